@@ -1,0 +1,1 @@
+"""The slow path: what the log means, as records, edges and topics."""

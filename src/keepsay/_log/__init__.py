@@ -1,0 +1,1 @@
+"""The one write path: check, move secrets to the vault, append, index and queue. Also forgetting."""

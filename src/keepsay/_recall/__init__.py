@@ -1,0 +1,1 @@
+"""The read path: read the question, find candidates, rank them and pack a context."""

@@ -1,0 +1,1 @@
+"""All SQL and migrations: one store over SQLite and PostgreSQL."""

@@ -1,0 +1,1 @@
+"""Pure functions over text: words, passages, dates, secret patterns and token estimates."""

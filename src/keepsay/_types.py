@@ -1,0 +1,105 @@
+"""The plain values that callers get back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Generic, Literal, TypeVar
+
+RecordKind = Literal["core", "episodic", "semantic", "procedural", "resource", "vault"]
+Kind = Literal["event", "core", "episodic", "semantic", "procedural", "resource", "vault", "topic"]
+Role = Literal["user", "assistant", "system"]
+EventType = Literal["message", "document", "frame", "write", "correction", "task", "tombstone"]
+Time = datetime | str
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Event:
+    """One entry of the log, as it was said."""
+
+    id: str
+    text: str
+    at: datetime
+    learned_at: datetime
+    kind: Literal["event"] = "event"
+    type: EventType = "message"
+    speaker: str | None = None
+    role: Role = "user"
+    session: str | None = None
+    scope: str | None = None
+    source: str | None = None
+    ref: str | None = None
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+    expires_at: datetime | None = None
+    superseded: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record:
+    """Something known, of one of the six kinds. `at` is when it was said; `sources` are event ids."""
+
+    id: str
+    kind: RecordKind
+    text: str
+    at: datetime
+    learned_at: datetime
+    sources: tuple[str, ...]
+    subject: str | None = None
+    fields: Mapping[str, Any] = field(default_factory=dict)
+    valid_from: datetime | None = None
+    valid_until: datetime | None = None
+    superseded: bool = False
+    superseded_by: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Explanation:
+    """Why a hit ranks where it does: each signal's share of its score, and the graph path that reached it."""
+
+    signals: Mapping[str, float]
+    path: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hit:
+    """One result. `sources` are event ids; `kinds` are those of the records that its text holds."""
+
+    id: str
+    kind: Kind
+    text: str
+    at: datetime
+    sources: tuple[str, ...]
+    superseded: bool = False
+    score: float = 0.0
+    kinds: tuple[RecordKind, ...] = ()
+    speaker: str | None = None
+    role: Role = "user"
+    session: str | None = None
+    source: str | None = None
+    explanation: Explanation | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Context:
+    """Memory laid out for a prompt. `tokens` is an estimate that errs high."""
+
+    text: str
+    hits: list[Hit]
+    tokens: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Page(Generic[T]):
+    """Part of a listing. Pass `next` as `after` for the rest; it is None on the last page."""
+
+    items: list[T]
+    next: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Profile:
+    """The names that mean the user, and their IANA time zone."""
+
+    names: tuple[str, ...]
+    timezone: str
