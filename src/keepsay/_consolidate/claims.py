@@ -1,5 +1,6 @@
 """What a manager proposes to the reconciler, whether it works by rules or with a language model."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
@@ -7,7 +8,7 @@ from typing import Any, Literal, Protocol
 
 from keepsay._entries import Entry
 from keepsay._text.passages import Span
-from keepsay._text.words import fold, terms
+from keepsay._text.words import fold
 from keepsay._types import Profile, RecordKind
 
 OWNER = "@owner"
@@ -17,6 +18,7 @@ MAX_CLAIMS_PER_EVENT = 200
 SingleValued = Literal["yes", "no", "unsure"]
 
 _ARTICLES = frozenset({"a", "an", "the"})
+_TOKEN = re.compile(r"(?:(?<!\w)-)?\d+(?:[.:]\d+)*|[^\W\d_]+[+#]*|[^\w\s!-#&-/:-@\[-`{-~“”‘–—…]")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,6 +88,10 @@ class Manager(Protocol):
 
 
 def key_of(words: str) -> str:
-    """Words without differences of case, accent, inflection or article. Subjects and values share this form."""
-    stems = terms(words, keep_stop_words=True)
-    return " ".join([stem for stem in stems if stem not in _ARTICLES] or stems) or fold(words).strip()
+    """Words without differences of case, accent, punctuation or article. Subjects and values share this form.
+
+    Nothing is stemmed, and numbers keep their signs: "Ann" is not "Anne", nor "$5" "€5".
+    """
+    folded = fold(words)
+    tokens = _TOKEN.findall(folded.replace("'", ""))
+    return " ".join([token for token in tokens if token not in _ARTICLES] or tokens) or folded.strip()
