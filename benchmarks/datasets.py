@@ -1,0 +1,164 @@
+"""Reads public data sets, in their official formats, as messages and labelled questions."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from keepsay._text.passages import sentences
+
+LOCOMO_CATEGORIES = {1: "multi-hop", 2: "temporal", 3: "open-domain", 4: "single-hop"}
+UNDATED = datetime(2024, 1, 1, tzinfo=UTC)
+
+
+@dataclass(frozen=True)
+class Question:
+    """`evidence` holds positions in the conversation's messages. `now` is set where the data set dates its question."""
+
+    text: str
+    category: str
+    answers: tuple[str, ...] = ()
+    evidence: tuple[int, ...] = ()
+    now: datetime | None = None
+
+
+@dataclass(frozen=True)
+class Conversation:
+    """`messages` are ready for `Memory.add_many`, and carry no labels."""
+
+    name: str
+    messages: list[dict[str, Any]]
+    questions: list[Question]
+
+
+def locomo(path: Path) -> list[Conversation]:
+    """A file such as locomo10.json, or its folder. The adversarial category is left out."""
+    return [_locomo(sample) for sample in _samples(path)]
+
+
+def beam(path: Path) -> list[Conversation]:
+    """A folder of chats, each a folder with chat.json and probing_questions/."""
+    return [_beam(chat.parent) for chat in sorted(path.rglob("chat.json"))]
+
+
+def longmemeval(path: Path) -> list[Conversation]:
+    """A file such as longmemeval_s.json, or its folder. Each question has a history of its own."""
+    return [_longmemeval(sample) for sample in _samples(path)]
+
+
+def fact_consolidation(path: Path) -> list[Conversation]:
+    """MemoryAgentBench's Conflict_Resolution as JSON, or its folder. It labels answers and no evidence."""
+    return [_fact_consolidation(sample) for sample in _samples(path)]
+
+
+def in_bursts(conversation: Conversation) -> Conversation:
+    """Each sentence as a message of its own, as in a messenger.
+
+    Of an evidence message, the sentence that shares most words with the answer, then the question, is the evidence.
+    """
+    messages: list[dict[str, Any]] = []
+    pieces: list[range] = []
+    for message in conversation.messages:
+        texts = [span.of(message["text"]) for span in sentences(message["text"])]
+        pieces.append(range(len(messages), len(messages) + len(texts)))
+        messages += [{**message, "text": text} for text in texts]
+
+    def best_piece(question: Question, position: int) -> int:
+        answer, asked = _stems(" ".join(question.answers)), _stems(question.text)
+
+        def overlap(piece: int) -> tuple[int, int]:
+            stems = _stems(messages[piece]["text"])
+            return 2 * len(stems & answer) + len(stems & asked), len(stems)
+
+        return max(pieces[position], key=overlap)
+
+    questions = [
+        replace(each, evidence=tuple(best_piece(each, at) for at in each.evidence)) for each in conversation.questions
+    ]
+    return Conversation(conversation.name, messages, questions)
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:5] for word in re.findall(r"\w{4,}", text.lower())}
+
+
+def _samples(path: Path) -> Iterator[Any]:
+    for file in sorted(path.glob("*.json")) if path.is_dir() else [path]:
+        yield from json.loads(file.read_bytes())
+
+
+def _time(text: str, layout: str) -> datetime:
+    return datetime.strptime(text, layout).replace(tzinfo=UTC)
+
+
+def _locomo(sample: Any) -> Conversation:
+    chat = sample["conversation"]
+    messages: list[dict[str, Any]] = []
+    positions = {}
+    for session in (key for key in chat if re.fullmatch(r"session_\d+", key)):
+        at = _time(chat[f"{session}_date_time"], "%I:%M %p on %d %B, %Y")
+        for turn in chat[session]:
+            caption = f" [photo: {turn['blip_caption']}]" if turn.get("blip_caption") else ""
+            positions[turn["dia_id"]] = len(messages)
+            messages.append({"text": turn["text"] + caption, "speaker": turn["speaker"], "at": at, "session": session})
+    questions = []
+    for each in sample["qa"]:
+        if category := LOCOMO_CATEGORIES.get(each["category"]):
+            labels = re.findall(r"D\d+:\d+", " ".join(each.get("evidence", [])))
+            evidence = sorted({positions[label] for label in labels if label in positions})
+            questions.append(Question(each["question"], category, (str(each["answer"]),), tuple(evidence)))
+    return Conversation(sample["sample_id"], messages, questions)
+
+
+def _beam(folder: Path) -> Conversation:
+    messages: list[dict[str, Any]] = []
+    positions = {}
+    at = UNDATED
+    for batch in json.loads((folder / "chat.json").read_bytes()):
+        for turn in (turn for exchange in batch["turns"] for turn in exchange):
+            if anchor := turn.get("time_anchor"):
+                at = _time(anchor, "%B-%d-%Y")
+            positions[turn["id"]] = len(messages)
+            text = re.sub(r"->->[^\n]{0,20}\s*\Z", "", turn["content"]).strip()
+            messages.append({"text": text, "role": turn["role"], "at": at, "session": f"chat-{batch['batch_number']}"})
+    questions = []
+    for category, group in json.loads((folder / "probing_questions" / "probing_questions.json").read_bytes()).items():
+        for each in group:
+            evidence = sorted({positions[id] for id in _leaves(each.get("source_chat_ids")) if id in positions})
+            answers = tuple(str(each[key]) for key in ("answer", "ideal_answer", "ideal_summary") if key in each)
+            questions.append(Question(each["question"], category, answers, tuple(evidence)))
+    return Conversation(f"beam-{folder.name}", messages, questions)
+
+
+def _leaves(value: Any) -> list[Any]:
+    if isinstance(value, dict | list):
+        return [leaf for part in (value.values() if isinstance(value, dict) else value) for leaf in _leaves(part)]
+    return [value]
+
+
+def _longmemeval(sample: Any) -> Conversation:
+    layout = "%Y/%m/%d (%a) %H:%M"
+    messages: list[dict[str, Any]] = []
+    evidence = []
+    # Sessions are numbered afresh, because their ids give the evidence away.
+    for number, (date, turns) in enumerate(zip(sample["haystack_dates"], sample["haystack_sessions"], strict=True)):
+        for turn in (turn for turn in turns if turn["content"].strip()):
+            if turn.get("has_answer"):
+                evidence.append(len(messages))
+            at = _time(date, layout)
+            messages.append({"text": turn["content"], "role": turn["role"], "at": at, "session": f"chat-{number}"})
+    now = _time(sample["question_date"], layout)
+    question = Question(sample["question"], sample["question_type"], (str(sample["answer"]),), tuple(evidence), now)
+    return Conversation(sample["question_id"], messages, [question])
+
+
+def _fact_consolidation(sample: Any) -> Conversation:
+    name = sample["metadata"]["source"].removeprefix("factconsolidation_")
+    facts = re.findall(r"^\d+\. (.+)$", sample["context"], re.MULTILINE)
+    messages = [{"text": fact, "at": UNDATED + timedelta(minutes=number)} for number, fact in enumerate(facts)]
+    category = "multi-hop" if name.startswith("mh") else "single-hop"
+    pairs = zip(sample["questions"], sample["answers"], strict=True)
+    return Conversation(name, messages, [Question(text, category, tuple(answers)) for text, answers in pairs])

@@ -1,0 +1,35 @@
+"""The one seam for turning text into vectors."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from keepsay._errors import InputError
+
+DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
+_ENDPOINT = "openai:"
+
+
+class Embedder(Protocol):
+    @property
+    def name(self) -> str:
+        """The identity that a store records. Vectors made under two names are never compared."""
+
+    def embed(self, texts: Sequence[str], *, query: bool = False) -> NDArray[np.float32]:
+        """One row of unit length for each text. Raises ModelError if the model cannot be had."""
+
+
+def open_embedder(spec: str) -> Embedder:
+    """A hub name, a folder, `openai:MODEL` or `openai:MODEL@BASE_URL`. Nothing is loaded until the first `embed`."""
+    from keepsay._models.embedder_http import EndpointEmbedder
+    from keepsay._models.embedder_onnx import OnnxEmbedder
+
+    if not spec.removeprefix(_ENDPOINT).strip():
+        raise InputError(f'The embedder has no name. Give a folder, "openai:MODEL" or a name like {DEFAULT_EMBEDDER}.')
+    if spec.startswith(_ENDPOINT):
+        return EndpointEmbedder(spec.removeprefix(_ENDPOINT))
+    is_folder = spec.startswith((".", "~")) or Path(spec).is_absolute() or Path(spec).is_dir()
+    return OnnxEmbedder(Path(spec).expanduser().resolve() if is_folder else spec)

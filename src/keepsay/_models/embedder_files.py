@@ -1,0 +1,55 @@
+"""Finds an ONNX sentence model's files: in a folder, in the hub's cache, or by downloading them once."""
+
+import os
+from pathlib import Path
+
+from keepsay._errors import ModelError
+
+# In order of preference: int8 is the fastest on a CPU.
+WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+TOKENIZER = "tokenizer.json"
+POOLING = "1_Pooling/config.json"
+PROMPTS = "config_sentence_transformers.json"
+LENGTH = "sentence_bert_config.json"
+
+
+def weights_in(folder: Path) -> Path | None:
+    usual = (folder / name for name in WEIGHTS if (folder / name).is_file())
+    return next(usual, None) or min([*folder.glob("*.onnx"), *folder.glob("onnx/*.onnx")], default=None)
+
+
+def hub_folder(name: str) -> Path:
+    """The cached copy of a hub model. Only a model that is not yet there causes a request."""
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    # The hub client's own cache look-up takes longer to import than the model takes to load.
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    cache = Path(HF_HUB_CACHE, "--".join(["models", *name.split("/")]))
+    if (main := cache / "refs" / "main").is_file():
+        folder = cache / "snapshots" / main.read_text(encoding="ascii").strip()
+        if weights_in(folder) and (folder / TOKENIZER).is_file():
+            return folder
+    try:
+        return _download(name)
+    except ModelError:
+        raise
+    except Exception as error:  # The hub client raises the errors of whichever HTTP library its version uses.
+        raise ModelError(
+            f"The embedder {name} cannot be downloaded ({type(error).__name__}). "
+            "Check its name and the network, or name a folder that holds it."
+        ) from error
+
+
+def _download(name: str) -> Path:
+    from huggingface_hub import hf_hub_download, list_repo_files
+
+    files = list_repo_files(name)
+    weights = next((file for file in WEIGHTS if file in files), None)
+    if weights is None or TOKENIZER not in files:
+        raise ModelError(f"The model {name} has no ONNX weights with a {TOKENIZER}. Name an ONNX sentence model.")
+    for file in (POOLING, PROMPTS, LENGTH, f"{weights}_data"):
+        if file in files:
+            hf_hub_download(name, file)
+    folder = Path(hf_hub_download(name, TOKENIZER)).parent
+    hf_hub_download(name, weights)  # Last, so that a copy with weights is a whole copy.
+    return folder
