@@ -1,0 +1,134 @@
+"""The one seam to a language model. Real, scripted and metered models differ only in `exchange`."""
+
+import json
+from abc import abstractmethod
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
+
+from keepsay._errors import InputError, MissingExtraError, ModelError
+from keepsay._models.llm_replies import parse_reply, without_thinking
+from keepsay._tools import Tool
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+Schema = TypeVar("Schema", bound="BaseModel")
+
+PROVIDERS = ("openai", "anthropic", "google", "ollama")
+
+
+class UnsupportedError(ModelError):
+    """The model refuses the request's form, such as tools or images. Sending it again will not help."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Image:
+    data: bytes
+    media_type: str = "image/png"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ToolCall:
+    """`arguments` is JSON text as the model wrote it, so it may be malformed."""
+
+    id: str
+    name: str
+    arguments: str
+
+
+@dataclass(frozen=True)
+class Message:
+    """One turn. A `tool` message `answers` a call; `original` is what a provider wants back with its own turn."""
+
+    role: Literal["user", "assistant", "tool"]
+    text: str
+    images: Sequence[Image] = ()
+    calls: Sequence[ToolCall] = ()
+    answers: ToolCall | None = None
+    original: object = field(default=None, repr=False, compare=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    instructions: str
+    messages: Sequence[Message]
+    schema: "type[BaseModel] | None" = None
+    tools: Sequence[Tool] = ()
+    streamed: bool = False
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join([self.instructions, *(message.text for message in self.messages)])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reply:
+    message: Message
+    input_tokens: int = 0
+    output_tokens: int = 0
+    truncated: bool = False
+
+
+class LLM(Protocol):
+    """Callers use `typed`, `turn` and `stream`. Each gives a usable reply or raises ModelError, from any thread."""
+
+    name: str
+
+    @abstractmethod
+    def exchange(self, request: Request) -> Generator[str, None, Reply]:
+        """Make one call: yield its text as it arrives if the request is streamed, then return the whole reply."""
+
+    def typed(self, instructions: str, prompt: str, schema: type[Schema], *, images: Sequence[Image] = ()) -> Schema:
+        """A reply that fits `schema`. Keep schemas flat and give their fields no defaults: strict modes need that."""
+        shape = json.dumps(schema.model_json_schema(), separators=(",", ":"))
+        request = Request(
+            instructions=f"{instructions}\n\nReply with one JSON object that fits this schema:\n{shape}",
+            messages=[Message("user", prompt, images=images)],
+            schema=schema,
+        )
+        return parse_reply(self._complete(request).text, schema)
+
+    def turn(self, instructions: str, messages: Sequence[Message], tools: Sequence[Tool] = ()) -> Message:
+        """The assistant's next message: text, or calls for the caller to run."""
+        return self._complete(Request(instructions=instructions, messages=list(messages), tools=tools))
+
+    def stream(self, instructions: str, messages: Sequence[Message]) -> Iterator[str]:
+        """The assistant's next message, piece by piece."""
+        reply = yield from self.exchange(Request(instructions=instructions, messages=list(messages), streamed=True))
+        self._usable(reply)
+
+    def _complete(self, request: Request) -> Message:
+        exchange = self.exchange(request)
+        try:
+            while True:
+                next(exchange)
+        except StopIteration as end:
+            return self._usable(end.value)
+
+    def _usable(self, reply: Reply) -> Message:
+        if reply.truncated:
+            raise ModelError(f"{self.name} was cut off in mid-reply. Raise max_tokens in KEEPSAY_LLM_OPTIONS.")
+        text, calls = without_thinking(reply.message.text).strip(), reply.message.calls
+        if not text and not calls:
+            raise ModelError(
+                f"{self.name} gave an empty reply. If it is a reasoning model, set thinking in KEEPSAY_LLM_OPTIONS."
+            )
+        return Message("assistant", text, calls=calls, original=reply.message.original)
+
+
+def open_llm(spec: str, options: Mapping[str, Any] | None = None) -> LLM:
+    """The model named "provider:model" or "provider:model@address". Nothing is imported or sent until it is used."""
+    from keepsay._models.llm_hosted import HostedLLM
+
+    provider, _, rest = spec.strip().partition(":")
+    model, has_address, address = rest.partition("@http")
+    if provider not in PROVIDERS or not model:
+        raise InputError(
+            'Name a language model as "provider:model" or "provider:model@https://address", where the provider is '
+            f'one of {", ".join(PROVIDERS)}. For example: "ollama:qwen3".'
+        )
+    if find_spec("pydantic_ai") is None:
+        raise MissingExtraError("llm", "A language model")
+    return HostedLLM(provider, model, "http" + address if has_address else None, options or {})

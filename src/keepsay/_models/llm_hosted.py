@@ -1,0 +1,66 @@
+"""A model behind a provider's API: its options, and what to do when a request is refused."""
+
+import time
+from collections.abc import Generator, Mapping
+from typing import Any
+
+from keepsay._errors import InputError, ModelError
+from keepsay._models.llm import LLM, Reply, Request, UnsupportedError
+
+DEFAULT_OPTIONS = {"max_tokens": 8192, "timeout": 300}
+OPTION_TYPES: dict[str, type | tuple[type, ...]] = {
+    "max_tokens": int,
+    "timeout": (int, float),
+    "temperature": (int, float),
+    "top_p": (int, float),
+    "seed": int,
+    "thinking": (bool, str),
+    "json_schema": bool,
+    "extra_body": dict,
+    "extra_headers": dict,
+}
+QUICK_RETRIES = 2
+LONGEST_QUICK_WAIT = 10
+
+
+class BusyError(ModelError):
+    """The provider is rate-limiting or overloaded."""
+
+
+class HostedLLM(LLM):
+    def __init__(self, provider: str, model: str, address: str | None, options: Mapping[str, Any]) -> None:
+        for option, value in options.items():
+            if not isinstance(value, OPTION_TYPES.get(option, ())):
+                raise InputError(
+                    f"The LLM option {option!r} is unknown or has a value of the wrong type. "
+                    f"The options are: {', '.join(OPTION_TYPES)}."
+                )
+        self.name = f"{provider}:{model}"
+        self._where = (provider, model, address)
+        self._options: dict[str, Any] = {**DEFAULT_OPTIONS, **options}
+        self._takes_schemas = self._options.pop("json_schema", True)
+
+    def exchange(self, request: Request) -> Generator[str, None, Reply]:
+        if request.schema and self._takes_schemas:
+            try:
+                return (yield from self._patiently(request, enforce_schema=True))
+            except UnsupportedError:
+                # The schema is in the prompt too, and the reply is checked here either way.
+                reply = yield from self._patiently(request, enforce_schema=False)
+                self._takes_schemas = False
+                return reply
+        return (yield from self._patiently(request, enforce_schema=False))
+
+    def _patiently(self, request: Request, *, enforce_schema: bool) -> Generator[str, None, Reply]:
+        """Sit out a short refusal. A long one goes to the caller, whose job can wait without holding a thread."""
+        from keepsay._models.llm_wire import send
+
+        for attempt in range(QUICK_RETRIES):
+            try:
+                return (yield from send(*self._where, self._options, request, enforce_schema=enforce_schema))
+            except BusyError as error:
+                wait = 0.5 * 2**attempt if error.retry_after is None else error.retry_after
+                if wait > LONGEST_QUICK_WAIT:
+                    raise
+                time.sleep(wait)
+        return (yield from send(*self._where, self._options, request, enforce_schema=enforce_schema))
