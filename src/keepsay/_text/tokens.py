@@ -1,21 +1,55 @@
 """Token counts without a tokenizer. They err high, so that a budget holds whichever model reads the text."""
 
 import math
-import re
+import string
+
+from keepsay._text.words import STOP_WORDS
 
 MAX_CHARACTERS_PER_TOKEN = 4.5
 
-# About one match a token. Syllables that a tokenizer knows are joined; random letters, digits and marks are not.
-_PIECE = re.compile(
-    r"""[A-Z]?(?:[b-df-hj-np-tv-xz]{0,3}[aeiouy]{1,3}){1,2}[b-df-hj-np-tv-z]{0,3}
-      | [A-Z]?[a-z]{1,2} | [A-Z]{1,2} | [!-~\x00-\x1f\x7f] | [ ](?=[^!-/:-~]) [ ]{0,7}""",
-    re.VERBOSE,
-)
+
+def _classes(**members: str) -> bytes:
+    """A table for `bytes.translate` that writes each member as its class, and any other byte as "x"."""
+    classes = {ord(member): ord(name) for name, each in members.items() for member in each}
+    return bytes(classes.get(byte, ord("x")) for byte in range(256))
+
+
+_SHAPE = _classes(a=string.ascii_lowercase, A=string.ascii_uppercase, _=" ", n=string.digits, p=string.punctuation)
+_CONSONANTS = _classes(c="bcdfghjklmnpqrstvwxz")
+_ENGLISH = frozenset(word.encode() for word in STOP_WORDS - {"a", "am", "an", "as", "do", "in", "me", "so"})
+_LETTERS_PER_ENGLISH_WORD = 30
+
+# Tokens for each place where a shape occurs: the starts of words, long words, digits, marks and bytes outside ASCII.
+_COSTS = {
+    b"_a": 1.0,
+    b"pa": 0.7,
+    b"na": 1.0,
+    b"xa": 1.0,
+    b"A": 0.7,
+    b"Aa": 0.6,
+    b"aA": 0.6,
+    b"aaaaaaaaa": 0.4,
+    b"n": 1.0,
+    b"_n": 1.0,
+    b"p": 0.9,
+    b"x": 0.95,
+    b"____": 0.3,
+}
 
 
 def estimate_tokens(text: str) -> int:
-    other_bytes = 0 if text.isascii() else len(text.encode(errors="replace")) - len(text.encode("ascii", "ignore"))
-    return max(len(_PIECE.findall(text)) + other_bytes, math.ceil(len(text) / MAX_CHARACTERS_PER_TOKEN))
+    """The estimate for lines put together is at most the sum of their own, each with its line break."""
+    cost = sum(map(_line_cost, text.encode(errors="replace").splitlines(keepends=True)))
+    return math.ceil(max(cost, len(text) / MAX_CHARACTERS_PER_TOKEN))
+
+
+def _line_cost(line: bytes) -> float:
+    shape = b"_" + line.translate(_SHAPE)
+    # Tokenizers hold English words whole, and cut up other languages and random letters.
+    english = sum(map(_ENGLISH.__contains__, line.lower().split()))
+    unfamiliar = max(0, shape.count(b"aaa") * 4 - english * _LETTERS_PER_ENGLISH_WORD)
+    random = line.translate(_CONSONANTS).count(b"cccc")
+    return sum(shape.count(each) * cost for each, cost in _COSTS.items()) + 0.25 * unfamiliar + 2 * random
 
 
 def truncate(text: str, max_tokens: int) -> str:
