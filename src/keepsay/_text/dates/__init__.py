@@ -1,0 +1,6 @@
+"""Times that callers pass, and dates that English text mentions."""
+
+from keepsay._text.dates.mentions import DateMention, find_dates
+from keepsay._text.dates.times import parse_time
+
+__all__ = ["DateMention", "find_dates", "parse_time"]
