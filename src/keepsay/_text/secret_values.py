@@ -1,0 +1,88 @@
+"""Whether what follows a word such as "password" is a real value, and not prose, code or a stand-in."""
+
+import re
+
+_STAND_IN = re.compile(
+    r"\$\{.*|\$\(.*|(?-i:\$[A-Z_][A-Z_\d]*|\$[a-z_]+)|%\w+%|%\(?\w*\)?s|<.*>|\{.*\}|\[.*\]|(.)\1*|.*(?:\.\.\.|…|\*\*\*).*|"
+    r"(?:your|insert|enter|replace)(?:[ _-].*|[a-z]*(?:key|token|secret|password))|.*[_-]here|"
+    r"(?:my|new|the)?[ _-]?(?:pass(?:word)?|pwd|secret|token|(?:api|secret)[ _-]?key)|none|null|true|false|redacted",
+    re.IGNORECASE | re.DOTALL,
+)
+_CODE = re.compile(r"[A-Za-z_][\w.]*[(\[].*|[A-Za-z_]+(?:\.[A-Za-z_]+\d?)+|[A-Za-z]+(?:_[A-Za-z]+)+|[(\[{<].*")
+_LOCATION = re.compile(r"\w+://.*|(?:~|\.{1,2})/.*|(?:/[a-z_.-]+){2,}.*|[\w.+-]+@[\w-]+\.[a-z.]+")
+_TECHNICAL = re.compile(r"(?i:sha|aes|rsa|hs|rs|md|utf|base|argon|pbkdf|oauth|v)-?\d+\w{0,2}|\d+\+|\d+-[a-z]+|\d+%")
+_NUMERIC_NOUN = re.compile(r"pin|.* code|cvv|ssn|social", re.IGNORECASE)
+_OWNED = re.compile(r"\b(?:my|our|his|her|their|wi-?fi|admin|root|\w+['’]s)\b[\w -]{0,30}\Z", re.IGNORECASE)
+_WORDS = re.compile(r"[^\W\d_]+(?: [^\W\d_]+){0,23}(?=[.,;!]?(?:\n|\Z)|[.,;!] )")
+_DIGIT_GROUPS = re.compile(r"\d{2,6}(?:[ -]\d{2,6}){1,5}\b")
+# Words that say something about a password, where a value might have stood.
+_REMARK = re.compile(
+    r"a|an|the|in|on|at|to|of|for|with|by|from|as|and|or|but|not|no|so|too|very|that|this|it|is|my|your|being|just|"
+    r"what|also|never|always|really|same|wrong|right|incorrect|invalid|valid|weak|strong|long|short|safe|secure|"
+    r"insecure|secret|private|empty|blank|null|old|new|good|bad|fine|ok|okay|easy|hard|simple|complex|different|"
+    r"gone|lost|stolen|hidden|broken|forgotten|unknown|reset|set|here|there|below|above|unique|important|optional|"
+    r"somewhere|something|\w+(?:[^e]ed|ly|ible|able)|(?:miss|work|expir|fail|chang)ing",
+    re.IGNORECASE,
+)
+
+
+def type_of(noun: str) -> str:
+    noun = noun.lower()
+    if noun.startswith(("pass", "pwd")):
+        return "password"
+    if noun.endswith("key"):
+        return "API key" if noun.startswith("api") else "key"
+    return noun.upper() if noun in ("pin", "cvv", "ssn") else noun
+
+
+def is_stand_in(value: str) -> bool:
+    """True for `$TOKEN`, `<password>`, `your_api_key`, `****` and the like."""
+    return bool(_STAND_IN.fullmatch(value))
+
+
+def is_code(word: str) -> bool:
+    return bool(_CODE.fullmatch(word))
+
+
+def fits(noun: str, value: str, *, literal: bool) -> bool:
+    """Could `value` be what `noun` names? It is `literal` when quotes or syntax show that it is a value."""
+    if _NUMERIC_NOUN.match(noun):
+        return bool(re.fullmatch(r"[#*]?[\dA-Z][\dA-Z -]{2,40}[#*]?", value)) and sum(map(str.isdigit, value)) >= 3
+    if is_stand_in(value) or _LOCATION.fullmatch(value) or _TECHNICAL.fullmatch(value):
+        return False
+    has_digit = any(map(str.isdigit, value))
+    if type_of(noun) == "password" or noun.lower().endswith("phrase"):
+        if " " in value:
+            return literal and not any(_REMARK.fullmatch(word) for word in value.split())
+        unlike_a_word = has_digit or re.search(r"[!@#$%^&*+=?~]\w|[a-z][A-Z].*[!#$%*]|\w-\w+-\w+-\w", value)
+        return len(value) >= 4 and bool(unlike_a_word or (literal and not _REMARK.fullmatch(value)))
+    if not value.isascii() or " " in value or value.isdigit():
+        return False
+    case_changes = len(re.findall(r"[a-z][A-Z]", value))
+    return (has_digit and len(value) >= (8 if literal else 12)) or (len(value) >= 16 and case_changes >= 4)
+
+
+def spoken_length(noun: str, before: str, rest: str) -> int:
+    """How much of `rest` is a value in plain words or digit groups, as in "my password is swordfish"."""
+    if _NUMERIC_NOUN.match(noun):
+        digits = _DIGIT_GROUPS.match(rest)
+        return digits.end() if digits else 0
+    phrase = noun.lower().endswith("phrase")
+    words = _WORDS.match(rest)
+    if not words or not (phrase or type_of(noun) == "password") or not _OWNED.search(before):
+        return 0
+    each = words[0].split()
+    if len(each) == 1:
+        return 0 if _REMARK.fullmatch(words[0]) or words[0] == "correct" else words.end()
+    return words.end() if len(each) >= 12 or not any(map(_REMARK.fullmatch, each)) else 0
+
+
+def without_punctuation(word: str) -> str:
+    """A word without the marks of the sentence or code around it. "!" stays: many passwords end in one."""
+    word = re.split(r"[\"'`](?:[,;)}\]]|\Z)|\\n|[，。]", word)[0].rstrip(".,;:?")
+    return word if "(" in word else word.rstrip(")]}").rstrip(".")
+
+
+def passes_luhn(number: str) -> bool:
+    digits = [int(each) for each in reversed(number) if each.isdigit()]
+    return (sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])) % 10 == 0

@@ -1,0 +1,183 @@
+"""Find credentials in text. A value counts by its own format or by what the text calls it, never by entropy alone."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from keepsay._text import secret_values as values
+
+PLACEHOLDER = re.compile(r"\[vault(?::(?P<id>[a-z]{20}))?\]")
+_MASK = "[vault]"
+
+
+@dataclass(frozen=True)
+class Secret:
+    """`text[start:end]` is a credential of this `type`, such as "password"."""
+
+    start: int
+    end: int
+    type: str
+
+
+def placeholder(item_id: str) -> str:
+    return f"[vault:{item_id}]"
+
+
+def find_secrets(text: str) -> list[Secret]:
+    """The credentials in `text`, in order and not overlapping."""
+    lowered = text.lower()
+    candidates = [secret for hints, find in _FINDERS if any(hint in lowered for hint in hints) for secret in find(text)]
+    found: list[Secret] = []
+    for secret in sorted(candidates, key=lambda each: each.start):
+        if PLACEHOLDER.match(text, secret.start):
+            continue
+        if found and secret.start < found[-1].end:
+            found[-1] = Secret(found[-1].start, max(found[-1].end, secret.end), found[-1].type)
+        else:
+            found.append(secret)
+    return found
+
+
+def replace_secrets(text: str, stand_in: Callable[[Secret], str]) -> str:
+    pieces, reached = [], 0
+    for secret in find_secrets(text):
+        pieces += [text[reached : secret.start], stand_in(secret)]
+        reached = secret.end
+    return "".join(pieces) + text[reached:]
+
+
+def mask_secrets(text: str) -> str:
+    """`text` without its credentials. For what is sent to a model but not kept, such as a query."""
+    return replace_secrets(text, lambda _: _MASK)
+
+
+def field_type(name: str, value: str) -> str | None:
+    """The type of credential that a field such as {"db_password": "..."} holds, if it holds one."""
+    named = _FIELD_NAME.search(name[-80:])
+    if named and not PLACEHOLDER.search(value) and values.fits(named["noun"], value, literal=True):
+        return values.type_of(named["noun"])
+    return None
+
+
+# Each is a prefix, the rest of the token, and its type.
+_FORMATS = [
+    (("sk-",), r"(?=[\w-]{0,200}[\dA-Z])[\w-]{20,}", "API key"),
+    (("sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_"), r"\w{16,}", "Stripe key"),
+    (("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"), r"\w{20,}", "GitHub token"),
+    (("glpat-",), r"[\w-]{20,}", "GitLab token"),
+    (("xoxa-", "xoxb-", "xoxp-", "xoxr-", "xoxs-", "xapp-"), r"\d[\w-]{10,}", "Slack token"),
+    (("AKIA", "ASIA"), r"[A-Z\d]{16}\b", "AWS access key"),
+    (("AIza", "GOCSPX-", "ya29."), r"[\w-]{24,}", "Google credential"),
+    (("hf_", "npm_", "gsk_", "xai-", "pplx-", "dop_v1_", "shpat_"), r"[A-Za-z\d]{30,}", "API key"),
+    (("pypi-",), r"Ag[\w-]{40,}", "PyPI token"),
+    (("SG.",), r"[\w-]{16,64}\.[\w-]{16,}", "SendGrid key"),
+    (("eyJ",), r"[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,}", "token"),
+    (("AGE-SECRET-KEY-1",), r"[A-Z\d]{50,}", "private key"),
+    (("hooks.slack.com/services/", "discord.com/api/webhooks/"), r"[\w/-]{30,}", "webhook"),
+]
+_PEM = re.compile(
+    r"-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
+    # To the end marker; when that was cut off, as far as the encoded lines go.
+    r"(?:(?:[^-]++|-(?!----))*+-----END [A-Z\d ]{1,40}-----|(?:(?:\s|\\[nr])*+[\w+/=]{16,}+)++)"
+)
+_IN_URL = re.compile(
+    r"://[^\s:/@\[]{0,200}+:(?!\d{1,5}[/?#])(?P<value>[^\s\"<>]{1,200}?)@(?=[\w\[][^\s@/]{0,255}+(?!@))"
+)
+_IN_HEADER = re.compile(r"\b(?:Bearer|(?i:authorization)\W{1,5}(?i:bearer|basic|token)) (?P<value>[\w.~+/-]{8,}=*)")
+_IN_LOGIN = re.compile(r"\bcurl\b[^\n]{0,200}? (?:-u|--user) [\"']?[\w.@-]{1,100}:(?P<value>[^\s\"']+)")
+_CARD = re.compile(r"(?<![\w.-])[3-6]\d{3}(?:[ -]?\d){11,12}(?![\w-])")
+
+_NOUN = (
+    r"(?P<noun>pass(?:word|wd|phrase|code)|(?<=[_-])(?:pwd|pass)|secret|token|credentials?|"
+    r"(?:api|access|secret|private|license|encryption|signing|account|auth|master|vault)[ _-]?key|"
+    r"(?-i:(?<=[A-Z]_)KEY)|(?<![a-z])pin(?: code| number)?|(?:door|alarm|gate|safe|lock|recovery|backup) code|"
+    r"(?:seed|recovery) phrase|(?<![a-z])(?:cvv|ssn)|social security number)"
+)
+_QUOTED = (
+    r"(?P<quote>[\"'`])(?P<quoted>(?:\\.|(?!(?P=quote))[^\\\n]){1,4096}+)(?P=quote)|[“‘](?P<curly>[^”’\n]{1,200})[”’]"
+)
+_FIELD_NAME = re.compile(rf"{_NOUN}\Z", re.IGNORECASE)
+_NAMED = re.compile(
+    rf"{_NOUN}(?:(?P<assigned>(?:\\?[\"']|\*\*)?[ \t]{{0,20}}(?::=|=>|=(?!=)|:(?!:))(?:\*\*)?[ \t]{{0,20}})|"
+    r"(?P<stated>(?: (?:for|to|of|on|at)(?: [^\s,;]{1,60}){1,6}?)?"
+    r"(?: is(?: now| still| set to)?| was| (?:has been |was )?(?:changed|reset|set) to| to|['’]s):?\s{1,3})| )",
+    re.IGNORECASE,
+)
+_VALUE = re.compile(rf"\\?(?:{_QUOTED})|(?P<bare>\S{{1,4096}})")
+_FLAG = re.compile(r"--[\w-]{0,30}\Z")
+_QUERY_PARAMETER = re.compile(r"[?&;][\w-]{0,30}\Z")
+
+
+def _formatted(prefixes: tuple[str, ...], rest: str, type_: str) -> "_Finder":
+    pattern = re.compile(rf"(?<![\w-])(?:{'|'.join(map(re.escape, prefixes))}){rest}", re.ASCII)
+
+    def find(text: str) -> Iterator[Secret]:
+        return (Secret(*match.span(), type_) for match in pattern.finditer(text))
+
+    return tuple(prefix.lower() for prefix in prefixes), find
+
+
+def _private_keys(text: str) -> Iterator[Secret]:
+    return (Secret(*match.span(), "private key") for match in _PEM.finditer(text))
+
+
+def _logins(text: str) -> Iterator[Secret]:
+    for pattern in (_IN_URL, _IN_LOGIN):
+        for match in pattern.finditer(text):
+            if not values.is_stand_in(match["value"]):
+                yield Secret(*match.span("value"), "password")
+
+
+def _headers(text: str) -> Iterator[Secret]:
+    for match in _IN_HEADER.finditer(text):
+        value = match["value"].rstrip(".")
+        if values.fits("token", value, literal=True):
+            yield Secret(match.start("value"), match.start("value") + len(value), "token")
+
+
+def _cards(text: str) -> Iterator[Secret]:
+    return (Secret(*match.span(), "card number") for match in _CARD.finditer(text) if values.passes_luhn(match[0]))
+
+
+def _named(text: str) -> Iterator[Secret]:
+    """Values that the text calls a credential: `DB_PASSWORD=...`, `--token ...`, "my wifi password is ..."."""
+    reached = 0
+    for name in _NAMED.finditer(text):
+        value = _VALUE.match(text, name.end()) if name.start() >= reached else None
+        if value and (span := _credential_span(text, name, value)):
+            reached = span[1]
+            yield Secret(*span, values.type_of(name["noun"]))
+
+
+def _credential_span(text: str, name: re.Match[str], value: re.Match[str]) -> tuple[int, int] | None:
+    noun, before = name["noun"], text[max(0, name.start() - 60) : name.start()]
+    as_code = bool(name["assigned"] or _FLAG.search(before))
+    if not value["bare"]:
+        group = "quoted" if value["quoted"] else "curly"
+        fits = values.fits(noun, value[group], literal=as_code or bool(name["stated"]))
+        return value.span(group) if fits else None
+    start, word = value.start(), value["bare"]
+    shell = name["assigned"] == "="
+    if shell and _QUERY_PARAMETER.search(before):
+        word = re.split(r"[&;#]", word)[0]
+    word = values.without_punctuation(word)
+    if name["stated"] or (name["assigned"] or "").strip() == ":":
+        spoken = values.spoken_length(noun, before, text[start : start + 300])
+        if spoken > len(word) or (spoken and name["stated"]):
+            return start, start + spoken
+    if values.is_code(word) and not (shell and noun.isupper() and "(" not in word):
+        return None
+    literal = bool(_FLAG.search(before)) or (as_code and noun.isupper())
+    return (start, start + len(word)) if values.fits(noun, word, literal=literal) else None
+
+
+# The lower-case strings of which a text must hold one, and the search that is then worth its time.
+_Finder = tuple[tuple[str, ...], Callable[[str], Iterator[Secret]]]
+_FINDERS: list[_Finder] = [
+    (("private key",), _private_keys),
+    *(_formatted(*each) for each in _FORMATS),
+    (("@", "curl"), _logins),
+    (("bearer", "authorization"), _headers),
+    (("card", "visa", "amex"), _cards),
+    (("pass", "pwd", "secret", "token", "credential", "key", "pin", " code", "phrase", "cvv", "ssn", "social"), _named),
+]

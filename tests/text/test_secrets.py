@@ -1,0 +1,103 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from keepsay._text.secrets import field_type, find_secrets, mask_secrets, placeholder
+
+RANDOM = "q7Lm2Xv9Rt4Bn8Kc1Zp6Wd3Hy5Fg0JsAeUo"
+PEM_BODY = f"-----BEGIN OPENSSH PRIVATE KEY-----\n{RANDOM}\n{RANDOM}=="
+
+
+@pytest.mark.parametrize(
+    ("template", "value"),
+    [
+        ("export OPENAI_API_KEY={}", f"sk-proj-{RANDOM}"),
+        ("use {} for the bot.", f"ghp_{RANDOM}"),
+        ("密钥是{}。", f"sk-{RANDOM}"),
+        ("id {}, region eu", "AKIA" + RANDOM[:16].upper()),
+        ("aws_secret_access_key = {}", f"{RANDOM}/K+x"),
+        ("export ACME_KEY={} && make", RANDOM),
+        ("export ACME_TOKEN='{}'", "0123456789abcdef" * 2),
+        ("DB_PASSWORD={}\nDB_HOST=db", "swordfish"),
+        ("PGPASSWORD={} psql", "blue_whale"),
+        ('{{"client_secret": "{}", "n": 1}}', RANDOM),
+        ("connect(user='a', password='{}')", "swordfish"),
+        ("password: {}", "Tr0ub4dor&3"),
+        ("**Password:** {}", "Tr0ub4dor&3"),
+        ("Server=db;Password={};Database=app", "n0tThis"),
+        ("postgresql://ana:{}@db.example.com:5432/app", "p@ssw0rd"),
+        ("amqp://ana:{}@queue/app", "ab/c+d1"),
+        ("redis://:{}@localhost", "swordfish"),
+        ("https://example.com/v1?access_token={}&page=2", RANDOM),
+        ("curl -H 'Authorization: Bearer {}' x", RANDOM),
+        ("curl -s -u ana:{} https://example.com", "swordfish"),
+        ("mysql --password {} app", "swordfish"),
+        ("cookie {}", f"eyJ{RANDOM}.eyJ{RANDOM}.{RANDOM}"),
+        ("key:\n{}\nthanks", f"{PEM_BODY}\n-----END OPENSSH PRIVATE KEY-----"),
+        ("cut off: {}\nsee above", PEM_BODY),
+        ("My password is {}.", "hunter2"),
+        ("My password is {}.", "swordfish"),
+        ("The wifi password is {}, by the way", "Blue-Heron-42!"),
+        ("The password for the staging database is {} and it expires soon", "x9$Lq2vv"),
+        ('The password is "{}".', "open sesame"),
+        ("I changed my password to {} today", "Wint3r2026"),
+        ("My passphrase is {}.", "correct horse battery staple"),
+        ("log in as ana with password {} please", "hunter2"),
+        ("My API key is {}", RANDOM),
+        ("My PIN is {}.", "4821"),
+        ("the door code is {} now", "48 21 77"),
+        ("My card is {}, exp 04/29", "4111 1111 1111 1111"),
+    ],
+)
+def test_a_credential_is_found_exactly(template, value):
+    text = template.format(value)
+    assert [text[secret.start : secret.end] for secret in find_secrets(text)] == [value]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "commit 9fceb02d0ae598e95dc970b74767f19372d61af8 fixed it",
+        "request 123e4567-e89b-12d3-a456-426614174000",
+        "a risk-based-approach-to-the-2024-audit and task-management-for-teams-v2",
+        "I forgot my password again.",
+        "My password is too short.",
+        "My password is expired.",
+        "The password is stored in 1Password.",
+        "The secret is patience.",
+        "The key is consistency",
+        "password = request.form['password']",
+        "password: str",
+        "token = get_token(user1)",
+        "max_tokens=2000, token: 15",
+        "API_KEY=$OPENAI_API_KEY, TOKEN=<token>, api_key='your_api_key_here'",
+        "postgresql://user:${DB_PASSWORD}@db/app",
+        "http://localhost:8080/users/@ana",
+        "ssh://git@example.com:22/repo",
+        "PWD=/home/ana/src2",
+        "The Bearer authentication scheme",
+        "card order 4111 1111 1111 1112",
+        f"password={placeholder('a' * 20)} at postgresql://ana:{placeholder('b' * 20)}@db/app",
+    ],
+)
+def test_hashes_ids_code_and_prose_are_left_alone(text):
+    assert find_secrets(text) == []
+
+
+def test_a_field_is_judged_by_its_name_and_value():
+    assert field_type("db_password", "swordfish") == "password"
+    assert field_type("apiKey", RANDOM) == "API key"
+    assert field_type("commit", RANDOM) is None
+    assert field_type("token", "word") is None
+
+
+PIECES = ["my ", "password", "TOKEN", " is ", "=", ": ", '"', " ", "://a:", "@db", "hunter2", f"sk-{RANDOM}", "\n"]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=12))
+def test_spans_are_ordered_and_masking_leaves_no_known_format(pieces):
+    text, reached = "".join(pieces) + f" sk-{RANDOM}", 0
+    for secret in find_secrets(text):
+        assert reached <= secret.start < secret.end
+        reached = secret.end
+    assert f" sk-{RANDOM}" not in mask_secrets(text)
