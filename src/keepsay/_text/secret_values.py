@@ -5,7 +5,8 @@ import re
 _STAND_IN = re.compile(
     r"\$\{.*|\$\(.*|(?-i:\$[A-Z_][A-Z_\d]*|\$[a-z_]+)|%\w+%|%\(?\w*\)?s|<.*>|\{.*\}|\[.*\]|(.)\1*|.*(?:\.\.\.|…|\*\*\*).*|"
     r"(?:your|insert|enter|replace)(?:[ _-].*|[a-z]*(?:key|token|secret|password))|.*[_-]here|"
-    r"(?:my|new|the)?[ _-]?(?:pass(?:word)?|pwd|secret|token|(?:api|secret)[ _-]?key)|none|null|true|false|redacted",
+    r"(?:(?:my|new|old|the|test|wrong|example)[ _-]?){0,2}"
+    r"(?:pass(?:word)?|pwd|secret|token|(?:api|secret)[ _-]?key)|none|null|true|false|redacted",
     re.IGNORECASE | re.DOTALL,
 )
 _CODE = re.compile(r"[A-Za-z_][\w.]*[(\[].*|[A-Za-z_]+(?:\.[A-Za-z_]+\d?)+|[A-Za-z]+(?:_[A-Za-z]+)+|[(\[{<].*")

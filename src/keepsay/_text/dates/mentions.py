@@ -18,7 +18,8 @@ from keepsay._text.dates.vocabulary import MONTH, MONTH_NUMBERS
 _FOLD = str.maketrans(string.ascii_uppercase + "’\xa0", string.ascii_lowercase + "' ")
 _CUE = re.compile(r"[a-z]+|[0-9]")
 _RANGE_LEAD = re.compile(r"\b(?:between|from) \Z")
-_RANGE_LINK = re.compile(r" (?:and|to|until|till|through) | ?[-–] ?")
+_DASH = re.compile(r" ?[-–] ?")
+_RANGE_LINK = re.compile(rf" (?:and|to|until|till|through) |{_DASH.pattern}")
 _LINKED_MONTH = re.compile(rf"(?:{_RANGE_LINK.pattern}){MONTH}")
 
 
@@ -104,9 +105,10 @@ def _join_ranges(folded: str, dates: list[_Found]) -> Iterator[_Found]:
         if found.start < reached:
             continue
         lead = _RANGE_LEAD.search(folded, max(reached, found.start - len("between ")), found.start)
-        other = _range_end(folded, found, following) if lead else None
-        if lead and other and (period := _spanning(found, other)):
-            found = _Found(lead.start(), other.end, period, found.relative and other.relative)
+        # Without "from" or "between" only a dash makes a range: a date can be "moved on Monday to Friday".
+        other = _range_end(folded, found, following) if lead or _DASH.match(folded, found.end) else None
+        if other and (period := _spanning(found, other)):
+            found = _Found(lead.start() if lead else found.start, other.end, period, found.relative and other.relative)
         reached = found.end
         yield found
 

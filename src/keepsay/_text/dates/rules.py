@@ -18,14 +18,13 @@ _ITS_YEAR = rf"(?:\.?(?:,? |,|-| of ){YEAR}|,? (?:of )?(?P<which_year>last|this|
 _ITS_WEEKDAY = rf"(?:{WEEKDAY},? )?"
 _STEPS = {"last": -1, "this past": -1, "this": 0, "this coming": 1, "next": 1}
 _NAMED_DAYS = {"day before yesterday": -2, "yesterday": -1, "tomorrow": 1, "day after tomorrow": 2}
-_FUTURE = re.compile(
-    r"\b(?:will|won't|shall|gonna|going to|plan(?:s|ning)?|upcoming|due|deadline|scheduled|can't wait|"
-    r"looking forward|see you|hoping|(?:have|has|need|want)s? to)\b|'ll\b"
-)
-_PAST = re.compile(
+_TENSE = re.compile(
+    r"(?P<ahead>\b(?:will|won't|shall|gonna|going to|plan(?:s|ning)?|upcoming|due|deadline|schedule[ds]?|can't wait|"
+    r"looking forward|see you|hoping|happening|thinking (?:of|about)|(?:have|has|need|want)s? to)\b|'ll\b)|"
     r"\b(?:was|were|did|had|went|got|took|made|saw|met|came|ran|won|lost|left|began|bought|said|told|gave|found|"
-    r"built|wrote|sold|spent|since|back in|\w{2,20}[^e\W]ed)\b"
+    r"built|wrote|sold|spent|since|back in)\b"
 )
+_REGULAR_PAST = re.compile(r"(?<!'m )(?<!\bam )(?<!\bis )(?<!\bbe )(?<!re )\b\w{2,20}[^e\W]ed\b")
 _DATE_LEAD = re.compile(
     r"\b(?:in|on|of|since|until|till|by|from|before|after|during|between|around|through|early|mid|late)[ -]$"
 )
@@ -51,7 +50,7 @@ class Reading:
     def today(self) -> date:
         return self.anchor.date()
 
-    @property
+    @cached_property
     def before(self) -> str:
         """The words that lead up to the match in its sentence."""
         start = self.match.start()
@@ -64,8 +63,11 @@ class Reading:
     @cached_property
     def tense(self) -> int:
         """1 when the sentence looks ahead, -1 when it looks back, else 0."""
-        sentence = f"{self.before} {self.after}"
-        return 1 if _FUTURE.search(sentence) else -1 if _PAST.search(sentence) else 0
+        cues = list(_TENSE.finditer(self.before))
+        if not cues and _REGULAR_PAST.search(self.before):
+            return -1
+        nearest = cues[-1] if cues else _TENSE.search(self.after)
+        return 0 if not nearest else 1 if nearest["ahead"] else -1
 
     def pick(self, candidates: list[Period]) -> Period | None:
         """Which of several Fridays or Marches, given in order, is meant."""
@@ -254,7 +256,7 @@ def _rolling(found: Reading) -> Period | None:
 @_rule(words.UNIT_WORDS, rf"(?P<side>in) (?:about |just )?{COUNT} {UNIT}")
 def _counted(found: Reading) -> Period | None:
     side, unit = found.parts["side"], found.parts["unit"]
-    if side == "in" and (found.tense < 0 or (not found.tense and found.parts["count"] == "a")):
+    if side == "in" and (found.tense < 0 or (not found.tense and found.parts["count"] in ("a", "one"))):
         return None  # "built it in two weeks" is a duration
     sign = -1 if side in ("ago", "back") else 1
     least, most = words.count_range(found.parts["count"])
