@@ -1,0 +1,1 @@
+"""Where events come from: exports, documents, screens and audio. A source only produces drafts."""

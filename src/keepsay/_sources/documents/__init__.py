@@ -1,0 +1,1 @@
+"""Readers of notes, documents and transcripts."""

@@ -1,0 +1,78 @@
+"""A saved web page: the text that a reader sees, by heading."""
+
+from collections.abc import Iterator
+from html.parser import HTMLParser
+
+from keepsay._entries import Draft
+from keepsay._errors import InputError
+from keepsay._sources.documents.parts import Outline, document
+from keepsay._sources.files import File
+from keepsay._sources.reading import Options
+from keepsay._sources.times import day_named
+
+_UNSEEN = {"script", "style", "template", "noscript", "svg", "nav", "select"}
+_HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
+_BLOCKS = _HEADINGS | {
+    *("p", "div", "li", "tr", "pre", "blockquote", "dt", "dd", "hr", "table", "ul", "ol", "figcaption", "caption"),
+    *("title", "body", "main", "section", "article", "aside", "header", "footer", "details", "summary", "address"),
+}
+_SEPARATORS = {"br": "\n", "td": " | ", "th": " | "}
+
+
+def read(file: File, options: Options) -> Iterator[Draft]:
+    page = _Page()
+    try:
+        # Not `close`, which takes quadratic time over tags that never end. The last tag ends the last block.
+        page.feed(file.text() + "<hr>")
+    except AssertionError as error:  # How html.parser refuses a malformed declaration.
+        raise InputError(f"not valid HTML ({error}): try --format text") from error
+    page.end_block()
+    return document(
+        page.outline.finish(), title=page.title or file.path.stem, at=day_named(file.path.stem, options.zone)
+    )
+
+
+class _Page(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.title = ""
+        self.outline = Outline()
+        self._pieces: list[str] = []
+        self._block = ""
+        self._unseen: str | None = None
+        self._unseen_depth = 0
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        if self._unseen or tag in _UNSEEN:
+            self._unseen = self._unseen or tag
+            self._unseen_depth += tag == self._unseen
+        elif tag in _BLOCKS:
+            self.end_block()
+            self._block = tag
+        elif tag in _SEPARATORS:
+            self._pieces.append(_SEPARATORS[tag])
+
+    def handle_endtag(self, tag: str) -> None:
+        if self._unseen:
+            self._unseen_depth -= tag == self._unseen
+            self._unseen = self._unseen if self._unseen_depth else None
+        elif tag in _BLOCKS:
+            self.end_block()
+
+    def handle_data(self, data: str) -> None:
+        if not self._unseen:
+            self._pieces.append(data if self._block == "pre" else data.replace("\n", " "))
+
+    def end_block(self) -> None:
+        block, text = self._block, "".join(self._pieces)
+        self._block, self._pieces = "", []
+        if block != "pre":
+            text = "\n".join(" ".join(line.split()) for line in text.split("\n")).strip("| \n")
+        if not text.strip():
+            return
+        if block == "title":
+            self.title = self.title or text
+        elif block in _HEADINGS:
+            self.outline.heading(block, text)
+        else:
+            self.outline.block(text.strip("\n"))

@@ -1,0 +1,151 @@
+"""Tells a file's format from its content, and finds the reader for it."""
+
+import pkgutil
+import re
+from contextlib import closing
+from itertools import islice
+from typing import Any
+
+from keepsay._errors import InputError
+from keepsay._sources.chats import chatgpt, claude, claude_code, messages, slack, whatsapp
+from keepsay._sources.documents import html, markdown, pdf, subtitles, text
+from keepsay._sources.files import HEAD_BYTES, File
+from keepsay._sources.json_records import records
+from keepsay._sources.reading import Options, Reader, Skipped, as_dict
+
+OWN_EXPORT = "keepsay"
+
+# A reader given by name is loaded on first use, since it brings models with it.
+_READERS: dict[str, Reader | str] = {
+    "chatgpt": chatgpt.read,
+    "claude": claude.read,
+    "claude-code": claude_code.read,
+    "whatsapp": whatsapp.read,
+    "slack": slack.read,
+    "json": messages.read_json,
+    "csv": messages.read_csv,
+    "journal": markdown.read_journal,
+    "markdown": markdown.read,
+    "text": text.read,
+    "html": html.read,
+    "pdf": pdf.read,
+    "subtitles": subtitles.read,
+    "image": "keepsay._sources.screen:read_image",
+    "audio": "keepsay._sources.audio:read_audio",
+}
+FORMATS = (*_READERS, OWN_EXPORT)
+ALIASES = {"jsonl": "json", "tsv": "csv", "md": "markdown", "txt": "text", "vtt": "subtitles", "srt": "subtitles"}
+
+_SIGNATURES = {
+    "pdf": re.compile(rb"%PDF-"),
+    "image": re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|BM....\0{4}|II\*\0|MM\0\*|....ftypavif", re.S),
+    "audio": re.compile(
+        rb"RIFF....WAVE|FORM....AIF|fLaC[\0\x80]|OggS\0|ID3[\2-\4]|\xff[\xe2\xe3\xf1-\xf3\xf9-\xfb]|#!AMR|caff\0"
+        rb"|\x1a\x45\xdf\xa3|\0\0..ftyp(?:M4[AB]|mp4|iso|3gp|dash|qt)",
+        re.S,
+    ),
+}
+_JSON_FORMATS = {
+    "chatgpt": chatgpt.recognises,
+    "claude": claude.recognises,
+    "claude-code": claude_code.recognises,
+    "slack": slack.recognises,
+    "json": messages.recognises,
+}
+_RECORDS_TRIED = 200
+_JSON_START = re.compile(r'(?://.*\s*)?(?:\{\s*["}]|\[\s*(?:\{|\]\s*\Z))')
+_HTML_START = re.compile(
+    r"(?:<\?xml[^>]*>\s*)?(?:<!--.{0,500}?-->\s*)?<(?:!doctype html|html|head|body)\b", re.I | re.S
+)
+_PROSE = (".txt", ".text", ".rst", ".org", ".adoc")
+_CONVERSATIONS = re.compile(r"conversations(?:-\d+)?\.json")
+# chat.html repeats every conversation of a ChatGPT export, and its attachments can run to gigabytes.
+_BESIDE_CONVERSATIONS = re.compile(
+    r"chat\.html|file[-_][A-Za-z\d]{16,}.*|(?:users?|message_feedback|shared_conversations|export_manifest)\.json"
+)
+
+
+class UnknownFormatError(InputError):
+    def __init__(self, what: str, advice: str = "name its format with --format, such as --format text") -> None:
+        super().__init__(f"{what}: {advice}")
+
+
+def reader(format: str) -> Reader:
+    found = _READERS[format]
+    loaded: Reader = pkgutil.resolve_name(found) if isinstance(found, str) else found
+    return loaded
+
+
+def recognise(file: File, options: Options, *, named: bool) -> str | Skipped:
+    """A file that the user `named` is given more benefit of the doubt than one met in a folder."""
+    if not named and _accompanies_conversations(file):
+        return Skipped("attachment or account file of a chat export")
+    start = file.start()
+    if binary := next((name for name, signature in _SIGNATURES.items() if signature.match(start)), None):
+        return binary
+    if b"\0" in start[:16] and not file.suffix.startswith(
+        (".json", ".csv", ".tsv", ".md", ".htm", ".vtt", ".srt", *_PROSE)
+    ):
+        raise UnknownFormatError("not a format that Keepsay reads", "save it as PDF, HTML, Markdown, text or CSV")
+    with file.open_text() as stream:
+        head = stream.read(HEAD_BYTES).lstrip()
+    if not head:
+        raise UnknownFormatError("an empty file", "export it again")
+    if head[:200].count("\0") > len(head[:200]) // 4:
+        raise InputError("not UTF-8 text: save it as UTF-8, or name its encoding, such as --encoding utf-16-le")
+    if file.suffix in (".md", ".markdown"):
+        return "journal" if markdown.is_journal(file, options) else "markdown"
+    if _JSON_START.match(head) or file.suffix in (".json", ".jsonl", ".ndjson"):
+        return _json_format(file)
+    return _text_format(file, head, named=named)
+
+
+def _accompanies_conversations(file: File) -> bool:
+    if not _BESIDE_CONVERSATIONS.fullmatch(file.path.name):
+        return False
+    for folder in file.folder.upwards():
+        if "conversations" not in folder.memo:
+            folder.memo["conversations"] = any(map(_CONVERSATIONS.fullmatch, folder.files))
+        if folder.memo["conversations"]:
+            return True
+    return False
+
+
+def _text_format(file: File, head: str, *, named: bool) -> str:
+    if subtitles.recognises(head):
+        return "subtitles"
+    if _HTML_START.match(head) or file.suffix in (".html", ".htm"):
+        return "html"
+    if whatsapp.recognises(head):
+        return "whatsapp"
+    if messages.is_table(head if file.suffix in (".csv", ".tsv") else head.partition("\n")[0]):
+        return "csv"
+    if file.suffix in (".csv", ".tsv"):
+        raise UnknownFormatError("not a table of messages", 'give it a header row with "text", and "speaker" or "time"')
+    if file.suffix in _PROSE or (named and not file.suffix):
+        return "text"
+    raise UnknownFormatError("unknown format")
+
+
+def _json_format(file: File) -> str | Skipped:
+    empty = True
+    with closing(records(file)) as found:
+        for record in map(as_dict, islice(found, _RECORDS_TRIED)):
+            empty = False
+            if format := _record_format(record):
+                return format
+    if empty:
+        raise UnknownFormatError("JSON with no records", "export it again")
+    raise UnknownFormatError(
+        "unknown format of JSON", 'messages need a "text" field; --format text imports the file as a document'
+    )
+
+
+def _record_format(record: dict[str, Any]) -> str | None:
+    if record.get("format") == OWN_EXPORT:
+        return OWN_EXPORT
+    if "data_files" in record:
+        raise UnknownFormatError(
+            "only the manifest of a Claude export", 'download each "export_url" in it, and import those ZIP files'
+        )
+    return next((name for name, recognises in _JSON_FORMATS.items() if recognises(record)), None)

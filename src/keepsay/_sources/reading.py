@@ -1,0 +1,109 @@
+"""What every reader is given, what it yields, and the few tools that they share."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from datetime import tzinfo
+from typing import Any, Literal, TypeVar
+
+from keepsay._entries import Draft, derived_id
+from keepsay._errors import InputError
+from keepsay._sources.files import File
+
+DateOrder = Literal["dmy", "mdy", "ymd"]
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """`names` are those that mean the user. `date_order` settles dates such as 03/04/26 where a file does not."""
+
+    zone: tzinfo
+    names: tuple[str, ...] = ()
+    date_order: DateOrder | None = None
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """Left out on purpose. Notes are counted by reason, so the particulars belong in `where`."""
+
+    reason: str
+    where: str = ""
+
+
+@dataclass(frozen=True)
+class Failed:
+    """One record that could not be read. A reader that cannot go on raises `InputError` instead."""
+
+    reason: str
+    where: str = ""
+
+
+@dataclass(frozen=True)
+class Caveat:
+    """Imported, but with less than the user may expect."""
+
+    reason: str
+    where: str = ""
+
+
+Item = Draft | Skipped | Failed | Caveat
+Reader = Callable[[File, Options], Iterable[Item]]
+
+
+def each(records: Iterable[T | Failed], read: Callable[[T], Iterable[Item]], unit: str = "record") -> Iterator[Item]:
+    """Reads record by record, so that an odd one fails alone."""
+    for number, record in enumerate(records, 1):
+        if isinstance(record, Failed):
+            yield record
+            continue
+        try:
+            yield from read(record)
+        except InputError as error:
+            yield Failed(str(error), f"{unit} {number}")
+
+
+def record_of(value: object) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise InputError("not a JSON object")
+    return value
+
+
+# Exports have no schema, and any field may be null or of another type. These read such a field as empty.
+def as_dict(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def as_list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def as_text(value: object) -> str:
+    return str(value).strip() if isinstance(value, str | int | float) and not isinstance(value, bool) else ""
+
+
+def text_blocks(content: object) -> list[str]:
+    """The texts of a message's content, which is a string or a list of strings and typed blocks."""
+    texts = []
+    for block in content if isinstance(content, list) else [content]:
+        if isinstance(block, dict) and block.get("type", "text") in ("text", "input_text", "output_text"):
+            block = block.get("text")
+        if text := as_text(block):
+            texts.append(text)
+    return texts
+
+
+class ContentRefs:
+    """Refs for records that have no id. Equal records are numbered, so that a second "ok" is not taken for a repeat."""
+
+    REMEMBERED = 100_000
+
+    def __init__(self) -> None:
+        self._counts: OrderedDict[str, int] = OrderedDict()
+
+    def __call__(self, *content: object) -> str:
+        digest = derived_id(*content)
+        count = self._counts[digest] = self._counts.pop(digest, 0) + 1
+        if len(self._counts) > self.REMEMBERED:
+            self._counts.popitem(last=False)
+        return f"{digest}-{count}"
