@@ -1,0 +1,50 @@
+"""The slot that a statement fills, and the ways in which its value is trimmed."""
+
+import re
+from dataclasses import dataclass
+
+from keepsay._consolidate.claims import SingleValued, key_of
+from keepsay._consolidate.rules import lexicon as lex
+from keepsay._consolidate.rules.lexicon import either
+from keepsay._consolidate.rules.patterns import DAY, without_trailers
+from keepsay._consolidate.rules.subjects import Subject
+
+_ASIDE = re.compile(
+    rf",? (?:because|since|when|while|which|who|so that|as of|starting|effective|due to|instead of|rather than|(?<=, )not"
+    rf"|last (?:week|month|year|night)|this (?:morning|week|month|year)|yesterday|\w+ \w+ ago)\b.*| \(.*"
+)
+_DATED = re.compile(rf" (?:(?:on|in|from) )?{DAY}$")
+_DETERMINER = re.compile(rf"^(?:{either(lex.ARTICLES | {'my', 'our', 'his', 'her', 'their', 'some', 'any'})} )+")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Slot:
+    """`wording` states this slot alone, for when one statement fills several."""
+
+    subject: Subject
+    attribute: str
+    value: str
+    single_valued: SingleValued
+    positive: bool = True
+    changed: bool = False
+    replaces: str = ""
+    wording: str = ""
+
+    @property
+    def value_key(self) -> str:
+        if self.attribute == "phone":
+            return re.sub(r"\D", "", self.value)
+        return value_key(self.value)
+
+
+def value_key(value: str) -> str:
+    return key_of(_DETERMINER.sub("", value))
+
+
+def without_asides(value: str) -> str:
+    return without_trailers(_ASIDE.sub("", value)).strip(" ,")
+
+
+def bare_value(value: str) -> str:
+    """Without asides, and without the date of the statement: "Oslo on Monday" is "Oslo"."""
+    return without_trailers(_DATED.sub("", without_asides(value)))
