@@ -1,0 +1,62 @@
+"""Long-term memory for LLM agents and their users."""
+
+import importlib as _importlib
+import typing as _typing
+
+from keepsay._errors import (
+    BudgetError,
+    ConflictError,
+    InputError,
+    KeepsayError,
+    MissingExtraError,
+    ModelError,
+    NotFoundError,
+    StoreError,
+    VaultError,
+)
+from keepsay._tools import Tool
+from keepsay._types import Context, Event, Explanation, Hit, Page, Profile, Record
+
+if _typing.TYPE_CHECKING:
+    from keepsay._memory import Memory
+    from keepsay._status import Failure, Status
+
+# These need the database and numpy, so they load when first used: importing keepsay stays instant.
+_LAZY = {
+    "_memory": ("Memory",),
+    "_status": ("Failure", "Status"),
+}
+
+__all__ = [
+    "BudgetError",
+    "ConflictError",
+    "Context",
+    "Event",
+    "Explanation",
+    "Failure",
+    "Hit",
+    "InputError",
+    "KeepsayError",
+    "Memory",
+    "MissingExtraError",
+    "ModelError",
+    "NotFoundError",
+    "Page",
+    "Profile",
+    "Record",
+    "Status",
+    "StoreError",
+    "Tool",
+    "VaultError",
+]
+
+if not _typing.TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        for module, names in _LAZY.items():
+            if name in names:
+                return getattr(_importlib.import_module(f"keepsay.{module}"), name)
+        raise AttributeError(f"module 'keepsay' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__

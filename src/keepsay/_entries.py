@@ -80,6 +80,10 @@ def new_id() -> str:
     return _letters(secrets.randbits(128))
 
 
+def is_id(value: object) -> bool:
+    return isinstance(value, str) and len(value) == ID_LENGTH and set(value) <= set(string.ascii_lowercase)
+
+
 def derived_id(*parts: object) -> str:
     """An id that is the same in every store and after every rebuild."""
     return _letters(int.from_bytes(_digest(parts, 16)))

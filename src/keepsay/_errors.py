@@ -42,7 +42,3 @@ class MissingExtraError(KeepsayError):
 
     def __init__(self, extra: str, feature: str) -> None:
         super().__init__(f'{feature} needs the "{extra}" extra. In your Keepsay clone, run: pip install ".[{extra}]"')
-
-
-class KeepsayWarning(UserWarning):
-    """Keepsay carries on with less than it could do, such as search by words alone."""

@@ -1,0 +1,3 @@
+from keepsay._cli import main
+
+main()

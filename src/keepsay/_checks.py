@@ -1,0 +1,87 @@
+"""Checks of callers' arguments, and the limits that they hold."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any, get_args
+
+from keepsay._errors import InputError
+
+MAX_TEXT_BYTES = 10 * 1024 * 1024
+MAX_QUERY_CHARACTERS = 100_000
+MAX_LABEL_CHARACTERS = 500
+MAX_METADATA_BYTES = 64 * 1024
+MAX_NESTING = 32
+MAX_RESULTS = 10_000
+MAX_CONTEXT_TOKENS = 1_000_000
+
+# PostgreSQL refuses NUL, and UTF-8 has no form for half of a surrogate pair.
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+def storable(text: str) -> str:
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def event_text(text: object, name: str = "text") -> str:
+    cleaned = _text(name, text, MAX_TEXT_BYTES, "10 MB")
+    if len(cleaned.encode()) > MAX_TEXT_BYTES:
+        raise InputError(f"The {name} is over the limit of 10 MB. Give it in parts.")
+    return cleaned
+
+
+def query(text: object) -> str:
+    return _text("query", text, MAX_QUERY_CHARACTERS, f"{MAX_QUERY_CHARACTERS:,} characters")
+
+
+def label(name: str, value: object) -> str:
+    """A short name, such as a speaker or a session. Whole numbers are taken as their digits."""
+    spelled = str(value) if isinstance(value, int) and not isinstance(value, bool) else value
+    return _text(name, spelled, MAX_LABEL_CHARACTERS, f"{MAX_LABEL_CHARACTERS} characters")
+
+
+def optional_label(name: str, value: object) -> str | None:
+    return None if value is None else label(name, value)
+
+
+def count(name: str, value: object, most: int = MAX_RESULTS) -> int:
+    if not isinstance(value, int) or isinstance(value, bool) or not 1 <= value <= most:
+        raise InputError(f"{name} must be a whole number from 1 to {most:,}, not {value!r}.")
+    return value
+
+
+def choice(name: str, value: Any, literal: Any) -> Any:
+    if value not in get_args(literal):
+        raise InputError(f"{name} must be one of {', '.join(get_args(literal))}; not {value!r}.")
+    return value
+
+
+def json_object(name: str, value: object, most_bytes: int = MAX_METADATA_BYTES) -> dict[str, Any]:
+    """A private copy of a mapping, as it will read back from JSON."""
+    if value is None:
+        return {}
+    if not isinstance(value, Mapping):
+        raise InputError(f"The {name} must be a mapping, not {type(value).__name__}.")
+    try:
+        spelled = json.dumps(dict(value), allow_nan=False, ensure_ascii=False)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InputError(f"The {name} must hold JSON values only: {error}.") from error
+    if len(spelled.encode(errors="replace")) > most_bytes:
+        raise InputError(f"The {name} is over the limit of {most_bytes // 1024:,} KB. Put long content in the text.")
+    copy: dict[str, Any] = json.loads(spelled)
+    level: list[Any] = [copy]
+    for _ in range(MAX_NESTING):
+        members = (each.values() if isinstance(each, dict) else each for each in level)
+        if not (level := [inner for each in members for inner in each if isinstance(inner, dict | list)]):
+            return copy
+    raise InputError(f"The {name} is nested more than {MAX_NESTING} levels deep.")
+
+
+def _text(name: str, value: object, most: int, limit: str) -> str:
+    if not isinstance(value, str):
+        raise InputError(f"The {name} must be a string, not {type(value).__name__}.")
+    if len(value) > most:
+        raise InputError(f"The {name} is over the limit of {limit}.")
+    if not value.strip():
+        raise InputError(f"The {name} is empty.")
+    return storable(value)

@@ -1,0 +1,63 @@
+"""The `keepsay` command. A subcommand's module is imported only when it is run."""
+
+import importlib
+import io
+import logging
+import sys
+
+import click
+
+from keepsay._errors import KeepsayError
+
+# Each name is a command in that module, with "_command" after it.
+COMMANDS = {
+    "demo": "demo",
+    "add": "write",
+    "add-many": "write",
+    "search": "read",
+    "context": "read",
+    "get": "read",
+    "forget": "write",
+    "profile": "store",
+    "status": "store",
+    "consolidate": "store",
+    "rebuild": "store",
+    "export": "store",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        name = cmd_name.replace("_", "-")
+        if name not in COMMANDS:
+            return None
+        module = importlib.import_module(f"keepsay._cli.{COMMANDS[name]}")
+        command: click.Command = getattr(module, f"{name.replace('-', '_')}_command")
+        return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except KeepsayError as error:
+            raise click.ClickException(" ".join(str(error).split())) from error
+        except click.UsageError as error:
+            if not isinstance(error, click.exceptions.NoArgsIsHelpError):
+                error.ctx = None  # One line, without the usage text.
+            raise
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="keepsay")
+def cli() -> None:
+    """Long-term memory for LLM agents and their users. Start with `keepsay demo`."""
+
+
+def main() -> None:
+    for stream, errors in ((sys.stdin, "replace"), (sys.stdout, "backslashreplace"), (sys.stderr, "backslashreplace")):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=errors)
+    logging.basicConfig(format="%(message)s")
+    cli(prog_name="keepsay")

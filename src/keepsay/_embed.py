@@ -1,0 +1,34 @@
+"""Gives passages their vectors. The slow path does it, and so does a search that finds a small backlog."""
+
+from collections.abc import Sequence
+
+from keepsay._index import quantize
+from keepsay._space import Space
+from keepsay._store import log, properties, vectors
+from keepsay._store.passages import Passage
+from keepsay._store.tables import chunks
+
+PASSAGES_PER_WRITE = 64
+
+
+def embed_passages(space: Space, lacking: Sequence[Passage]) -> bool:
+    """Saves as it goes, so that an interruption costs little. False if the store began to close first."""
+    embedding = space.runtime.embedding
+    if not lacking or embedding.embedder is None:
+        return True
+    with space.read() as tx:
+        stored_with = properties.get(tx.connection, properties.EMBEDDER)
+        entries = log.by_keys(tx, {passage.event_key for passage in lacking})
+    for chunk in chunks((passage for passage in lacking if passage.event_key in entries), PASSAGES_PER_WRITE):
+        if space.runtime.closing.is_set():
+            return False
+        texts = []
+        for passage in chunk:
+            entry = entries[passage.event_key]
+            quoted = entry.text[passage.start : passage.stop]
+            texts.append(passage.wording or (f"{entry.speaker}: {quoted}" if entry.speaker else quoted))
+        rows = quantize(embedding.embed(texts, stored_with=stored_with))
+        with space.write() as tx:
+            embedding.require_match(properties.settle(tx.connection, properties.EMBEDDER, embedding.embedder.name))
+            vectors.add(tx, [passage.key for passage in chunk], rows)
+    return True

@@ -1,0 +1,229 @@
+"""One user's passages as numpy columns, kept in step with the store, so that ranking reads no rows."""
+
+import threading
+from collections import OrderedDict
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import simsimd
+from numpy.typing import NDArray
+
+from keepsay._store import passages, properties, vectors
+from keepsay._store.database import is_sqlite
+from keepsay._store.users import Tx, Version
+from keepsay._store.vectors import Vectors
+
+Rows = NDArray[np.intp]
+
+# On PostgreSQL a process holds only a user's newest vectors, and pgvector scans the older ones.
+RESIDENT_VECTORS = 250_000
+REMOTE_NEAREST = 500
+CACHED_TERMS = 2_000
+
+_NUMBERS: dict[str, Any] = {
+    "key": np.int64,
+    "event": np.int64,
+    "start": np.int32,
+    "words": np.int32,
+    "asks": np.bool_,
+    "reworded": np.bool_,
+    "at": np.int64,
+}
+LABELS = ("session", "speaker", "role", "type", "scope", "source")
+_COLUMNS = _NUMBERS | dict.fromkeys((*LABELS, "previous", "next"), np.int32) | {"slot": np.int32}
+
+
+def quantize(unit_rows: NDArray[np.float32]) -> Vectors:
+    """Each row scaled to fill the int8 range. Only directions matter, so the scale is not kept."""
+    peak = np.maximum(np.abs(unit_rows).max(axis=-1, keepdims=True), 1e-9)
+    return np.asarray(np.rint(unit_rows * (127 / peak)), np.int8)
+
+
+@dataclass(frozen=True)
+class View:
+    """The passages as of one transaction, in order of their keys.
+
+    `view[name]` is a column: key, event, start, words, asks, reworded, at (microseconds), previous and next (rows
+    in the session's order of time, or -1), slot (-1 with no vector in memory), or one of LABELS as a code.
+    """
+
+    tx: Tx
+    index: "Index"
+    embedder: str | None
+    size: int
+    columns: dict[str, NDArray[Any]]
+    matrix: Vectors
+    remote_through: int
+    postings_cache: "OrderedDict[str, tuple[Rows, int]]" = field(repr=False)
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        return self.columns[name][: self.size]
+
+    def codes(self, label: str) -> dict[str | None, int]:
+        """The code of each value of a label. None is 0."""
+        return self.index.codes[label]
+
+    def rows(self, passage_keys: Any) -> Rows:
+        """The rows of those passages that are in this view."""
+        return _find(self["key"], np.asarray(passage_keys, np.int64))[0]
+
+    def postings(self, term: str) -> Rows:
+        """The rows that hold a term, ascending."""
+        with self.index.lock:
+            rows, covered = self.postings_cache.pop(term, (np.empty(0, np.intp), 0))
+        if covered < self.size:
+            keys = self["key"]
+            joined = passages.postings(self.tx, term, int(keys[covered]) - 1, int(keys[-1]))
+            if joined:
+                rows = np.concatenate([rows, self.rows(np.sort(np.fromstring(joined, np.int64, sep=",")))])
+        with self.index.lock:
+            self.postings_cache[term] = rows, max(covered, self.size)
+            while len(self.postings_cache) > CACHED_TERMS:
+                self.postings_cache.popitem(last=False)
+        return rows[: np.searchsorted(rows, self.size)]
+
+    def similarities(self, query: NDArray[np.float32]) -> NDArray[np.float32]:
+        """Each row's cosine with a vector; NaN where the row has no vector yet."""
+        scores = np.full(len(self.matrix) + 1, np.nan, np.float32)
+        packed = quantize(query)
+        if len(self.matrix):
+            scores[:-1] = 1 - np.asarray(simsimd.cdist(packed[None], self.matrix, "cosine", out_dtype="float32"))[0]
+        found = scores[np.minimum(self["slot"], len(self.matrix))]
+        if self.remote_through and (far := vectors.nearest(self.tx, packed, self.remote_through, REMOTE_NEAREST)):
+            rows, present = _find(self["key"], np.array([key for key, _ in far]))
+            found[rows] = np.array([cosine for _, cosine in far])[present]
+        return found
+
+    def vectors(self, rows: Rows) -> NDArray[np.float32]:
+        """Unit vectors of some rows; zeros where a row has none in memory."""
+        slots = self["slot"][rows]
+        held = (slots >= 0) & (slots < len(self.matrix))
+        found = np.zeros((len(slots), self.matrix.shape[1]), np.float32)
+        found[held] = self.matrix[slots[held]]
+        return np.asarray(found / np.maximum(np.linalg.norm(found, axis=1, keepdims=True), 1e-9), np.float32)
+
+
+class Index:
+    """Loads what is new since the last look. Views already given out stay valid, since rows are only appended."""
+
+    def __init__(self) -> None:
+        self.lock = threading.RLock()
+        self._reset(None)
+
+    def _reset(self, embedder: str | None) -> None:
+        self.codes: dict[str, dict[str | None, int]] = {label: {None: 0} for label in LABELS}
+        self._embedder = embedder
+        self._version: Version | None = None
+        self._columns = {name: np.empty(0, dtype) for name, dtype in _COLUMNS.items()}
+        self._matrix: Vectors = np.empty((0, 0), np.int8)
+        self._size = self._slots = self._remote_through = 0
+        self._last_of_session: dict[int, int] = {}
+        self._postings: OrderedDict[str, tuple[Rows, int]] = OrderedDict()
+
+    @property
+    def nbytes(self) -> int:
+        return self._matrix.nbytes + sum(column.nbytes for column in self._columns.values())
+
+    def view(self, tx: Tx) -> View:
+        with self.lock:
+            version = tx.version()
+            if self._version is None or version > self._version:
+                try:
+                    self._refresh(tx, version)
+                except BaseException:
+                    self._reset(None)
+                    raise
+            columns, matrix = dict(self._columns), self._matrix[: self._slots]
+            return View(tx, self, self._embedder, self._size, columns, matrix, self._remote_through, self._postings)
+
+    def _refresh(self, tx: Tx, version: Version) -> None:
+        embedder = properties.get(tx.connection, properties.EMBEDDER)
+        outgrown = not is_sqlite(tx.connection) and self._slots > 2 * RESIDENT_VECTORS
+        if outgrown or (embedder != self._embedder and self._slots):
+            self._reset(embedder)
+        self._embedder = embedder
+        after = vectors_after = tx.base_key + (self._version.counter if self._version else 0)
+        if self._version is None and not is_sqlite(tx.connection):
+            vectors_after = vectors.key_before_newest(tx, RESIDENT_VECTORS)
+            self._remote_through = vectors_after if vectors_after > after else 0
+        if self._version and self._version.epoch != version.epoch:
+            self._drop_removed(tx)
+        through, linked = tx.base_key + version.counter, self._size
+        for batch in passages.outlines(tx, after, through):
+            self._append(list(zip(*batch, strict=True)))
+        self._link(linked)
+        for passage_keys, matrix in vectors.between(tx, vectors_after, through):
+            self._append_vectors(passage_keys, matrix)
+        self._version = version
+
+    def _append(self, values: list[tuple[Any, ...]]) -> None:
+        start, stop = self._size, self._size + len(values[0])
+        new: dict[str, Any] = dict(zip((*_NUMBERS, *LABELS), values, strict=True))
+        for label in LABELS:
+            codes = self.codes[label]
+            # Readers may be walking the old mapping.
+            if unseen := [value for value in dict.fromkeys(new[label]) if value not in codes]:
+                codes = self.codes[label] = codes | {value: len(codes) + n for n, value in enumerate(unseen)}
+            new[label] = [codes[value] for value in new[label]]
+        for name, column in self._columns.items():
+            self._columns[name] = _with_room(column, stop)
+            self._columns[name][start:stop] = new.get(name, -1)
+        self._size = stop
+
+    def _append_vectors(self, passage_keys: list[int], matrix: Vectors) -> None:
+        rows, present = _find(self._columns["key"][: self._size], np.array(passage_keys))
+        start, stop = self._slots, self._slots + len(rows)
+        self._matrix = _with_room(self._matrix if start else matrix[:0].copy(), stop)
+        self._matrix[start:stop] = matrix[present]
+        self._columns["slot"][rows] = np.arange(start, stop)
+        self._slots = stop
+
+    def _drop_removed(self, tx: Tx) -> None:
+        kept = np.flatnonzero(np.isin(self._columns["key"][: self._size], passages.all_keys(tx)))
+        if len(kept) == self._size:
+            return
+        self._columns = {name: column[kept] for name, column in self._columns.items()}
+        slots = self._columns["slot"]
+        self._matrix = self._matrix[slots[slots >= 0]]
+        self._size, self._slots = len(kept), len(self._matrix)
+        slots[slots >= 0] = np.arange(self._slots)
+        self._postings = OrderedDict()
+        self._link(0)
+
+    def _link(self, start: int) -> None:
+        """Chains the rows from `start` on into their sessions. Only one that arrives out of order costs a sort."""
+        session, at, reworded = (self._columns[name][: self._size] for name in ("session", "at", "reworded"))
+        # Copies, so that a view never sees a link to a row beyond its end.
+        previous, following = self._columns["previous"].copy(), self._columns["next"].copy()
+        rows = start + np.flatnonzero(~reworded[start:])
+        if start == 0:
+            self._last_of_session = {}
+            previous[:] = following[:] = -1
+        tails = [self._last_of_session[code] for code in set(session[rows].tolist()) & self._last_of_session.keys()]
+        rows = np.concatenate([np.array(tails, np.intp), rows])
+        rows = rows[np.lexsort((rows, self._columns["event"][rows], at[rows], session[rows]))]
+        same = session[rows[1:]] == session[rows[:-1]]
+        if (rows[1:][same] < start).any():
+            return self._link(0)
+        previous[rows[1:][same]], following[rows[:-1][same]] = rows[:-1][same], rows[1:][same]
+        ends = rows[np.append(~same, True)] if len(rows) else rows
+        self._last_of_session.update(zip(session[ends].tolist(), ends.tolist(), strict=True))
+        self._columns["previous"], self._columns["next"] = previous, following
+        return None
+
+
+def _find(ascending: NDArray[np.int64], wanted: NDArray[np.int64]) -> tuple[Rows, NDArray[np.bool_]]:
+    """The places of the wanted values that are present, and which of them those are."""
+    places = np.searchsorted(ascending, wanted)
+    present = places < len(ascending)
+    present[present] = ascending[places[present]] == wanted[present]
+    return places[present], present
+
+
+def _with_room(array: NDArray[Any], length: int) -> NDArray[Any]:
+    if length <= len(array):
+        return array
+    grown = np.empty((max(length, len(array) * 5 // 4 + 64), *array.shape[1:]), array.dtype)
+    grown[: len(array)] = array
+    return grown

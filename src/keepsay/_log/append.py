@@ -1,0 +1,126 @@
+"""The fast path: one durable transaction that stores, indexes and queues. It calls no model."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+from typing import Any, Literal, NamedTuple
+
+from keepsay._entries import Draft, Entry
+from keepsay._log import derived, erase
+from keepsay._log.intake import check
+from keepsay._space import Space
+from keepsay._store import log
+from keepsay._store.users import Tx
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """A checked entry, with what travels beside it by area: sealed secrets, accepted proposals."""
+
+    entry: Entry
+    attachments: Mapping[str, Any] = field(default_factory=dict)
+
+
+class Outcome(NamedTuple):
+    """What became of an arrival. `entry` is the one now in the log: the earlier copy, or the tombstone, if any."""
+
+    entry: Entry
+    status: Literal["added", "replaced", "duplicate", "forgotten"]
+
+
+def append(space: Space, drafts: Iterable[Draft]) -> list[Outcome]:
+    """Adds all of the drafts, or none."""
+    return commit(space, prepare(space, drafts))
+
+
+def prepare(space: Space, drafts: Iterable[Draft]) -> list[Arrival]:
+    zone, now = space.zone(), space.now()
+    return [sealed(space, check(draft, zone, now)) for draft in drafts]
+
+
+def sealed(space: Space, entry: Entry) -> Arrival:
+    return Arrival(*derived.seal(space, entry))
+
+
+def commit(space: Space, arrivals: Sequence[Arrival]) -> list[Outcome]:
+    with space.write() as tx:
+        outcomes = admit(space, tx, arrivals)
+    space.runtime.wake(space.user)
+    return outcomes
+
+
+def admit(space: Space, tx: Tx, arrivals: Sequence[Arrival]) -> list[Outcome]:
+    """Writes arrivals in order. One whose entry has an `origin` comes from another store, and keeps its identity."""
+    known = _Known(tx, [arrival.entry for arrival in arrivals])
+    outcomes, new = [], []
+    for key, arrival in zip(tx.new_keys(len(arrivals)), arrivals, strict=True):
+        if outcome := known.instead_of(arrival.entry):
+            outcomes.append(outcome)
+            continue
+        entry, current = replace(arrival.entry, key=key, superseded=False), known.current_version(arrival.entry)
+        if not entry.origin:
+            entry = replace(entry, origin=space.runtime.store_id, sequence=key - tx.base_key)
+            if current and current.learned_at >= entry.learned_at:  # The newest version wins, whatever the clock says.
+                entry = replace(entry, learned_at=current.learned_at + timedelta(microseconds=1))
+        known.note(entry)
+        new.append(Arrival(entry, arrival.attachments))
+        outcomes.append(Outcome(entry, "replaced" if current else "added"))
+
+    entries = [arrival.entry for arrival in new]
+    log.add(tx, entries)
+    for arrival in new:
+        derived.attach(tx, arrival.entry, arrival.attachments)
+    derived.begin(space, tx, entries)
+    erase.settle_versions(space, tx, {each.entry.ref_hash for each in outcomes if each.status == "replaced"})
+    erase.carry_out(space, tx, [entry for entry in entries if entry.type == "tombstone"] + known.early_blankings)
+    return outcomes
+
+
+class _Known:
+    """What the log already holds under the ids and refs that are arriving."""
+
+    def __init__(self, tx: Tx, arriving: Sequence[Entry]) -> None:
+        foreign = [entry.id for entry in arriving if entry.origin]
+        tasks = [entry.target for entry in arriving if entry.type == "task" and entry.target]
+        self._by_id = log.by_ids(tx, foreign)
+        self._tombstones: dict[str | None, Entry] = {}
+        self._by_ref: defaultdict[int | None, list[Entry]] = defaultdict(list)
+        # Tombstones for parts of entries that are only now arriving.
+        self.early_blankings: list[Entry] = []
+        for entry in log.by_refs(tx, (each.ref_hash for each in arriving if each.ref_hash is not None)):
+            self.note(entry)
+        for entry in log.tombstones_for(tx, foreign + tasks):
+            self.note(entry)
+            if erase.is_partial(entry):
+                self.early_blankings.append(entry)
+
+    def note(self, entry: Entry) -> None:
+        self._by_id[entry.id] = entry
+        if entry.type == "tombstone" and not erase.is_partial(entry):
+            self._tombstones[entry.target] = entry
+        if entry.ref_hash is not None:
+            self._by_ref[entry.ref_hash].append(entry)
+
+    def current_version(self, entry: Entry) -> Entry | None:
+        versions = [each for each in self._by_ref.get(entry.ref_hash, ()) if "tombstone" not in (each.type, entry.type)]
+        return max(versions, key=erase.recency, default=None)
+
+    def instead_of(self, entry: Entry) -> Outcome | None:
+        if entry.id in self._by_id:
+            return Outcome(self._by_id[entry.id], "duplicate")
+        if entry.type == "tombstone":
+            return None
+        tombstones = [
+            self._tombstones.get(entry.id),
+            self._tombstones.get(entry.target) if entry.type == "task" else None,
+        ]
+        tombstones += (
+            each
+            for each in self._by_ref.get(entry.ref_hash, ())
+            if each.type == "tombstone" and not (entry.origin and erase.is_partial(each))
+        )
+        if tombstone := next(filter(None, tombstones), None):
+            return Outcome(tombstone, "forgotten")
+        current = self.current_version(entry)
+        return Outcome(current, "duplicate") if current and current.text == entry.text and not entry.origin else None

@@ -1,0 +1,66 @@
+"""The writes that callers make, from their arguments to the log."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from keepsay import _checks as checks
+from keepsay._entries import Draft
+from keepsay._errors import InputError
+from keepsay._log import derived
+from keepsay._log.append import append, commit, sealed
+from keepsay._log.export import export_lines
+from keepsay._log.forget import forget_selection
+from keepsay._log.intake import check, drafts_of, without_context
+from keepsay._space import Space
+from keepsay._store import users
+from keepsay._store.log import Selection
+from keepsay._types import Event
+
+
+def add(space: Space, draft: Draft) -> Event:
+    said = without_context(checks.event_text(draft.text))
+    # A context with nothing beside it is acknowledged by its tags alone.
+    return append(space, [replace(draft, text=said or "<memory></memory>")])[0].entry.as_event()
+
+
+def add_many(space: Space, messages: Iterable[Mapping[str, Any]], defaults: Mapping[str, Any]) -> list[Event]:
+    zone, now, arrivals = space.zone(), space.now(), []
+    for place, draft in drafts_of(messages):
+        unset = {name: value for name, value in defaults.items() if getattr(draft, name) is None}
+        try:
+            arrivals.append(sealed(space, check(replace(draft, **unset), zone, now)))
+        except InputError as error:
+            raise InputError(f"Message {place}: {error} None of the messages was added.") from error
+    return [outcome.entry.as_event() for outcome in commit(space, arrivals)]
+
+
+def forget_where(space: Space, selection: Selection, *, everything: bool) -> int:
+    if (selection == Selection()) != everything:
+        raise InputError("Say what to forget: an id, or a session, scope or time range, or everything; one of these.")
+    count = forget_selection(space, selection)
+    if everything:
+        with space.write() as tx:
+            users.save_profile(tx, {})
+            derived.clear(tx)
+    return count
+
+
+def export(space: Space, path: str | os.PathLike[str]) -> int:
+    """Writes a private file, whole or not at all, and counts its entries."""
+    target = Path(path).expanduser()
+    if target.resolve() == space.runtime.database.path:
+        raise InputError("That file is the store itself. Name another for the export.")
+    try:
+        with tempfile.TemporaryDirectory(dir=target.parent) as folder:
+            partial = Path(folder, "export")
+            partial.touch(mode=0o600)
+            with partial.open("w", encoding="utf-8", newline="\n") as file:
+                lines = sum(1 for line in export_lines(space) if file.write(line))
+            partial.replace(target)
+    except OSError as error:
+        raise InputError(f"The export cannot be written to {target}: {error.strerror}.") from error
+    return lines - 2

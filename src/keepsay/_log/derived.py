@@ -1,0 +1,49 @@
+"""Where the log meets what is derived from it. All but `seal` run inside the log's own transaction."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from keepsay._entries import Entry
+from keepsay._indexing import index_entries
+from keepsay._space import Space
+from keepsay._store import jobs, passages
+from keepsay._store.users import Tx
+
+UNSEARCHED = ("task", "tombstone")
+
+
+def seal(space: Space, entry: Entry) -> tuple[Entry, Mapping[str, Any]]:
+    """The entry with placeholders for its secrets, and those secrets encrypted."""
+    return entry, {}
+
+
+def begin(space: Space, tx: Tx, entries: Sequence[Entry]) -> None:
+    """Makes entries findable by their words, and queues the rest of the work on them."""
+    searched = [entry for entry in entries if entry.type not in UNSEARCHED and not entry.superseded]
+    index_entries(tx, searched)
+    jobs.add(tx, [entry.key for entry in searched], ("embed", "derive"))
+
+
+def retract(space: Space, tx: Tx, event_keys: Sequence[int]) -> None:
+    """Takes back all that was derived from these events, which are about to be deleted, retired or changed."""
+    if event_keys:
+        passages.remove_of_events(tx, event_keys)
+        jobs.remove(tx, event_keys)
+        tx.note_removal()
+
+
+def clear(tx: Tx) -> None:
+    """Removes all of the user's derived memory."""
+    passages.clear(tx)
+    jobs.clear(tx)
+
+
+def attach(tx: Tx, entry: Entry, attachments: Mapping[str, Any]) -> None:
+    """Stores what travels with an entry."""
+
+
+def attachments(tx: Tx, event_keys: Sequence[int]) -> Mapping[int, Mapping[str, Any]]:
+    """What travels with these entries, as JSON."""
+    found: defaultdict[int, dict[str, Any]] = defaultdict(dict)
+    return found

@@ -1,0 +1,135 @@
+"""The export format: JSON Lines with a header, the log's entries, and a closing count."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import UTC
+from itertools import chain
+from typing import Any
+
+from keepsay import _checks as checks
+from keepsay._entries import Draft, Entry, is_id
+from keepsay._errors import InputError
+from keepsay._log import derived, profile
+from keepsay._log.append import Arrival, Outcome, commit, sealed
+from keepsay._log.intake import check
+from keepsay._space import Space
+from keepsay._store import log, users
+from keepsay._store.tables import chunks
+from keepsay._store.users import Tx
+from keepsay._text.dates import parse_time
+
+FORMAT = "keepsay"
+VERSION = 1
+PAGE = 200
+
+_LOCAL = ("key", "superseded")
+_TIMES = ("at", "learned_at", "expires_at")
+
+
+def export_lines(space: Space) -> Iterator[str]:
+    with space.read() as tx:
+        header = {"format": FORMAT, "version": VERSION, "user": space.user, "profile": users.profile(tx)}
+    yield _line(header)
+    key = count = 0
+    while True:
+        with space.read() as tx:
+            page = with_attachments(tx, log.after(tx, key, PAGE))
+        if not page:
+            break
+        yield from (_line(encode(arrival)) for arrival in page)
+        key, count = page[-1].entry.key, count + len(page)
+    yield _line({"end": count})
+
+
+def restore(space: Space, lines: Iterable[str]) -> Iterator[Outcome]:
+    """Adds an export's entries under their own ids. Doing it again, or after an interruption, adds what is missing."""
+    rows = _rows(lines)
+    chosen = _header(next(rows, (1, {}))[1]).get("profile") or {}
+    with space.read() as tx:
+        has_profile = bool(users.profile(tx))
+    if isinstance(chosen, dict) and not has_profile:
+        profile.change(space, names=chosen.get("names"), timezone=chosen.get("timezone"))
+    for page in chunks(_arrivals(space, rows), PAGE):
+        yield from commit(space, page)
+
+
+def with_attachments(tx: Tx, entries: Sequence[Entry]) -> list[Arrival]:
+    attached = derived.attachments(tx, [entry.key for entry in entries])
+    return [Arrival(entry, attached.get(entry.key, {})) for entry in entries]
+
+
+def encode(arrival: Arrival) -> dict[str, Any]:
+    values = vars(arrival.entry) | {"attachments": arrival.attachments}
+    return {
+        name: value.isoformat() if name in _TIMES else value
+        for name, value in values.items()
+        if name not in _LOCAL and value not in (None, {})
+    }
+
+
+def decode(space: Space, row: Mapping[str, Any]) -> Arrival:
+    """Checks a row as strictly as any other input: the file may have been edited."""
+    if missing := [
+        name for name in ("id", "type", "text", "at", "learned_at", "origin", "sequence") if name not in row
+    ]:
+        raise InputError(f'An entry has no "{missing[0]}".')
+    numbers = (row["sequence"], row.get("ref_hash", 0))
+    if not is_id(row["id"]) or not all(isinstance(each, int) and -(2**63) <= each < 2**63 for each in numbers):
+        raise InputError("An entry's id, sequence or ref_hash is not one that Keepsay wrote.")
+    is_tombstone = row["type"] == "tombstone"
+    given = {name: row[name] for name in Draft.__dataclass_fields__ if name in row}
+    entry = check(Draft(**given | ({"text": "-"} if is_tombstone else {})), UTC, parse_time(row["learned_at"], UTC))
+    entry = replace(entry, id=row["id"], origin=checks.label("origin", row["origin"]), sequence=row["sequence"])
+    entry = replace(entry, ref_hash=row.get("ref_hash", entry.ref_hash))
+    if is_tombstone:
+        _check_spans(entry.payload.get("spans", []))
+        return Arrival(replace(entry, text=""))
+    arrival, attached = sealed(space, entry), checks.json_object("attachments", row.get("attachments"), 1 << 26)
+    for area, items in arrival.attachments.items():
+        attached[area] = [*attached.get(area, ()), *items]
+    return Arrival(arrival.entry, attached)
+
+
+def _check_spans(spans: Any) -> None:
+    pairs = isinstance(spans, list) and all(isinstance(span, list) and len(span) == 2 for span in spans)
+    if not pairs or not all(isinstance(place, int) and place >= 0 for place in chain.from_iterable(spans)):
+        raise InputError("A tombstone's spans must be pairs of whole numbers.")
+
+
+def _line(row: Mapping[str, Any]) -> str:
+    # Only JSON values can hold a lone surrogate, and this spells it as JSON's own escape.
+    return json.dumps(row, ensure_ascii=False).encode(errors="backslashreplace").decode() + "\n"
+
+
+def _rows(lines: Iterable[str]) -> Iterator[tuple[int, Mapping[str, Any]]]:
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            try:
+                row = json.loads(line)
+            except (ValueError, RecursionError) as error:
+                raise InputError(f"Line {number} of the export is not JSON; the file may be cut short.") from error
+            if not isinstance(row, dict):
+                raise InputError(f"Line {number} of the export is not a JSON object.")
+            yield number, row
+
+
+def _header(row: Mapping[str, Any]) -> Mapping[str, Any]:
+    if row.get("format") != FORMAT:
+        raise InputError("This is not a Keepsay export: its first line does not name the format.")
+    if row.get("version") != VERSION:
+        raise InputError(f"The export has version {row.get('version')!r}, from a newer Keepsay. Upgrade to read it.")
+    return row
+
+
+def _arrivals(space: Space, rows: Iterator[tuple[int, Mapping[str, Any]]]) -> Iterator[Arrival]:
+    ended = False
+    for number, row in rows:
+        ended = "end" in row
+        if not ended and "format" not in row:
+            try:
+                yield decode(space, row)
+            except InputError as error:
+                raise InputError(f"Line {number} of the export: {error}") from error
+    if not ended:
+        raise InputError("The export is cut short: its closing line is missing. Import a whole copy to add the rest.")

@@ -1,0 +1,71 @@
+"""Forgetting, which is done by appending tombstones. They hold no text, and keep what is gone from coming back."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from keepsay._entries import Entry, new_id
+from keepsay._log import erase
+from keepsay._log.append import Arrival, admit
+from keepsay._space import Space
+from keepsay._store import log
+from keepsay._store.log import Selection
+from keepsay._store.tables import chunks
+from keepsay._store.users import Tx
+
+
+def forget_selection(space: Space, selection: Selection, *, for_good: bool = True) -> int:
+    """Forgets every matching event, and counts them. Unless it is for good, the same refs can be added again."""
+    with space.write() as tx:
+        count = sum(
+            forget_entries(space, tx, log.by_keys(tx, chunk).values(), for_good=for_good)
+            for chunk in chunks(reversed(log.keys(tx, selection)))
+        )
+    space.runtime.wake(space.user)
+    return count
+
+
+def forget_entries(space: Space, tx: Tx, entries: Iterable[Entry], *, for_good: bool = True) -> int:
+    doomed = {entry.key: entry for entry in erase.with_dependents(tx, entries)}
+    if for_good:
+        doomed |= {entry.key: entry for entry in _versions(tx, doomed.values())}
+    admit(space, tx, [_tombstone(space, entry, for_good=for_good) for entry in doomed.values()])
+    return len(doomed)
+
+
+def forget_spans(space: Space, tx: Tx, spans: Mapping[int, Sequence[tuple[int, int]]]) -> int:
+    """Blanks parts of events, given by key. An event with no words left is forgotten whole."""
+    emptied, partial = [], []
+    for entry in log.by_keys(tx, spans).values():
+        if any(map(str.isalnum, erase.blanked(entry.text, spans[entry.key]))):
+            partial.append(_tombstone(space, entry, payload={"spans": [list(span) for span in spans[entry.key]]}))
+            # Earlier versions hold the same words at other places.
+            older = [version for version in _versions(tx, [entry]) if version.key != entry.key]
+            partial += (_tombstone(space, version, for_good=False) for version in older)
+        else:
+            emptied.append(entry)
+    admit(space, tx, partial)
+    forget_entries(space, tx, emptied)
+    return len(spans)
+
+
+def _versions(tx: Tx, entries: Iterable[Entry]) -> list[Entry]:
+    hashes = [entry.ref_hash for entry in entries if entry.ref_hash is not None]
+    return [entry for entry in log.by_refs(tx, hashes) if entry.type != "tombstone"]
+
+
+def _tombstone(
+    space: Space, entry: Entry, *, for_good: bool = True, payload: Mapping[str, Any] | None = None
+) -> Arrival:
+    now, ref_hash = space.now(), entry.ref_hash if for_good else None
+    return Arrival(
+        Entry(
+            id=new_id(),
+            type="tombstone",
+            text="",
+            at=now,
+            learned_at=now,
+            target=entry.id,
+            ref_hash=ref_hash,
+            payload=payload or {},
+        )
+    )

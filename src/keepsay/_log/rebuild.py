@@ -1,0 +1,41 @@
+"""Makes derived memory anew from the log."""
+
+from keepsay._errors import InputError
+from keepsay._log import derived
+from keepsay._space import Space
+from keepsay._store import jobs, log, properties, users, vectors
+from keepsay._store.log import Selection
+from keepsay._store.users import Tx
+
+PAGE = 1_000
+
+
+def rebuild(space: Space) -> None:
+    """One transaction, so that every event stays findable by its words throughout."""
+    with space.write() as tx:
+        derived.clear(tx)
+        key = 0
+        while entries := log.after(tx, key, PAGE):
+            derived.begin(space, tx, entries)
+            key = entries[-1].key
+    space.runtime.wake(space.user)
+
+
+def switch_embedder(space: Space) -> None:
+    """Drops every user's vectors and queues their events for this embedder, so that the work can be resumed."""
+    embedding = space.runtime.embedding
+    if embedding.embedder is None:
+        raise InputError("There is no embedder to switch to. Name one with KEEPSAY_EMBEDDER.")
+    # The old vectors go only once the new model has shown that it works.
+    embedding.wake()
+    embedding.embed(["test"], stored_with=None)
+    with space.runtime.database.write() as connection:
+        everyone = [Tx(connection, user_id) for user_id in users.ids(connection)]
+        for tx in everyone:
+            tx.lock()
+        properties.put(connection, properties.EMBEDDER, embedding.embedder.name)
+        for tx in everyone:
+            vectors.clear(tx)
+            jobs.add_again(tx, log.keys(tx, Selection()), ("embed",))
+            tx.save_version()
+    space.runtime.wake(space.user)

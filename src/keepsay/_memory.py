@@ -1,0 +1,186 @@
+"""The facade. It only wires: each method hands the user's space to the feature that does the work."""
+
+from __future__ import annotations
+
+import copy
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Self, Unpack
+
+from keepsay import _checks as checks
+from keepsay import _lookup, _status
+from keepsay._entries import Draft
+from keepsay._errors import InputError
+from keepsay._log import calls, profile, rebuild
+from keepsay._opening import OpenStore
+from keepsay._recall import search
+from keepsay._recall.request import Where, filters_of, query_of
+from keepsay._settings import Settings
+from keepsay._status import Status
+from keepsay._store import scrub
+from keepsay._store.log import Selection
+from keepsay._types import Context, Event, Hit, Kind, Profile, Record, Role, Time
+from keepsay._worker import run
+
+
+class Memory:
+    """One user's long-term memory. Threads may share it, and processes may share its store.
+
+    `store` is a file's path or a postgresql:// URL. `llm` is "provider:model". `embedder` is a hub name, a folder or
+    "openai:model". What is not given comes from the environment, then the config file; "none" turns a model off.
+    With `background=False` no thread is started, and the slow path waits for `consolidate` or a worker.
+    """
+
+    def __init__(
+        self,
+        store: str | os.PathLike[str] | None = None,
+        user: str | None = None,
+        llm: str | None = None,
+        *,
+        embedder: str | os.PathLike[str] | None = None,
+        background: bool = True,
+    ) -> None:
+        settings = Settings(store=store, user=user, llm=llm, embedder=embedder)
+        checks.label("user", settings.user)
+        self._store = OpenStore(settings, background=background)
+        self._space = self._store.space(settings.user)
+        self._owns_store = True
+
+    @property
+    def user(self) -> str:
+        return self._space.user
+
+    def for_user(self, user: str) -> Self:
+        """Another user's memory in the same store. It shares this one's connections and models, and closes with it."""
+        other = copy.copy(self)
+        other._space, other._owns_store = self._store.space(user), False
+        return other
+
+    def profile(self, *, names: Sequence[str] | None = None, timezone: str | None = None) -> Profile:
+        """The names that mean this user, and their time zone, after changing those given."""
+        return profile.change(self._space, names=names, timezone=timezone)
+
+    def add(
+        self,
+        text: str,
+        *,
+        speaker: str | None = None,
+        role: Role = "user",
+        at: Time | None = None,
+        session: str | None = None,
+        ref: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        scope: str | None = None,
+        expires_at: Time | None = None,
+    ) -> Event:
+        """Stores a message. When this returns it is durable and findable. A repeated `ref` and text add nothing."""
+        draft = Draft(
+            text=text,
+            speaker=speaker,
+            role=role,
+            at=at,
+            session=session,
+            ref=ref,
+            metadata=metadata,
+            scope=scope,
+            expires_at=expires_at,
+        )
+        return calls.add(self._space, draft)
+
+    def add_many(
+        self, messages: Iterable[Mapping[str, Any]], *, session: str | None = None, scope: str | None = None
+    ) -> list[Event]:
+        """Stores all of the messages or none. Each has the keys of `add`, or is a chat message with `content`."""
+        return calls.add_many(self._space, messages, {"session": session, "scope": scope})
+
+    def consolidate(self) -> Status:
+        """Finishes the slow path now, tries failed jobs again, and scrubs what was forgotten."""
+        run.drain(self._space, retry=True)
+        scrub.run_if_due(self._space.runtime.database)
+        return self.status()
+
+    def search(
+        self,
+        query: str,
+        limit: int = 10,
+        *,
+        kind: Kind | None = None,
+        as_of: Time | None = None,
+        now: Time | None = None,
+        explain: bool = False,
+        **where: Unpack[Where],
+    ) -> list[Hit]:
+        """The best matches, best first. `as_of` searches memory as it stood then; `now` anchors "last week"."""
+        asked = query_of(self._space, query, kind=kind, as_of=as_of, now=now, explain=explain)
+        return search.search(self._space, asked, filters_of(self._space, where), checks.count("limit", limit))
+
+    def context(
+        self,
+        query: str,
+        max_tokens: int = 2000,
+        *,
+        as_of: Time | None = None,
+        now: Time | None = None,
+        **where: Unpack[Where],
+    ) -> Context:
+        """What memory holds on a question, dated and referenced, as text for a prompt."""
+        budget = checks.count("max_tokens", max_tokens, checks.MAX_CONTEXT_TOKENS)
+        asked = query_of(self._space, query, as_of=as_of, now=now)
+        return search.context(self._space, asked, filters_of(self._space, where), budget)
+
+    def get(self, id: str) -> Event | Record:
+        """What an id names. The short reference that a context shows will do."""
+        return _lookup.get(self._space, id)
+
+    def forget(
+        self,
+        id: str | None = None,
+        *,
+        session: str | None = None,
+        scope: str | None = None,
+        since: Time | None = None,
+        until: Time | None = None,
+        everything: bool = False,
+    ) -> int:
+        """Destroys events and all that came from them, and counts the events. It cannot be undone."""
+        selection = Selection(
+            session=checks.optional_label("session", session),
+            scope=checks.optional_label("scope", scope),
+            since=self._space.time(since),
+            until=self._space.time(until),
+        )
+        if id is None:
+            return calls.forget_where(self._space, selection, everything=everything is True)
+        if everything or selection != Selection():
+            raise InputError("Give an id or filters to forget, not both.")
+        return _lookup.forget(self._space, id)
+
+    def export(self, path: str | os.PathLike[str]) -> int:
+        """Writes this user's whole log to a file that `import_files` reads, and counts its entries."""
+        return calls.export(self._space, path)
+
+    def rebuild(self, *, reembed: bool = False) -> Status:
+        """Derives everything anew from the log. `reembed` first moves the whole store to this memory's embedder."""
+        if reembed:
+            rebuild.switch_embedder(self._space)
+        rebuild.rebuild(self._space)
+        return self.consolidate()
+
+    def status(self) -> Status:
+        return _status.status(self._space)
+
+    def close(self) -> None:
+        """Scrubs what was forgotten and lets go of the store. Jobs that are left run when it is next open."""
+        if self._owns_store:
+            self._store.close()
+        elif not self._space.runtime.closing.is_set():
+            scrub.run_if_due(self._space.runtime.database)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"Memory({self._space.runtime.database.name!r}, user={self.user!r})"

@@ -1,0 +1,58 @@
+"""The embedder as the rest of Keepsay meets it: it may be off, missing, or not the one that the store was made with."""
+
+import logging
+import time
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from keepsay._errors import ModelError
+from keepsay._models.embedder import Embedder
+
+REST_SECONDS = 60
+
+logger = logging.getLogger("keepsay")
+
+
+class Embedding:
+    def __init__(self, embedder: Embedder | None) -> None:
+        self.embedder = embedder
+        self.problem: str | None = None
+        self._rest_until = 0.0
+        self._has_warned = False
+
+    def embed(self, texts: Sequence[str], *, stored_with: str | None, query: bool = False) -> NDArray[np.float32]:
+        """Vectors that fit those made by `stored_with`. After a failure it rests, so that searches stay quick."""
+        if self.embedder is None:
+            raise ModelError("The embedder is switched off.")
+        if self.problem and time.monotonic() < self._rest_until:
+            raise ModelError(self.problem)
+        try:
+            self.require_match(stored_with)
+            found = self._embed_or_rest(self.embedder, texts, query)
+        except ModelError as error:
+            self.problem = str(error)
+            if not self._has_warned:
+                self._has_warned = True
+                logger.warning("Searching by words alone. %s", error)
+            raise
+        self.problem = None
+        return found
+
+    def require_match(self, stored_with: str | None) -> None:
+        if self.embedder and stored_with not in (None, self.embedder.name):
+            raise ModelError(
+                f"This store's vectors were made by {stored_with}, not by {self.embedder.name}."
+                " Name that embedder, or switch with `keepsay rebuild --reembed`."
+            )
+
+    def wake(self) -> None:
+        self._rest_until = 0.0
+
+    def _embed_or_rest(self, embedder: Embedder, texts: Sequence[str], query: bool) -> NDArray[np.float32]:
+        try:
+            return embedder.embed(texts, query=query)
+        except ModelError as error:
+            self._rest_until = time.monotonic() + (REST_SECONDS if error.retry_after is None else error.retry_after)
+            raise

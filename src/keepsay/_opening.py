@@ -1,0 +1,52 @@
+"""Opens a store with its models and its background thread, and closes them again."""
+
+import weakref
+
+from keepsay._log.expiry import retention
+from keepsay._metering import Budget, chosen_llm
+from keepsay._models.availability import Embedding
+from keepsay._models.embedder import DEFAULT_EMBEDDER, Embedder, open_embedder
+from keepsay._settings import OFF, Settings
+from keepsay._space import Runtime, Space
+from keepsay._store import scrub, upgrade
+from keepsay._store.database import Database
+from keepsay._worker.background import Background
+
+
+class OpenStore:
+    """Closed by `close`, when the last Memory on it is collected, or when the program ends."""
+
+    def __init__(self, settings: Settings, *, background: bool) -> None:
+        retention(settings)
+        embedding, llm, budget = Embedding(_embedder(settings)), chosen_llm(settings), Budget.of(settings)
+        database = Database(settings.store)
+        try:
+            self.runtime = Runtime(database, upgrade.prepare(database), settings, embedding, llm, budget)
+        except BaseException:
+            database.close()
+            raise
+        self._background = Background(self.runtime)
+        self.close = weakref.finalize(self, _close, self._background, database)
+        if background:
+            self._background.start()
+
+    def space(self, user: str) -> Space:
+        space = Space(self.runtime, user)
+        self._background.serve(user)
+        return space
+
+
+def _close(background: Background, database: Database) -> None:
+    background.stop()
+    try:
+        if database.path and database.path.exists():
+            scrub.run_if_due(database)
+    finally:
+        database.close()
+
+
+def _embedder(settings: Settings) -> Embedder | None:
+    chosen = settings.get("embedder") or DEFAULT_EMBEDDER
+    if hasattr(chosen, "embed"):
+        return chosen  # type: ignore[return-value]
+    return None if chosen == OFF else open_embedder(str(chosen))

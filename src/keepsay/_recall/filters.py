@@ -1,0 +1,45 @@
+"""Narrows a search before it is ranked, so that a filter never costs a match."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from keepsay._index import View
+from keepsay._store import log
+from keepsay._store.tables import microseconds
+
+
+@dataclass(frozen=True, kw_only=True)
+class Filters:
+    """Every given field must match. `until` is exclusive, and a speaker matches in any letter case."""
+
+    since: datetime | None = None
+    until: datetime | None = None
+    session: str | None = None
+    speaker: str | None = None
+    scope: str | None = None
+    metadata: Mapping[str, Any] | None = None
+
+
+def allowed_rows(view: View, filters: Filters, as_of: datetime | None) -> NDArray[np.bool_]:
+    allowed = np.ones(view.size, np.bool_)
+    if filters.since:
+        allowed &= view["at"] >= microseconds(filters.since)
+    if filters.until:
+        allowed &= view["at"] < microseconds(filters.until)
+    if as_of:
+        allowed &= view["at"] <= microseconds(as_of)
+    for label, value in (("session", filters.session), ("scope", filters.scope)):
+        if value is not None:
+            allowed &= view[label] == view.codes(label).get(value, -1)
+    if filters.speaker is not None:
+        wanted = filters.speaker.casefold()
+        codes = [code for name, code in view.codes("speaker").items() if name and name.casefold() == wanted]
+        allowed &= np.isin(view["speaker"], codes)
+    if filters.metadata:
+        allowed &= np.isin(view["event"], log.keys_with_metadata(view.tx, filters.metadata))
+    return allowed

@@ -1,0 +1,110 @@
+"""A question's way through memory: embed it, rank the passages, read the best, and see what is known of them."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from keepsay._embed import embed_passages
+from keepsay._errors import ModelError
+from keepsay._index import View
+from keepsay._recall import knowledge
+from keepsay._recall.evidence import Evidence, Query, Ranked
+from keepsay._recall.filters import Filters, allowed_rows
+from keepsay._recall.pack import pack
+from keepsay._recall.rank import rank
+from keepsay._space import Space
+from keepsay._store import log, passages
+from keepsay._store.passages import Passage
+from keepsay._types import Context, Explanation, Hit
+
+# A search embeds this many waiting passages itself, so that what was just added is found by meaning.
+SMALL_BACKLOG = 64
+TOKENS_PER_CANDIDATE = 16
+
+
+def search(space: Space, query: Query, filters: Filters, limit: int) -> list[Hit]:
+    query = with_vector(space, query)
+    with space.read() as tx:
+        view, wanted = space.view(tx), 2 * limit + 10
+        # Passages of one event, and repeats of one fact, take one place: read on until the page is full.
+        while True:
+            evidence, is_all = _gather(space, view, query, filters, wanted)
+            hits = list({each.hit.id: None for each in evidence})
+            if len(hits) >= limit or is_all:
+                best = {each.hit.id: each.hit for each in reversed(evidence)}
+                return [best[hit_id] for hit_id in hits[:limit]]
+            wanted *= 4
+
+
+def context(
+    space: Space, query: Query, filters: Filters, max_tokens: int, *, relevant_only: bool = False, marked: bool = False
+) -> Context:
+    query = with_vector(space, query)
+    with space.read() as tx:
+        view = space.view(tx)
+        evidence, _ = _gather(space, view, query, filters, max(20, max_tokens // TOKENS_PER_CANDIDATE))
+        core = knowledge.core_lines(tx, query)
+    chosen = [each for each in evidence if each.relevant or not relevant_only]
+    return pack(query, chosen, core, max_tokens, passages=view.size, marked=marked)
+
+
+def with_vector(space: Space, query: Query) -> Query:
+    """The query, embedded if the embedder can be had. Without it, search goes by words."""
+    if space.runtime.embedding.embedder is None:
+        return query
+    with space.read() as tx:
+        view = space.view(tx)
+        waiting = view["key"][view["slot"] < 0]
+        waiting = waiting[waiting > view.remote_through]
+        lacking = list(passages.by_keys(tx, waiting.tolist()).values()) if len(waiting) <= SMALL_BACKLOG else []
+    if view.size:
+        with suppress(ModelError):
+            (vector,) = space.runtime.embedding.embed([query.text], stored_with=view.embedder, query=True)
+            embed_passages(space, lacking)
+            return replace(query, vector=vector)
+    return query
+
+
+def _gather(space: Space, view: View, query: Query, filters: Filters, wanted: int) -> tuple[list[Evidence], bool]:
+    """The evidence, best first, and whether there is no more."""
+    if query.vector is not None and len(query.vector) != view.matrix.shape[1]:
+        query = replace(query, vector=None)
+    allowed = allowed_rows(view, filters, query.as_of)
+    candidates = allowed & knowledge.rows_of_kind(view, query) if query.kind else allowed
+    ranked = rank(view, query, candidates, wanted) if candidates.any() else []
+
+    def fetch(chosen: Sequence[Ranked]) -> list[Evidence]:
+        return _read(space, view, query, allowed, chosen)
+
+    return knowledge.informed(view, query, fetch(ranked), fetch), len(ranked) < wanted
+
+
+def _read(
+    space: Space, view: View, query: Query, allowed: NDArray[np.bool_], ranked: Sequence[Ranked]
+) -> list[Evidence]:
+    rows = view.rows([each.key for each in ranked])
+    found = passages.by_keys(view.tx, view["key"][rows[allowed[rows]]].tolist())
+    entries = log.by_keys(view.tx, {passage.event_key for passage in found.values()})
+    now, evidence = space.now(), []
+    for each in ranked:
+        passage: Passage | None = found.get(each.key)
+        entry = entries.get(passage.event_key) if passage else None
+        if passage and entry and not (entry.expires_at and entry.expires_at <= now):
+            hit = Hit(
+                id=entry.id,
+                kind="event",
+                text=entry.text[passage.start : passage.stop],
+                at=entry.at,
+                sources=(entry.id,),
+                score=each.score,
+                speaker=entry.speaker,
+                role=entry.role,
+                session=entry.session,
+                source=entry.source,
+                explanation=Explanation(signals=each.signals, path=each.path) if query.explain else None,
+            )
+            evidence.append(Evidence(hit=hit, entry=entry, passage=passage, relevant=each.relevant))
+    return evidence

@@ -1,0 +1,63 @@
+"""Settings come from arguments, then the environment, then one config file."""
+
+import json
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from keepsay._errors import InputError
+
+DEFAULT_USER = "default"
+OFF = "none"
+
+
+class Settings:
+    def __init__(self, **arguments: object) -> None:
+        self._arguments = arguments
+        self._file = _read(config_path())
+
+    def get(self, name: str) -> Any:
+        """The argument `name`, or KEEPSAY_NAME, or `name` in the config file, or None."""
+        if (argument := self._arguments.get(name)) is not None:
+            return argument
+        return os.environ.get(f"KEEPSAY_{name.upper()}") or self._file.get(name)
+
+    def json(self, name: str) -> dict[str, Any]:
+        """A setting that is a table in the config file, and a JSON object in the environment."""
+        chosen = self.get(name) or {}
+        try:
+            return dict(json.loads(chosen) if isinstance(chosen, str) else chosen)
+        except (ValueError, TypeError) as error:
+            raise InputError(f"The setting {name} (KEEPSAY_{name.upper()}) must be a JSON object.") from error
+
+    @property
+    def store(self) -> str:
+        chosen = self.get("store")
+        if chosen is None:
+            return str(platformdirs.user_data_path("keepsay", appauthor=False) / "memory.db")
+        if not isinstance(chosen, str | os.PathLike) or not str(chosen).strip():
+            raise InputError(f"The store must be a path or a postgresql:// URL, not {chosen!r}.")
+        return str(chosen)
+
+    @property
+    def user(self) -> Any:
+        chosen = self.get("user")
+        return DEFAULT_USER if chosen is None else chosen
+
+
+def config_path() -> Path:
+    named = os.environ.get("KEEPSAY_CONFIG")
+    return Path(named) if named else platformdirs.user_config_path("keepsay", appauthor=False) / "config.toml"
+
+
+def _read(path: Path) -> Mapping[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except FileNotFoundError:
+        return {}
+    except (OSError, ValueError) as error:
+        raise InputError(f"The config file {path} cannot be read: {error}") from error

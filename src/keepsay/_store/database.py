@@ -1,0 +1,148 @@
+"""Opens a store, gives transactions on it, and turns the drivers' errors into ours."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, Engine, QueuePool, create_engine, event, exc, make_url
+
+from keepsay._errors import InputError, MissingExtraError, StoreError
+
+LOCK_WAIT_SECONDS = 60
+POSTGRES_SCHEMA = "keepsay"
+
+
+class Database:
+    """A SQLite file or a PostgreSQL database. `name` is safe to show: it holds no password."""
+
+    def __init__(self, location: str) -> None:
+        self.path: Path | None = None
+        # Threads queue here, which is fairer and quicker than SQLite's sleeping and retrying.
+        self._writers: AbstractContextManager[Any] = nullcontext()
+        self._closed = False
+        if "://" in location:
+            self._engine = _postgres_engine(location)
+            self.name = self._engine.url.set(drivername="postgresql", query={}).render_as_string()
+        else:
+            self.path = _private_file(location)
+            self._engine = _sqlite_engine(self.path)
+            self._writers = threading.RLock()
+            self.name = str(self.path)
+
+    @contextmanager
+    def connect(self) -> Iterator[Connection]:
+        """A connection with no transaction begun."""
+        if self._closed:
+            raise StoreError("This memory is closed. Open a new Memory to use the store again.")
+        try:
+            with self._engine.connect() as connection:
+                yield connection
+        except (exc.DBAPIError, exc.TimeoutError) as error:
+            cause = str(getattr(error, "orig", error)).partition("\n")[0]
+            raise StoreError(f"The store {self.name} cannot be used: {cause}.{_advice(cause)}") from error
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        with self.connect() as connection:
+            if self.path:
+                connection.exec_driver_sql("BEGIN")
+            yield connection
+            # A rollback would make the PostgreSQL driver drop its prepared statements.
+            connection.commit()
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """A transaction that is durable when the block ends, and undone if the block raises."""
+        with self.exclusive() as connection:
+            if self.path:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+            connection.commit()
+
+    @contextmanager
+    def exclusive(self) -> Iterator[Connection]:
+        """A connection with no transaction begun, while this process's other writers to a file wait."""
+        with self._writers, self.connect() as connection:
+            yield connection
+
+    def close(self) -> None:
+        self._closed = True
+        self._engine.dispose()
+
+
+def is_sqlite(connection: Connection) -> bool:
+    return connection.dialect.name == "sqlite"
+
+
+def _private_file(location: str) -> Path:
+    if location == ":memory:":
+        raise InputError("A store lives in a file. For a throwaway memory, name a file in a temporary folder.")
+    try:
+        path = Path(location).expanduser().resolve()
+        if path.is_dir():
+            raise InputError(f"The store {path} is a folder. Name a file, such as {path / 'memory.db'}.")
+        if not path.exists():
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # Closing a descriptor drops the process's locks on that file, so an existing one is never opened here.
+            os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+    except FileExistsError as error:
+        if not path.is_file():
+            raise StoreError(f"The store {location} cannot be created: {error.filename} is not a folder.") from error
+    except (OSError, ValueError) as error:
+        raise StoreError(f"The store {location} cannot be created: {error}.") from error
+    return path
+
+
+def _sqlite_engine(path: Path) -> Engine:
+    def connect() -> sqlite3.Connection:
+        connection = sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+        try:
+            for setting in ("foreign_keys=ON", "synchronous=FULL", "secure_delete=ON", "journal_size_limit=16777216"):
+                connection.execute(f"PRAGMA {setting}")
+        except sqlite3.Error:
+            connection.close()
+            raise
+        return connection
+
+    return create_engine(
+        "sqlite://", creator=connect, poolclass=QueuePool, max_overflow=-1, pool_use_lifo=True, hide_parameters=True
+    )
+
+
+def _postgres_engine(location: str) -> Engine:
+    scheme = location.partition("://")[0]
+    if scheme not in ("postgresql", "postgres", "postgresql+psycopg"):
+        raise InputError(f"A store is a file's path or a postgresql:// URL; {scheme}:// is neither.")
+    try:
+        url = make_url(location).set(drivername="postgresql+psycopg")
+        url = url.update_query_dict({"connect_timeout": url.query.get("connect_timeout", "10")})  # type: ignore[dict-item]
+        engine = create_engine(url, pool_size=10, max_overflow=10, pool_pre_ping=True, hide_parameters=True)
+    except ImportError as error:
+        raise MissingExtraError("postgres", "A PostgreSQL store") from error
+    except (exc.ArgumentError, ValueError):
+        raise InputError("The store's URL must look like postgresql://user:password@host:5432/database.") from None
+
+    @event.listens_for(engine, "connect")
+    def use_our_schema(connection: Any, _: object) -> None:
+        path = f"'{POSTGRES_SCHEMA},' || current_setting('search_path')"
+        connection.execute(f"SELECT set_config('search_path', {path}, false)")
+        connection.commit()
+
+    return engine
+
+
+def _advice(cause: str) -> str:
+    remedies = {
+        "is locked": "Another process has been writing for too long; try again when it has finished.",
+        "is full": "Free some disk space and try again; what was acknowledged is safe.",
+        "readonly": "The file and its folder must both be writable.",
+        "unable to open": "The file and its folder must both be writable.",
+        "not a database": "It is not a Keepsay store; name another file.",
+        "malformed": "The file is damaged; restore it from a backup.",
+        'extension "vector"': "Install pgvector on the server, and run CREATE EXTENSION vector as its administrator.",
+    }
+    return next((f" {remedy}" for sign, remedy in remedies.items() if sign in cause), "")

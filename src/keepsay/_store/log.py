@@ -1,0 +1,244 @@
+"""The log: verbatim entries, the only source of truth."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from datetime import datetime, timedelta, timezone
+from functools import cache
+from typing import Any
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    ColumnElement,
+    Index,
+    Integer,
+    Row,
+    Table,
+    Text,
+    bindparam,
+    delete,
+    func,
+    insert,
+    select,
+    tuple_,
+    type_coerce,
+    update,
+)
+
+from keepsay._entries import Entry
+from keepsay._store.tables import Json, Moment, chunks, compact_json, key_column, metadata, user_column
+from keepsay._store.users import Tx
+
+# Byte order, so that a range of ids is the same on both databases.
+Id = Text().with_variant(Text(collation="C"), "postgresql")
+
+events = Table(
+    "events",
+    metadata,
+    key_column(),
+    user_column(),
+    Column("id", Id, nullable=False),
+    Column("type", Text, nullable=False),
+    Column("origin", Text, nullable=False),
+    Column("sequence", BigInteger, nullable=False),
+    Column("at", Moment, nullable=False),
+    Column("utc_offset", Integer, nullable=False),
+    Column("learned_at", Moment, nullable=False),
+    Column("expires_at", Moment),
+    Column("speaker", Text),
+    Column("role", Text, nullable=False),
+    Column("session", Text),
+    Column("scope", Text),
+    Column("source", Text),
+    Column("batch", Text),
+    Column("ref", Text),
+    Column("ref_hash", BigInteger),
+    Column("target", Id),
+    Column("superseded", Boolean, nullable=False),
+    Column("metadata", Json),
+    Column("payload", Json),
+    Column("text", Text, nullable=False),
+    Index(None, "user_id", "id", unique=True),
+    Index(None, "user_id", "at"),
+    Index(None, "user_id", "session", "at"),
+)
+for _sparse, *_rest in (["ref_hash"], ["target", "type"], ["expires_at"]):
+    _present = events.c[_sparse].is_not(None)
+    Index(None, *events.c["user_id", _sparse, *_rest], sqlite_where=_present, postgresql_where=_present)
+
+_FIELDS = [each.name for each in fields(Entry)]
+_SELECT = select(*(events.c[name] for name in _FIELDS), events.c.utc_offset)
+_INSERT = insert(events)
+# The "+ 0" keeps SQLite on the keys, where it would otherwise walk an index of all the user's rows.
+_MINE = events.c.user_id + 0 == bindparam("user")
+_BY = {
+    name: _SELECT.where(
+        _MINE if name == "key" else events.c.user_id == bindparam("user"),
+        events.c[name].in_(bindparam("values", expanding=True)),
+    )
+    for name in ("key", "id", "ref_hash", "target")
+}
+_BY["tombstoned"] = _BY["target"].where(events.c.type == "tombstone")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Selection:
+    """Which entries are meant. Every given field must match; `until` is exclusive. Tombstones never match."""
+
+    since: datetime | None = None
+    until: datetime | None = None
+    session: str | None = None
+    scope: str | None = None
+    source: str | None = None
+    batch: str | None = None
+    types: Sequence[str] | None = None
+    expired_by: datetime | None = None
+
+
+def add(tx: Tx, entries: Sequence[Entry]) -> None:
+    if entries:
+        tx.connection.execute(_INSERT, [_row(tx, entry) for entry in entries])
+
+
+def by_keys(tx: Tx, keys: Iterable[int]) -> dict[int, Entry]:
+    return {entry.key: entry for entry in _matching(tx, "key", keys)}
+
+
+def by_ids(tx: Tx, ids: Iterable[str]) -> dict[str, Entry]:
+    return {entry.id: entry for entry in _matching(tx, "id", ids)}
+
+
+def by_refs(tx: Tx, hashes: Iterable[int]) -> list[Entry]:
+    """Every version under these refs, and their tombstones."""
+    return _matching(tx, "ref_hash", hashes)
+
+
+def targeting(tx: Tx, ids: Iterable[str]) -> list[Entry]:
+    """The corrections, task operations and tombstones that act on these entries, in the order of the log."""
+    return _matching(tx, "target", ids)
+
+
+def tombstones_for(tx: Tx, ids: Iterable[str]) -> list[Entry]:
+    return _matching(tx, "tombstoned", ids)
+
+
+def by_prefix(tx: Tx, prefix: str, limit: int) -> list[Entry]:
+    found = _SELECT.where(events.c.user_id == tx.user_id, starts_with(events.c.id, prefix))
+    return [_entry(row) for row in tx.connection.execute(found.where(events.c.type != "tombstone").limit(limit))]
+
+
+def starts_with(ids: ColumnElement[str], prefix: str) -> ColumnElement[bool]:
+    return (ids >= prefix) & (ids < prefix + "~")
+
+
+def after(tx: Tx, key: int, limit: int) -> list[Entry]:
+    """The next entries of every type, in the order in which this store learned them. Start from key 0."""
+    rest = _SELECT.where(_MINE, events.c.key > max(key, tx.base_key), events.c.key <= tx.end_key)
+    return [
+        _entry(row) for row in tx.connection.execute(rest.order_by(events.c.key).limit(limit), {"user": tx.user_id})
+    ]
+
+
+def in_time_order(
+    tx: Tx, selection: Selection, *, limit: int, beyond: Entry | None = None, newest_first: bool = False
+) -> list[Entry]:
+    """A page of current entries. `beyond` is the last one of the page before."""
+    page = _SELECT.where(*_conditions(tx, selection), ~events.c.superseded)
+    order = [events.c.at, events.c.key]
+    if beyond:
+        place = (beyond.at, beyond.key)
+        page = page.where(tuple_(*order) < place if newest_first else tuple_(*order) > place)
+    page = page.order_by(*(column.desc() if newest_first else column for column in order))
+    return [_entry(row) for row in tx.connection.execute(page.limit(limit))]
+
+
+def before(tx: Tx, entry: Entry, limit: int) -> list[Entry]:
+    """The messages just before this one in its session, oldest first."""
+    earlier = _SELECT.where(
+        events.c.user_id == tx.user_id,
+        events.c.session == entry.session,
+        tuple_(events.c.at, events.c.key) < (entry.at, entry.key),
+        events.c.type == "message",
+        ~events.c.superseded,
+    )
+    rows = tx.connection.execute(earlier.order_by(events.c.at.desc(), events.c.key.desc()).limit(limit))
+    return [_entry(row) for row in rows][::-1]
+
+
+def keys(tx: Tx, selection: Selection) -> list[int]:
+    return sorted(tx.connection.scalars(select(events.c.key).where(*_conditions(tx, selection))))
+
+
+def keys_with_metadata(tx: Tx, wanted: Mapping[str, Any]) -> list[int]:
+    """Entries whose metadata has all these values. The database narrows by text; the decision is made here."""
+    found = select(events.c.key, events.c.metadata).where(
+        events.c.user_id == tx.user_id, events.c.metadata.is_not(None)
+    )
+    for name, value in wanted.items():
+        spelled = f"{compact_json(name)}:{compact_json(value) if isinstance(value, str) else ''}"
+        found = found.where(type_coerce(events.c.metadata, Text).contains(spelled, autoescape=True))
+    return [key for key, held in tx.connection.execute(found) if all(pair in held.items() for pair in wanted.items())]
+
+
+def count(tx: Tx) -> int:
+    current = select(func.count()).where(*_conditions(tx, Selection()), ~events.c.superseded)
+    return tx.connection.execute(current).scalar_one()
+
+
+def change(tx: Tx, key: int, **values: Any) -> None:
+    tx.connection.execute(update(events).where(events.c.user_id == tx.user_id, events.c.key == key).values(values))
+
+
+def remove(tx: Tx, doomed: Iterable[int]) -> None:
+    for chunk in chunks(doomed):
+        tx.connection.execute(delete(events).where(_MINE, events.c.key.in_(chunk)), {"user": tx.user_id})
+        tx.note_removal()
+
+
+def _conditions(tx: Tx, selection: Selection) -> list[ColumnElement[bool]]:
+    conditions = [events.c.user_id == tx.user_id, events.c.type != "tombstone"]
+    for name in ("session", "scope", "source", "batch"):
+        if (value := getattr(selection, name)) is not None:
+            conditions.append(events.c[name] == value)
+    if selection.since:
+        conditions.append(events.c.at >= selection.since)
+    if selection.until:
+        conditions.append(events.c.at < selection.until)
+    if selection.types is not None:
+        conditions.append(events.c.type.in_(selection.types))
+    if selection.expired_by:
+        conditions.append(events.c.expires_at <= selection.expired_by)
+    return conditions
+
+
+def _matching(tx: Tx, column: str, values: Iterable[object]) -> list[Entry]:
+    found = [
+        _entry(row)
+        for chunk in chunks(set(values))
+        for row in tx.connection.execute(_BY[column], {"user": tx.user_id, "values": chunk}).all()
+    ]
+    return sorted(found, key=lambda entry: entry.key)
+
+
+def _row(tx: Tx, entry: Entry) -> dict[str, Any]:
+    offset = entry.at.utcoffset() or timedelta()
+    return vars(entry) | {
+        "user_id": tx.user_id,
+        "utc_offset": int(offset.total_seconds()),
+        "metadata": entry.metadata or None,
+        "payload": entry.payload or None,
+    }
+
+
+def _entry(row: Row[Any]) -> Entry:
+    values = dict(zip(_FIELDS, row, strict=False))
+    values["at"] = values["at"].astimezone(_zone(row[-1]))
+    values["metadata"] = values["metadata"] or {}
+    values["payload"] = values["payload"] or {}
+    return Entry(**values)
+
+
+@cache
+def _zone(seconds: int) -> timezone:
+    return timezone(timedelta(seconds=seconds))

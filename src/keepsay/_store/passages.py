@@ -1,0 +1,145 @@
+"""Passages, which are what search ranks, and the word index over them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Index,
+    Integer,
+    Row,
+    Table,
+    Text,
+    bindparam,
+    delete,
+    insert,
+    select,
+    text,
+    type_coerce,
+)
+
+from keepsay._store.database import is_sqlite
+from keepsay._store.log import events
+from keepsay._store.tables import Key, chunks, key_column, metadata, reference, user_column
+from keepsay._store.users import Tx
+
+passages = Table(
+    "passages",
+    metadata,
+    key_column(),
+    user_column(),
+    reference("event_key", "events", index=True),
+    Column("record_key", Key),
+    Column("start", Integer, nullable=False),
+    Column("stop", Integer, nullable=False),
+    Column("words", Integer, nullable=False),
+    Column("asks", Boolean, nullable=False),
+    Column("terms", Text, nullable=False),
+    Column("wording", Text),
+)
+_of_record = passages.c.record_key.is_not(None)
+Index(None, passages.c.record_key, sqlite_where=_of_record, postgresql_where=_of_record)
+
+
+class Passage(NamedTuple):
+    """A span of an event. One that stands for a record in other words has `record_key` and that `wording`."""
+
+    key: int
+    event_key: int
+    start: int
+    stop: int
+    words: int
+    asks: bool
+    terms: str
+    record_key: int | None = None
+    wording: str | None = None
+
+
+_INSERT = insert(passages)
+_SELECT = select(*(passages.c[name] for name in Passage._fields))
+_MINE = passages.c.user_id == bindparam("user")
+_BY_KEYS = _SELECT.where(_MINE, passages.c.key.in_(bindparam("keys", expanding=True)))
+_INDEX_WORDS = text(
+    "INSERT INTO words (rowid, terms) SELECT key, terms FROM passages WHERE key BETWEEN :first AND :last"
+)
+_SQLITE_POSTINGS = text(
+    "SELECT group_concat(rowid) FROM words WHERE words MATCH :term AND rowid > :after AND rowid <= :through"
+)
+_POSTGRES_POSTINGS = text(
+    "SELECT string_agg(key::text, ',') FROM passages"
+    " WHERE lexemes @@ CAST(:term AS tsquery) AND key > :after AND key <= :through"
+)
+_OUTLINES = (
+    select(
+        passages.c.key,
+        passages.c.event_key,
+        passages.c.start,
+        passages.c.words,
+        passages.c.asks,
+        passages.c.record_key.is_not(None).label("reworded"),
+        type_coerce(events.c.at, BigInteger),
+        *(events.c[name] for name in ("session", "speaker", "role", "type", "scope", "source")),
+    )
+    .join_from(passages, events)
+    .where(_MINE, passages.c.key > bindparam("after"), passages.c.key <= bindparam("through"))
+    .order_by(passages.c.key)
+)
+
+
+def add(tx: Tx, new: Sequence[Passage]) -> None:
+    """Stores and indexes passages whose keys were taken together."""
+    if new:
+        tx.connection.execute(_INSERT, [passage._asdict() | {"user_id": tx.user_id} for passage in new])
+        if is_sqlite(tx.connection):
+            tx.connection.execute(_INDEX_WORDS, {"first": new[0].key, "last": new[-1].key})
+
+
+def by_keys(tx: Tx, keys: Iterable[int]) -> dict[int, Passage]:
+    return {
+        row[0]: Passage(*row)
+        for chunk in chunks(keys)
+        for row in tx.connection.execute(_BY_KEYS, {"user": tx.user_id, "keys": chunk}).all()
+    }
+
+
+def outlines(tx: Tx, after: int, through: int) -> Iterator[Sequence[Row[Any]]]:
+    """What the ranker knows of each passage without reading it, in batches."""
+    bounds = {"user": tx.user_id, "after": after, "through": through}
+    yield from tx.connection.execute(_OUTLINES, bounds).partitions(20_000)
+
+
+def all_keys(tx: Tx) -> list[int]:
+    mine = select(passages.c.key).where(passages.c.key.between(tx.base_key, tx.end_key))
+    return list(tx.connection.scalars(mine))
+
+
+def postings(tx: Tx, term: str, after: int, through: int) -> str:
+    """The keys of the passages that hold a term, joined by commas: far quicker than a row for each."""
+    if is_sqlite(tx.connection):
+        statement, quoted = _SQLITE_POSTINGS, '"' + term.replace('"', '""') + '"'
+    else:
+        escaped = term.replace("\\", "\\\\").replace("'", "''")
+        statement, quoted = _POSTGRES_POSTINGS, f"'{tx.user_id}:{escaped}'"
+    bounds = {"after": max(after, tx.base_key), "through": min(through, tx.end_key)}
+    return tx.connection.scalar(statement, {"term": quoted, **bounds}) or ""
+
+
+def remove_of_events(tx: Tx, event_keys: Iterable[int]) -> None:
+    _remove(tx, passages.c.event_key, event_keys)
+
+
+def remove_of_records(tx: Tx, record_keys: Iterable[int]) -> None:
+    _remove(tx, passages.c.record_key, record_keys)
+
+
+def clear(tx: Tx) -> None:
+    tx.connection.execute(delete(passages).where(passages.c.key.between(tx.base_key, tx.end_key)))
+    tx.note_removal()
+
+
+def _remove(tx: Tx, column: Column[int], keys: Iterable[int]) -> None:
+    for chunk in chunks(keys):
+        if tx.connection.execute(delete(passages).where(_MINE, column.in_(chunk)), {"user": tx.user_id}).rowcount:
+            tx.note_removal()

@@ -1,0 +1,37 @@
+"""Removes the bytes of forgotten rows from a SQLite store's files."""
+
+from keepsay._entries import new_id
+from keepsay._errors import StoreError
+from keepsay._store import properties
+from keepsay._store.database import Database, is_sqlite
+from keepsay._store.upgrade import migration_backups
+from keepsay._store.users import Tx
+
+
+def request(tx: Tx) -> None:
+    """Notes, with the deletion itself, that a scrub is due: a crash cannot skip it."""
+    if is_sqlite(tx.connection):
+        properties.put(tx.connection, properties.UNSCRUBBED, new_id())
+
+
+def run_if_due(database: Database) -> None:
+    if database.path is None:
+        return
+    with database.read() as connection:
+        due = properties.get(connection, properties.UNSCRUBBED)
+    if due is None:
+        return
+    with database.exclusive() as connection:
+        # Deleted words stay in the index until it is merged, and moved rows leave copies until the file is rewritten.
+        connection.exec_driver_sql("INSERT INTO words (words) VALUES ('optimize')")
+        connection.exec_driver_sql("VACUUM")
+        blocked = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+    if blocked:
+        raise StoreError(
+            f"What was forgotten is hidden, but another process is reading {database.name}, so its bytes remain."
+            " Run `keepsay consolidate` when that process has finished."
+        )
+    for backup in migration_backups(database.path):
+        backup.unlink(missing_ok=True)
+    with database.write() as connection:
+        properties.drop(connection, properties.UNSCRUBBED, due)

@@ -1,0 +1,93 @@
+"""What every table is built from. Each area of the store defines its own tables beside its queries."""
+
+import importlib
+import json
+import pkgutil
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime, timedelta
+from itertools import islice
+from typing import Any, TypeVar
+
+from sqlalchemy import BigInteger, Column, Dialect, ForeignKey, Integer, MetaData, Text, TypeDecorator
+
+T = TypeVar("T")
+
+# A key is its user's number above these bits and that user's counter below them.
+KEY_BITS = 36
+# SQLite makes a primary key the row's own id only if it is declared INTEGER.
+Key = BigInteger().with_variant(Integer(), "sqlite")
+
+metadata = MetaData(
+    naming_convention={
+        "ix": "%(table_name)s_by_%(column_0_N_name)s",
+        "uq": "%(table_name)s_unique_%(column_0_N_name)s",
+        "fk": "%(table_name)s_%(column_0_name)s_reference",
+        "pk": "%(table_name)s_primary",
+    }
+)
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+
+
+class Moment(TypeDecorator[datetime]):
+    """An instant as microseconds since 1970, which both databases store and order alike. It is read as UTC."""
+
+    impl = BigInteger
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> int | None:
+        return None if value is None else microseconds(value)
+
+    def process_result_value(self, value: int | None, dialect: Dialect) -> datetime | None:
+        return None if value is None else _EPOCH + timedelta(microseconds=value)
+
+
+class Json(TypeDecorator[Any]):
+    """JSON as ASCII text, since PostgreSQL's own JSON types refuse NUL and lone surrogates."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: Any, dialect: Dialect) -> str | None:
+        return None if value is None else compact_json(value)
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
+        return None if value is None else json.loads(value)
+
+
+def key_column() -> Column[int]:
+    return Column("key", Key, primary_key=True, autoincrement=False)
+
+
+def user_column(*, primary_key: bool = False) -> Column[int]:
+    return Column("user_id", Integer, nullable=False, primary_key=primary_key, autoincrement=False)
+
+
+def reference(name: str, table: str, **options: Any) -> Column[int]:
+    """A key of another table's row, with which this row is deleted. Index it, or each such delete scans."""
+    options.setdefault("nullable", False)
+    return Column(name, Key, ForeignKey(f"{table}.key", ondelete="CASCADE"), autoincrement=False, **options)
+
+
+def microseconds(moment: datetime) -> int:
+    return (moment - _EPOCH) // _MICROSECOND
+
+
+def compact_json(value: Any) -> str:
+    return json.dumps(value, separators=(",", ":"), allow_nan=False)
+
+
+def chunks(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:
+    """Lists short enough for an IN clause."""
+    rest = iter(items)
+    while chunk := list(islice(rest, size)):
+        yield chunk
+
+
+def all_tables() -> MetaData:
+    """The metadata, with every area's tables in it."""
+    package = importlib.import_module("keepsay._store")
+    for module in pkgutil.iter_modules(package.__path__):
+        importlib.import_module(f"{package.__name__}.{module.name}")
+    return metadata

@@ -1,0 +1,1 @@
+"""Runs the slow path: in a background thread, on demand, or as a process of its own."""

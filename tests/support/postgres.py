@@ -1,0 +1,73 @@
+"""A real PostgreSQL with pgvector, on loopback, in a temporary folder."""
+
+import itertools
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+from pathlib import Path
+
+import psycopg
+
+ROOT = Path(__file__).parents[2]
+PROGRAMS = ROOT / ".tools/postgres/bin"
+
+
+class NotInstalledError(Exception):
+    pass
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+class Postgres:
+    def __init__(self, *, durable=False):
+        installing = subprocess.run([ROOT / "scripts/install-postgres"], capture_output=True, text=True)
+        if installing.returncode:
+            raise NotInstalledError(installing.stderr.strip()[-300:])
+        self.port = free_port()
+        self._durable = durable
+        self._folder = Path(tempfile.mkdtemp(prefix="keepsay-postgres-"))
+        self._numbers = itertools.count()
+        # PostgreSQL refuses to run as root.
+        self._account = "nobody" if os.geteuid() == 0 else None
+        if self._account:
+            shutil.chown(self._folder, self._account)
+
+    def __enter__(self):
+        self._run("initdb", "--auth=trust", "--username=keepsay", "--encoding=UTF8", "--locale=C", "--no-sync")
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        shutil.rmtree(self._folder)
+
+    def start(self):
+        options = (
+            f"-p {self.port} -h 127.0.0.1 -k '' -c max_connections=200 -c fsync={'on' if self._durable else 'off'}"
+        )
+        self._run("pg_ctl", "start", "--wait", "-l", self._folder / "log", "-o", options)
+
+    def stop(self):
+        """Stops it as a crash would."""
+        self._run("pg_ctl", "stop", "--wait", "--mode=immediate")
+
+    def new_database(self):
+        name = f"store{next(self._numbers)}"
+        with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return self._url(name)
+
+    def _url(self, database):
+        return f"postgresql://keepsay@127.0.0.1:{self.port}/{database}"
+
+    def _run(self, program, *arguments):
+        command = [PROGRAMS / program, "-D", self._folder / "data", *arguments]
+        done = subprocess.run(command, user=self._account, cwd=self._folder, capture_output=True, text=True)
+        if done.returncode:
+            raise RuntimeError(f"{program} failed: {done.stderr}")
