@@ -7,7 +7,7 @@ from typing import Any
 from keepsay._errors import InputError, ModelError
 from keepsay._models.llm import LLM, Reply, Request, UnsupportedError
 
-DEFAULT_OPTIONS = {"max_tokens": 8192, "timeout": 300}
+DEFAULT_OPTIONS = {"max_tokens": 8192, "timeout": 600}
 OPTION_TYPES: dict[str, type | tuple[type, ...]] = {
     "max_tokens": int,
     "timeout": (int, float),
