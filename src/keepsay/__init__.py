@@ -19,10 +19,12 @@ from keepsay._types import Context, Event, Explanation, Hit, Page, Profile, Reco
 
 if _typing.TYPE_CHECKING:
     from keepsay._memory import Memory
+    from keepsay._metering import Usage
     from keepsay._status import Failure, Status
 
 # These need the database and numpy, so they load when first used: importing keepsay stays instant.
 _LAZY = {
+    "_metering": ("Usage",),
     "_memory": ("Memory",),
     "_status": ("Failure", "Status"),
 }
@@ -47,6 +49,7 @@ __all__ = [
     "Status",
     "StoreError",
     "Tool",
+    "Usage",
     "VaultError",
 ]
 

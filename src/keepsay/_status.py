@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from keepsay._errors import ModelError
+from keepsay._metering import Usage, recent_usage
 from keepsay._space import Space
 from keepsay._store import jobs, log, properties, size
 
@@ -34,6 +35,7 @@ class Status:
     pending: Mapping[str, int]
     failures: list[Failure]
     warnings: list[str]
+    usage: list[Usage]
 
 
 def status(space: Space) -> Status:
@@ -64,6 +66,7 @@ def status(space: Space) -> Status:
                 if group.error
             ],
             warnings=[problem] if problem else [],
+            usage=recent_usage(tx, space.now()),
         )
 
 

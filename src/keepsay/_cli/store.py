@@ -10,6 +10,7 @@ from keepsay._cli.common import counted, json_option, llm_option, show, with_mem
 
 if TYPE_CHECKING:
     from keepsay._memory import Memory
+    from keepsay._metering import Usage
     from keepsay._status import Status
 
 
@@ -69,6 +70,12 @@ def profile_command(memory: Memory, names: tuple[str, ...], timezone: str | None
     show(profile, as_json, lambda: f"names     {', '.join(profile.names) or 'none'}\ntimezone  {profile.timezone}")
 
 
+def _spent(usage: Usage) -> str:
+    tokens = f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out"
+    proposals = f"{usage.accepted:,} proposals accepted, {sum(usage.dropped.values()):,} dropped"
+    return f"{usage.day}: {counted(usage.calls, 'call')}, {tokens}; {proposals}"
+
+
 def _report(status: Status, as_json: bool) -> None:
     rows = [
         ("store", f"{status.store} ({status.size / 1e6:.1f} MB)"),
@@ -77,6 +84,7 @@ def _report(status: Status, as_json: bool) -> None:
         ("llm", status.llm or "none: the built-in rules are used"),
         ("events", f"{status.events:,}"),
         ("pending", ", ".join(f"{count:,} to {stage}" for stage, count in status.pending.items()) or "nothing"),
+        *(("usage", _spent(day)) for day in status.usage[:1]),
         *(("failed", f"{each.stage}, {counted(each.events, 'event')}: {each.error}") for each in status.failures),
         *(("warning", warning) for warning in status.warnings),
     ]

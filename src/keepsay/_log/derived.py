@@ -7,7 +7,7 @@ from typing import Any
 from keepsay._entries import Entry
 from keepsay._indexing import index_entries
 from keepsay._space import Space
-from keepsay._store import jobs, passages
+from keepsay._store import jobs, passages, tasks
 from keepsay._store.users import Tx
 
 UNSEARCHED = ("task", "tombstone")
@@ -22,6 +22,7 @@ def begin(space: Space, tx: Tx, entries: Sequence[Entry]) -> None:
     """Makes entries findable by their words, and queues the rest of the work on them."""
     searched = [entry for entry in entries if entry.type not in UNSEARCHED and not entry.superseded]
     index_entries(tx, searched)
+    tasks.project(tx, entries)
     jobs.add(tx, [entry.key for entry in searched], ("embed", "derive"))
 
 
@@ -37,6 +38,7 @@ def clear(tx: Tx) -> None:
     """Removes all of the user's derived memory."""
     passages.clear(tx)
     jobs.clear(tx)
+    tasks.clear(tx)
 
 
 def attach(tx: Tx, entry: Entry, attachments: Mapping[str, Any]) -> None:
