@@ -26,7 +26,9 @@ _NUMBERS: dict[str, Any] = {
     "event": np.int64,
     "start": np.int32,
     "words": np.int32,
-    "asks": np.bool_,
+    "traits": np.int32,
+    "first_day": np.int32,
+    "last_day": np.int32,
     "reworded": np.bool_,
     "at": np.int64,
 }
@@ -44,8 +46,9 @@ def quantize(unit_rows: NDArray[np.float32]) -> Vectors:
 class View:
     """The passages as of one transaction, in order of their keys.
 
-    `view[name]` is a column: key, event, start, words, asks, reworded, at (microseconds), previous and next (rows
-    in the session's order of time, or -1), slot (-1 with no vector in memory), or one of LABELS as a code.
+    `view[name]` is a column: key, event, start, words, traits, first_day, last_day, reworded, at (microseconds),
+    previous and next (rows in the session's order of time, or -1), slot (-1 with no vector in memory), or one of
+    LABELS as a code.
     """
 
     tx: Tx

@@ -8,6 +8,7 @@ from keepsay._store.passages import Passage
 from keepsay._store.users import Tx
 from keepsay._text import passages as cutting
 from keepsay._text.passages import Span
+from keepsay._text.traits import traits
 from keepsay._text.words import terms
 
 
@@ -26,5 +27,4 @@ def index_wording(tx: Tx, entry: Entry, span: Span, record_key: int, wording: st
 
 
 def _passage(key: int, entry: Entry, span: Span, text: str) -> Passage:
-    asks = text.rstrip().endswith(("?", "？"))
-    return Passage(key, entry.key, *span, cutting.count_words(text), asks, " ".join(terms(text)))
+    return Passage(key, entry.key, *span, cutting.count_words(text), *traits(text, entry.at), " ".join(terms(text)))

@@ -1,21 +1,161 @@
-"""Lays evidence out as a context."""
+"""Chooses the evidence that is worth its tokens, and lays it out as a context."""
 
-from collections.abc import Sequence
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
 
+from keepsay._entries import ID_LENGTH
+from keepsay._recall import quote
 from keepsay._recall.evidence import Evidence, Query
-from keepsay._text.tokens import estimate_tokens
+from keepsay._text.passages import Span
+from keepsay._text.tokens import estimate_tokens, fractional_tokens, truncate
+from keepsay._text.words import terms
 from keepsay._types import Context
+
+OPENING, CLOSING = "<memory>", "</memory>"
+CORE_HEADING = "# Core"
+CORE_SHARE = 0.2
+# The best few go in first and uncut, whatever their length.
+LEADING = 3
+LINE_TOKENS = 8
+# A score is a logarithm of odds, and so is this: a further passage of a quoted event is worth about a seventh.
+SAME_EVENT_DISCOUNT = 2.0
+# The chance that a short reference also starts another id.
+AMBIGUITY = 2e-4
+
+_MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
+
+
+@dataclass(frozen=True)
+class _Item:
+    evidence: Evidence
+    span: Span
+    line: str
 
 
 def pack(
     query: Query, evidence: Sequence[Evidence], core: Sequence[str], max_tokens: int, *, passages: int, marked: bool
 ) -> Context:
     """`core` lines come first, most important first. `passages` is the store's size; `marked` shows kinds."""
-    lines, hits = ["<memory>", *core], []
-    for each in evidence:
-        line = f"{each.hit.at:%Y-%m-%d} {each.hit.speaker or each.hit.role}: {each.hit.text} [{each.hit.id[:5]}]"
-        if estimate_tokens("\n".join([*lines, line, "</memory>"])) <= max_tokens:
+    reference_length = min(ID_LENGTH, max(5, math.ceil(math.log(max(passages, 1) / AMBIGUITY, 26))))
+    opening = [OPENING, *_core_lines(core, int(max_tokens * CORE_SHARE))]
+    items = _Chooser(query, max_tokens - _cost(*opening, CLOSING), reference_length, marked).choose(evidence)
+    while len(opening) > 1 or items:
+        text = "\n".join([*opening, *_laid_out(items), CLOSING])
+        if (tokens := estimate_tokens(text)) <= max_tokens:
+            chosen = {id(item.evidence) for item in items}
+            hits = {each.hit.id: each.hit for each in reversed(evidence) if id(each) in chosen}
+            order = dict.fromkeys(each.hit.id for each in evidence if id(each) in chosen)
+            return Context(text=text, hits=[hits[hit_id] for hit_id in order], tokens=tokens)
+        (items or opening).pop()  # A cause that was moved up may have repeated a day's heading.
+    return Context(text="", hits=[], tokens=0)
+
+
+class _Chooser:
+    def __init__(self, query: Query, room: float, reference_length: int, marked: bool) -> None:
+        self._asked = set(terms(query.text))
+        self._room = room
+        self._reference_length = reference_length
+        self._marked = marked
+        self._headings: set[str] = set()
+
+    def choose(self, evidence: Sequence[Evidence]) -> list[_Item]:
+        items: list[_Item] = []
+        for place, each in enumerate(_by_worth(evidence)):
+            if items and _likely_tokens(each) > 1.2 * self._room:
+                continue
+            whole = Span(0, len(each.hit.text))
+            item = self._take(each, whole) if place < LEADING else None
+            item = item or self._take(each, quote.excerpt(each.hit.text, self._asked))
+            if item := item or (self._take_start(each) if place == 0 else None):
+                items.append(item)
+        return [self._restored(item) for item in items]
+
+    def _item(self, evidence: Evidence, span: Span) -> _Item:
+        return _Item(evidence, span, quote.line(evidence, span, self._reference_length, marked=self._marked))
+
+    def _take(self, evidence: Evidence, span: Span) -> _Item | None:
+        item, heading = self._item(evidence, span), _heading(evidence.hit.at)
+        cost = _cost(item.line) if heading in self._headings else _cost(item.line, heading)
+        if cost > self._room:
+            return None
+        self._room -= cost
+        self._headings.add(heading)
+        return item
+
+    def _take_start(self, evidence: Evidence) -> _Item | None:
+        """In a small budget, the start of the best hit says more than the whole of a worse one."""
+        text = evidence.hit.text
+        for tokens in range(min(int(self._room), estimate_tokens(text)), LINE_TOKENS, -LINE_TOKENS):
+            if item := self._take(evidence, Span(0, len(truncate(text, tokens).removesuffix("…")))):
+                return item
+        return None
+
+    def _restored(self, item: _Item) -> _Item:
+        """Room that is left goes to what excerpts left out."""
+        text = item.evidence.hit.text
+        if item.span == (0, len(text)) or self._room < quote.SAVED_WORDS:
+            return item
+        whole = self._item(item.evidence, Span(0, len(text)))
+        if (more := _cost(whole.line) - _cost(item.line)) > self._room:
+            return item
+        self._room -= more
+        return whole
+
+
+def _by_worth(evidence: Sequence[Evidence]) -> list[Evidence]:
+    """The leading few, then the rest by their odds of mattering for each token."""
+    # What records know may have reordered the evidence, so each place keeps its score.
+    scores = sorted((each.hit.score for each in evidence), reverse=True)
+    seen: Counter[str] = Counter()
+    worth = []
+    for each, score in zip(evidence, scores, strict=True):
+        worth.append(score - math.log(_likely_tokens(each)) - SAME_EVENT_DISCOUNT * bool(seen[each.hit.id]))
+        seen[each.hit.id] += 1
+    rest = sorted(range(LEADING, len(evidence)), key=lambda place: -worth[place])
+    return [*evidence[:LEADING], *(evidence[place] for place in rest)]
+
+
+def _likely_tokens(evidence: Evidence) -> float:
+    return LINE_TOKENS + 1.3 * min(evidence.passage.words, quote.EXCERPT_WORDS + quote.SAVED_WORDS)
+
+
+def _core_lines(core: Sequence[str], room: float) -> list[str]:
+    lines = []
+    room -= _cost(CORE_HEADING)
+    for each in core:
+        line = quote.as_data(f"- {each}")
+        if (cost := _cost(line)) <= room:
             lines.append(line)
-            hits.append(each.hit)
-    text = "\n".join([*lines, "</memory>"]) if len(lines) > 1 else ""
-    return Context(text=text, hits=hits, tokens=estimate_tokens(text))
+            room -= cost
+    return [CORE_HEADING, *lines] if lines else []
+
+
+def _laid_out(items: Sequence[_Item]) -> Iterator[str]:
+    heading = None
+    for item in _in_order(items):
+        if heading != (heading := _heading(item.evidence.hit.at)):
+            yield heading
+        yield item.line
+
+
+def _in_order(items: Sequence[_Item]) -> list[_Item]:
+    """By time, except that a cause that was stated after its effect goes just before it."""
+    ordered = sorted(
+        items, key=lambda item: (item.evidence.hit.at, item.evidence.entry.key, item.evidence.passage.start)
+    )
+    for cause in [item for item in ordered if item.evidence.explains]:
+        effects = (place for place, item in enumerate(ordered) if item.evidence.entry.key in cause.evidence.explains)
+        if (first := next(effects, len(ordered))) < (place := ordered.index(cause)):
+            ordered.insert(first, ordered.pop(place))
+    return ordered
+
+
+def _heading(at: datetime) -> str:
+    return f"# {at.day} {_MONTHS[at.month - 1]} {at.year}"
+
+
+def _cost(*lines: str) -> float:
+    return sum(fractional_tokens(f"{line}\n") for line in lines)

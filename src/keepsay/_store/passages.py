@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import (
     BigInteger,
-    Boolean,
     Column,
     Index,
     Integer,
@@ -35,7 +34,9 @@ passages = Table(
     Column("start", Integer, nullable=False),
     Column("stop", Integer, nullable=False),
     Column("words", Integer, nullable=False),
-    Column("asks", Boolean, nullable=False),
+    Column("traits", Integer, nullable=False),
+    Column("first_day", Integer, nullable=False),
+    Column("last_day", Integer, nullable=False),
     Column("terms", Text, nullable=False),
     Column("wording", Text),
 )
@@ -51,7 +52,9 @@ class Passage(NamedTuple):
     start: int
     stop: int
     words: int
-    asks: bool
+    traits: int
+    first_day: int
+    last_day: int
     terms: str
     record_key: int | None = None
     wording: str | None = None
@@ -77,7 +80,9 @@ _OUTLINES = (
         passages.c.event_key,
         passages.c.start,
         passages.c.words,
-        passages.c.asks,
+        passages.c.traits,
+        passages.c.first_day,
+        passages.c.last_day,
         passages.c.record_key.is_not(None).label("reworded"),
         type_coerce(events.c.at, BigInteger),
         *(events.c[name] for name in ("session", "speaker", "role", "type", "scope", "source")),

@@ -39,8 +39,13 @@ _COSTS = {
 
 def estimate_tokens(text: str) -> int:
     """The estimate for lines put together is at most the sum of their own, each with its line break."""
+    return math.ceil(fractional_tokens(text))
+
+
+def fractional_tokens(text: str) -> float:
+    """The estimate before it is rounded up, for adding many together."""
     cost = sum(map(_line_cost, text.encode(errors="replace").splitlines(keepends=True)))
-    return math.ceil(max(cost, len(text) / MAX_CHARACTERS_PER_TOKEN))
+    return max(cost, len(text) / MAX_CHARACTERS_PER_TOKEN)
 
 
 def _line_cost(line: bytes) -> float:

@@ -1,0 +1,82 @@
+"""Writes one piece of evidence as a line of a context. Remembered text stays data: it can form no tag or line."""
+
+import re
+from collections.abc import Set
+
+from keepsay._entries import PACK_SOURCE, Entry
+from keepsay._recall.evidence import Evidence
+from keepsay._text.dates import find_dates
+from keepsay._text.passages import Span, count_words, sentences
+from keepsay._text.traits import Trait
+from keepsay._text.words import terms
+
+EXCERPT_WORDS = 52
+# A passage is cut only where that saves at least this much.
+SAVED_WORDS = 10
+LABEL_CHARACTERS = 60
+MAX_DATE_NOTES = 4
+
+_GAP = r"[^\w<＜]*+"
+_OPENS_OUR_TAG = re.compile(rf"[<＜](?={_GAP}{_GAP.join('memory')})", re.IGNORECASE)
+_CONTROLS = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_FORGOTTEN = re.compile("█{2,}")
+_SPOKEN_WORD = re.compile(r"(?<!\S)[^\w\s]*+\w")
+
+
+def as_data(text: str) -> str:
+    """Later lines start with a bar, which no line of ours does."""
+    lines = (_CONTROLS.sub("", line).rstrip() for line in _FORGOTTEN.sub("█", text).strip().splitlines())
+    return _OPENS_OUR_TAG.sub("‹", "\n| ".join(filter(None, lines)))
+
+
+def line(evidence: Evidence, span: Span, reference_length: int, *, marked: bool) -> str:
+    """`span` is the part of the hit's text to quote."""
+    hit, entry = evidence.hit, evidence.entry
+    quoted = span.of(hit.text)
+    is_source = hit.kind == "event" or hit.text in entry.text
+    before = "… " if span.start or (is_source and evidence.passage.start) else ""
+    after = " …" if span.end < len(hit.text) else ""
+    dates = find_dates(quoted, hit.at) if evidence.passage.traits & Trait.DATE else []
+    notes = list(dict.fromkeys(f"{date.phrase} = {date.label}" for date in dates if date.relative))[:MAX_DATE_NOTES]
+    notes += evidence.notes or ["outdated"] * hit.superseded
+    marks = "".join(f"<{kind}> " for kind in hit.kinds) if marked else ""
+    remark = f" ({'; '.join(notes)})" if notes else ""
+    return as_data(f"[{hit.id[:reference_length]}] {marks}{_who(entry)}: {before}{quoted}{after}{remark}")
+
+
+def excerpt(text: str, asked: Set[str]) -> Span:
+    """The earliest run of whole sentences, just long enough to stand alone, with most of the question's terms."""
+    whole = Span(0, len(text))
+    if count_words(text) < EXCERPT_WORDS + SAVED_WORDS:
+        return whole
+    spans = sentences(text)
+    sizes = [len(_SPOKEN_WORD.findall(span.of(text))) for span in spans]
+    held = [asked & set(terms(span.of(text))) for span in spans]
+    best, most = whole, -1
+    for first in range(len(spans)):
+        last, size = first, sizes[first]
+        while size < EXCERPT_WORDS and last + 1 < len(spans):
+            last += 1
+            size += sizes[last]
+        if size >= EXCERPT_WORDS and (found := len(set().union(*held[first : last + 1]))) > most:
+            best, most = Span(spans[first].start, spans[last].end) if sum(sizes) - size >= SAVED_WORDS else whole, found
+    return best
+
+
+def _who(entry: Entry) -> str:
+    """The speaker, and the origin of words that were not said to the user."""
+    name = _label(entry.speaker) if entry.speaker else entry.role
+    if entry.type == "document":
+        title = f'document "{_label(entry.metadata.get("title") or entry.session or "untitled")}"'
+        name = f"{name} in {title}" if entry.speaker else title
+    elif entry.type == "frame":
+        name = "on screen"
+    elif entry.speaker and entry.role != "user":
+        name += f" ({entry.role})"
+    if entry.from_pack:
+        name += f' (from the pack "{_label((entry.source or "").removeprefix(PACK_SOURCE))}")'
+    return name
+
+
+def _label(value: object) -> str:
+    return " ".join(str(value)[:LABEL_CHARACTERS].replace(":", " ").replace('"', "'").split())
