@@ -1,0 +1,26 @@
+"""Replies for a scripted model that plays the managers."""
+
+from keepsay._consolidate.managers.kinds import MANAGERS
+from tests.support.llm import ScriptedLLM
+
+NOTHING = {"proposals": []}
+
+
+def routing(*kinds):
+    """Sends every event to these managers."""
+    return {manager.kind: list(range(1, 41)) if manager.kind in kinds else [] for manager in MANAGERS}
+
+
+def replies(**proposals):
+    """By schema name, for a model that makes these proposals of each kind."""
+    made = {each.reply.__name__: {"proposals": proposals.get(each.kind, [])} for each in MANAGERS}
+    return {"Routing": routing(*proposals), **made}
+
+
+def proposing(**proposals):
+    return ScriptedLLM(**replies(**proposals))
+
+
+def fact(quote, text, attribute, value, **details):
+    usual = {"event": 1, "subject": "Ana", "holds": True, "relation": "new", "known": None, "block": "human"}
+    return {"quote": quote, "text": text, "attribute": attribute, "value": value} | usual | details
