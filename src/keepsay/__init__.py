@@ -20,16 +20,23 @@ from keepsay._types import Context, Event, Explanation, Hit, Page, Profile, Reco
 if _typing.TYPE_CHECKING:
     from keepsay._memory import Memory
     from keepsay._metering import Usage
+    from keepsay._sources.report import Import, ImportNote, ImportReport
     from keepsay._status import Failure, Status
+    from keepsay._tasks.task import Task
+    from keepsay._tasks.types import Boundary, Revision, Step, TaskInfo, TaskNode, TaskState, Verdict
 
 # These need the database and numpy, so they load when first used: importing keepsay stays instant.
 _LAZY = {
+    "_sources.report": ("Import", "ImportNote", "ImportReport"),
+    "_tasks.types": ("Boundary", "Revision", "Step", "TaskInfo", "TaskNode", "TaskState", "Verdict"),
+    "_tasks.task": ("Task",),
     "_metering": ("Usage",),
     "_memory": ("Memory",),
     "_status": ("Failure", "Status"),
 }
 
 __all__ = [
+    "Boundary",
     "BudgetError",
     "ConflictError",
     "Context",
@@ -37,6 +44,9 @@ __all__ = [
     "Explanation",
     "Failure",
     "Hit",
+    "Import",
+    "ImportNote",
+    "ImportReport",
     "InputError",
     "KeepsayError",
     "Memory",
@@ -46,11 +56,18 @@ __all__ = [
     "Page",
     "Profile",
     "Record",
+    "Revision",
     "Status",
+    "Step",
     "StoreError",
+    "Task",
+    "TaskInfo",
+    "TaskNode",
+    "TaskState",
     "Tool",
     "Usage",
     "VaultError",
+    "Verdict",
 ]
 
 if not _typing.TYPE_CHECKING:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import copy
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Self, Unpack
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, Literal, Self, Unpack
 
 from keepsay import _checks as checks
 from keepsay import _lookup, _status
@@ -14,12 +14,17 @@ from keepsay._errors import InputError
 from keepsay._log import calls, profile, rebuild
 from keepsay._opening import OpenStore
 from keepsay._recall import search
+from keepsay._recall.augment import augment
 from keepsay._recall.request import Where, filters_of, query_of
 from keepsay._settings import Settings
+from keepsay._sources import history
+from keepsay._sources.report import Import, ImportReport
 from keepsay._status import Status
 from keepsay._store import scrub
 from keepsay._store.log import Selection
-from keepsay._types import Context, Event, Hit, Kind, Profile, Record, Role, Time
+from keepsay._tasks.task import RAW_TOKENS, Task, list_tasks, open_task
+from keepsay._tasks.types import TaskInfo
+from keepsay._types import Context, Event, Hit, Kind, Page, Profile, Record, Role, Time
 from keepsay._worker import run
 
 
@@ -128,6 +133,18 @@ class Memory:
         asked = query_of(self._space, query, as_of=as_of, now=now)
         return search.context(self._space, asked, filters_of(self._space, where), budget)
 
+    def augment(
+        self,
+        messages: Iterable[Mapping[str, Any]],
+        max_tokens: int = 1000,
+        *,
+        now: Time | None = None,
+        **where: Unpack[Where],
+    ) -> list[dict[str, Any]]:
+        """Chat messages with core memory, and whatever bears on their last turns, added to the system prompt."""
+        budget = checks.count("max_tokens", max_tokens, checks.MAX_CONTEXT_TOKENS)
+        return augment(self._space, messages, filters_of(self._space, where), budget, now)
+
     def get(self, id: str) -> Event | Record:
         """What an id names. The short reference that a context shows will do."""
         return _lookup.get(self._space, id)
@@ -154,6 +171,47 @@ class Memory:
         if everything or selection != Selection():
             raise InputError("Give an id or filters to forget, not both.")
         return _lookup.forget(self._space, id)
+
+    def task(
+        self, goal: str | None = None, *, id: str | None = None, checkpoint: Any = None, raw_tokens: int = RAW_TOKENS
+    ) -> Task:
+        """Starts a task's working memory, or resumes one by its id."""
+        return open_task(self._space, goal, id=id, checkpoint=checkpoint, raw_tokens=raw_tokens)
+
+    def tasks(self, *, limit: int = 50, after: str | None = None) -> Page[TaskInfo]:
+        return list_tasks(self._space, limit=limit, after=after)
+
+    def import_files(
+        self,
+        paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
+        *,
+        me: str | Sequence[str] = (),
+        format: str | None = None,
+        date_order: Literal["dmy", "mdy", "ymd"] | None = None,
+        encoding: str | None = None,
+        dry_run: bool = False,
+        progress: Callable[[float, int], object] | None = None,
+    ) -> ImportReport:
+        """Reads exports, notes and documents from files, folders or ZIP archives. A repeat adds only what is new."""
+        from keepsay._sources.importer import import_files
+
+        return import_files(
+            self._space,
+            paths,
+            me=me,
+            format=format,
+            date_order=date_order,
+            encoding=encoding,
+            dry_run=dry_run,
+            progress=progress,
+        )
+
+    def imports(self) -> list[Import]:
+        return history.list_imports(self._space)
+
+    def undo_import(self, id: str) -> int:
+        """Removes what one import added, and counts the events. The same files can be imported again."""
+        return history.undo_import(self._space, id)
 
     def export(self, path: str | os.PathLike[str]) -> int:
         """Writes this user's whole log to a file that `import_files` reads, and counts its entries."""

@@ -18,11 +18,14 @@ COMMANDS = {
     "context": "read",
     "get": "read",
     "forget": "write",
+    "task": "task",
+    "import": "imports",
     "profile": "store",
     "status": "store",
     "consolidate": "store",
     "rebuild": "store",
     "export": "store",
+    "worker": "worker",
 }
 
 

@@ -1,0 +1,32 @@
+"""The slow path as a process of its own."""
+
+from __future__ import annotations
+
+import signal
+import time
+from typing import TYPE_CHECKING
+
+import click
+
+from keepsay._cli.common import llm_option, with_memory
+
+if TYPE_CHECKING:
+    from keepsay._memory import Memory
+
+
+@click.command("worker")
+@llm_option
+@with_memory
+def worker_command(memory: Memory) -> None:
+    """Run the slow path for every user of a store, until stopped. Any number of workers can share one store."""
+    from keepsay._worker.background import Background
+
+    runtime = memory._space.runtime
+    background = Background(runtime, everyone=True)
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: runtime.closing.set())
+    click.echo(f"Working on {runtime.database.name}. Stop with Ctrl-C.", err=True)
+    background.start()
+    while not runtime.closing.is_set():
+        time.sleep(0.2)
+    background.stop()

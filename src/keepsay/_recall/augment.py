@@ -1,0 +1,87 @@
+"""Active retrieval: finds the topic of a chat's last turns, and puts what bears on it in the system prompt."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from keepsay._recall.filters import Filters
+from keepsay._recall.request import query_of
+from keepsay._recall.search import context
+from keepsay._space import Space
+from keepsay._text.messages import message_list, text_of, without_context
+from keepsay._text.words import terms
+from keepsay._types import Context, Time
+
+# A follow-up is short, and leans on what came before it.
+FOLLOW_UP_TERMS = 6
+TURNS_LOOKED_BACK = 4
+WORDS_OF_EARLIER_TURN = 30
+WORDS_OF_LAST_TURN = 200
+
+_LEANS_BACK = re.compile(
+    r"^\W*(?:and|also|what about|how about|what else|tell me more|how come|why\W*$|when\W*$|where\W*$|who\W*$)"
+    r"|\b(?:he|she|they|him|her|them|his|hers|their|its?|that|those|there|then|one)\b",
+    re.IGNORECASE,
+)
+_INSTRUCTING = ("system", "developer")
+
+
+def topic_of(messages: Sequence[Mapping[str, Any]]) -> str:
+    """The user's last turn; for a follow-up such as "and her brother?", also the turns back to one that stands alone."""
+    turns = [
+        (message.get("role", "user"), said)
+        for message in messages
+        if message.get("role", "user") in ("user", "assistant") and (said := without_context(text_of(message)))
+    ]
+    while turns and turns[-1][0] != "user":
+        turns.pop()
+    if not turns:
+        return ""
+    last = turns.pop()[1]
+    topic = [_ends(last, WORDS_OF_LAST_TURN)]
+    if _is_follow_up(last):
+        for role, said in reversed(turns[-TURNS_LOOKED_BACK:]):
+            topic.insert(0, _ends(said, WORDS_OF_EARLIER_TURN))
+            if role == "user" and not _is_follow_up(said):
+                break
+    return " ".join(topic)
+
+
+def recall(
+    space: Space, messages: Sequence[Mapping[str, Any]], filters: Filters, max_tokens: int, now: Time | None = None
+) -> Context:
+    """Core memory, and only what bears on the last turns."""
+    # With no topic yet, a query that matches nothing still brings core memory.
+    asked = query_of(space, topic_of(messages) or "?", now=now)
+    return context(space, asked, filters, max_tokens, relevant_only=True, marked=True)
+
+
+def augment(
+    space: Space, messages: Iterable[Mapping[str, Any]], filters: Filters, max_tokens: int, now: Time | None
+) -> list[dict[str, Any]]:
+    """Copies of the messages, with memory at the end of the system prompt in place of any that was there."""
+    copies = [dict(message) for message in message_list(messages)]
+    block = recall(space, copies, filters, max_tokens, now).text
+    if copies and copies[0].get("role") in _INSTRUCTING:
+        copies[0]["content"] = _with_block(copies[0].get("content") or "", block)
+    elif block:
+        copies.insert(0, {"role": "system", "content": block})
+    return copies
+
+
+def _is_follow_up(text: str) -> bool:
+    return len(text) < 300 and len(terms(text)) <= FOLLOW_UP_TERMS and bool(_LEANS_BACK.search(text))
+
+
+def _ends(text: str, most_words: int) -> str:
+    """A long turn usually states its subject at the start, and its question at the end."""
+    words = text.split()
+    kept = words if len(words) <= most_words else words[: most_words // 2] + words[-most_words // 2 :]
+    return " ".join(word[:200] for word in kept)
+
+
+def _with_block(content: Any, block: str) -> Any:
+    if isinstance(content, str):
+        return "\n\n".join(filter(None, [without_context(content), block]))
+    kept = [part for part in content if not (said := text_of({"content": [part]})) or without_context(said)]
+    return [*kept, {"type": "text", "text": block}] if block else kept

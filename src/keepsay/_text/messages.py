@@ -1,0 +1,44 @@
+"""Reads chat messages as model APIs spell them."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from keepsay._errors import InputError
+
+_BLOCK_TAG = re.compile(r"<memory>\r?\n|\n</memory>")
+
+
+def message_list(messages: Iterable[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
+    if isinstance(messages, str | bytes | Mapping) or not isinstance(messages, Iterable):
+        raise InputError(f"The messages must be a list of mappings, not {type(messages).__name__}.")
+    listed = list(messages)
+    for place, message in enumerate(listed):
+        if not isinstance(message, Mapping):
+            raise InputError(
+                f'Message {place} must be a mapping with "text" or "content", not {type(message).__name__}.'
+            )
+    return listed
+
+
+def text_of(message: Mapping[str, Any]) -> str:
+    """A chat message's words, with its content parts flattened."""
+    content = message.get("text") or message.get("content") or ""
+    parts = content if isinstance(content, list | tuple) else [content]
+    if not all(isinstance(part, str | Mapping) for part in parts):
+        raise InputError(f"A message's content must be text or a list of parts, not {type(content).__name__}.")
+    texts = (part if isinstance(part, str) else part.get("text") for part in parts)
+    return "\n".join(text for text in texts if isinstance(text, str) and text.strip())
+
+
+def without_context(text: str) -> str:
+    """Text without any context of ours that was fed back, which would otherwise be learned again."""
+    kept, position = [], 0
+    opened = None
+    for tag in _BLOCK_TAG.finditer(text):
+        if tag[0].startswith("<"):
+            opened = tag.start()
+        elif opened is not None:
+            kept.append(text[position:opened])
+            position, opened = tag.end(), None
+    return "".join([*kept, text[position:]]).strip() if kept else text
