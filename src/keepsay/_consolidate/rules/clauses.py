@@ -8,6 +8,7 @@ from keepsay._consolidate.rules import lexicon as lex
 from keepsay._consolidate.rules.lexicon import either
 from keepsay._consolidate.rules.patterns import CAPITAL, QUOTED, outside_quotes
 from keepsay._text.passages import Span, sentences
+from keepsay._text.secrets import PLACEHOLDER
 
 MAX_SENTENCE_CHARACTERS = 2000
 MAX_CLAUSE_CHARACTERS = 400
@@ -17,11 +18,14 @@ _NOT_PROSE = re.compile(r"```.*?(?:```|\Z)|^ {0,3}>[^\n]*|^ {4}[^\n]*", re.DOTAL
 _QUOTATION = re.compile(rf"{QUOTED}|(?<!\w)'(?=\w)(?:[^'\n]|'(?=\w)){{1,300}}'(?!\w)")
 _HANDS_OVER = re.compile(rf"\b{either(lex.QUOTING)}[^:.!?\n]{{0,60}}[:?](?:\s*\n|(?<=:) )", re.IGNORECASE)
 _MAKE_BELIEVE = re.compile(
-    rf"(?:(?:ok|okay|now|so|just|please|let's),? )?{either(lex.MAKE_BELIEVE)}|write an? [\w ]{{0,20}}(?:story|poem|song)",
+    rf"(?:(?:ok|okay|now|so|just|please|let's),? )?{either(lex.MAKE_BELIEVE)}|write an? [\w ]{{0,20}}"
+    r"(?:story|poem|song)",
     re.IGNORECASE,
 )
 _JOKE = re.compile(rf"(?<![\w/])(?<!no )(?<!not )(?<!you ){either(lex.JOKES)}", re.IGNORECASE)
-_UNREAL = re.compile(rf"\b(?:{either({*lex.UNREAL, *map(str.capitalize, lex.UNREAL)})}|(?i:I|we|he|she|they)(?:'d| may)\b)")
+_UNREAL = re.compile(
+    rf"\b(?:{either({*lex.UNREAL, *map(str.capitalize, lex.UNREAL)})}|(?i:I|we|he|she|they)(?:'d| may)\b)"
+)
 _CONDITION = re.compile(r"\b(?:if|If|[Uu]nless|suppose|imagine|pretend|[Aa]ssuming|wish)\b")
 _ASKS = rf"{either(lex.QUESTION_WORDS)}|{either(lex.AUXILIARIES)} (?:I|you|we|it|that|this|there)\b"
 _QUESTION = re.compile(
@@ -29,14 +33,19 @@ _QUESTION = re.compile(
 )
 _REPORTS = re.compile(r"\b(?:said|says|wrote|thinks?|thought|claims?|told \w+|asked|goes|was like)\b", re.IGNORECASE)
 
-_SUBJECT = r"(?:I|i|[Ww]e|it|they|he|she|that's|there's)\b|(?:my|our|the|her|his) (?:[\w'-]+ ){1,4}(?:is|are|was|has)\b"
-_DASH = r" [-–]+ | ?— ?"
+_SUBJECT = (
+    r"(?:I|i|[Ww]e|[Ii]t|they|he|she|that's|there's)\b|my \w+ and I\b|(?:my|our|the|her|his) (?:[\w'-]+ ){1,4}"
+    r"(?:is|are|was|has)\b"
+)
+_LEAD_IN = rf"(?i:{either(lex.LEAD_WORDS)})(?: (?!is |was )[\w']+){{0,4}}?"
+_DASH = r"(?:(?<=[a-z]{3})| )[-–]+ | ?— ?"
 _JOINT = re.compile(
-    rf"{_DASH}|; |: (?=I\b|[Mm]y |[Tt]he |[Ww]e )|,? (?:but|so(?= I\b| we\b| my\b| can\b)) |, (?:and |so )?(?={_SUBJECT}|{_ASKS})"
-    rf"|(?<=[a-z\d.])(?<!my wife)(?<!my husband) and (?={_SUBJECT})|, (?=which |considering |especially |like |given |you know)"
+    rf"{_DASH}|; |: (?=I\b|[Mm]y |[Tt]he |[Ww]e )|,? (?:but|so(?= I\b| we\b| my\b| can\b)) |, (?:and |so )?"
+    rf"(?={_SUBJECT}|{_ASKS})"
+    rf"|(?<=[\w.]) and (?={_SUBJECT})|, (?=which |considering |especially |like |given |you know)"
     rf"|(?<=[a-z\d]) (?=(?:because|since|'cause) (?:it|they|he|she|that)\b)"
 )
-_PAIR = re.compile(rf"(?:[Mm]y [\w ]{{1,25}}|{CAPITAL}\w+)")
+_PAIR = re.compile(rf"(?:{_LEAD_IN} )?(?:[Mm]y [\w ]{{1,25}}|{CAPITAL}\w+)")
 _DASH_IN_NAME = re.compile(rf"{CAPITAL}\w+ [-–] (?!(?i:{either(lex.NOT_SUBJECTS | {'i', 'we'})})|\w+'){CAPITAL}")
 _OPENER = re.compile(
     rf"(?:(?i:hey|hi|hello|thanks|wow|yeah|yes|oh|sure),? {CAPITAL}\w+[,!] +|[-*•] +"
@@ -44,14 +53,16 @@ _OPENER = re.compile(
     rf"|(?i:{either(lex.EXCLAMATIONS)})(?:[,:!.]+ *| (?=I\b|my )|$))"
 )
 _LEAD = re.compile(either(lex.LEAD_WORDS | lex.SUBORDINATORS), re.IGNORECASE)
-_LEAD_WITHOUT_COMMA = re.compile(rf"(?i:{either(lex.LEAD_WORDS)})(?: (?!is |was )[\w']+){{0,4}}?(?= (?:I|we)\b)")
+_LEAD_WITHOUT_COMMA = re.compile(rf"{_LEAD_IN}(?= (?:I|we|my \w+ and I)\b)")
+_SINCE_WE_SPOKE = re.compile(r"(?i)since (?:we|our)\b|in the meantime|on (?:a|another) .*note")
 _HAS_VERB = re.compile(rf"\b(?:{either(lex.AUXILIARIES)}|I\b|we\b)|'s ")
 _SUBORDINATE = re.compile(either(lex.SUBORDINATORS), re.IGNORECASE)
-_END = re.compile(r"(?:[\s.!,:…\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]|[:;]-?[)(D])+$")
+_END = re.compile(r"(?:[\s.!,:…\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]|[:;]-?[)(D]|(?<= )and\b)++$")
 
 _CONTRACTION = (
     r"\b(?:(?P<stem>\w+)(?P<ending>n't|'m|'re|'ve|'ll)|(?P<whole>i|[Ii]m|[Ii]ve|dont|gonna|wanna|cannot)(?![.'-]\w)"
-    r"|(?P<pronoun>[Ii]t|[Hh]e|[Ss]he|[Tt]hat|name|birthday|number)'s(?P<perfect> (?=been|got|moved))?)\b"
+    r"|(?P<pronoun>[Ii]t|[Hh]e|[Ss]he|[Tt]hat|name|birthday|number)'s"
+    r"(?P<perfect> (?=been|got|moved|changed|made|had|given))?)\b"
 )
 _ENDINGS = {"n't": " not", "'m": " am", "'re": " are", "'ve": " have", "'ll": " will"}
 _SPELLED_OUT = {
@@ -74,24 +85,18 @@ def assertions(text: str) -> Iterator[Clause]:
     plain = text.translate(_PLAIN_MARKS)
     masked = _mask(plain)
     spans = list(_sentences(masked))
+    jokes = _JOKE.search(masked)
     for span, following in zip(spans, [*spans[1:], Span(0, 0)], strict=False):
         sentence = span.of(masked)
         if _MAKE_BELIEVE.match(sentence):
             return
-        taken_back = _JOKE.search(sentence) or _JOKE.search(following.of(masked)[:30])
-        if len(sentence) <= MAX_SENTENCE_CHARACTERS and not taken_back:
+        taken_back = jokes and (_JOKE.search(sentence) or _JOKE.search(following.of(masked)[:30]))
+        if len(sentence) <= MAX_SENTENCE_CHARACTERS and not taken_back and not PLACEHOLDER.search(span.of(plain)):
             yield from _clauses(plain, masked, span)
 
 
-def whole_clause(text: str) -> Clause:
-    """All of a short text as one clause, whatever its mood."""
-    plain = text.translate(_PLAIN_MARKS)
-    start, corrects = _after_openers(plain, Span(0, len(plain)))
-    return Clause(text=_tidy(plain[start:]), span=Span(0, len(text)), corrects=corrects)
-
-
 def without_code(text: str) -> str:
-    """The text with code and block quotations blanked, and every offset kept."""
+    """The text with its fenced code blanked, and every offset kept."""
     return re.sub(r"```.*?(?:```|\Z)", lambda match: " " * len(match[0]), text, flags=re.DOTALL)
 
 
@@ -99,7 +104,7 @@ def _mask(text: str) -> str:
     """The writer's own words, at their offsets. A quotation becomes one long word."""
     prose = _NOT_PROSE.sub(lambda match: "\n" * len(match[0]), text)
     masked = _QUOTATION.sub(lambda match: "Q" * len(match[0]), prose)
-    pasted = _HANDS_OVER.search(masked)
+    pasted = _HANDS_OVER.search(masked) if ":" in masked or "\n" in masked else None
     return masked[: pasted.end()] if pasted else masked
 
 
@@ -107,7 +112,11 @@ def _sentences(text: str) -> Iterator[Span]:
     """Sentences, mended where a name holds a mark: "Yahoo! was founded in 1994"."""
     held: Span | None = None
     for span in sentences(text):
-        if held and text[held.end : span.start] == " " and re.match(r"(?:is|was|in|of) (?!it|that)[^?]*$", span.of(text)):
+        if (
+            held
+            and text[held.end : span.start] == " "
+            and re.match(r"(?:is|was|in|of) (?!it|that)[^?]*$", span.of(text))
+        ):
             held = Span(held.start, span.end)
             continue
         if held:
@@ -124,12 +133,16 @@ def _clauses(plain: str, masked: str, sentence: Span) -> Iterator[Clause]:
         start, correcting = _after_openers(masked, piece)
         corrects |= correcting
         words = masked[start : piece.end]
-        if _QUESTION.match(masked, start, sentence.end) or words.rstrip("!").endswith("?") or _MAKE_BELIEVE.match(words):
+        if (
+            _QUESTION.match(masked, start, sentence.end)
+            or words.rstrip("!").endswith("?")
+            or _MAKE_BELIEVE.match(words)
+        ):
             return
         if _is_lead(words) and piece.end < sentence.end and not _UNREAL.search(words):
-            lead = Span(start, piece.end)
+            lead = None if _SINCE_WE_SPOKE.match(words) else Span(start, piece.end)
             continue
-        if not lead and (scene := _LEAD_WITHOUT_COMMA.match(words)):
+        if not lead and not _SINCE_WE_SPOKE.match(words) and (scene := _LEAD_WITHOUT_COMMA.match(words)):
             lead, start = Span(start, start + scene.end()), start + scene.end() + 1
         if words and len(words) <= MAX_CLAUSE_CHARACTERS and not _UNREAL.search(words):
             yield Clause(
@@ -174,7 +187,11 @@ def _tidy(words: str) -> str:
 def _spell_out(match: re.Match[str]) -> str:
     if match["pronoun"]:
         return f"{match['pronoun']} {'has ' if match['perfect'] else 'is'}"
-    if re.search(rf"{CAPITAL}\w* $", match.string[: match.start()]) and match[0] in ("i", "im") and match.string[match.end() + 1 :][:1].isupper():
+    if (
+        re.search(rf"{CAPITAL}\w* $", match.string[: match.start()])
+        and match[0] in ("i", "im")
+        and match.string[match.end() + 1 :][:1].isupper()
+    ):
         return match[0]  # Part of a name, as in "Frankfurt im Taunus".
     if spelled := _SPELLED_OUT.get(match[0].lower()):
         return spelled

@@ -28,6 +28,8 @@ PASTE_CHARACTERS = 3000
 TITLE_CHARACTERS = 100
 SUMMARY_CHARACTERS = 300
 
+_REFERS_BACK = re.compile(r"(?i)(?:\w+[,:]? ){0,2}(?:it|the|s?he|her|his|make that|I meant?)\b")
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -43,7 +45,9 @@ class Reading:
 
     @cached_property
     def is_paste(self) -> bool:
-        return self.entry.type == "document" or len(without_code(self.text).strip()) >= PASTE_CHARACTERS
+        return self.entry.type == "document" or (
+            len(self.text) >= PASTE_CHARACTERS and len(" ".join(without_code(self.text).split())) >= PASTE_CHARACTERS
+        )
 
     @cached_property
     def voice(self) -> Voice:
@@ -61,7 +65,7 @@ class Reading:
 
     def _facts(self) -> Iterator[Fact]:
         reader, stranger = FactReader(self.voice), FactReader(Voice(key="", name="", batch=self.batch))
-        if self.previous and re.search(r"(?i)\b(?:it|s?he|her|his|make that|meant?)\b", self.text[:40]):
+        if self.previous and _REFERS_BACK.match(self.text):
             for clause in assertions(self.previous.text[:PASTE_CHARACTERS]):
                 list(reader.read(clause))
         # Below the first paragraph of a long paste, "I" is whoever wrote the pasted text.
@@ -69,7 +73,7 @@ class Reading:
         for clause in assertions(self.text):
             if clause.span.start > own_until:
                 yield from (fact for fact in stranger.read(clause) if fact.subject.sort == "named")
-            elif self.voice.key == OWNER and (instruction := read_instruction(clause, self.voice)):
+            elif self.voice.key == OWNER and (instruction := read_instruction(clause, self.voice.subject)):
                 yield instruction
             else:
                 yield from (fact for fact in reader.read(clause) if self.voice.key or fact.subject.sort == "named")
@@ -162,7 +166,11 @@ def procedural(reading: Reading) -> Iterator[Claim]:
             attribute="steps",
             value=key_of(steps),
             single_valued="unsure",
-            fields={"goal": goal, "steps": procedure.steps, "type": "guide" if reading.entry.role == "assistant" else "workflow"},
+            fields={
+                "goal": goal,
+                "steps": procedure.steps,
+                "type": "guide" if reading.entry.role == "assistant" else "workflow",
+            },
         )
 
 

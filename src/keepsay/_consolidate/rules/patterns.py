@@ -6,8 +6,7 @@ from collections.abc import Callable
 from keepsay._consolidate.rules import lexicon as lex
 from keepsay._consolidate.rules.lexicon import either
 
-_CAPITALS = "".join(letter for letter in map(chr, range(0x530)) if letter.isupper())
-CAPITAL = f"[{_CAPITALS}]"
+CAPITAL = "[A-ZÀ-ÖØ-ÞĆČĐİŁŌŚŞŠȘŻŽΑ-ΩА-Я]"
 _CALENDAR = either(word.title() for word in lex.DAYS)
 _NAME_WORD = rf"(?!I\b(?! of|$)|{_CALENDAR})[a-z]?{CAPITAL}[\w'.&+#-]*+"
 NAME = rf"{_NAME_WORD}(?:,? (?:{either(lex.NAME_LINKS)} ){{0,2}}{_NAME_WORD})*"
@@ -16,12 +15,16 @@ QUOTED = r'"[^"\n]{0,300}"|`[^`\n]{0,300}`'
 _MONTH = either(lex.MONTHS)
 _ORDINAL = r"\d{1,2}(?:st|nd|rd|th)"
 _ONE_DAY = (
-    rf"(?:(?:next|this) )?{either(lex.DAYS)}s?|(?:next|this) (?:week|month|year|weekend)|\d{{4}}-\d\d-\d\d"
+    rf"(?:(?:next|this) )?{either({*lex.DAYS, *(f'{day}s' for day in lex.DAYS)})}|(?:next|this) "
+    rf"(?:week|month|year|weekend)|\d{{4}}-\d\d-\d\d"
     rf"|(?:the )?(?:{_ORDINAL}|\d{{1,2}}) (?:of )?{_MONTH}(?:,? \d{{4}})?|the {_ORDINAL}(?! \w+ )"
     rf"|{_MONTH}(?: (?:{_ORDINAL}|\d{{1,2}}\b))?(?:,? \d{{4}})?|\d{{1,2}}/\d{{1,2}}(?:/\d{{2,4}})?"
 )
 DAY = rf"(?i:(?:{_ONE_DAY})(?:,? (?:{_ONE_DAY}))?)"
-CLOCK = r"(?i:\d{1,2}(?:[:.]\d\d)? ?(?:[ap]\.?m\b\.?|o'clock)|\d{1,2}:\d\d|noon|midnight|\d{1,2}(?=$| on | today| tomorrow))"
+CLOCK = (
+    r"(?i:\d{1,2}(?:[:.]\d\d)? ?(?:[ap]\.?m\b\.?|o'clock)|\d{1,2}:\d\d|noon|midnight|\d{1,2}"
+    r"(?=$| on | today| tomorrow))"
+)
 
 _QUOTED = re.compile(QUOTED)
 _WORD = re.compile(r"[\w'-]+")

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 
 from keepsay._consolidate.claims import SingleValued, key_of
 from keepsay._consolidate.rules import lexicon as lex
@@ -12,17 +13,18 @@ from keepsay._consolidate.rules.slots import Slot, bare_value
 from keepsay._consolidate.rules.subjects import Subject
 from keepsay._consolidate.rules.verbs import Predicate, Tense, third_person
 
-MAX_VALUE_WORDS = 8
-
 _NOW: tuple[Tense, ...] = ("present", "ongoing")
 _HABIT: tuple[Tense, ...] = ("present",)
 _PAST: tuple[Tense, ...] = ("past",)
 _EVER: tuple[Tense, ...] = ("present", "past")
 
-_FUNCTION_WORD = either(lex.DETERMINERS | lex.PREPOSITIONS | lex.VAGUE)
-_PROPER = rf"(?:the )?(?!{DAY})(?P<value>{NAME}|(?!{_FUNCTION_WORD})[a-z]+$)"
+_FUNCTION_WORD = either(lex.DETERMINERS | lex.PREPOSITIONS | lex.VAGUE | lex.NOT_PLACES)
+_PROPER = rf"(?:the (?![a-z]))?(?!{DAY})(?P<value>{NAME}|(?!{_FUNCTION_WORD})[a-z]+$)"
 _NAMED = rf"(?P<value>{NAME})"
-_ROLE = rf"(?:(?!{either(lex.PREPOSITIONS | lex.DETERMINERS)})[\w/-]+ ){{0,3}}(?i:{either(lex.OCCUPATIONS)})(?! {either(lex.OCCUPATIONS)})"
+_ROLE = (
+    rf"(?:(?!{either(lex.PREPOSITIONS | lex.DETERMINERS | lex.PRAISE_AND_BLAME)})[\w/-]+ ){{0,3}}"
+    rf"(?i:{either(lex.OCCUPATIONS)})(?! {either(lex.OCCUPATIONS)})"
+)
 _JOB = rf"(?:an? |the )?(?P<value>{_ROLE})(?=$|,| (?:at|in|for|with|and|by|from|on)\b)"
 _ANY = r"(?P<value>.+)"
 _KEPT = either({form for noun in (*lex.SEVERAL_EACH, *lex.POSSESSIONS) for form in (noun, f"{noun}s")} | {"children"})
@@ -42,13 +44,18 @@ class _Rule:
     wording: str = ""
     ends: bool = False
 
+    @cached_property
+    def compiled(self) -> re.Pattern[str]:
+        return re.compile(self.pattern)
 
-# fmt: off
+
 _RULES = [
     _Rule("name", "yes", _HABIT, rf"(?:be (?:called|named)|go by) {_NAMED}$"),
     _Rule("age", "yes", _HABIT, r"be (?:an? )?(?P<value>\d{1,3})(?:$|,| and |[ -]years?[ -]old)", "is {} years old"),
     _Rule("age", "yes", _PAST, r"turn (?P<value>\d{1,3})(?:$| years| today| on | in )"),
-    _Rule("home", "yes", _NOW, rf"(?:live|resides?|be (?:based|settled))(?: [a-z]+){{0,4}}? in {_PROPER}", "lives in {}"),
+    _Rule(
+        "home", "yes", _NOW, rf"(?:live|resides?|be (?:based|settled))(?: [a-z]+){{0,4}}? in {_PROPER}", "lives in {}"
+    ),
     _Rule("home", "yes", _HABIT, rf"be an? [\w -]+ (?:living|based) in {_PROPER}", "lives in {}"),
     _Rule("home", "yes", _PAST, rf"(?:move|relocate|emigrated) (?:back |over |house )?{_FROM}?to {_PROPER}"),
     _Rule("home", "yes", _PAST, rf"move (?:out of|away from) {_PROPER}$", ends=True),
@@ -56,19 +63,62 @@ _RULES = [
     _Rule("address", "yes", _PAST, r"move to (?P<value>\d+\w? [A-Z].+)"),
     _Rule("hometown", "yes", _HABIT, rf"(?:be|come) (?:originally )?from {_PROPER}", "is from {}"),
     _Rule("hometown", "unsure", _PAST, rf"grow up in {_PROPER}"),
-    _Rule("employer", "yes", _NOW, rf"(?:work(?: as [\w -]+?| full[ -]time)? (?:at|for)|be employed (?:by|at)) {_PROPER}", "works at {}"),
+    _Rule(
+        "employer",
+        "yes",
+        _NOW,
+        rf"(?:work(?: as [\w -]+?| full[ -]time)? (?:at|for)|be employed (?:by|at)) {_PROPER}",
+        "works at {}",
+    ),
     _Rule("employer", "yes", _HABIT, rf"be (?:an? |the )?{_ROLE} (?:at|for|with) {_PROPER}", "works at {}"),
-    _Rule("employer", "yes", _PAST, rf"(?:start(?: work| as [\w -]+?)?|(?:start|get|take|accept|land) an? [\w -]*?(?:job|role|position)(?: as [\w -]+?)?|(?:get|be) hired) (?:at|with|by) {_PROPER}", "works at {}"),
-    _Rule("employer", "yes", _PAST, rf"(?:join {_NAMED}(?:$| as )|(?:leave|quit) {NAME} (?:for|to join) (?P<new>{NAME}))", "works at {}"),
-    _Rule("employer", "yes", _PAST, rf"(?:(?:quit|leave|lose)(?: (?:my|his|her) job at)?|(?:resign|retire|(?:be|get) (?:fired|laid off)) from) {_NAMED}$", ends=True),
-    _Rule("employer", "yes", _PAST, r"(?:(?:quit|leave|lose) (?:my|his|her) job|(?:be|get) (?:fired|laid off)|retire|resign)$", ends=True),
+    _Rule("employer", "yes", _HABIT, rf"have an? (?:new )?job (?:as [\w -]+? )?(?:at|with) {_PROPER}", "works at {}"),
+    _Rule(
+        "employer",
+        "yes",
+        _PAST,
+        r"(?:start(?: work| as [\w -]+?)?|(?:start|get|take|accept|land) an? [\w -]*?(?:job|role|position)"
+        rf"(?: as [\w -]+?)?|(?:get|be) hired) (?:at|with|by) {_PROPER}",
+        "works at {}",
+    ),
+    _Rule(
+        "employer",
+        "yes",
+        _PAST,
+        rf"(?:join (?!.*{either(lex.NOT_WORKPLACES)}){_NAMED}(?:$| as )|(?:leave|quit) {NAME} (?:for|to join) "
+        rf"(?P<new>{NAME}))",
+        "works at {}",
+    ),
+    _Rule(
+        "employer",
+        "yes",
+        _PAST,
+        r"(?:(?:quit|leave|lose)(?: (?:my|his|her) job at)?|(?:resign|retire|(?:be|get) "
+        rf"(?:fired|laid off)) from) {_NAMED}$",
+        ends=True,
+    ),
+    _Rule(
+        "employer",
+        "yes",
+        _PAST,
+        r"(?:(?:quit|leave|lose) (?:my|his|her) job|(?:be|get) (?:fired|laid off)|retire|resign)$",
+        ends=True,
+    ),
     _Rule("employer", "yes", _HABIT, r"be (?:unemployed|retired|between jobs)$", ends=True),
-    _Rule("occupation", "yes", _NOW, rf"(?:be|work(?: (?:at|for) {NAME})? as) (?:an? \d+-year-old )?{_JOB}", "works as {}"),
-    _Rule("occupation", "yes", _EVER, rf"(?:become|(?:be|get) promoted to|(?:start|join)(?: at)?(?: {NAME})? as) {_JOB}", "works as {}"),
+    _Rule(
+        "occupation", "yes", _NOW, rf"(?:be|work(?: (?:at|for) {NAME})? as) (?:an? \d+-year-old )?{_JOB}", "works as {}"
+    ),
+    _Rule(
+        "occupation",
+        "yes",
+        _EVER,
+        rf"(?:become|(?:be|get) promoted to|(?:start|join)(?: at)?(?: {NAME})? as) {_JOB}",
+        "works as {}",
+    ),
     _Rule("manager", "yes", _NOW, rf"report to {_NAMED}"),
     _Rule("school", "yes", _NOW, rf"(?:study(?: [\w ]+?)? at|be a student at) {_PROPER}", "studies at {}"),
     _Rule("diet", "yes", _NOW, rf"(?:be|follow|eat|keep|be on) (?:an? )?(?:strict(?:ly)? )?{_DIET}(?: diet)?$"),
     _Rule("diet", "yes", _PAST, rf"(?:go|become|turn|switch to) (?:an? )?{_DIET}(?: diet)?$"),
+    _Rule("diet", "yes", _NOW, r"eat meat$", ends=True),
     _Rule("allergy", "no", _HABIT, rf"(?:be (?:\w+ly )?allergic to|have an allergy to) {_ANY}", "is allergic to {}"),
     _Rule("allergy", "no", _HABIT, r"have an? (?:severe |mild )?(?P<value>\w+) allergy"),
     _Rule("spouse", "yes", _HABIT, rf"be married to {_ANY}"),
@@ -78,52 +128,56 @@ _RULES = [
     _Rule("partner", "yes", _PAST, rf"(?:break|split) up with {_NAMED}", ends=True),
     _Rule("marital status", "yes", _HABIT, rf"be (?P<value>{either(lex.MARITAL_STATES)})$"),
     _Rule("marital status", "yes", _PAST, rf"get (?P<value>{either(lex.MARITAL_STATES)})$"),
-    _Rule("language", "no", _HABIT, rf"(?:speak(?: fluent)?|be fluent in) (?P<value>{NAME}(?:,? and {NAME})?)", "speaks {}"),
+    _Rule(
+        "language",
+        "no",
+        _HABIT,
+        rf"(?:speak(?: fluent)?|be fluent in) (?P<value>{NAME}(?:,? and {NAME})?)",
+        "speaks {}",
+    ),
     _Rule("time zone", "yes", _HABIT, r"be (?:in|on) (?:the )?(?P<value>[A-Z]\S+)(?: time ?zone| time$|(?<=[A-Z]T)$)"),
     _Rule("weight", "yes", _HABIT, r"weigh (?:about |around )?(?P<value>\d.*)"),
-    _Rule("salary", "yes", _NOW, r"(?:earn|make) (?:about |around )?(?P<value>[$€£]\d[\d,.]*k?)(?:$| a | per | annually)"),
+    _Rule(
+        "salary", "yes", _NOW, r"(?:earn|make) (?:about |around )?(?P<value>[$€£]\d[\d,.]*k?)(?:$| a | per | annually)"
+    ),
     _Rule("car", "yes", _HABIT, rf"drive an? (?:[a-z\d]+ ){{0,2}}{_NAMED}"),
-    _Rule("like", "no", _HABIT, rf"(?:{either(lex.LIKING)}|be (?:an? (?:big |huge )?fan of|into|fond of|passionate about)) {_ANY}", "likes {}"),
-    _Rule("like", "no", _HABIT, rf"(?:{either(lex.DISLIKING)}|can not stand|be (?:sick|tired) of) {_ANY}", "dislikes {}", ends=True),
+    _Rule(
+        "like",
+        "no",
+        _HABIT,
+        rf"(?:{either(lex.LIKING)}|be (?:an? (?:big |huge )?fan of|into|fond of|passionate about)) {_ANY}",
+        "likes {}",
+    ),
+    _Rule(
+        "like",
+        "no",
+        _HABIT,
+        rf"(?:{either(lex.DISLIKING)}|can not stand|be (?:sick|tired) of) {_ANY}",
+        "dislikes {}",
+        ends=True,
+    ),
     _Rule("like", "no", _PAST, rf"go off {_ANY}", ends=True),
-    _Rule("have", "no", _HABIT, rf"(?:have|own) (?P<value>(?:an?|any|some) (?:\w+ ){{0,2}}?{_KEPT})(?:$|,| named| called)"),
+    _Rule(
+        "have", "no", _HABIT, rf"(?:have|own) (?P<value>(?:an?|any|some) (?:\w+ ){{0,2}}?{_KEPT})(?:$|,| named| called)"
+    ),
     _Rule("have", "no", _PAST, rf"(?:sell|give away|get rid of) (?:my|our|the|his|her) (?:old )?{_ANY}", ends=True),
     _Rule("use", "no", _PAST, rf"(?:switch|migrate|upgrade|change|move) (?:over )?{_FROM}to {_ANY}"),
     _Rule("use", "no", _PAST, r"(?:switch|migrate) (?:over |back )?to (?P<value>.+?)(?: from (?P<old>.+))?$"),
-    _Rule("use", "no", _PAST, rf"replaced (?P<old>.+?) with {_ANY}"),
+    _Rule("use", "no", _PAST, rf"(?:replaced|swapped|traded(?: in)?) (?P<old>.+?) (?:with|for) {_ANY}"),
 ]
-# fmt: on
-_COMPILED = [(rule, re.compile(rule.pattern)) for rule in _RULES]
 _LISTED = ("like", "allergy", "language")
 
 
 def personal_slots(subject: Subject, predicate: Predicate) -> list[Slot]:
     words = bare_value(predicate.words)
     slots: dict[str, list[Slot]] = {}
-    for rule, pattern in _COMPILED:
-        if predicate.tense in rule.tenses and rule.attribute not in slots and (match := pattern.match(words)):
+    for rule in _RULES:
+        if predicate.tense in rule.tenses and rule.attribute not in slots and (match := rule.compiled.match(words)):
             slots[rule.attribute] = list(_filled(rule, match, subject, predicate))
     if "home" in slots or "diet" in slots:
         slots.pop("use", None)
     found = [slot for filled in slots.values() for slot in filled]
     return found or _counted(subject, predicate) or _preference(subject, predicate)
-
-
-def habit_slots(subject: Subject, predicate: Predicate) -> list[Slot]:
-    """Any other habit can still be given up: "I drink coffee", then "I stopped drinking coffee"."""
-    verb, value, positive = predicate.verb, bare_value(predicate.rest), not predicate.negated
-    if given_up := re.fullmatch(r"(?:quit|give up) (\w+)", bare_value(predicate.words)):
-        return [Slot(subject=subject, attribute="use", value=given_up[1], single_valued="no", positive=False, changed=True, replaces=given_up[1])]  # fmt: skip
-    if predicate.tense not in _NOW or verb in lex.MODALS or len(plain_words(value)) > MAX_VALUE_WORDS:
-        return []
-    slot = Slot(subject=subject, attribute=verb, value=value or verb, single_valued="no", positive=positive)
-    if timed := re.fullmatch(rf"(?P<what>.*?) ?\b(?:at (?=\d)|on (?={DAY})|every (?={DAY}))(?P<when>.+)", value):
-        return [replace(slot, attribute=key_of(f"{verb} {timed['what']} when"), value=timed["when"], single_valued="unsure")]  # fmt: skip
-    if verb == "use" and (purpose := re.fullmatch(r"(?P<tool>.+?) (?:for|as) (?P<job>.+)", value)):
-        return [replace(slot, attribute=key_of(f"use for {purpose['job']}"), value=purpose["tool"], single_valued="unsure")]  # fmt: skip
-    if measured := re.fullmatch(r"(?P<amount>\d[\d.,]* ?\w+) (?:of )?(?P<what>[\w ]+)", value):
-        return [replace(slot, attribute=key_of(f"{verb} {measured['what']}"), value=measured["amount"], single_valued="unsure")]  # fmt: skip
-    return [slot]
 
 
 def _filled(rule: _Rule, match: re.Match[str], subject: Subject, predicate: Predicate) -> Iterator[Slot]:
@@ -136,10 +190,10 @@ def _filled(rule: _Rule, match: re.Match[str], subject: Subject, predicate: Pred
         values = [value]
     for each in values:
         yield Slot(
-            subject=subject,
-            attribute=rule.attribute,
-            value=each,
-            single_valued=rule.single_valued,
+            subject,
+            rule.attribute,
+            each,
+            "unsure" if rule.attribute == "home" and key_of(each) in lex.COUNTRIES else rule.single_valued,
             positive=predicate.negated == rule.ends,
             changed=predicate.tense == "past" and rule.attribute != "hometown",
             replaces=parts.get("old") or (each if rule.ends and rule.attribute == "have" else ""),
@@ -157,24 +211,26 @@ def _wording(rule: _Rule, verb: str, value: str) -> str:
 
 def _counted(subject: Subject, predicate: Predicate) -> list[Slot]:
     count = re.fullmatch(rf"have (\d+|{either(lex.NUMBER_WORDS)}) ([a-z]+)", bare_value(predicate.words))
-    if not count or predicate.tense != "present" or predicate.negated:
+    if not count or count[2] in lex.VAGUE or predicate.tense != "present" or predicate.negated:
         return []
-    return [Slot(subject=subject, attribute=f"number of {count[2].removesuffix('s')}", value=count[1], single_valued="yes")]
+    return [Slot(subject, f"number of {count[2].removesuffix('s')}", count[1], "yes")]
 
 
 def _preference(subject: Subject, predicate: Predicate) -> list[Slot]:
     """A preference competes only with others of its sort: "aisle seats" with "window seats", but not with "tea"."""
-    choice = re.fullmatch(r"prefer (?P<value>.+?)(?: (?:over|to|rather than|instead of) (?P<old>.+))?", predicate.words)
+    choice = re.fullmatch(
+        r"prefer (?P<value>.+?)(?: (?:over|to(?= \w+(?: \w+)?$)|rather than|instead of) (?P<old>.+))?", predicate.words
+    )
     if not choice or predicate.tense != "present":
         return []
     value = bare_value(choice["value"])
     *kind, head = key_of(value).split() or [""]
     return [
         Slot(
-            subject=subject,
-            attribute=f"prefer {head}" if kind else "prefer",
-            value=value,
-            single_valued="yes" if len(kind) == 1 else "unsure",
+            subject,
+            f"prefer {head}" if kind else "prefer",
+            value,
+            "yes" if len(kind) == 1 else "unsure",
             positive=not predicate.negated,
             replaces=bare_value(choice["old"] or ""),
         )

@@ -11,16 +11,26 @@ from keepsay._text.passages import Span
 MAX_STEPS = 50
 MAX_STEP_CHARACTERS = 300
 
-_NUMBERED = re.compile(r"(?:^(?:#{1,6} )?\**|(?<=[:.,;] )|(?<=\w )(?=\d\)))(?:Step )?(\d{1,2})[.):] (?=\S)", re.MULTILINE)
+_NUMBERED = re.compile(
+    r"(?:^(?:#{1,6} )?\**|(?<=[:.,;] )|(?<=\w )(?=\d\)))(?:Step )?(\d{1,2})[.):] (?=\S)", re.MULTILINE
+)
 _BULLET = re.compile(r"^[-*•] ", re.MULTILINE)
 _THEN = re.compile(r"[,.;]? (?:and )?(?:then|next|after that|finally|lastly),? ", re.IGNORECASE)
 _GOAL = re.compile(
-    r"(?:\b(?:how (?:to|I|we|you can)|steps? (?:you can take )?(?:to|for)|(?:guide|procedure|process|recipe|checklist|instructions) (?:to|for))|^to)"
+    r"(?:\b(?:how (?:to|I|we|you can)|steps? (?:you can take )?(?:to|for)|(?:guide|procedure|process|recipe"
+    r"|checklist|instructions) (?:to|for))|^to)"
     r" (?:help you )?(?P<goal>[^:.!?\n]{3,120})",
     re.IGNORECASE,
 )
-_TITLE = re.compile(r"(?:here is |here's |this is )?(?P<goal>[^:.!?\n]{2,80} (?:steps|routine|process|procedure|checklist|recipe|workflow))(?: is| are)?", re.IGNORECASE)
-_INLINE = re.compile(r"(?:^|(?<=[.!?] ))(?P<heading>[^:.!?\n]{5,130})(?::|,(?= first)) (?:first,? )?(?P<steps>[^\n]{10,1000})", re.MULTILINE)
+_TITLE = re.compile(
+    r"(?:here is |here's |this is )?(?P<goal>[^:.!?\n]{2,80} (?:steps|routine|process|procedure|checklist"
+    r"|recipe|workflow))(?: is| are)?",
+    re.IGNORECASE,
+)
+_INLINE = re.compile(
+    r"(?:^|(?<=[.!?] ))(?P<heading>[^:.!?\n]{5,130})(?::|,(?= first)) (?:first,? )?(?P<steps>[^\n]{10,1000})",
+    re.MULTILINE,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,13 +49,20 @@ def procedures(text: str, *, by_title: bool) -> Iterator[Procedure]:
         heading = re.split(r"\n|(?<=[.!?]) ", before)[-1]
         if len(marks) > 1 and (goal := _goal(heading, by_title)):
             ends = [mark.start() for mark in marks[1:]] + [len(prose)]
-            lines = [prose[mark.end() : min(end, mark.end() + MAX_STEP_CHARACTERS)].partition("\n")[0] for mark, end in zip(marks, ends, strict=True)]
+            lines = [
+                prose[mark.end() : min(end, mark.end() + MAX_STEP_CHARACTERS)].partition("\n")[0]
+                for mark, end in zip(marks, ends, strict=True)
+            ]
             start = max(0, marks[0].start() - 200) + len(before) - len(heading)
             found = True
-            yield Procedure(goal=goal, steps=[_clean(line) for line in lines], span=Span(start, marks[-1].end() + len(lines[-1])))
+            yield Procedure(
+                goal=goal, steps=[_clean(line) for line in lines], span=Span(start, marks[-1].end() + len(lines[-1]))
+            )
     for inline in () if found or not by_title else _INLINE.finditer(prose):
         if _THEN.search(inline["steps"]) and (goal := _goal(inline["heading"], by_title)):
-            yield Procedure(goal=goal, steps=[_clean(step) for step in _THEN.split(inline["steps"])], span=Span(*inline.span()))
+            yield Procedure(
+                goal=goal, steps=[_clean(step) for step in _THEN.split(inline["steps"])], span=Span(*inline.span())
+            )
 
 
 def _runs(prose: str) -> Iterator[list[re.Match[str]]]:
@@ -73,7 +90,11 @@ def _goal(heading: str, by_title: bool) -> str:
         goal = re.sub(r",? (?:follow|here|you can|do the|use the)\b.*|, .*", "", named["goal"])
         goal = re.sub(r"\byour\b", "the", goal)
         if stands_alone(goal) and len(goal.split()) > (0 if by_title else 2):
-            return f"Steps for {goal}" if re.match(r"\w+ing\b|an? |the ", goal) or " for " in named[0].removesuffix(named["goal"]) else f"How to {goal}"
+            return (
+                f"Steps for {goal}"
+                if re.match(r"\w+ing\b|an? |the ", goal) or " for " in named[0].removesuffix(named["goal"])
+                else f"How to {goal}"
+            )
     elif by_title and (titled := _TITLE.fullmatch(heading)):
         return titled["goal"]
     return ""

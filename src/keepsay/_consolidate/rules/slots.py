@@ -1,7 +1,7 @@
 """The slot that a statement fills, and the ways in which its value is trimmed."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 
 from keepsay._consolidate.claims import SingleValued, key_of
 from keepsay._consolidate.rules import lexicon as lex
@@ -9,15 +9,18 @@ from keepsay._consolidate.rules.lexicon import either
 from keepsay._consolidate.rules.patterns import DAY, without_trailers
 from keepsay._consolidate.rules.subjects import Subject
 
+MAX_VALUE_WORDS = 16
+
 _ASIDE = re.compile(
-    rf",? (?:because|since|when|while|which|who|so that|as of|starting|effective|due to|instead of|rather than|(?<=, )not"
-    rf"|last (?:week|month|year|night)|this (?:morning|week|month|year)|yesterday|\w+ \w+ ago)\b.*| \(.*"
+    r",? (?:because|since|when|while|which|who|so that|as of|starting|effective|due to|instead of|rather than"
+    r"|(?<=, )not"
+    r"|last (?:week|month|year|night)|this (?:morning|week|month|year)|yesterday|\w+ \w+ ago)\b.*| \(.*"
 )
 _DATED = re.compile(rf" (?:(?:on|in|from) )?{DAY}$")
 _DETERMINER = re.compile(rf"^(?:{either(lex.ARTICLES | {'my', 'our', 'his', 'her', 'their', 'some', 'any'})} )+")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Slot:
     """`wording` states this slot alone, for when one statement fills several."""
 
@@ -25,6 +28,7 @@ class Slot:
     attribute: str
     value: str
     single_valued: SingleValued
+    _: KW_ONLY
     positive: bool = True
     changed: bool = False
     replaces: str = ""
@@ -34,6 +38,8 @@ class Slot:
     def value_key(self) -> str:
         if self.attribute == "phone":
             return re.sub(r"\D", "", self.value)
+        if self.attribute in ("like", "allergy") and self.value.islower():
+            return re.sub(r"(?<=\w{3})(?<!s)s$", "", value_key(self.value))
         return value_key(self.value)
 
 

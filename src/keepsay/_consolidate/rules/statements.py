@@ -12,12 +12,19 @@ from keepsay._consolidate.rules.verbs import PRESENT, STEMS, Predicate, is_past,
 MAX_SUBJECT_WORDS = 20
 
 _SELF = re.compile(r"(I|[Ww]e) (?=[a-z])")
+_DIARY = re.compile(
+    rf"(?i:(?:(?:just|finally|recently) )?{either(lex.DIARY_VERBS)}|just (?:got|had|turned)|been(?= \w+ing))"
+    r"(?! (?:is|was|by|well)\b) "
+)
 _RELATIVE = lex.words("where that which who whom whose when")
 _MODIFIERS = lex.ADVERBS | lex.words("never no longer")
 _NEXT_VERB = either({*lex.STATE_VERBS, *map(third_person, lex.STATE_VERBS - {"do not", "don't"}), "does not"})
 _NEXT_CHANGE = either(lex.words("started joined moved quit left became switched stopped"))
 _AND_ALSO = re.compile(
     rf",? and (?=(?:{either(lex.ADVERBS)} )?(?:{_NEXT_VERB}|{_NEXT_CHANGE}) (?!of |for me|that |from |is |are |and ))"
+)
+_APPOSITION = re.compile(
+    r"(am (?:[A-Z][\w-]+(?: [A-Z][\w-]+)?|\d+(?: years old)?))(?:, (?=an? |\d)| and (?=an? |\w+ing ))"
 )
 _GOVERNS = re.compile(rf"\b(?:to {either(STEMS)}|{either(lex.MODALS | _RELATIVE | lex.SUBORDINATORS - {'as'})})")
 
@@ -43,6 +50,9 @@ def statements(clause: Clause) -> Iterator[Statement]:
     subject, said = _divide(clause.text)
     if not said:
         return
+    if described := _APPOSITION.match(said):
+        yield _statement(clause, subject, described[1])
+        said = f"am {said[described.end() :]}"
     joint = _AND_ALSO.search(said)
     if joint and not _GOVERNS.search(said, 0, joint.start()):
         yield _statement(clause, subject, said[: joint.start()])
@@ -60,6 +70,8 @@ def _statement(clause: Clause, subject: str, said: str) -> Statement:
 def _divide(text: str) -> tuple[str, str]:
     if speaker := _SELF.match(text):
         return speaker[1], text[speaker.end() :]
+    if _DIARY.match(text):
+        return "I", ("have " if text.lower().startswith("been") else "") + text[0].lower() + text[1:]
     tokens = text.split(" ")
     at = _finite_verb(tokens[: MAX_SUBJECT_WORDS + 2])
     while at > 1 and tokens[at - 1] in _MODIFIERS:
@@ -76,7 +88,9 @@ def _finite_verb(tokens: list[str]) -> int:
         if word in lex.AUXILIARIES:
             return at
         is_noun = before.lower() in lex.DETERMINERS or before in lex.PREPOSITIONS or before.endswith("'s")
-        plural = word in lex.STATE_VERBS and (before.endswith("s") or before in ("I", "children") or "and" in tokens[:at])
+        plural = word in lex.STATE_VERBS and (
+            before.endswith("s") or before in ("I", "children") or "and" in tokens[:at]
+        )
         if (word in PRESENT or is_past(word) or plural) and not (is_noun or after in lex.AUXILIARIES or after == "of"):
             return at
     return 0

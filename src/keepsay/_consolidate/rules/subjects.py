@@ -8,6 +8,9 @@ from keepsay._consolidate.claims import OWNER, Batch, key_of
 from keepsay._consolidate.rules import lexicon as lex
 from keepsay._consolidate.rules.lexicon import either
 from keepsay._consolidate.rules.patterns import CAPITAL, NAME, plain_words
+from keepsay._consolidate.rules.verbs import PAST
+
+MAX_NOUN_WORDS = 6
 
 Sort = Literal["speaker", "relative", "named", "thing"]
 
@@ -15,22 +18,24 @@ _RELATION = rf"(?:(?!of |and )[a-z-]+ ){{0,2}}?(?P<relation>{either(lex.RELATION
 _PERSON = rf"(?!I\b){CAPITAL}[\w-]*+(?:\.? (?!I\b){CAPITAL}[\w-]*+){{0,2}}"
 INTRODUCTION = re.compile(rf"\b(?:[Mm]y|[Oo]ur) (?P<role>{_RELATION}),? (?:named |called )?(?P<name>{_PERSON})(?!')")
 _WITH_SPEAKER = re.compile(rf"(?:[Mm]y [\w ]+|{_PERSON}) and I")
-_MINE = re.compile(r"(?:[Mm]y|[Oo]ur) (?P<noun>[^,]+)")
+_MINE = re.compile(r"(?:[Mm]y|[Oo]ur) (?P<noun>[^,]{1,60})")
 _THEIRS = re.compile(r"(?P<holder>.+?)(?:'s|(?<=s)') (?P<noun>[a-z][a-zA-Z -]*)")
-_DESCRIPTION = re.compile(rf"[Tt]he (?:name of the )?(?P<noun>[a-z][a-z -]*?) (?P<article>the )?(?P<name>(?:[a-z]{{0,2}}{CAPITAL}|\d).*?)(?P<tail>(?: [a-z]+)*)")
+_DESCRIPTION = re.compile(
+    r"[Tt]he (?:name of the )?(?P<noun>[a-z][a-z -]*?) (?P<article>the )?"
+    rf"(?P<name>(?:[a-z]{{0,2}}{CAPITAL}|\d).*?)(?P<tail>(?: [a-z]+)*)"
+)
 _OFFICE = re.compile(rf"[Tt]he (?:new |current )?(?P<title>(?i:{either(lex.OFFICES)})) of (?:the )?(?P<name>{NAME})")
 _PART_OF = re.compile(r"(?P<part>[a-z ]+?) (?:of|for) (?:the |my |our )?(?P<whole>[a-z ]+)")
+_TITLED = re.compile(
+    rf"\S*?(?:{CAPITAL}|\d)\S* (?:{either(lex.NAME_LINKS | lex.PREPOSITIONS | {'and', 'a', 'i'})} )*"
+    rf"(?:\w')?[(\"]?(?:{CAPITAL}|\d)"
+)
+_NO_NOUN_PHRASE = re.compile(
+    rf"^(?:\d+[.)] |(?i:{either(lex.SUBORDINATORS | lex.ADVERBS | lex.NEGATIONS)}) (?:I\b|[a-z]))|, I\b|[=\\]|Error:"
+    r"|\b(?:me|my|we|so|there|please|Please(?= [a-z]))\b"
+)
 _FILLER = re.compile(r"^(?:(?:new|current|actual|real|correct|updated|all-time|absolute) )+")
 _LINK = re.compile(rf" {either(lex.PREPOSITIONS | {'where', 'that', 'which', 'who'})}$")
-
-
-@dataclass(frozen=True, kw_only=True)
-class Voice:
-    """Who is speaking. `key` is empty when "I" is nobody that we know, as in a document."""
-
-    key: str
-    name: str
-    batch: Batch
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,15 +48,28 @@ class Subject:
     aspect: str = ""
 
 
+@dataclass(frozen=True, kw_only=True)
+class Voice:
+    """Who is speaking. `key` is empty when "I" is nobody that we know, as in a document."""
+
+    key: str
+    name: str
+    batch: Batch
+
+    @property
+    def subject(self) -> Subject:
+        return Subject(key=self.key, name=self.name, sort="speaker")
+
+
 def read_subject(words: str, voice: Voice) -> Subject | None:
     if words in ("I", "We", "we") or _WITH_SPEAKER.fullmatch(words):
-        return Subject(key=voice.key, name=voice.name, sort="speaker") if voice.key else None
+        return voice.subject if voice.key else None
     if introduced := INTRODUCTION.fullmatch(words.removesuffix(",")):
         return Subject(key=voice.batch.subject_of(introduced["name"]), name=introduced["name"], sort="relative")
     if (theirs := _THEIRS.fullmatch(words)) and (holder := read_subject(theirs["holder"], voice)):
         return _belonging(_whole(holder), theirs["noun"])
     if mine := _MINE.fullmatch(words):
-        return _belonging(Subject(key=voice.key, name=voice.name, sort="speaker"), mine["noun"]) if voice.key else None
+        return _belonging(voice.subject, mine["noun"]) if voice.key else None
     if office := _OFFICE.fullmatch(words):
         return Subject(key=key_of(office["name"]), name=office["name"], sort="named", aspect=key_of(office["title"]))
     if described := _DESCRIPTION.fullmatch(words):
@@ -64,7 +82,9 @@ def read_subject(words: str, voice: Voice) -> Subject | None:
 def as_individual(subject: Subject) -> Subject:
     """The person behind a role: Ana's aspect "sister" becomes the subject "Ana's sister"."""
     if subject.aspect in lex.RELATIONS or subject.aspect in lex.GROUPS:
-        return Subject(key=f"{subject.key} {subject.aspect}", name=f"{subject.name}'s {subject.aspect}", sort="relative")
+        return Subject(
+            key=f"{subject.key} {subject.aspect}", name=f"{subject.name}'s {subject.aspect}", sort="relative"
+        )
     return subject
 
 
@@ -76,7 +96,9 @@ def _whole(subject: Subject) -> Subject:
 
 def _belonging(holder: Subject, words: str) -> Subject:
     """What "my X" or "Dana's X" is: a side of its holder, or a thing of its own."""
-    noun = re.sub(r"\bfav(?:ourite|e)?\b", "favorite", _FILLER.sub("", words)).replace("colour", "color")
+    noun = _FILLER.sub("", words)
+    if noun.startswith("fav"):
+        noun = " ".join(lex.SAME_WORDS.get(word, word) for word in noun.split())
     if noun == "name" and holder.aspect:
         return holder
     holder = as_individual(holder)
@@ -101,20 +123,16 @@ def _described(described: re.Match[str], voice: Voice) -> Subject:
 
 def _unowned(words: str) -> Subject | None:
     first, *others = plain_words(words) or [""]
-    if any(word in ("I", "me", "my", "we") for word in others[-1:] if not re.fullmatch(f"{NAME} I", words)):
+    if not first or first in PAST or _NO_NOUN_PHRASE.search(words):
         return None
-    if re.search(CAPITAL, " ".join(others)) and not any(_is_common(word) for word in others[:1]):
+    if others and _TITLED.match(words):
         return Subject(key=key_of(words), name=words, sort="named")
+    if first.lower() in lex.NOT_SUBJECTS - {"the"} or len(others) > MAX_NOUN_WORDS or "," in words:
+        return None
     if first.lower() == "the":
         return Subject(key=_thing_key(words[4:]), name=words, sort="thing") if others else None
-    if not first or first.lower() in lex.NOT_SUBJECTS:
-        return None
     named = re.fullmatch(NAME, words) and not first.endswith("ing") and first.lower() not in lex.COMMON_NOUNS
     return Subject(key=_thing_key(words), name=words, sort="named" if named else "thing")
-
-
-def _is_common(word: str) -> bool:
-    return word.islower() and word not in lex.NAME_LINKS and word not in lex.PREPOSITIONS and word not in ("and", "a")
 
 
 def _thing_key(noun: str) -> str:

@@ -1,44 +1,38 @@
-"""Slots by grammar alone: two statements that differ only in their final value fill the same one."""
+"""What a thing, or one side of a person, is or has become: its value, time, place or colour."""
 
 import re
 from dataclasses import replace
 
-from keepsay._consolidate.claims import SingleValued, key_of
 from keepsay._consolidate.rules import lexicon as lex
 from keepsay._consolidate.rules.lexicon import either
-from keepsay._consolidate.rules.patterns import CLOCK, DAY, NAME, is_concrete, plain_words, without_trailers
-from keepsay._consolidate.rules.slots import Slot, without_asides
+from keepsay._consolidate.rules.patterns import CLOCK, DAY, NAME, is_concrete, plain_words
+from keepsay._consolidate.rules.slots import MAX_VALUE_WORDS, Slot, without_asides
 from keepsay._consolidate.rules.subjects import Subject
 from keepsay._consolidate.rules.verbs import PAST, Predicate, is_past
 
-MAX_VALUE_WORDS = 14
-
 _PARTICLE = r"(?:(?:back|up|down|forward|out|over) )?"
 _MOVED = either({form for form, verb in PAST.items() if verb in lex.RESCHEDULING} | lex.RESCHEDULING)
-_BECAME = re.compile(rf"(?:(?:be|get) )?{_MOVED} {_PARTICLE}(?:from .+? )?(?:to|until|for(?= {DAY}| {CLOCK})) (?P<value>.+)")
-MADE_TO_BECOME = re.compile(
-    rf"{either(lex.RESCHEDULING - {'go', 'bring'})} (?P<thing>(?:my|our|the) .+?) {_PARTICLE}(?:from .+? )?(?:to|until|for(?= {DAY})) (?P<value>.+)"
+_BECAME = re.compile(
+    rf"(?:(?:be|get) )?{_MOVED} {_PARTICLE}(?:from .+? )?(?:to|until|for(?= {DAY}| {CLOCK})) (?P<value>.+)"
 )
-_CALLED_OFF = re.compile(r"(?:be|get) (?:cancell?ed|called off|off)$")
+MADE_TO_BECOME = re.compile(
+    rf"{either(lex.RESCHEDULING - {'go', 'bring'})} (?P<thing>(?:my|our|the) .+?) {_PARTICLE}(?:from .+? )?"
+    rf"(?:to|until|for(?= {DAY})) (?P<value>.+)"
+)
+_CALLED_OFF = re.compile(r"(?:be|get) (?:cancell?ed|called off)$")
 _SPELLED = re.compile(r"^(?:spelled|spelt|called|named) ")
 _SCHEDULED = r"(?:be|start|begin|leave|take place)(?: (?:scheduled|set|planned|booked|due))?"
 _WHEN = re.compile(
-    rf"{_SCHEDULED} (?:(?:(?:on|for|by|in) )?(?P<day>{DAY}),? ?)?(?:(?:at|for) (?P<clock>{CLOCK})|(?P<bare>(?=.*[:m]){CLOCK}))?"
+    rf"{_SCHEDULED} (?:(?:(?:on|for|by|in) )?(?P<day>{DAY}),? ?)?(?:(?:at|for) (?P<clock>{CLOCK})|"
+    rf"(?P<bare>(?=.*[:m]){CLOCK}))?"
     rf"(?: (?:on )?(?P<later_day>{DAY}))?(?: [A-Z]{{2,4}})?(?:$|,| (?:at|in|with) )"
 )
-_PREPOSITION = either(lex.PREPOSITIONS)
-# The words that lead up to a value: "married to", "a member of", "in the town of".
-_FRAME = re.compile(
-    rf"(?P<link>(?:(?!{_PREPOSITION})[a-z-]+ ){{0,3}}?{_PREPOSITION} (?<!the \w{{4}} of ))??(?P<sort>the [a-z]+ of )(?P<value>.+)"
-)
-_LINKED = re.compile(rf"(?P<link>(?:[a-z-]+ ){{0,3}}?{_PREPOSITION} )(?P<value>.+)")
 
 
 def value_slots(subject: Subject, predicate: Predicate) -> list[Slot]:
-    """What a thing or an aspect is, or has become: "The meeting has been moved to 4"."""
     words = without_asides(predicate.words)
     if _CALLED_OFF.match(words) and not predicate.negated:
-        gone = Slot(subject=subject, attribute="", value="", single_valued="yes", positive=False, changed=True)
+        gone = Slot(subject, "", "", "yes", positive=False, changed=True)
         return [replace(gone, attribute=_attribute(subject, side)) for side in ("date", "time")]
     if became := _BECAME.match(words):
         return [] if predicate.negated or predicate.tense == "future" else new_value_slots(subject, became["value"])
@@ -53,51 +47,19 @@ def new_value_slots(subject: Subject, value: str) -> list[Slot]:
     by_the_clock = _head(subject) in lex.APPOINTMENTS and re.match(CLOCK, value)
     slots = _schedule(subject, f"be at {value}" if by_the_clock else f"be {value}")
     if not slots and _head(subject) in lex.APPOINTMENTS | {"office"}:
-        slots = [Slot(subject=subject, attribute=_attribute(subject, "place"), value=value, single_valued="yes")]
+        slots = [Slot(subject, _attribute(subject, "place"), value, "yes")]
     return [replace(slot, changed=True) for slot in slots or _identity(subject, value, stated=True)]
-
-
-def relation_slots(subject: Subject, predicate: Predicate) -> list[Slot]:
-    """Any other verb with a value after it. It needs a name or a number, or to say what sort of value it is."""
-    rest = without_trailers(predicate.rest)
-    frame = _FRAME.match(rest) or _LINKED.match(rest)
-    value = frame["value"] if frame else rest
-    link = rest.removesuffix(value)
-    sorted_value = frame and frame.re is _FRAME and (frame["link"] or predicate.verb != "be")
-    if not (is_concrete(value) or sorted_value) or len(plain_words(value)) > MAX_VALUE_WORDS:
-        return []
-    attribute = key_of(f"{predicate.verb} {link}")
-    if predicate.tense == "past" and predicate.verb != "be":
-        attribute += " past"
-    if not sorted_value and re.match(rf"\d+$|{DAY}$", value):
-        attribute += " number"  # To be born in 1990 is not to be born somewhere else.
-    return [
-        Slot(
-            subject=subject,
-            attribute=_attribute(subject, attribute),
-            value=value,
-            single_valued=_how_many(predicate, link, bool(sorted_value)),
-            positive=not predicate.negated,
-        )
-    ]
-
-
-def _how_many(predicate: Predicate, link: str, sorted_value: bool) -> SingleValued:
-    if lex.ONCE_ONLY.intersection([predicate.verb, *link.split()]) or predicate.verb in ("cost", "weigh", "expire"):
-        return "yes"
-    happened = predicate.tense == "past" and predicate.verb != "be"
-    return "no" if (predicate.verb in lex.MANY_VALUED_VERBS or happened) and not sorted_value else "unsure"
 
 
 def _schedule(subject: Subject, words: str) -> list[Slot]:
     when = _WHEN.match(words)
-    if not when or subject.aspect in lex.TRAITS or subject.aspect in lex.RELATIONS or subject.aspect.startswith("favorite"):
+    if not when or subject.aspect in lex.TRAITS | lex.RELATIONS or subject.aspect.startswith("favorite"):
         return []
     if " due " in words and _head(subject) != "deadline" and not subject.aspect:
         subject = replace(subject, key=f"{subject.key} deadline")
     sides = {"date": ("on", when["day"] or when["later_day"]), "time": ("at", when["clock"] or when["bare"])}
     return [
-        Slot(subject=subject, attribute=_attribute(subject, side), value=value, single_valued="yes", wording=f"is {link} {value}")
+        Slot(subject, _attribute(subject, side), value, "yes", wording=f"is {link} {value}")
         for side, (link, value) in sides.items()
         if value
     ]
@@ -105,7 +67,7 @@ def _schedule(subject: Subject, words: str) -> list[Slot]:
 
 def _identity(subject: Subject, words: str, *, stated: bool = False) -> list[Slot]:
     value, head = _SPELLED.sub("", words), _head(subject)
-    slot = Slot(subject=subject, attribute=subject.aspect or "value", value=value, single_valued="yes")
+    slot = Slot(subject, subject.aspect or "value", value, "yes")
     first = value.partition(" ")[0]
     if not value or len(plain_words(value)) > MAX_VALUE_WORDS:
         return []
@@ -128,10 +90,11 @@ def _takes(subject: Subject, value: str, stated: bool) -> bool:
     first = value.partition(" ")[0]
     if subject.sort == "named" and not subject.aspect:
         return bool(re.match(r"[$€£-]?\d", value))
-    if stated or is_concrete(first) or first in lex.NUMBER_WORDS or re.fullmatch(f"(?:an?|the) (?:\\w+ )?{NAME}", value):
+    counted = first in lex.NUMBER_WORDS and not value.startswith("one of")
+    if stated or is_concrete(first) or counted or re.fullmatch(f"(?:an?|the) (?:\\w+ )?{NAME}", value):
         return True
     chosen = subject.aspect.startswith(("favorite", "preferred")) or subject.aspect in ("name", "pronouns", "major")
-    if chosen or _head(subject) in lex.LABELS - {"code"} or _head(subject) in lex.SEVERAL_VALUED - {"problem", "issue", "question"}:
+    if chosen or _head(subject) in lex.LABELS:
         return first not in lex.VAGUE
     if subject.aspect in lex.TRAITS:
         return value.rpartition(" ")[2] in lex.OCCUPATIONS

@@ -67,7 +67,9 @@ def _read(so_far: Predicate) -> Predicate:
     """Take one auxiliary off the front, and go on until the main verb."""
     so_far = _without_modifiers(so_far)
     if ended := _ENDED.match(so_far.rest):
-        return _main(replace(so_far, rest=so_far.rest[ended.end() :], negated=not so_far.negated, changed=True), "present")
+        return _main(
+            replace(so_far, rest=so_far.rest[ended.end() :], negated=not so_far.negated, changed=True), "present"
+        )
     if begun := _BEGUN.match(so_far.rest):
         return _main(replace(so_far, rest=so_far.rest[begun.end() :], changed=True), "ongoing")
     if intended := _INTENDED.match(so_far.rest):
@@ -102,6 +104,7 @@ def _after_be(after: Predicate, tense: Tense) -> Predicate:
 
 def _main(so_far: Predicate, tense: Tense) -> Predicate:
     word, _, rest = _without_modifiers(so_far).rest.partition(" ")
+    word = word.removesuffix(",")
     stem = word if word in STEMS else PAST.get(word) or PRESENT.get(word) or _GERUNDS.get(word) or word
     return replace(so_far, verb=stem, rest=rest, tense=tense)
 

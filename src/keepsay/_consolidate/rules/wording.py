@@ -4,26 +4,35 @@ import re
 
 from keepsay._consolidate.rules import lexicon as lex
 from keepsay._consolidate.rules.lexicon import either
-from keepsay._consolidate.rules.patterns import is_concrete, outside_quotes, plain_words, unquoted, upper_first
-from keepsay._consolidate.rules.verbs import is_past, third_person
+from keepsay._consolidate.rules.patterns import outside_quotes, unquoted, upper_first
+from keepsay._consolidate.rules.verbs import STEMS, is_past, third_person
 
 _ADVERBS = rf"(?:(?:{either(lex.ADVERBS | lex.NEGATIONS)}|[a-z]+(?<!app)(?<!re)(?<!f)ly) )*"
 _FIRST_PERSON = (
-    rf"(?P<pair>\band )?\b(?P<self>I|[Ww]e) (?P<adverbs>{_ADVERBS})(?P<verb>[a-z]+)\b"
+    rf"(?P<pair>\band )?\b(?P<self>I|[Ww]e) (?P<adverbs>{_ADVERBS})(?P<verb>[a-z]+)"
+    rf"(?: and (?P<second>{either(STEMS)}))?\b"
     r"|(?:\b(?P<other>my|me|myself|mine|our|ours|us|ourselves)|^(?P<opening>My|Our))\b(?![.-]\w)"
 )
 _LATER = {
     "my": "their", "our": "their", "me": "them", "us": "them", "mine": "theirs", "ours": "theirs",
     "myself": "themselves", "ourselves": "themselves",
 }  # fmt: skip
+_PLURAL = {"am": "are", "was": "were"}
 _FIRST = {"my": "{}'s", "our": "{}'s", "me": "{}", "us": "{} and others", "mine": "{}'s", "ours": "{}'s"}
-_TIME_NOUN = either(lex.words("morning afternoon evening week weekend month year summer winter spring fall autumn days past") | lex.DAYS)
-_POINTS_OUT = re.compile(
-    rf"\b(?:(?:this|these|those|such|^that)\b(?! {_TIME_NOUN}| as\b)|here\b|there\b(?! (?:is|are|was|were))|the (?:same|following|above|other one)\b"
-    rf"|(?:^|(?<= )){either(lex.PREPOSITIONS)} that\b|that(?:$|,| one\b| too\b)|{either(lex.LISTENER)})"
+_TIME_NOUN = either(
+    lex.words("morning afternoon evening week weekend month year summer winter spring fall autumn days past") | lex.DAYS
 )
-_PRONOUN = re.compile(r"\b(?:it|its|they|them|their|he|him|his|she|her|hers|ones|one(?=$|,))\b")
-_NOUN_BEFORE = re.compile(r"\b(?:an?|the|my|our|some|\d+) (?!lot|bit|time|way|best|chance|idea)\w+|(?<=\w )[A-Z][a-z]")
+_POINTS_OUT = re.compile(
+    rf"\b(?:(?:this|these|those|^that)\b(?! {_TIME_NOUN})|such an?\b|here\b|there\b(?! (?:is|are|was|were))"
+    r"|the (?:same|following|above|other one)\b"
+    rf"|(?:^|(?<= )){either(lex.PREPOSITIONS)} (?:that\b|(?:it|them)$)|how that\b|that(?:$|,| one\b| too\b)"
+    rf"|{either(lex.LISTENER)})"
+)
+_OPENING = re.compile(rf"^(?i:{either(lex.NOT_SUBJECTS)})(?= [^A-Z])")
+_PRONOUN = re.compile(r"\b(?:it|its|they|them|their|he|him|his|she|her|hers|ones|one(?=$|,| (?:in|to|on|at|for)\b))\b")
+_NOUN_BEFORE = re.compile(
+    rf"\b(?:an?|the|my|our|some|\d+) (?!lot|bit|time|way|best|chance|idea|{either(lex.GROUPS)})\w+|(?<=\w )[A-Z][a-z]"
+)
 _PERSON_BEFORE = re.compile(rf"\b(?:{either(lex.RELATIONS)}|(?!My|Our|The|We|Last)[A-Z][a-z])")
 
 
@@ -37,15 +46,14 @@ def in_third_person(text: str, name: str) -> str:
         if not match["self"]:
             word = (match["other"] or match["opening"]).lower()
             return _LATER[word] if subject_named or word not in _FIRST else _FIRST[word].format(who)
-        pair, verb, again = match["pair"] or "", match["verb"], subject_named
-        subject_named = True
-        plural = {"am": "are", "was": "were"}.get(verb, verb)
-        if again:
-            return f"{pair}they {match['adverbs']}{plural}"
-        if match["self"] != "I":
-            return f"{pair}{who} and others {match['adverbs']}{verb}"
-        agreed = plural if pair else verb if is_past(verb) or verb in lex.MODALS else third_person(verb)
-        return f"{pair}{who} {match['adverbs']}{agreed}"
+        again, subject_named = subject_named, True
+        verbs = [verb for verb in (match["verb"], match["second"]) if verb]
+        if again or match["pair"] or match["self"] != "I":
+            verbs = [_PLURAL.get(verb, verb) for verb in verbs]
+        else:
+            verbs = [verb if is_past(verb) or verb in lex.MODALS else third_person(verb) for verb in verbs]
+        who = "they" if again else who if match["self"] == "I" else f"{who} and others"
+        return f"{match['pair'] or ''}{who} {match['adverbs']}{' and '.join(verbs)}"
 
     return upper_first(outside_quotes(_FIRST_PERSON, rewrite, text))
 
@@ -53,17 +61,11 @@ def in_third_person(text: str, name: str) -> str:
 def stands_alone(text: str) -> bool:
     """Whether it avoids "you", "this", and any "it" or "she" with nothing before it to refer to."""
     bare = unquoted(text)
-    bare = bare[:1].lower() + bare[1:] if re.match(r"\w+ [^A-Z]", bare) and bare.split()[0].lower() in lex.POINTERS | lex.LISTENER | {"that"} else bare
-    if _POINTS_OUT.search(bare):
+    bare = _OPENING.sub(lambda word: word[0].lower(), bare)
+    if _POINTS_OUT.search(bare) or bare.count("(") != bare.count(")"):
         return False
     pronoun = _PRONOUN.search(bare)
     if not pronoun:
         return True
     before = _PERSON_BEFORE if pronoun[0] in ("he", "him", "his", "she", "her", "hers") else _NOUN_BEFORE
     return bool(before.search(bare, 0, pronoun.start()))
-
-
-def says_something(words: str) -> bool:
-    """Whether there is more to it than "a great time" or "so much to do"."""
-    empty = lex.VAGUE | lex.DETERMINERS | lex.PREPOSITIONS | lex.ADVERBS | lex.POINTERS | lex.AUXILIARIES
-    return is_concrete(words) or any(word not in empty for word in plain_words(words.lower()))

@@ -1,0 +1,46 @@
+"""Tells news from talk: "I ran a race" is worth keeping, and "I totally agree" is not."""
+
+import re
+
+from keepsay._consolidate.rules import lexicon as lex
+from keepsay._consolidate.rules.lexicon import either
+from keepsay._consolidate.rules.patterns import DAY, NAME, is_concrete, plain_words
+from keepsay._consolidate.rules.statements import Statement
+from keepsay._consolidate.rules.subjects import Subject, as_individual
+from keepsay._consolidate.rules.verbs import Predicate
+
+_CHATTER = re.compile(
+    rf"{either(lex.CHATTER)}|be {either(lex.FEELINGS)}|(?:try|want|like|love) to {either(lex.PONDERING)}"
+    r"|(?:like|love) (?:how|that|what|they|hearing|the way|the sound of|the .*(?:idea|suggestion|theme))\b"
+    r"|have (?:to|no idea|(?:some |a )?(?:trouble|question|issues?|problems?|hard time))\b"
+    r"|(?:can|must|may)\b(?! not stand| not eat| speak)|\w+ that\b|get (?:an? |the )?\S* ?(?:error|stuck|confused)"
+)
+_WORTH_KEEPING = re.compile(rf"think (?:of|about) \w+ing|see (?:an? |the |my |{NAME})|be (?:afraid|tired) of")
+_EMPTY = lex.VAGUE | lex.DETERMINERS | lex.PREPOSITIONS | lex.ADVERBS | lex.POINTERS | lex.AUXILIARIES
+
+
+def is_chatter(predicate: Predicate) -> bool:
+    nods = predicate.words.startswith("like the ") and not (predicate.negated or is_concrete(predicate.rest))
+    return bool(nods or _CHATTER.match(predicate.words)) and not _WORTH_KEEPING.match(predicate.words)
+
+
+def says_something(words: str) -> bool:
+    """Whether there is more to it than "a great time" or "so much to do"."""
+    return is_concrete(words) or any(word not in _EMPTY for word in plain_words(words.lower()))
+
+
+def is_news(statement: Statement, subject: Subject) -> bool:
+    """Whether a statement that fills no slot is still worth a record."""
+    predicate, person = statement.predicate, as_individual(subject)
+    if person.aspect or person.sort == "thing" or is_chatter(predicate):
+        return False
+    if statement.said.startswith("will ") and not is_concrete(predicate.rest) and not re.search(DAY, statement.text):
+        return False  # A passing promise: "I'll keep at it".
+    acts = predicate.verb != "be" and predicate.tense != "present"
+    if person.sort == "named":
+        return acts and is_concrete(predicate.rest)
+    if person.sort == "speaker" and statement.subject != "I":
+        # "We" is as often everybody as the speaker's own circle, so only deeds count.
+        particular = predicate.tense == "past" or is_concrete(statement.text[1:])
+        return acts and particular and says_something(predicate.rest)
+    return says_something(predicate.rest) or (predicate.tense == "past" and predicate.verb in lex.MILESTONES)

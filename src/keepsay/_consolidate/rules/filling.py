@@ -1,0 +1,93 @@
+"""Chooses the rules that apply to a statement, and so the slots that it fills."""
+
+import re
+from dataclasses import replace
+
+from keepsay._consolidate.rules import lexicon as lex
+from keepsay._consolidate.rules.chatter import is_chatter, says_something
+from keepsay._consolidate.rules.habits import habit_slots
+from keepsay._consolidate.rules.lexicon import either
+from keepsay._consolidate.rules.patterns import CLOCK, DAY, is_concrete, without_trailers
+from keepsay._consolidate.rules.people import personal_slots
+from keepsay._consolidate.rules.relations import relation_slots
+from keepsay._consolidate.rules.slots import Slot
+from keepsay._consolidate.rules.statements import Statement
+from keepsay._consolidate.rules.subjects import Subject, Voice, as_individual, read_subject
+from keepsay._consolidate.rules.things import MADE_TO_BECOME, new_value_slots, value_slots
+from keepsay._consolidate.rules.verbs import Predicate
+
+_APPOINTMENT = re.compile(
+    rf"have an? (?P<thing>(?:\w+ ){{0,2}}{either(lex.APPOINTMENTS)}) (?P<when>(?:on |at )?(?:{DAY}|{CLOCK}).*)"
+)
+_ADDS = re.compile(r"^(?:\w+ )?also |\b(?:too|as well)$")
+_LIMITS = re.compile(r"(?i:when|whenever|while|at|on|during|for|in|according)\b")
+_DATED = re.compile(rf"\d|{DAY}")
+# "I'm Ana" or "I'm Dutch"? Only the ending tells them apart, and not always.
+_OWN_NAME = re.compile(r"(?!\w+(?:ish|ese|[a-z]{3}an|ch|ic|i|im|ist|eek|iss|ndu)$)[A-Z][a-z]+(?: [A-Z][a-z]+)?")
+
+
+def slots_of(statement: Statement, subject: Subject, voice: Voice) -> list[Slot]:
+    predicate, lead = statement.predicate, statement.clause.lead
+    # "When I travel" and "At work" limit what follows, so that it is no value for all times and places.
+    if predicate.verb in lex.SAYING or (_LIMITS.match(lead) and not _DATED.search(lead)):
+        return []
+    if subject.sort == "speaker" and not subject.aspect:
+        slots = _arrangements(predicate, voice) or _speakers_slots(statement, subject)
+    else:
+        slots = _turned_round(statement, subject, voice) or _others_slots(subject, predicate)
+    # "I also work at" adds a value, and "my friend" need not be the same friend each time.
+    adds = slots and (_ADDS.search(statement.said) or subject.aspect in lex.CROWD)
+    return [
+        replace(slot, changed=slot.changed or predicate.changed, single_valued="no" if adds else slot.single_valued)
+        for slot in slots
+        if not slot.value or slot.value in lex.NUMBER_WORDS or says_something(slot.value)
+    ]
+
+
+def _arrangements(predicate: Predicate, voice: Voice) -> list[Slot]:
+    """What the speaker did to a thing is a fact about the thing: "We moved the launch to May"."""
+    done = predicate.tense == "past" and not predicate.negated
+    if done and (made := MADE_TO_BECOME.match(predicate.words)) and (thing := read_subject(made["thing"], voice)):
+        return new_value_slots(thing, made["value"]) if is_concrete(made["value"]) or thing.aspect else []
+    if (booked := _APPOINTMENT.match(predicate.words)) and (thing := read_subject(f"my {booked['thing']}", voice)):
+        slots = value_slots(thing, replace(predicate, verb="be", rest=booked["when"]))
+        return [replace(slot, single_valued="unsure") for slot in slots[:1]]
+    return []
+
+
+def _speakers_slots(statement: Statement, speaker: Subject) -> list[Slot]:
+    predicate, alone = statement.predicate, statement.subject == "I"
+    if alone and (predicate.verb, predicate.tense) == ("be", "present") and _OWN_NAME.fullmatch(predicate.rest):
+        return [Slot(speaker, "name", predicate.rest, "unsure", positive=not predicate.negated)]
+    if is_chatter(predicate):
+        return []
+    if slots := personal_slots(speaker, predicate):
+        return slots
+    passing = predicate.tense == "ongoing" and predicate.verb not in lex.STATE_VERBS and not predicate.changed
+    return [] if passing or not (alone or is_concrete(predicate.rest)) else habit_slots(speaker, predicate)
+
+
+def _turned_round(statement: Statement, subject: Subject, voice: Voice) -> list[Slot]:
+    """Reads "Dana is my manager" as "My manager is Dana"."""
+    predicate = statement.predicate
+    role = re.match(r"(?:be|become|take over as) ((?:my|our|the|\S+'s) .+)", predicate.words)
+    if not role or subject.aspect or (predicate.verb, predicate.tense) == ("be", "past"):
+        return []
+    holder = read_subject(without_trailers(role[1]), voice)
+    if not holder or not holder.aspect or (subject.sort != "named" and not holder.aspect.startswith("favorite")):
+        return []
+    return value_slots(holder, replace(predicate, verb="be", tense="present", rest=statement.subject))
+
+
+def _others_slots(subject: Subject, predicate: Predicate) -> list[Slot]:
+    person = as_individual(subject)
+    if subject.aspect in lex.RELATIONS and re.match(r"die\b|pass away", predicate.words) and not predicate.negated:
+        return [Slot(subject, "have", subject.aspect, "no", positive=False, changed=True)]
+    names_it = subject.aspect and re.match(r"be (?:called|named) ", predicate.words)
+    is_person = person.sort in ("relative", "named") and not person.aspect and not names_it
+    if slots := (is_person and personal_slots(person, predicate)) or value_slots(subject, predicate):
+        return slots
+    happened = predicate.tense == "past" and (predicate.verb in lex.HAPPENING_VERBS or person.sort == "relative")
+    if predicate.tense == "future" or (happened and not predicate.rest.startswith("born")):
+        return []
+    return relation_slots(person, predicate)
