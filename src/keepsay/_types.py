@@ -8,7 +8,9 @@ from typing import Any, Generic, Literal, TypeVar
 RecordKind = Literal["core", "episodic", "semantic", "procedural", "resource", "vault"]
 Kind = Literal["event", "core", "episodic", "semantic", "procedural", "resource", "vault", "topic"]
 Role = Literal["user", "assistant", "system"]
-EventType = Literal["message", "document", "frame", "write", "correction", "task", "tombstone"]
+EventType = Literal[
+    "message", "document", "frame", "write", "correction", "task", "entity", "secret", "pack", "tombstone"
+]
 Time = datetime | str
 
 T = TypeVar("T")

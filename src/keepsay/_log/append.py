@@ -118,7 +118,7 @@ class _Known:
         tombstones += (
             each
             for each in self._by_ref.get(entry.ref_hash, ())
-            if each.type == "tombstone" and not (entry.origin and erase.is_partial(each))
+            if each.type == "tombstone" and erase.bars(each, entry)
         )
         if tombstone := next(filter(None, tombstones), None):
             return Outcome(tombstone, "forgotten")

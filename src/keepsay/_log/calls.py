@@ -16,7 +16,7 @@ from keepsay._log.export import export_lines
 from keepsay._log.forget import forget_selection
 from keepsay._log.intake import check, drafts_of, without_context
 from keepsay._space import Space
-from keepsay._store import users
+from keepsay._store import users, vault
 from keepsay._store.log import Selection
 from keepsay._types import Event
 
@@ -46,6 +46,7 @@ def forget_where(space: Space, selection: Selection, *, everything: bool) -> int
         with space.write() as tx:
             users.save_profile(tx, {})
             derived.clear(tx)
+            vault.clear_accesses(tx)
     return count
 
 

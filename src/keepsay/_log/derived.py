@@ -7,22 +7,30 @@ from typing import Any
 from keepsay._entries import Entry
 from keepsay._indexing import index_entries
 from keepsay._space import Space
-from keepsay._store import jobs, passages, tasks
+from keepsay._store import jobs, passages, tasks, vault
 from keepsay._store.users import Tx
+from keepsay._vault import intake as vault_intake
 
-UNSEARCHED = ("task", "tombstone")
+UNSEARCHED = ("task", "entity", "secret", "pack", "tombstone")
+VAULT = "vault"
 
 
 def seal(space: Space, entry: Entry) -> tuple[Entry, Mapping[str, Any]]:
     """The entry with placeholders for its secrets, and those secrets encrypted."""
-    return entry, {}
+    entry, sealed = vault_intake.protect(space, entry)
+    return entry, {VAULT: sealed} if sealed else {}
 
 
 def begin(space: Space, tx: Tx, entries: Sequence[Entry]) -> None:
-    """Makes entries findable by their words, and queues the rest of the work on them."""
+    """Starts on entries that are new to derived memory."""
+    tasks.project(tx, entries)
+    make_findable(space, tx, entries)
+
+
+def make_findable(space: Space, tx: Tx, entries: Sequence[Entry]) -> None:
+    """Indexes entries by their words, and queues the rest of the work on them. `retract` undoes it."""
     searched = [entry for entry in entries if entry.type not in UNSEARCHED and not entry.superseded]
     index_entries(tx, searched)
-    tasks.project(tx, entries)
     jobs.add(tx, [entry.key for entry in searched], ("embed", "derive"))
 
 
@@ -43,9 +51,12 @@ def clear(tx: Tx) -> None:
 
 def attach(tx: Tx, entry: Entry, attachments: Mapping[str, Any]) -> None:
     """Stores what travels with an entry."""
+    vault_intake.project(tx, entry, attachments.get(VAULT, ()))
 
 
 def attachments(tx: Tx, event_keys: Sequence[int]) -> Mapping[int, Mapping[str, Any]]:
     """What travels with these entries, as JSON."""
     found: defaultdict[int, dict[str, Any]] = defaultdict(dict)
+    for key, value in vault.values_by_event(tx, event_keys):
+        found[key].setdefault(VAULT, []).append(vars(value))
     return found

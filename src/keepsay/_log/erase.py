@@ -8,8 +8,9 @@ from datetime import datetime
 from keepsay._entries import Entry
 from keepsay._log import derived
 from keepsay._space import Space
-from keepsay._store import log, scrub
+from keepsay._store import log, scrub, tasks, vault
 from keepsay._store.users import Tx
+from keepsay._vault import intake as vault_intake
 
 BLANK = "█"
 
@@ -28,21 +29,36 @@ def carry_out(space: Space, tx: Tx, tombstones: Sequence[Entry]) -> None:
         return
     whole = [each for each in tombstones if not is_partial(each)]
     doomed = with_dependents(tx, log.by_ids(tx, (each.target for each in whole if each.target)).values())
-    doomed += log.by_refs(tx, (each.ref_hash for each in whole if each.ref_hash is not None))
-    if keys := sorted({entry.key for entry in doomed if entry.type != "tombstone"}):
-        derived.retract(space, tx, keys)
-        log.remove(tx, keys)
-        scrub.request(tx)
-        settle_versions(space, tx, {entry.ref_hash for entry in doomed})
+    by_ref = defaultdict(list)
+    for tombstone in tombstones:
+        by_ref[tombstone.ref_hash].append(tombstone)
+    for version in log.by_refs(tx, (each for each in by_ref if each is not None)):
+        if any(bars(tombstone, version) for tombstone in by_ref[version.ref_hash]):
+            doomed.append(version)
+    destroy(space, tx, [entry for entry in doomed if entry.type != "tombstone"])
     _blank(space, tx, [each for each in tombstones if is_partial(each)])
 
 
+def bars(tombstone: Entry, version: Entry) -> bool:
+    """Whether a tombstone rules out a version under its ref. A partial one spares only the version that it blanks."""
+    return not is_partial(tombstone) or tombstone.target != version.id
+
+
+def destroy(space: Space, tx: Tx, entries: Sequence[Entry]) -> None:
+    """Deletes entries and what came from them. This alone leaves no tombstone, so a sync would not pass it on."""
+    if keys := sorted({entry.key for entry in entries}):
+        derived.retract(space, tx, keys)
+        vault.retract(tx, keys)
+        log.remove(tx, keys)
+        scrub.request(tx)
+        settle_versions(space, tx, {entry.ref_hash for entry in entries})
+
+
 def with_dependents(tx: Tx, entries: Iterable[Entry]) -> list[Entry]:
-    """The entries, with the whole of any task among them: its summaries quote its steps."""
+    """The entries, with the whole of any task among them: its summaries and lessons quote its steps."""
     found = {entry.key: entry for entry in entries}
-    tasks = {entry.target or entry.id for entry in found.values() if entry.type == "task"}
-    parts = [*log.by_ids(tx, tasks).values(), *log.targeting(tx, tasks)]
-    return list((found | {entry.key: entry for entry in parts if entry.type == "task"}).values())
+    task_ids = {entry.target or entry.id for entry in found.values() if entry.type == "task"}
+    return list((found | log.by_keys(tx, (key for task in task_ids for key in tasks.keys_of(tx, task)))).values())
 
 
 def settle_versions(space: Space, tx: Tx, ref_hashes: Iterable[int | None]) -> None:
@@ -59,24 +75,25 @@ def settle_versions(space: Space, tx: Tx, ref_hashes: Iterable[int | None]) -> N
     for entry in retired + revived:
         log.change(tx, entry.key, superseded=not entry.superseded)
     derived.retract(space, tx, [entry.key for entry in retired])
-    derived.begin(space, tx, [replace(entry, superseded=False) for entry in revived])
+    derived.make_findable(space, tx, [replace(entry, superseded=False) for entry in revived])
 
 
 def _blank(space: Space, tx: Tx, tombstones: Sequence[Entry]) -> None:
     """Overwrites spans with as many blanks, so that whatever is anchored in the rest of the text stays in place."""
-    spans = defaultdict(list)
+    held = log.by_ids(tx, (each.target for each in tombstones if each.target))
+    after = dict(held)
     for tombstone in tombstones:
-        spans[tombstone.target or ""] += tombstone.payload["spans"]
-    changed = []
-    for entry in log.by_ids(tx, spans).values():
-        text = blanked(entry.text, spans[entry.id])
-        if text != entry.text:
-            changed.append(replace(entry, text=text))
-    if changed:
+        if entry := after.get(tombstone.target or ""):
+            if item_id := tombstone.payload.get("secret"):
+                entry = vault_intake.without_item(entry, item_id)
+            after[entry.id] = replace(entry, text=blanked(entry.text, tombstone.payload["spans"]))
+    if changed := [entry for entry in after.values() if entry != held[entry.id]]:
         derived.retract(space, tx, [entry.key for entry in changed])
         for entry in changed:
-            log.change(tx, entry.key, text=entry.text)
-        derived.begin(space, tx, changed)
+            details = {"ref": entry.ref, "metadata": entry.metadata or None, "payload": entry.payload or None}
+            log.change(tx, entry.key, text=entry.text, **details)
+        vault_intake.reproject(tx, changed)
+        derived.make_findable(space, tx, changed)
         scrub.request(tx)
 
 

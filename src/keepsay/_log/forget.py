@@ -32,12 +32,20 @@ def forget_entries(space: Space, tx: Tx, entries: Iterable[Entry], *, for_good: 
     return len(doomed)
 
 
-def forget_spans(space: Space, tx: Tx, spans: Mapping[int, Sequence[tuple[int, int]]]) -> int:
-    """Blanks parts of events, given by key. An event with no words left is forgotten whole."""
+def forget_spans(
+    space: Space, tx: Tx, spans: Mapping[int, Sequence[tuple[int, int]]], *, secret: str | None = None
+) -> int:
+    """Blanks parts of events, given by key. An event with no words left is forgotten whole.
+
+    `secret` is the id of a vault item, which is also taken out of their metadata and payloads.
+    """
     emptied, partial = [], []
     for entry in log.by_keys(tx, spans).values():
-        if any(map(str.isalnum, erase.blanked(entry.text, spans[entry.key]))):
-            partial.append(_tombstone(space, entry, payload={"spans": [list(span) for span in spans[entry.key]]}))
+        if entry.superseded:
+            partial.append(_tombstone(space, entry, for_good=False))
+        elif entry.type == "task" or any(map(str.isalnum, erase.blanked(entry.text, spans[entry.key]))):
+            payload = ({"secret": secret} if secret else {}) | {"spans": [list(span) for span in spans[entry.key]]}
+            partial.append(_tombstone(space, entry, payload=payload))
             # Earlier versions hold the same words at other places.
             older = [version for version in _versions(tx, [entry]) if version.key != entry.key]
             partial += (_tombstone(space, version, for_good=False) for version in older)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from keepsay._text import secret_values as values
 
 PLACEHOLDER = re.compile(r"\[vault(?::(?P<id>[a-z]{20}))?\]")
-_MASK = "[vault]"
+MASK = "[vault]"
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def replace_secrets(text: str, stand_in: Callable[[Secret], str]) -> str:
 
 def mask_secrets(text: str) -> str:
     """`text` without its credentials. For what is sent to a model but not kept, such as a query."""
-    return replace_secrets(text, lambda _: _MASK)
+    return replace_secrets(text, lambda _: MASK)
 
 
 def field_type(name: str, value: str) -> str | None:

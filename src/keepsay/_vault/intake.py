@@ -1,0 +1,113 @@
+"""The vault's part in the write path: take credentials out of drafts, then note which entries mention them."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, get_args
+
+from keepsay import _checks as checks
+from keepsay._entries import Entry
+from keepsay._errors import InputError
+from keepsay._space import Space
+from keepsay._store import vault as stored
+from keepsay._store.users import Tx
+from keepsay._store.vault import Mention, SealedValue
+from keepsay._text.secrets import MASK, PLACEHOLDER, field_type, placeholder, replace_secrets
+from keepsay._vault.items import Sensitivity
+from keepsay._vault.keyring import Keyring, open_keyring
+
+# The source of the entries that the vault writes itself, each to give one item its caption and sensitivity.
+VAULT_SOURCE = "vault"
+
+_DETAILS = ("ref", "metadata", "payload")
+_CAPTION_REACH = 80
+_BREAK = re.compile(r"[.!?]\s|\n|\[vault[:a-z]*\]")
+
+
+class _Extractor:
+    def __init__(self, space: Space) -> None:
+        self._space = space
+        self.sealed: dict[str, SealedValue] = {}
+
+    @cached_property
+    def _keyring(self) -> Keyring:
+        return open_keyring(self._space)
+
+    def cleaned(self, value: Any, name: str = "") -> Any:
+        """A JSON value with placeholders for its credentials. `name` is that of the field that holds it."""
+        if isinstance(value, Mapping):
+            return {self.cleaned(key): self.cleaned(each, str(key)) for key, each in value.items()}
+        if isinstance(value, list | tuple):
+            return [self.cleaned(each, name) for each in value]
+        if name and isinstance(value, str | int) and (type_ := field_type(name, str(value))):
+            return self._take(type_, str(value))
+        if isinstance(value, str):
+            return replace_secrets(value, lambda secret: self._take(secret.type, value[secret.start : secret.end]))
+        return value
+
+    def _take(self, type_: str, value: str) -> str:
+        sealed = self._keyring.seal(type_, value)
+        self.sealed.setdefault(sealed.id, sealed)
+        return placeholder(sealed.id)
+
+
+def protect(space: Space, entry: Entry) -> tuple[Entry, list[dict[str, str]]]:
+    """The entry without its credentials, and those sealed. The key is needed only if there are any."""
+    extractor = _Extractor(space)
+    cleaned = {name: extractor.cleaned(held) for name in ("text", *_DETAILS) if (held := getattr(entry, name))}
+    return (replace(entry, **cleaned) if extractor.sealed else entry), [*map(vars, extractor.sealed.values())]
+
+
+def project(tx: Tx, entry: Entry, attached: Any) -> None:
+    """Notes a new entry's placeholders, and keeps the sealed values that came with it."""
+    if mentions := list(_mentions(entry)):
+        stored.add_mentions(tx, mentions)
+        stored.add_missing(tx, _sealed_values(attached))
+
+
+def without_item(entry: Entry, item_id: str) -> Entry:
+    """The entry with no pointer to this item in its ref, metadata or payload."""
+    details = json.dumps({name: getattr(entry, name) for name in _DETAILS})
+    return replace(entry, **json.loads(details.replace(placeholder(item_id), MASK)))
+
+
+def reproject(tx: Tx, entries: Sequence[Entry]) -> None:
+    """Follows entries whose text was partly blanked: their captions change, and a value may lose its last mention."""
+    remaining = [mention for entry in entries for mention in _mentions(entry)]
+    stored.retract(tx, [entry.key for entry in entries], keep=remaining)
+
+
+def _sealed_values(attached: Any) -> list[SealedValue]:
+    try:
+        return [
+            SealedValue(**{name: checks.event_text(each[name]) for name in ("id", "type", "sealed")})
+            for each in attached
+        ]
+    except (TypeError, KeyError) as error:
+        raise InputError("An entry's vault values are not as Keepsay wrote them.") from error
+
+
+def _mentions(entry: Entry) -> Iterator[Mention]:
+    if entry.from_pack:
+        return
+    details = [json.dumps(held, ensure_ascii=False) for name in _DETAILS if (held := getattr(entry, name))]
+    text, seen = "\n".join([entry.text, *details]), set()
+    for match in PLACEHOLDER.finditer(text):
+        if not match["id"] or match["id"] in seen:
+            continue
+        seen.add(match["id"])
+        sensitivity = entry.payload.get("sensitivity")
+        if entry.source == VAULT_SOURCE and sensitivity in get_args(Sensitivity) and match.end() == len(entry.text):
+            caption = text[: match.start()].removesuffix(": ")
+        else:
+            caption, sensitivity = _words_around(text, match), None
+        yield Mention(id=match["id"], event_key=entry.key, caption=checks.storable(caption), sensitivity=sensitivity)
+
+
+def _words_around(text: str, match: re.Match[str]) -> str:
+    before = _BREAK.split(text[max(0, match.start() - _CAPTION_REACH) : match.start()])
+    lead = next((piece for piece in reversed(before) if piece.strip()), "")
+    tail = _BREAK.split(text[match.end() : match.end() + _CAPTION_REACH])[0]
+    return " ".join(f"{lead}…{tail}".split()).removesuffix(".")

@@ -1,0 +1,97 @@
+"""What the vault holds, as far as it can be told without the key."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, cast
+
+from keepsay._space import Space
+from keepsay._store import vault as stored
+from keepsay._store.users import Tx
+from keepsay._store.vault import DatedMention
+from keepsay._text.secrets import PLACEHOLDER, placeholder
+from keepsay._text.words import terms
+from keepsay._types import Hit
+from keepsay._vault import keys
+
+Sensitivity = Literal["low", "medium", "high"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class VaultItem:
+    """A value in the vault, without the value. `available` is False when that stayed on another device."""
+
+    id: str
+    type: str
+    caption: str
+    sensitivity: Sensitivity
+    at: datetime
+    sources: tuple[str, ...]
+    available: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class VaultAccess:
+    """One line of the audit trail. `detail` is a reveal's reason, or the sensitivity that was set."""
+
+    at: datetime
+    action: Literal["reveal", "sensitivity", "forget", "rotate"]
+    item: str | None = None
+    detail: str | None = None
+
+
+def items(tx: Tx, ids: Sequence[str] | None = None) -> list[VaultItem]:
+    """Newest first."""
+    mentioned: dict[str, list[DatedMention]] = {}
+    for mention in stored.mentions(tx, ids):
+        mentioned.setdefault(mention.id, []).append(mention)
+    values = {value.id: value for value in stored.values(tx, ids)}
+    found = []
+    for item_id, mentions in mentioned.items():
+        value = values.get(item_id)
+        naming = next((mention for mention in reversed(mentions) if mention.sensitivity), mentions[0])
+        found.append(
+            VaultItem(
+                id=item_id,
+                type=value.type if value else "secret",
+                caption=naming.caption,
+                sensitivity=cast(Sensitivity, naming.sensitivity or "high"),
+                at=mentions[-1].at,
+                sources=tuple(mention.event_id for mention in mentions),
+                available=value is not None,
+            )
+        )
+    return sorted(found, key=lambda item: (item.at, item.id), reverse=True)
+
+
+def matching(candidates: Iterable[VaultItem], query: str) -> list[VaultItem]:
+    """Those whose caption or type shares words with the query, best first. Captions reach no embedder."""
+    wanted = set(terms(query))
+    scored = [(len(wanted.intersection(terms(f"{item.type} {item.caption}"))), item) for item in candidates]
+    return [item for score, item in sorted(scored, key=lambda pair: -pair[0]) if score]
+
+
+def search_hits(space: Space, query: str, limit: int) -> list[Hit]:
+    """The items of high sensitivity, which ordinary search cannot find."""
+    with space.read() as tx:
+        hidden = [item for item in items(tx) if item.sensitivity == "high"]
+    return [
+        Hit(id=item.id, kind="vault", text=f"{item.caption}: {placeholder(item.id)}", at=item.at, sources=item.sources)
+        for item in matching(hidden, query)[:limit]
+    ]
+
+
+def disclose(space: Space, text: str) -> str:
+    """`text` with the values of low sensitivity in place of their placeholders."""
+    ids = [match["id"] for match in PLACEHOLDER.finditer(text) if match["id"]]
+    if not ids:
+        return text
+    with space.read() as tx:
+        low = stored.values(tx, [item.id for item in items(tx, ids) if item.sensitivity == "low"])
+    for value in low:
+        if opened := keys.unseal(keys.known_keys(space.runtime.settings), value.id, value.sealed):
+            text = text.replace(placeholder(value.id), opened[0])
+        else:
+            logging.getLogger("keepsay").warning("%s", keys.locked(space.runtime.settings))
+    return text
