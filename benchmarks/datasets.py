@@ -57,7 +57,7 @@ def fact_consolidation(path: Path) -> list[Conversation]:
 def in_bursts(conversation: Conversation) -> Conversation:
     """Each sentence as a message of its own, as in a messenger.
 
-    Of an evidence message, the sentence that shares most words with the answer, then the question, is the evidence.
+    Of an evidence message, the sentence that fits best is evidence, and so is any other with a word of the answer.
     """
     messages: list[dict[str, Any]] = []
     pieces: list[range] = []
@@ -66,19 +66,21 @@ def in_bursts(conversation: Conversation) -> Conversation:
         pieces.append(range(len(messages), len(messages) + len(texts)))
         messages += [{**message, "text": text} for text in texts]
 
-    def best_piece(question: Question, position: int) -> int:
+    def evidence_in(question: Question, position: int) -> set[int]:
         answer, asked = _stems(" ".join(question.answers)), _stems(question.text)
 
         def overlap(piece: int) -> tuple[int, int]:
             stems = _stems(messages[piece]["text"])
             return 2 * len(stems & answer) + len(stems & asked), len(stems)
 
-        return max(pieces[position], key=overlap)
+        telling = {piece for piece in pieces[position] if _stems(messages[piece]["text"]) & answer}
+        return {max(pieces[position], key=overlap), *telling}
 
     questions = [
-        replace(each, evidence=tuple(best_piece(each, at) for at in each.evidence)) for each in conversation.questions
+        replace(each, evidence=tuple(sorted(piece for at in each.evidence for piece in evidence_in(each, at))))
+        for each in conversation.questions
     ]
-    return Conversation(conversation.name, messages, questions)
+    return Conversation(f"{conversation.name}-bursts", messages, questions)
 
 
 def _stems(text: str) -> set[str]:

@@ -1,6 +1,6 @@
 """The values that pass between the steps of the read path."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -49,3 +49,11 @@ class Evidence:
     notes: tuple[str, ...] = ()
     # For a "why" question, the keys of the events that this one is a cause of.
     explains: tuple[int, ...] = ()
+
+
+def hits_of(evidence: Iterable[Evidence]) -> list[Hit]:
+    """One hit for each id: the first."""
+    hits: dict[str, Hit] = {}
+    for each in evidence:
+        hits.setdefault(each.hit.id, each.hit)
+    return list(hits.values())

@@ -8,7 +8,7 @@ from datetime import datetime
 
 from keepsay._entries import ID_LENGTH
 from keepsay._recall import quote
-from keepsay._recall.evidence import Evidence, Query
+from keepsay._recall.evidence import Evidence, Query, hits_of
 from keepsay._text.passages import Span
 from keepsay._text.tokens import estimate_tokens, fractional_tokens, truncate
 from keepsay._text.words import terms
@@ -46,9 +46,7 @@ def pack(
         text = "\n".join([*opening, *_laid_out(items), CLOSING])
         if (tokens := estimate_tokens(text)) <= max_tokens:
             chosen = {id(item.evidence) for item in items}
-            hits = {each.hit.id: each.hit for each in reversed(evidence) if id(each) in chosen}
-            order = dict.fromkeys(each.hit.id for each in evidence if id(each) in chosen)
-            return Context(text=text, hits=[hits[hit_id] for hit_id in order], tokens=tokens)
+            return Context(text=text, hits=hits_of(each for each in evidence if id(each) in chosen), tokens=tokens)
         (items or opening).pop()  # A cause that was moved up may have repeated a day's heading.
     return Context(text="", hits=[], tokens=0)
 

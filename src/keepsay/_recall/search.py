@@ -7,11 +7,12 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from keepsay import _vault
 from keepsay._embed import embed_passages
 from keepsay._errors import ModelError
 from keepsay._index import View
-from keepsay._recall import knowledge
-from keepsay._recall.evidence import Evidence, Query, Ranked
+from keepsay._recall import knowledge, people
+from keepsay._recall.evidence import Evidence, Query, Ranked, hits_of
 from keepsay._recall.filters import Filters, allowed_rows
 from keepsay._recall.pack import pack
 from keepsay._recall.rank import rank
@@ -25,18 +26,19 @@ SMALL_BACKLOG = 64
 TOKENS_PER_CANDIDATE = 16
 
 
-def search(space: Space, query: Query, filters: Filters, limit: int) -> list[Hit]:
+def search(space: Space, query: Query, filters: Filters, limit: int, *, relevant_only: bool = False) -> list[Hit]:
+    sealed = _vault.search_hits(space, query.text, limit) if query.kind == "vault" else []
     query = with_vector(space, query)
     with space.read() as tx:
         view, wanted = space.view(tx), 2 * limit + 10
         # Passages of one event, and repeats of one fact, take one place: read on until the page is full.
         while True:
             evidence, is_all = _gather(space, view, query, filters, wanted)
-            hits = list({each.hit.id: None for each in evidence})
-            if len(hits) >= limit or is_all:
-                best = {each.hit.id: each.hit for each in reversed(evidence)}
-                return [best[hit_id] for hit_id in hits[:limit]]
+            if is_all or len({each.hit.id for each in evidence}) >= limit:
+                break
             wanted *= 4
+    hits = hits_of(each for each in evidence if each.relevant or not relevant_only)
+    return [*sealed, *(_disclosed(space, hit) for hit in hits[: limit - len(sealed)])]
 
 
 def context(
@@ -47,7 +49,7 @@ def context(
         view = space.view(tx)
         evidence, _ = _gather(space, view, query, filters, max(20, max_tokens // TOKENS_PER_CANDIDATE))
         core = knowledge.core_lines(tx, query)
-    chosen = [each for each in evidence if each.relevant or not relevant_only]
+    chosen = [_with_values(space, each) for each in evidence if each.relevant or not relevant_only]
     return pack(query, chosen, core, max_tokens, passages=view.size, marked=marked)
 
 
@@ -62,10 +64,21 @@ def with_vector(space: Space, query: Query) -> Query:
         lacking = list(passages.by_keys(tx, waiting.tolist()).values()) if len(waiting) <= SMALL_BACKLOG else []
     if view.size:
         with suppress(ModelError):
-            (vector,) = space.runtime.embedding.embed([query.text], stored_with=view.embedder, query=True)
+            text = people.naming(view, query.text).rest
+            (vector,) = space.runtime.embedding.embed([text], stored_with=view.embedder, query=True)
             embed_passages(space, lacking)
             return replace(query, vector=vector)
     return query
+
+
+def _disclosed(space: Space, hit: Hit) -> Hit:
+    text = _vault.disclose(space, hit.text)
+    return hit if text == hit.text else replace(hit, text=text)
+
+
+def _with_values(space: Space, evidence: Evidence) -> Evidence:
+    hit = _disclosed(space, evidence.hit)
+    return evidence if hit is evidence.hit else replace(evidence, hit=hit)
 
 
 def _gather(space: Space, view: View, query: Query, filters: Filters, wanted: int) -> tuple[list[Evidence], bool]:

@@ -1,0 +1,161 @@
+"""Fits the ranker's weights, and reports evidence recall cross-validated by conversation.
+
+python -m benchmarks.fit --locomo PATH --beam PATH [--write] [--ablate] [--keep FOLDER]
+"""
+
+import math
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+
+from benchmarks import recall, shapes
+from benchmarks.datasets import Conversation
+from keepsay._recall import rank, search, weights
+from keepsay._recall.request import query_of
+from keepsay._store import log
+
+FOLDS = 5
+SHRINKAGE = 2e-4
+ROUNDS = 12
+
+# Each shape's part in the fit, however many questions it has.
+PARTS = {
+    "LoCoMo": 1.0,
+    "LoCoMo in bursts": 0.5,
+    "bursts typed in haste": 0.5,
+    "BEAM": 0.6,
+    "LongMemEval": 0.02,
+    "small stores": 0.4,
+    "look-ups": 0.4,
+}
+WORDS_ALONE_PART = 0.15
+
+# What the ranker promises whatever the data says. A signal that is not named here can only help a passage.
+FREE = (-math.inf, math.inf)
+BOUNDS = {
+    **dict.fromkeys(("asks", "only asks", "second person", "follows a match", "assistant"), (-math.inf, 0)),
+    **dict.fromkeys(("opens the turn", "ends the turn"), FREE),
+    "own words": (0, 0.7),
+    "before or after": (1.5, math.inf),
+    "speaks of window": (1, math.inf),
+    "newer": (0.5, math.inf),
+    "repeats": (-math.inf, -2),
+}
+
+
+@dataclass(frozen=True)
+class Example:
+    """One question: a row of signals for each candidate, and each candidate's share of the evidence."""
+
+    shape: str
+    fold: int
+    has_vector: bool
+    signals: np.ndarray
+    evidence: np.ndarray
+
+
+def examples_of(shape: str, fold: int, conversation: Conversation, folder: Path) -> Iterator[Example]:
+    with recall.remembered(conversation, folder) as memory:
+        space = memory._space
+        for question in (question for question in conversation.questions if question.evidence):
+            query = search.with_vector(space, query_of(space, question.text, now=question.now))
+            texts = {conversation.messages[position]["text"].strip() for position in question.evidence}
+            for asked in (query, replace(query, vector=None)):
+                with space.read() as tx:
+                    view = space.view(tx)
+                    case, rows, values = rank.candidates(view, asked, np.ones(view.size, bool), 0)
+                    # A label names a message, so only its best passage is judged.
+                    order = np.argsort(-case.match.overall(rows), kind="stable")
+                    keys, firsts = np.unique(view["event"][rows[order]], return_index=True)
+                    entries = log.by_keys(tx, keys.tolist())
+                evidence = np.array([entries[key].text.strip() in texts for key in keys.tolist()]) / len(texts)
+                if evidence.any():
+                    signals = np.array([values[name] for name in weights.WEIGHTS], np.float32).T[order[firsts]]
+                    yield Example(shape, fold, asked.vector is not None, signals, evidence)
+
+
+def fit(examples: Sequence[Example]) -> dict[str, float]:
+    """Makes the evidence likely under a softmax over each question's candidates: Newton's method, within BOUNDS."""
+    counts: dict[tuple[str, bool], int] = defaultdict(int)
+    for each in examples:
+        counts[each.shape, each.has_vector] += 1
+    parts = [
+        PARTS[each.shape] * (1 if each.has_vector else WORDS_ALONE_PART) / counts[each.shape, each.has_vector]
+        for each in examples
+    ]
+    low, high = np.array([BOUNDS.get(name, (0, math.inf)) for name in weights.WEIGHTS], float).T
+    found = np.zeros(len(low)).clip(low, high)
+    for number in range(ROUNDS):
+        slope, curve = SHRINKAGE * 2 * found, SHRINKAGE * 2 * np.eye(len(found))
+        for each, part in zip(examples, parts, strict=True):
+            scores = each.signals @ found.astype(np.float32)
+            chances = np.exp(scores - scores.max())
+            chances /= chances.sum()
+            centred = each.signals - chances @ each.signals
+            slope -= part * (each.evidence @ centred)
+            curve += part * each.evidence.sum() * ((centred.T * chances) @ centred)
+        moving = ~(((found <= low) & (slope > 0)) | ((found >= high) & (slope < 0)))
+        step = np.linalg.solve(curve[np.ix_(moving, moving)], slope[moving])
+        found[moving] -= step * min(1, 0.1 * 1.6**number)  # Full steps overshoot while the fit is far off.
+        found = found.clip(low, high)
+    return {name: round(float(weight), 2) for name, weight in zip(weights.WEIGHTS, found, strict=True)}
+
+
+def in_all_shapes(data: dict[str, list[Conversation]]) -> Iterator[tuple[str, int, Conversation]]:
+    """Whatever is made from a conversation stays in its fold."""
+    for title, conversations in data.items():
+        for number, conversation in enumerate(conversations):
+            made = [(title, conversation), ("look-ups", shapes.look_ups(conversation, 25))]
+            if title == "LoCoMo":
+                made += [("small stores", store) for store in shapes.small_stores(conversation, 14)]
+            if title == "LoCoMo in bursts":
+                made.append(("bursts typed in haste", shapes.typed_in_haste(conversation)))
+            yield from ((shape, number % FOLDS, each) for shape, each in made)
+
+
+def first_hits(examples: Sequence[Example], folds: Sequence[dict[str, float]]) -> dict[str, recall.Scores]:
+    found: dict[str, recall.Scores] = {"with vectors": defaultdict(list), "by words alone": defaultdict(list)}
+    for each in examples:
+        first = (each.signals @ np.array(list(folds[each.fold].values()))).argmax()
+        found["with vectors" if each.has_vector else "by words alone"][each.shape].append(
+            float(each.evidence[first] > 0)
+        )
+    return found
+
+
+def write(found: dict[str, float]) -> None:
+    lines = "".join(f'    "{name}": {weight + 0.0},\n' for name, weight in found.items())
+    Path(weights.__file__).write_text(f'"""{weights.__doc__}"""\n\nWEIGHTS = {{\n{lines}}}\n', encoding="utf-8")
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = recall.arguments(__doc__)
+    parser.add_argument("--write", action="store_true", help="Save the weights, fitted on all data, in the package.")
+    parser.add_argument("--ablate", action="store_true", help="Also with each graph, and the intent policy, off.")
+    options = parser.parse_args(argv)
+    settings = {"Keepsay": set(), **(recall.ABLATIONS if options.ablate else {})}
+    with tempfile.TemporaryDirectory() as scratch:
+        folder, data = options.keep or Path(scratch), recall.data_sets(options)
+        examples = [each for made in in_all_shapes(data) for each in examples_of(*made, folder)]
+        folds = [fit([each for each in examples if each.fold != fold]) for fold in range(FOLDS)]
+        for title, conversations in data.items():
+            rows: dict[str, recall.Scores] = {name: defaultdict(list) for name in ("BM25", *settings)}
+            for number, conversation in enumerate(conversations):
+                recall.measure(conversation, recall.by_bm25(conversation), rows["BM25"])
+                held_out = patch.dict(weights.WEIGHTS, folds[number % FOLDS])
+                with held_out, recall.remembered(conversation, folder) as memory:
+                    for name, off in settings.items():
+                        recall.measure(conversation, recall.by_keepsay(memory, off), rows[name])
+            recall.print_table(f"{title}, cross-validated", rows)
+        recall.print_table("Evidence is the first hit, where it is a candidate", first_hits(examples, folds))
+    if options.write:
+        write(fit(examples))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,75 @@
+"""How well each passage matches a question by itself: in words and in meaning."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from keepsay._index import Rows, View
+from keepsay._text.words import terms
+
+Scores = NDArray[np.float32]
+
+MAX_TERMS = 64
+# A small store says little about how similarities spread, so it is padded with this many usual passages.
+USUAL_PASSAGES, USUAL_SPREAD = 20, 0.1
+SAMPLE = 2_000
+FEWEST_FOR_A_FLOOR = 8
+
+
+@dataclass(frozen=True)
+class Match:
+    """Each array has a value for every row of the view, about 0 for no match and 1 for a good one."""
+
+    # Whether each row holds each of the question's terms, and each term's share of the question by its rarity.
+    holds: NDArray[np.bool_]
+    shares: Scores
+    # The share of the question that is in terms which this store has ever seen.
+    known: float
+    words: Scores
+    meaning: Scores
+    # The cosine, on a scale from what unrelated passages get to 1. NaN where there is no vector.
+    closeness: Scores
+
+    def overall(self, rows: Rows | slice) -> Scores:
+        return (self.words[rows] + self.meaning[rows]) / 2
+
+
+def match(view: View, text: str, vector: NDArray[np.float32] | None) -> Match:
+    asked = list(dict.fromkeys(terms(text)))
+    # A long prompt tends to set its scene first and to ask last.
+    asked = asked if len(asked) <= MAX_TERMS else asked[: MAX_TERMS // 2] + asked[-MAX_TERMS // 2 :]
+    postings = [view.postings(term) for term in asked]
+    found = [rows for rows in postings if len(rows)]
+    rarity = np.array([_rarity(len(rows), view.size) for rows in found], np.float32)
+    shares = rarity / max(rarity.sum(), 1e-9)
+    holds = np.zeros((len(found), view.size), np.bool_)
+    words = np.zeros(view.size, np.float32)
+    for term, rows in enumerate(found):
+        holds[term, rows] = True
+        words[rows] += shares[term]
+    # BM25's allowance for length, for an index that does not count repeats.
+    lengths = view["words"].astype(np.float32)
+    words /= 1.6 + lengths * (0.6 / max(float(lengths.mean()), 1))
+    words /= max(float(words.max()), 1e-9)
+    known = float(rarity.sum() / max(rarity.sum() + (len(asked) - len(found)) * _rarity(1, view.size), 1e-9))
+    cosines = np.full(view.size, np.nan, np.float32) if vector is None else view.similarities(vector)
+    return Match(holds, shares, known, words, *_meaning(cosines, words))
+
+
+def _rarity(count: int, size: int) -> float:
+    return math.log(1 + (size + USUAL_PASSAGES - count + 0.5) / (count + 0.5))
+
+
+def _meaning(cosines: Scores, words: Scores) -> tuple[Scores, Scores]:
+    """Standard scores, so that the weights suit any embedder. Words stand in for a vector that is not there."""
+    sample = cosines[:: max(1, len(cosines) // SAMPLE)]
+    sample = np.sort(sample[~np.isnan(sample)])
+    guess = 0.7 * words
+    if not len(sample):
+        return guess, cosines
+    spread = math.sqrt((sample.var() * len(sample) + USUAL_SPREAD**2 * USUAL_PASSAGES) / (len(sample) + USUAL_PASSAGES))
+    meaning = (cosines - sample[(len(sample) - 1) // 2]) / (4 * spread)
+    floor = float(sample[len(sample) // 4].clip(0, 0.9)) if len(sample) >= FEWEST_FOR_A_FLOOR else 0.0
+    return np.where(np.isnan(meaning), guess, meaning), (cosines - floor) / (1 - floor)

@@ -1,0 +1,51 @@
+"""What was said around a passage. Distance is in words, so a burst of short messages reads like one long one."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from keepsay._index import Rows, View
+from keepsay._recall.match import Scores
+
+STEPS = 8
+NEAR_WORDS, FAR_WORDS = 40, 100
+SITTING = 12 * 3_600_000_000
+# One voice with no session may be a talk, but is more often a list of unrelated notes.
+LONE_VOICE = 0.2
+
+
+@dataclass(frozen=True)
+class Side:
+    """The passages before or after some rows, nearest first, each with a weight that is 0 where there is none."""
+
+    rows: Rows
+    # The rest of the speaker's turn, the other party's turn beside it, and anything within reach.
+    turn: Scores
+    other: Scores
+    wide: Scores
+    # Near 1 where the talk begins or ends close by on this side.
+    edge: Scores
+
+
+def side(view: View, rows: Rows, direction: Literal["previous", "next"]) -> Side:
+    links, steps = view[direction], [rows]
+    for _ in range(STEPS):
+        steps.append(np.where(steps[-1] >= 0, links[steps[-1]], -1))
+    chain = np.stack(steps, axis=1)
+    near = chain[:, 1:]
+    present = np.logical_and.accumulate((near >= 0) & (np.abs(np.diff(view["at"][chain])) < SITTING), axis=1)
+    changes = ((np.diff(view["speaker"][chain]) != 0) | (np.diff(view["role"][chain]) != 0)) & present
+    turns = changes.cumsum(axis=1)
+    words = view["words"][near].astype(np.float32) * present
+    between = words.cumsum(axis=1) - words
+    is_talk = (view["session"][rows] != 0) | changes.any(axis=1)
+    linked = present * np.where(is_talk[:, None] | (view["event"][near] == view["event"][rows, None]), 1, LONE_VOICE)
+    close = (linked * np.exp(-between / NEAR_WORDS)).astype(np.float32)
+    return Side(
+        rows=np.where(present, near, rows[:, None]),
+        turn=close * (turns == 0),
+        other=close * (turns == 1),
+        wide=(linked * np.exp(-between / FAR_WORDS)).astype(np.float32),
+        edge=np.asarray(is_talk * ~present[:, -1] * np.exp(-words.sum(axis=1) / FAR_WORDS), np.float32),
+    )

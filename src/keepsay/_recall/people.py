@@ -1,0 +1,72 @@
+"""Whose words a question is after."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from keepsay._index import View
+from keepsay._text.words import fold, terms
+from keepsay._types import Profile
+
+_WORD = re.compile(r"(\w+)(?:['’]s\b)?")
+_ME = re.compile(r"\b(?:i|my|mine|we|our)\b", re.IGNORECASE)
+_YOU_SAID = re.compile(
+    r"\b(?:you(?:['’]ve| have| had)? (?:\w+ly )?(?:said|told|gave|wrote|made|[a-z]{2,20}[^e]ed)|did you"
+    r"|your (?:\w+ )?(?:advice|answer|suggestion|recommendation)s?|the assistant)\b",
+    re.IGNORECASE,
+)
+# Names that are also common words count only in the middle of a sentence, capitalised, and not as a date.
+_ALSO_WORDS = frozenset({"will", "may", "june", "april", "august", "mark", "bill", "me", "you", "user", "the", "an"})
+_NOT_BEFORE_A_NAME = re.compile(r"(?:\A|[.!?]|\d|\b(?:in|on|since|until|last|next))\W*\Z", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Naming:
+    """The speakers that a question names, by their codes, and what is left of it without their names."""
+
+    speakers: tuple[int, ...]
+    names: tuple[str, ...]
+    rest: str
+
+
+def naming(view: View, text: str) -> Naming:
+    """Passages are embedded with their speaker, so a name left in the question would match all that they ever said."""
+    words = [(match, fold(match[1])) for match in _WORD.finditer(text)]
+    said = {word for match, word in words if word not in _ALSO_WORDS or _is_name(text, match)}
+    named = {
+        code: parts for name, code in view.codes("speaker").items() if (parts := _parts(name)) and parts[0] in said
+    }
+    # "Ana Costa" means her, and not also Ana Silva.
+    in_full = {parts[0] for parts in named.values() if len(parts) > 1 and said.issuperset(parts)}
+    named = {code: parts for code, parts in named.items() if parts[0] not in in_full or said.issuperset(parts)}
+    dropped = {part for parts in named.values() for part in parts} & said
+    rest = " ".join(_WORD.sub(lambda match: "" if fold(match[1]) in dropped else match[0], text).split())
+    if not dropped or not terms(rest):
+        return Naming(tuple(named), (), text)
+    return Naming(tuple(named), tuple(sorted(dropped)), rest)
+
+
+def asks_for_the_assistant(text: str) -> bool:
+    return bool(_YOU_SAID.search(text))
+
+
+def own_words(view: View, text: str, profile: Profile, rows: NDArray[np.intp]) -> NDArray[np.bool_]:
+    """Which rows are the user's own, if the question is about the user."""
+    names = {_parts(name)[:1] for name in profile.names}
+    if not _ME.search(text) and not any(_parts(word)[:1] in names for word in _WORD.findall(text)):
+        return np.zeros(len(rows), np.bool_)
+    codes = [code for name, code in view.codes("speaker").items() if not name or _parts(name)[:1] in names]
+    return np.asarray(np.isin(view["speaker"][rows], codes) & (view["role"][rows] == view.codes("role").get("user")))
+
+
+def _is_name(text: str, match: re.Match[str]) -> bool:
+    before = text[max(0, match.start() - 12) : match.start()]
+    return match[0] != match[1] or (match[1].istitle() and not _NOT_BEFORE_A_NAME.search(before))
+
+
+@lru_cache(maxsize=20_000)
+def _parts(name: str | None) -> tuple[str, ...]:
+    return tuple(re.findall(r"\w+", fold(name or "")))

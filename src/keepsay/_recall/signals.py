@@ -1,0 +1,148 @@
+"""The signals that the ranker weighs: for each name, one number a candidate, mostly between 0 and 1."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from keepsay._index import Rows, View
+from keepsay._recall import people
+from keepsay._recall.evidence import Query
+from keepsay._recall.match import Match
+from keepsay._recall.neighbours import SITTING, Side, side
+from keepsay._recall.question import Question
+from keepsay._recall.timing import Timing
+from keepsay._text.traits import Trait
+from keepsay._text.words import terms
+
+Signals = dict[str, NDArray[Any]]
+
+RIVALS = 40
+# Cosines above this are taken for one thing said again.
+ALIKE = 0.7
+
+
+@dataclass(frozen=True)
+class Case:
+    """A question as read, and how every passage matches it."""
+
+    view: View
+    query: Query
+    question: Question
+    naming: people.Naming
+    match: Match
+    timing: Timing
+
+    def has(self, trait: Trait, rows: Rows | slice) -> NDArray[np.bool_]:
+        return np.asarray(self.view["traits"][rows] & int(trait), np.bool_)
+
+    def by_assistant(self, rows: Rows | slice) -> NDArray[np.bool_]:
+        return np.asarray(self.view["role"][rows] == self.view.codes("role").get("assistant", -1))
+
+
+def signals(case: Case, rows: Rows) -> Signals:
+    before, after = side(case.view, rows, "previous"), side(case.view, rows, "next")
+    return {
+        **_own_match(case, rows),
+        **({} if "temporal" in case.query.off else _match_nearby(case, rows, before, after)),
+        **_among_rivals(case, rows),
+        **_voice(case, rows),
+        **_time(case, rows, before, after),
+        **_wording(case, rows, before, after),
+    }
+
+
+def _own_match(case: Case, rows: Rows) -> Signals:
+    match = case.match
+    meaning = match.meaning[rows]
+    return {
+        "words": match.words[rows],
+        "share of question": match.shares @ match.holds[:, rows],
+        "meaning": meaning,
+        "meaning against best": meaning / max(float(meaning.max()), 0.25),
+    }
+
+
+def _match_nearby(case: Case, rows: Rows, before: Side, after: Side) -> Signals:
+    match = case.match
+    lacks = ~match.holds[:, rows]
+
+    def adds(near: Rows, weights: NDArray[np.float32]) -> NDArray[Any]:
+        """The share of the question that neighbours hold and the passage itself does not."""
+        return np.asarray(match.shares @ ((match.holds[:, near] * weights).max(axis=2) * lacks))
+
+    def best(near: Rows, weights: NDArray[np.float32]) -> NDArray[Any]:
+        return np.asarray((match.overall(near).clip(0) * weights).max(axis=1))
+
+    around = np.hstack([rows[:, None], before.rows, after.rows])
+    sizes = case.view["words"][around] + 1
+    mass = np.hstack([np.ones((len(rows), 1)), before.wide, after.wide]) * sizes
+    turn = np.hstack([before.turn, after.turn])
+    return {
+        "words before": adds(before.rows, before.wide),
+        "words after": adds(after.rows, after.wide),
+        "words in turn": adds(around[:, 1:], turn),
+        "match in turn": best(around[:, 1:], turn),
+        "answers a match": best(before.rows, before.other * case.has(Trait.ASKS, before.rows)),
+        "reply matches": best(after.rows, after.other),
+        "meaning nearby": (match.meaning[around] * mass).sum(axis=1) / mass.sum(axis=1),
+    }
+
+
+def _among_rivals(case: Case, rows: Rows) -> Signals:
+    view, overall = case.view, case.match.overall(rows)
+    best = np.argsort(-overall, kind="stable")[:RIVALS]
+    rivals, strength = rows[best], np.exp(3 * (overall[best] - overall.max()))
+    lead = view["at"][rows, None] - view["at"][rivals]
+    is_later = np.where(lead == 0, rows[:, None] > rivals, lead > 0)
+    together = (np.abs(lead) < SITTING) & (view["session"][rows, None] == view["session"][rivals])
+    vectors = view.vectors(rows)
+    alike = ((vectors @ vectors[best].T - ALIKE) / (1 - ALIKE)).clip(0) * (rows[:, None] != rivals)
+    is_weaker = np.argsort(np.argsort(-overall, kind="stable"))[:, None] > np.arange(len(best))
+    return {
+        "best in sitting": (together * overall[best].clip(0)).max(axis=1) / max(float(overall.max()), 0.25),
+        "follows a match": (together * is_later * strength).max(axis=1) * (view["session"][rows] != 0),
+        "newer": (case.question.intent == "current") * (is_later @ strength) / strength.sum(),
+        "repeats": (case.question.intent in ("list", "count")) * np.sqrt(alike * is_weaker).max(axis=1),
+    }
+
+
+def _voice(case: Case, rows: Rows) -> Signals:
+    view, text = case.view, case.query.text
+    is_named = np.isin(view["speaker"][rows], case.naming.speakers)
+    is_mentioned = np.zeros(len(rows), np.bool_)
+    for term in terms(" ".join(case.naming.names)):
+        is_mentioned |= np.isin(rows, view.postings(term))
+    # Elsewhere a name is mostly a greeting.
+    is_about = is_mentioned & ~case.has(Trait.FIRST_PERSON | Trait.SECOND_PERSON | Trait.ASKS, rows)
+    is_about |= is_mentioned & (view["speaker"][rows] == 0)
+    wants_assistant = people.asks_for_the_assistant(text)
+    return {
+        "named person": is_named | is_about | (case.by_assistant(rows) & wants_assistant),
+        "own words": people.own_words(view, text, case.query.profile, rows) & (not wants_assistant),
+        "assistant": case.by_assistant(rows) & (not wants_assistant),
+    }
+
+
+def _time(case: Case, rows: Rows, before: Side, after: Side) -> Signals:
+    near = case.timing.near[rows]
+    in_turn = [(case.has(Trait.DATE, each.rows) * each.turn).max(axis=1) / 2 for each in (before, after)]
+    return {
+        "in window": near == 1,
+        "near window": near,
+        "speaks of window": case.timing.spoken_of[rows],
+        "before or after": case.timing.right_side[rows],
+        "tells when": (case.question.intent == "when") * np.maximum.reduce([case.has(Trait.DATE, rows), *in_turn]),
+    }
+
+
+def _wording(case: Case, rows: Rows, before: Side, after: Side) -> Signals:
+    words = case.view["words"]
+    return {
+        "length": np.log1p(words[rows].clip(max=40)) / np.log1p(40),
+        "opens the talk": before.edge,
+        "opens the turn": 1 - before.turn[:, 0],
+        "ends the turn": 1 - after.turn[:, 0],
+        **{(trait.name or "").lower().replace("_", " "): case.has(trait, rows) for trait in Trait},
+    }

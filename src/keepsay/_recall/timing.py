@@ -1,0 +1,51 @@
+"""How passages stand to the times that a question names."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from keepsay._index import View
+from keepsay._recall.evidence import Query
+from keepsay._recall.question import Question, Window
+from keepsay._store.tables import microseconds
+
+DAY = 86_400_000_000
+# People tell of things for some days after they happen, and less long before.
+DAYS_TOLD_AFTER, DAYS_TOLD_BEFORE = 7, 3
+MAX_WINDOWS = 4
+
+_LOOKS_BACK = re.compile(r"\b(?:did|was|were|said|told|ha(?:ve|s) (?:i|we|you|\w+ been)|[a-z]{2,20}[^e]ed)\b", re.I)
+
+
+class Timing(NamedTuple):
+    """For every row. `near` is 1 for what was said in a window or speaks of it, and fades with the days outside."""
+
+    near: NDArray[np.float32]
+    spoken_of: NDArray[np.bool_]
+    right_side: NDArray[np.bool_]
+
+
+def timing(view: View, query: Query, question: Question) -> Timing:
+    near, spoken_of, right_side = np.zeros(view.size, np.float32), *np.zeros((2, view.size), np.bool_)
+    for window in question.windows[:MAX_WINDOWS]:
+        since, until = microseconds(window.since), microseconds(window.until)
+        if window.open_ended:
+            right_side |= (view["at"] >= since) & (view["at"] < until)
+            continue
+        spoken_of |= _speaks_of(view, window)
+        # "What shall I cook today?" is not a question about what was said today.
+        if window.until <= query.now or _LOOKS_BACK.search(query.text):
+            early = (since - view["at"]).astype(np.float32) / (DAYS_TOLD_BEFORE * DAY)
+            late = (view["at"] - until).astype(np.float32) / (DAYS_TOLD_AFTER * DAY)
+            near = np.maximum(near, np.exp(-np.maximum(early, late).clip(0, 20)))
+            near[spoken_of] = 1
+    return Timing(near, spoken_of, right_side)
+
+
+def _speaks_of(view: View, window: Window) -> NDArray[np.bool_]:
+    """A time in the window, and not a far longer one that merely holds it."""
+    first, last = view["first_day"], view["last_day"]
+    since, until = window.since.toordinal(), window.until.toordinal()
+    return np.asarray((first < until) & (last >= since) & (last - first <= 4 * (until - since)))
