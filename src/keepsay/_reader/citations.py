@@ -1,0 +1,50 @@
+"""References: how hits are shown with them, and how a model's are checked."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from keepsay._entries import ID_LENGTH
+from keepsay._lookup import SHORTEST_REFERENCE
+from keepsay._recall.quote import as_data
+from keepsay._text.tokens import truncate
+from keepsay._types import Hit
+
+REFERENCE_LENGTH = 8
+MAX_QUOTATIONS = 5
+MAX_QUOTATION_TOKENS = 600
+
+_REFERENCE = rf"[a-z]{{{SHORTEST_REFERENCE},{ID_LENGTH}}}"
+_CITATION = re.compile(rf" ?\[(?!vault\])({_REFERENCE}(?:[,;] ?{_REFERENCE}){{0,20}})\](?!\()")
+
+
+def line(hit: Hit) -> str:
+    """A dated quotation. Its text can form no tag and pose as no other line."""
+    who = hit.speaker or (hit.role if hit.kind == "event" else hit.kind)
+    origin = f" (from {hit.source})" if hit.source else ""
+    said = f'{who}{origin}: "{truncate(hit.text, MAX_QUOTATION_TOKENS)}"{" (outdated)" * hit.superseded}'
+    return as_data(f"[{hit.id[:REFERENCE_LENGTH]}] {hit.at:%Y-%m-%d} {said}")
+
+
+def quotations(hits: Sequence[Hit]) -> str:
+    return "\n".join(["From memory, word for word (no language model wrote this):", *map(line, hits)])
+
+
+def checked(text: str, read: Iterable[Hit]) -> tuple[str, list[Hit]]:
+    """The text without citations of what was never read, and the hits that the others name, in order."""
+    hits = list(read)
+    cited: dict[str, Hit] = {}
+
+    def kept(citation: re.Match[str]) -> str:
+        named = [hit for reference in re.findall(_REFERENCE, citation[1]) if (hit := _named(reference, hits))]
+        is_subscript = citation[0].startswith("[") and text[: citation.start()][-1:].isalnum()
+        if is_subscript and not named:
+            return citation[0]
+        cited.update({hit.id: hit for hit in named})
+        return "".join(f" [{hit.id[:REFERENCE_LENGTH]}]" for hit in named)
+
+    return _CITATION.sub(kept, text).strip(), list(cited.values())
+
+
+def _named(reference: str, hits: Sequence[Hit]) -> Hit | None:
+    by_source = (hit for hit in hits if any(source.startswith(reference) for source in hit.sources))
+    return next((hit for hit in hits if hit.id.startswith(reference)), None) or next(by_source, None)

@@ -1,0 +1,80 @@
+"""Reads the log directly, by time or by pattern, for what ranking would miss."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import islice
+
+from keepsay._entries import Entry
+from keepsay._errors import InputError
+from keepsay._space import Space
+from keepsay._store import log
+from keepsay._store.log import Selection
+from keepsay._store.users import Tx
+from keepsay._types import Hit
+
+MAX_PATTERN_CHARACTERS = 500
+MAX_SCANNED_EVENTS = 100_000
+MAX_SCANNED_CHARACTERS = 50_000_000
+AROUND_MATCH = 200
+PAGE = 200
+
+READABLE = ("message", "document", "frame", "write", "correction")
+
+
+def entries(space: Space, since: datetime | None, until: datetime | None, *, newest_first: bool) -> Iterator[Entry]:
+    selection, now, last = Selection(since=since, until=until, types=READABLE), space.now(), None
+    while True:
+        with space.read() as tx:
+            page = log.in_time_order(tx, selection, limit=PAGE, beyond=last, newest_first=newest_first)
+        yield from (entry for entry in page if is_live(entry, now))
+        if len(page) < PAGE:
+            return
+        last = page[-1]
+
+
+def around(tx: Tx, entry: Entry, count: int, now: datetime) -> tuple[list[Entry], list[Entry]]:
+    """The entries just before and just after this one in its session, each in order."""
+    thread = Selection(session=entry.session, source=entry.source, types=(entry.type,))
+    before, after = (
+        [
+            each
+            for each in log.in_time_order(tx, thread, limit=count, beyond=entry, newest_first=back)
+            if is_live(each, now)
+        ]
+        for back in (True, False)
+    )
+    return before[::-1], after
+
+
+def is_live(entry: Entry, now: datetime) -> bool:
+    return not (entry.expires_at and entry.expires_at <= now)
+
+
+def grep(space: Space, pattern: str, until: datetime | None, limit: int) -> tuple[list[Hit], datetime | None]:
+    """Matches, newest first, and the time at which the scan stopped if older events are left."""
+    import re2  # It never backtracks, so no pattern can make it hang.
+
+    options = re2.Options()
+    options.case_sensitive, options.log_errors, options.never_capture = False, False, True
+    try:
+        compiled = re2.compile(pattern, options)
+    except re2.error as error:
+        raise InputError(
+            f"The pattern {pattern!r} is not an RE2 expression, which has no lookarounds or back-references."
+        ) from error
+    hits: list[Hit] = []
+    scanned, last = 0, None
+    remaining = entries(space, None, until, newest_first=True)
+    for last in islice(remaining, MAX_SCANNED_EVENTS):
+        if match := compiled.search(last.text):
+            start = max(0, match.start() - AROUND_MATCH)
+            hits.append(hit_of(last, last.text[start : match.start() + 2 * AROUND_MATCH]))
+        scanned += len(last.text)
+        if len(hits) == limit or scanned > MAX_SCANNED_CHARACTERS:
+            break
+    return hits, last.at if last and next(remaining, None) else None
+
+
+def hit_of(entry: Entry, text: str) -> Hit:
+    said = {name: getattr(entry, name) for name in ("at", "speaker", "role", "session", "source", "superseded")}
+    return Hit(id=entry.id, kind="event", text=text, sources=(entry.id,), **said)

@@ -1,0 +1,100 @@
+"""The read tools, defined once: for `ask`, for a caller's own agent and for MCP. Each returns text for a model."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import islice
+from typing import Annotated
+
+from pydantic import Field
+
+from keepsay import _lookup, _vault
+from keepsay._errors import NotFoundError
+from keepsay._reader import scan
+from keepsay._reader.citations import line
+from keepsay._recall import search as recall
+from keepsay._recall.filters import Filters
+from keepsay._recall.request import query_of
+from keepsay._space import Space
+from keepsay._store import log
+from keepsay._text.passages import passages
+from keepsay._text.tokens import estimate_tokens
+from keepsay._tools import Tool
+from keepsay._types import Event, Hit, Kind
+
+RESULT_TOKENS = 2000
+MAX_LINES = 30
+SEARCH_HITS = 10
+NEIGHBOURS = 2
+
+Day = Annotated[str, Field(description="An ISO date or time", max_length=40)]
+Reference = Annotated[str, Field(description="The letters in a line's square brackets", max_length=40)]
+
+
+def read_tools(
+    space: Space, *, now: datetime | None = None, on_read: Callable[[Sequence[Hit]], object] = lambda hits: None
+) -> list[Tool]:
+    """`on_read` is told of the hits that each call shows."""
+    tools = _ReadTools(space, now, on_read)
+    return [Tool.of(each, read_only=True) for each in (tools.search, tools.grep, tools.timeline, tools.read)]
+
+
+@dataclass(frozen=True)
+class _ReadTools:
+    space: Space
+    now: datetime | None
+    on_read: Callable[[Sequence[Hit]], object]
+
+    def search(self, query: str, kind: Kind | None = None, as_of: Day | None = None) -> str:
+        """Search memory by words and meaning. Give as_of to see what was true on an earlier date."""
+        asked = query_of(self.space, query, kind=kind, as_of=as_of, now=self.now)
+        return self._shown(recall.search(self.space, asked, Filters(), SEARCH_HITS))[0]
+
+    def grep(
+        self,
+        pattern: Annotated[str, Field(min_length=1, max_length=scan.MAX_PATTERN_CHARACTERS)],
+        until: Day | None = None,
+    ) -> str:
+        """Find exact words, names or numbers with a regular expression (any case), newest first. Good for counting."""
+        hits, stopped_at = scan.grep(self.space, pattern, self.space.time(until), MAX_LINES)
+        text, shown = self._shown(hits)
+        stopped_at = hits[shown - 1].at if shown < len(hits) else stopped_at
+        return text + (f"\nFor older matches, pass until={stopped_at.isoformat()}" if stopped_at else "")
+
+    def timeline(self, since: Day, until: Day | None = None, skip: Annotated[int, Field(ge=0, le=10_000)] = 0) -> str:
+        """List what was said from one time up to (not including) another, in order."""
+        said = scan.entries(self.space, self.space.time(since), self.space.time(until), newest_first=False)
+        hits = [scan.hit_of(entry, entry.text) for entry in islice(said, skip, skip + MAX_LINES + 1)]
+        text, shown = self._shown(hits)
+        return text + (f"\nFor more, pass skip={skip + shown}" if shown < len(hits) else "")
+
+    def read(self, reference: Reference, line: Annotated[int, Field(ge=1)] = 1) -> str:
+        """Read one memory in full, from a line on, with the messages around it."""
+        found = _lookup.get(self.space, reference)
+        with self.space.read() as tx:
+            sources = log.by_ids(tx, [found.id] if isinstance(found, Event) else found.sources[-1:])
+            entry = next((each for each in sources.values() if each.type in scan.READABLE), None)
+            if entry is None or not scan.is_live(entry, self.space.now()):
+                raise NotFoundError(f"{reference!r} is not something that was said, so it cannot be read here.")
+            before, after = scan.around(tx, entry, NEIGHBOURS, self.space.now())
+        parts = passages(entry.text)
+        own = [scan.hit_of(entry, part.of(entry.text)) for part in parts[line - 1 : line - 1 + MAX_LINES]]
+        lead_in = [scan.hit_of(each, each.text) for each in before if line == 1]
+        text, shown = self._shown([*lead_in, *own, *(scan.hit_of(each, each.text) for each in after)])
+        following = line + shown - len(lead_in)
+        return text + (f"\nFor more, pass line={following} of {len(parts)}" if following <= len(parts) else "")
+
+    def _shown(self, hits: Sequence[Hit]) -> tuple[str, int]:
+        """As many of the hits as fit one result, and how many that is."""
+        shown: list[Hit] = []
+        lines: list[str] = []
+        room = RESULT_TOKENS
+        for hit in hits[:MAX_LINES]:
+            disclosed = replace(hit, text=_vault.disclose(self.space, hit.text))
+            room -= estimate_tokens(written := line(disclosed))
+            if shown and room < 0:
+                break
+            shown.append(disclosed)
+            lines.append(written)
+        self.on_read(shown)
+        return ("\n".join(["<memory>", *lines, "</memory>"]) if lines else "Nothing found."), len(shown)
