@@ -12,7 +12,7 @@ MAX_STEPS = 50
 MAX_STEP_CHARACTERS = 300
 
 _NUMBERED = re.compile(
-    r"(?:^(?:#{1,6} )?\**|(?<=[:.,;] )|(?<=\w )(?=\d\)))(?:Step )?(\d{1,2})[.):] (?=\S)", re.MULTILINE
+    r"(?:^(?:#{1,6} )?\**|(?<=[:.,;] )|(?P<loose>(?<=\w )))(?:Step )?(?P<number>\d{1,2})[.):] (?=\S)", re.MULTILINE
 )
 _BULLET = re.compile(r"^[-*•] ", re.MULTILINE)
 _THEN = re.compile(r"[,.;]? (?:and )?(?:then|next|after that|finally|lastly),? ", re.IGNORECASE)
@@ -69,10 +69,13 @@ def _runs(prose: str) -> Iterator[list[re.Match[str]]]:
     """The marks of each list: numbers that count up from one, or bullets on adjoining lines."""
     run: list[re.Match[str]] = []
     for mark in _NUMBERED.finditer(prose):
-        if mark[1] == "1":
+        # A number in mid-sentence is a mark only in a list that runs along one line.
+        if mark["loose"] is not None and not (run and _is_inline(prose, run[0], mark)):
+            continue
+        if mark["number"] == "1":
             yield from [run] if run else []
             run = [mark]
-        elif run and int(mark[1]) == len(run) + 1 and len(run) < MAX_STEPS:
+        elif run and int(mark["number"]) == len(run) + 1 and len(run) < MAX_STEPS:
             run.append(mark)
     yield from [run] if run else []
     run = []
@@ -82,6 +85,10 @@ def _runs(prose: str) -> Iterator[list[re.Match[str]]]:
             run = []
         run.append(mark)
     yield from [run] if run else []
+
+
+def _is_inline(prose: str, first: re.Match[str], mark: re.Match[str]) -> bool:
+    return prose.find("\n", max(0, first.start() - 1), mark.start()) < 0
 
 
 def _goal(heading: str, by_title: bool) -> str:

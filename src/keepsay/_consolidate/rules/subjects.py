@@ -19,7 +19,7 @@ _PERSON = rf"(?!I\b){CAPITAL}[\w-]*+(?:\.? (?!I\b){CAPITAL}[\w-]*+){{0,2}}"
 INTRODUCTION = re.compile(rf"\b(?:[Mm]y|[Oo]ur) (?P<role>{_RELATION}),? (?:named |called )?(?P<name>{_PERSON})(?!')")
 _WITH_SPEAKER = re.compile(rf"(?:[Mm]y [\w ]+|{_PERSON}) and I")
 _MINE = re.compile(r"(?:[Mm]y|[Oo]ur) (?P<noun>[^,]{1,60})")
-_THEIRS = re.compile(r"(?P<holder>.+?)(?:'s|(?<=s)') (?P<noun>[a-z][a-zA-Z -]*)")
+_THEIRS = re.compile(r"(?P<holder>.+?)(?:'s|(?<=s)') (?P<noun>(?:[a-z]|[A-Z]{2})[a-zA-Z -]*)")
 _DESCRIPTION = re.compile(
     r"[Tt]he (?:name of the )?(?P<noun>[a-z][a-z -]*?) (?P<article>the )?"
     rf"(?P<name>(?:[a-z]{{0,2}}{CAPITAL}|\d).*?)(?P<tail>(?: [a-z]+)*)"
