@@ -144,7 +144,7 @@ def test_claude_code_keeps_only_what_was_said(tmp_path):
 
 
 def test_cleaning_takes_injected_memory_and_leaves_a_mention_of_a_tag():
-    assert clean('<keepsay-memory n="1">Ana is a vet.</keepsay-memory>\nHello') == "Hello"
+    assert clean("<memory>\nAna is a vet.\n</memory>\nHello") == "Hello"
     assert clean("What is a <system-reminder> in <b>this</b>?") == "What is a <system-reminder> in <b>this</b>?"
 
 

@@ -123,6 +123,8 @@ def test_slack_joins_threads_across_days_and_applies_changes(tmp_path):
         ("m.CSV", "sep=;\rMy chats\r\rText ;Sent At;From;\rHi, café;14.03.2026 19:05;Ana;\r"),
         ("m.tsv", "Date\tTime\tName\tMessage\n3/14/2026\t7:05 PM\tAna\tHi, café"),
         ("m.csv", 'date, speaker, text\n14 Mar 2026 19:05, Ana, "Hi, café"'),
+        ("m.jsonl", '```\n// mine\n{"text": "Hi, café", "user": "Ana", "ts": "1773511500.5"},\n```'),
+        ("m.csv", '```csv\nat,from,body\n2026/03/14 19:05,Ana,"Hi, café"\n```'),
         ("m.csv", "date;speaker;text\n46095,795139;Ana;Hi, café"),
     ],
 )

@@ -33,8 +33,10 @@ _READERS: dict[str, Reader | str] = {
     "image": "keepsay._sources.screen:read_image",
     "audio": "keepsay._sources.audio:read_audio",
 }
-FORMATS = (*_READERS, OWN_EXPORT)
-ALIASES = {"jsonl": "json", "tsv": "csv", "md": "markdown", "txt": "text", "vtt": "subtitles", "srt": "subtitles"}
+# A file in one of these is the whole truth about its parts: those that it has lost are removed from memory.
+EDITABLE = {"journal", "markdown", "text", "html", "pdf", "subtitles"}
+_PLAIN = {"whatsapp", "csv", *EDITABLE} - {"pdf"}
+_ALIASES = {"jsonl": "json", "tsv": "csv", "md": "markdown", "txt": "text", "vtt": "subtitles", "srt": "subtitles"}
 
 _SIGNATURES = {
     "pdf": re.compile(rb"%PDF-"),
@@ -57,6 +59,10 @@ _JSON_START = re.compile(r'(?://.*\s*)?(?:\{\s*["}]|\[\s*(?:\{|\]\s*\Z))')
 _HTML_START = re.compile(
     r"(?:<\?xml[^>]*>\s*)?(?:<!--.{0,500}?-->\s*)?<(?:!doctype html|html|head|body)\b", re.I | re.S
 )
+_TABLES = (".csv", ".tsv")
+_MARKDOWN = (".md", ".markdown")
+_JSON = (".json", ".jsonl", ".ndjson")
+_HTML = (".html", ".htm")
 _PROSE = (".txt", ".text", ".rst", ".org", ".adoc")
 _CONVERSATIONS = re.compile(r"conversations(?:-\d+)?\.json")
 # chat.html repeats every conversation of a ChatGPT export, and its attachments can run to gigabytes.
@@ -70,34 +76,66 @@ class UnknownFormatError(InputError):
         super().__init__(f"{what}: {advice}")
 
 
+def checked(format: str | None) -> str | None:
+    if format is None:
+        return None
+    name = str(format).lower()
+    if (name := _ALIASES.get(name, name)) not in (*_READERS, OWN_EXPORT):
+        raise InputError(f"The format must be one of {', '.join(_READERS)}, {OWN_EXPORT}; not {format!r}.")
+    return name
+
+
+def choose(file: File, options: Options, wanted: str | None, *, named: bool) -> str | Skipped:
+    """A `wanted` format holds for a file that the user named, and in a folder for the files that could be in it."""
+    if wanted and named:
+        return wanted
+    found = recognise(file, options, named=named, otherwise=wanted if wanted in _PLAIN else None)
+    if found == OWN_EXPORT and not named:  # It carries its own ids and tombstones, so it cannot be undone.
+        return Skipped("a Keepsay export: name the file itself to restore it")
+    if isinstance(found, Skipped) or wanted in (None, found):
+        return found
+    return wanted if wanted in _PLAIN and found in _PLAIN else Skipped(f"not in the format {wanted}")
+
+
 def reader(format: str) -> Reader:
     found = _READERS[format]
     loaded: Reader = pkgutil.resolve_name(found) if isinstance(found, str) else found
     return loaded
 
 
-def recognise(file: File, options: Options, *, named: bool) -> str | Skipped:
+def recognise(file: File, options: Options, *, named: bool, otherwise: str | None = None) -> str | Skipped:
     """A file that the user `named` is given more benefit of the doubt than one met in a folder."""
     if not named and _accompanies_conversations(file):
         return Skipped("attachment or account file of a chat export")
     start = file.start()
     if binary := next((name for name, signature in _SIGNATURES.items() if signature.match(start)), None):
         return binary
-    if b"\0" in start[:16] and not file.suffix.startswith(
-        (".json", ".csv", ".tsv", ".md", ".htm", ".vtt", ".srt", *_PROSE)
-    ):
-        raise UnknownFormatError("not a format that Keepsay reads", "save it as PDF, HTML, Markdown, text or CSV")
-    with file.open_text() as stream:
-        head = stream.read(HEAD_BYTES).lstrip()
+    head = _head(file)
+    if file.suffix in _MARKDOWN:
+        return "journal" if markdown.is_journal(file, options) else "markdown"
+    if _JSON_START.match(head) or file.suffix in _JSON:
+        return _json_format(file)
+    if found := _text_format(file, head, named=named) or otherwise:
+        return found
+    if file.suffix in _TABLES:
+        raise UnknownFormatError("not a table of messages", 'give it a header row with "text", and "speaker" or "time"')
+    raise UnknownFormatError("unknown format")
+
+
+def _head(file: File) -> str:
+    try:
+        with file.open_text() as stream:
+            head = stream.read(HEAD_BYTES).lstrip()
+        if head[:200].count("\0") > len(head[:200]) // 4:
+            raise InputError("not UTF-8 text: save it as UTF-8, or name its encoding, such as --encoding utf-16-le")
+    except InputError as error:
+        if file.suffix in (*_PROSE, *_TABLES, *_MARKDOWN, *_JSON, *_HTML, ".vtt", ".srt"):
+            raise
+        advice = "save it as PDF, HTML, Markdown, CSV or UTF-8 text"
+        raise UnknownFormatError("not a format that Keepsay reads", advice) from error
     if not head:
         raise UnknownFormatError("an empty file", "export it again")
-    if head[:200].count("\0") > len(head[:200]) // 4:
-        raise InputError("not UTF-8 text: save it as UTF-8, or name its encoding, such as --encoding utf-16-le")
-    if file.suffix in (".md", ".markdown"):
-        return "journal" if markdown.is_journal(file, options) else "markdown"
-    if _JSON_START.match(head) or file.suffix in (".json", ".jsonl", ".ndjson"):
-        return _json_format(file)
-    return _text_format(file, head, named=named)
+    return head
 
 
 def _accompanies_conversations(file: File) -> bool:
@@ -111,23 +149,19 @@ def _accompanies_conversations(file: File) -> bool:
     return False
 
 
-def _text_format(file: File, head: str, *, named: bool) -> str:
+def _text_format(file: File, head: str, *, named: bool) -> str | None:
     if subtitles.recognises(head):
         return "subtitles"
-    if _HTML_START.match(head) or file.suffix in (".html", ".htm"):
+    if _HTML_START.match(head) or file.suffix in _HTML:
         return "html"
     if whatsapp.recognises(head):
         return "whatsapp"
-    if messages.is_table(head if file.suffix in (".csv", ".tsv") else head.partition("\n")[0]):
+    if messages.is_table(head if file.suffix in _TABLES else head.partition("\n")[0]):
         return "csv"
-    if file.suffix in (".csv", ".tsv"):
-        raise UnknownFormatError("not a table of messages", 'give it a header row with "text", and "speaker" or "time"')
-    if file.suffix in _PROSE or (named and not file.suffix):
-        return "text"
-    raise UnknownFormatError("unknown format")
+    return "text" if file.suffix in _PROSE or (named and not file.suffix) else None
 
 
-def _json_format(file: File) -> str | Skipped:
+def _json_format(file: File) -> str:
     empty = True
     with closing(records(file)) as found:
         for record in map(as_dict, islice(found, _RECORDS_TRIED)):

@@ -40,7 +40,7 @@ def _has_a_record_a_line(file: File) -> bool:
 
 def _lines(file: File) -> Generator[Any, None, None]:
     for number, line in enumerate(file.lines(), 1):
-        if line.strip():
+        if (line := line.strip().removesuffix(",")) and not line.startswith(("```", "//")):
             try:
                 yield json.loads(line, strict=False)
             except (ValueError, RecursionError):

@@ -67,12 +67,12 @@ def _conversation(conversation: dict[str, Any], at: datetime | None, options: Op
         at = moment(message.get("created_at"), options.zone) or at
         text = "\n\n".join(text_blocks(message.get("content"))) if message.get("content") else ""
         text = _PLACEHOLDER.sub("", text or _flat_text(message)).strip()
-        if role := _ROLES.get(as_text(message.get("sender"))):
+        if role := _ROLES.get(as_text(message.get("sender")).lower()):
             ref = f"{session}/{key}"
             draft = Draft(text=text, role=role, at=at, session=session, source="claude", ref=ref, metadata=metadata)
             yield draft if text else Skipped("message without text")
         else:
-            yield Skipped("system, tool or reasoning message")
+            yield Failed('its "sender" is neither "human" nor "assistant"', title)
         for attachment in map(as_dict, as_list(message.get("attachments"))):
             yield from _document(attachment.get("file_name"), attachment.get("extracted_content"), at)
     if not at:

@@ -175,7 +175,7 @@ def _rows(file: File) -> Iterator[dict[str, str] | Failed]:
                     "more fields than the header has: quote texts that hold the separator",
                     f"line {start + rows.line_num}",
                 )
-            elif any(map(str.strip, row)):
+            elif any(map(str.strip, row)) and row != ["```"]:
                 yield dict(zip(names, row, strict=False))
     except csv.Error as error:
         raise InputError(f"not valid CSV at line {start + rows.line_num} ({error}): mend it") from error

@@ -13,7 +13,7 @@ from keepsay._sources.reading import Item, Options, Skipped, as_dict, as_list, a
 from keepsay._sources.times import moment
 
 _SAID = (None, "", "bot_message", "me_message", "thread_broadcast", "file_share", "file_comment")
-_LINK = re.compile(r"<([@#!]?)([^<>|]*)(?:\|([^<>]*))?>")
+_LINK = re.compile(r"<([@#!]|(?=[a-z]{2,10}:))([^<>|]*)(?:\|([^<>]*))?>")
 _ACCESS_TOKEN = re.compile(r"(?:\?|&amp;|&)t=xox[\w-]*")
 _ESCAPES = {"&lt;": "<", "&gt;": ">", "&amp;": "&"}
 

@@ -1,0 +1,219 @@
+"""Runs an import: finds the files, reads each with its reader, and writes the drafts in small transactions."""
+
+import codecs
+import os
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from keepsay import _checks as checks
+from keepsay._consolidate.claims import key_of
+from keepsay._entries import Draft, Entry, stable_hash
+from keepsay._errors import InputError, MissingExtraError
+from keepsay._log.intake import check, without_context
+from keepsay._sources import formats
+from keepsay._sources.documents.parts import DOCUMENTS
+from keepsay._sources.files import File, Tree, Unreadable
+from keepsay._sources.reading import Caveat, DateOrder, Failed, Item, Options, Skipped
+from keepsay._sources.report import ImportReport, Outcome
+from keepsay._sources.tally import Tally
+from keepsay._sources.writers import DryWriter, LogWriter, Writer
+from keepsay._space import Space
+from keepsay._store import imports
+
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+Progress = Callable[[float, int], object]
+
+BATCH_ENTRIES = 100
+BATCH_CHARACTERS = 50_000
+BATCH_SECONDS = 2.0
+MAX_SPEAKERS = 10_000
+
+_OUTCOMES: dict[type, Outcome] = {Skipped: "skipped", Failed: "failed", Caveat: "warning"}
+
+
+def import_files(
+    space: Space,
+    paths: Paths,
+    *,
+    me: str | Sequence[str] = (),
+    format: str | None = None,
+    date_order: DateOrder | None = None,
+    encoding: str | None = None,
+    dry_run: bool = False,
+    progress: Progress | None = None,
+    root: Path | None = None,
+) -> ImportReport:
+    """`progress` is told the share of the input that has been read, and the events imported so far.
+
+    Files are known by their path from `root`, so that an upload counts as the same file each time it is sent.
+    """
+    known, given = space.profile().names, _names(me)
+    new = tuple(name for name in given if key_of(name) not in map(key_of, known))
+    if date_order is not None:
+        checks.choice("date_order", date_order, DateOrder)
+    options = Options(zone=space.zone(), names=known + new, date_order=date_order)
+    trees = [Tree(path, options.zone, _encoding(encoding), root and root.resolve()) for path in _existing(paths)]
+    named = [str(tree.name) for tree in trees]
+    writer = DryWriter(space) if dry_run else LogWriter(space, named[:20], options.names if new else None)
+    run = _Run(space, options, formats.checked(format), writer, progress, sum(tree.weight for tree in trees))
+    for tree in trees:
+        for file in tree:
+            run.take(file, named=file.path == tree.name)
+    return run.finish(given, new)
+
+
+def _names(me: str | Sequence[str] | None) -> list[str]:
+    listed = me if isinstance(me, list | tuple) else [] if me is None else [me]
+    return [checks.label("name", name).strip() for name in listed]
+
+
+def _encoding(name: str | None) -> str:
+    try:
+        "".encode(name or "utf-8")
+    except (LookupError, ValueError, TypeError) as error:
+        raise InputError(f"{name!r} is not an encoding. Give one such as utf-16 or cp1252.") from error
+    found = codecs.lookup(name or "utf-8").name
+    return "utf-8-sig" if found == "utf-8" else found
+
+
+def _existing(paths: Paths) -> list[Path]:
+    listed = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str | bytes) else [paths]
+    if not listed or not all(isinstance(path, str | os.PathLike) and os.fspath(path) for path in listed):
+        raise InputError("Give the path of a file, folder or ZIP archive to import, or a list of them.")
+    for path in map(os.path.expanduser, listed):
+        if not os.path.isfile(path) and not os.path.isdir(path):  # noqa: PTH112, PTH113 - these never raise.
+            raise InputError(f"There is no file or folder at {path}. Check the path.")
+    return [Path(path).expanduser().resolve() for path in listed]
+
+
+class _Run:
+    def __init__(
+        self, space: Space, options: Options, format: str | None, writer: Writer, progress: Progress | None, size: float
+    ) -> None:
+        self.space, self.options, self.format, self.writer = space, options, format, writer
+        self.progress, self.size = progress, max(size, 1)
+        self.tally = Tally()
+        self._read = self._shown = 0.0
+        self._drafts = 0
+        self._speakers: Counter[str] = Counter()
+        self._known_speakers: set[str] = set()
+        self._documents: set[int] = set()
+        self._parts: set[int | None] = set()
+
+    def take(self, file: File | Unreadable, *, named: bool) -> None:
+        if isinstance(file, Unreadable):
+            self._fail(file, file.reason)
+            return
+        try:
+            format = formats.choose(file, self.options, self.format, named=named)
+            file.position = 0
+            if isinstance(format, Skipped):
+                self.tally.note("skipped", format.reason, str(file.path))
+            else:
+                self._read_file(file, format)
+        except (formats.UnknownFormatError, MissingExtraError) as error:
+            if named:
+                self._fail(file, str(error))
+            else:
+                self.tally.note("skipped", str(error), str(file.path))
+        except InputError as error:
+            self._fail(file, str(error))
+        self._read += file.weight
+        self._show(0)
+
+    def finish(self, given: Sequence[str], new: Sequence[str]) -> ImportReport:
+        if not self._drafts and not self.tally.formats:
+            notes = self.tally.report(None).notes[:5]
+            causes = "; ".join(f"{note.where[0] if note.where else 'a file'}: {note.reason}" for note in notes)
+            raise InputError(f"Nothing was imported. {causes.rstrip('.') or 'There are no files there'}.")
+        # Only now, since a part that has left one file may turn up in a later one.
+        with self.space.read() as tx:
+            outdated = [key for key, part in imports.parts_at(tx, self._documents).items() if part not in self._parts]
+        self.writer.finish(outdated)
+        self.tally.removed = len(outdated)
+        self._check_names(given, new)
+        self._show(self.size)
+        return self.tally.report(self.writer.id)
+
+    def _read_file(self, file: File, format: str) -> None:
+        if format == formats.OWN_EXPORT:
+            for status in self.writer.restore(file):
+                self._count(file, [status])
+        else:
+            self._write_all(file, formats.reader(format)(file, self.options))
+            if format in formats.EDITABLE:
+                self._documents.add(stable_hash(file.path))
+        self.tally.formats[format] += 1
+
+    def _write_all(self, file: File, items: Iterable[Item]) -> None:
+        batch: list[Entry] = []
+        characters, due = 0, time.monotonic() + BATCH_SECONDS
+        try:
+            for item in items:
+                if entry := self._entry(file, item):
+                    batch.append(entry)
+                    characters += len(entry.text)
+                if len(batch) >= BATCH_ENTRIES or characters >= BATCH_CHARACTERS or time.monotonic() >= due:
+                    full, batch = batch, []
+                    self._write(file, full)
+                    characters, due = 0, time.monotonic() + BATCH_SECONDS
+        finally:  # What was read before a fault is kept.
+            self._write(file, batch)
+
+    def _entry(self, file: File, item: Item) -> Entry | None:
+        if isinstance(item, Draft) and item.type == "message":
+            text = without_context(item.text)
+            item = replace(item, text=text) if text else Skipped("Keepsay's own context")
+        if not isinstance(item, Draft):
+            self.tally.note(_OUTCOMES[type(item)], item.reason, f"{file.path}, {item.where[:80]}".removesuffix(", "))
+            return None
+        try:
+            return check(item, self.options.zone, self.space.now())
+        except InputError as error:
+            self.tally.note("failed", str(error), str(file.path))
+            return None
+
+    def _write(self, file: File, entries: Sequence[Entry]) -> None:
+        if not entries:
+            return
+        is_document = entries[0].source == DOCUMENTS
+        statuses = self.writer.write(entries, stable_hash(file.path) if is_document else None)
+        for entry, status in zip(entries, statuses, strict=True):
+            if is_document:
+                self._parts.add(entry.ref_hash)
+            if (
+                entry.speaker
+                and entry.role == "user"
+                and (entry.speaker in self._speakers or len(self._speakers) < MAX_SPEAKERS)
+            ):
+                self._speakers[entry.speaker] += 1
+                if status == "duplicate":
+                    self._known_speakers.add(entry.speaker)
+        self._count(file, statuses)
+
+    def _count(self, file: File, statuses: Sequence[str]) -> None:
+        self._drafts += len(statuses)
+        for status in statuses:
+            self.tally.count(status, str(file.path))
+        self._show(file.weight * min(1, file.position / max(file.size, 1)))
+
+    def _fail(self, file: File | Unreadable, reason: str) -> None:
+        self.tally.failed_files += 1
+        self.tally.note("failed", reason, str(file.path))
+
+    def _show(self, of_this_file: float) -> None:
+        self._shown = max(self._shown, min(1, (self._read + of_this_file) / self.size))
+        if self.progress:
+            self.progress(self._shown, self.tally.imported)
+
+    def _check_names(self, given: Sequence[str], new: Sequence[str]) -> None:
+        speakers = set(map(key_of, self._speakers))
+        if speakers and speakers.isdisjoint(map(key_of, given or self.options.names)):
+            some = ", ".join(name for name, _ in self._speakers.most_common(5))
+            advice = f"if you are among them ({some}), import again with --me NAME"
+            self.tally.note("warning", f"every speaker is taken to be someone else: {advice}")
+        if set(map(key_of, new)).intersection(map(key_of, self._known_speakers)):
+            self.tally.note("warning", "run `keepsay rebuild` to count that speaker's earlier messages as yours")
