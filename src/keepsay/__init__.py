@@ -18,15 +18,21 @@ from keepsay._tools import Tool
 from keepsay._types import Context, Event, Explanation, Hit, Page, Profile, Record
 
 if _typing.TYPE_CHECKING:
+    from keepsay._log.vault import Vault
     from keepsay._memory import Memory
     from keepsay._metering import Usage
+    from keepsay._reader.results import Answer, ChatReply
     from keepsay._sources.report import Import, ImportNote, ImportReport
     from keepsay._status import Failure, Status
     from keepsay._tasks.task import Task
     from keepsay._tasks.types import Boundary, Revision, Step, TaskInfo, TaskNode, TaskState, Verdict
+    from keepsay._vault.items import VaultAccess, VaultItem
 
 # These need the database and numpy, so they load when first used: importing keepsay stays instant.
 _LAZY = {
+    "_vault.items": ("VaultAccess", "VaultItem"),
+    "_log.vault": ("Vault",),
+    "_reader.results": ("Answer", "ChatReply"),
     "_sources.report": ("Import", "ImportNote", "ImportReport"),
     "_tasks.types": ("Boundary", "Revision", "Step", "TaskInfo", "TaskNode", "TaskState", "Verdict"),
     "_tasks.task": ("Task",),
@@ -36,8 +42,10 @@ _LAZY = {
 }
 
 __all__ = [
+    "Answer",
     "Boundary",
     "BudgetError",
+    "ChatReply",
     "ConflictError",
     "Context",
     "Event",
@@ -66,7 +74,10 @@ __all__ = [
     "TaskState",
     "Tool",
     "Usage",
+    "Vault",
+    "VaultAccess",
     "VaultError",
+    "VaultItem",
     "Verdict",
 ]
 

@@ -12,7 +12,9 @@ from keepsay import _lookup, _status
 from keepsay._entries import Draft
 from keepsay._errors import InputError
 from keepsay._log import calls, profile, rebuild
+from keepsay._log.vault import Vault
 from keepsay._opening import OpenStore
+from keepsay._reader.results import Answer, ChatReply
 from keepsay._recall import search
 from keepsay._recall.augment import augment
 from keepsay._recall.request import Where, filters_of, query_of
@@ -24,6 +26,7 @@ from keepsay._store import scrub
 from keepsay._store.log import Selection
 from keepsay._tasks.task import RAW_TOKENS, Task, list_tasks, open_task
 from keepsay._tasks.types import TaskInfo
+from keepsay._tools import Tool
 from keepsay._types import Context, Event, Hit, Kind, Page, Profile, Record, Role, Time
 from keepsay._worker import run
 
@@ -54,6 +57,11 @@ class Memory:
     @property
     def user(self) -> str:
         return self._space.user
+
+    @property
+    def vault(self) -> Vault:
+        """Credentials and other private values, kept encrypted."""
+        return Vault(self._space)
 
     def for_user(self, user: str) -> Self:
         """Another user's memory in the same store. It shares this one's connections and models, and closes with it."""
@@ -144,6 +152,24 @@ class Memory:
         """Chat messages with core memory, and whatever bears on their last turns, added to the system prompt."""
         budget = checks.count("max_tokens", max_tokens, checks.MAX_CONTEXT_TOKENS)
         return augment(self._space, messages, filters_of(self._space, where), budget, now)
+
+    def ask(self, question: str, *, now: Time | None = None, max_tokens: int = 2000, rounds: int = 7) -> Answer:
+        """An answer with checked citations. Without a language model, the best evidence as dated quotations."""
+        from keepsay._reader.ask import ask
+
+        return ask(self._space, question, now=now, max_tokens=max_tokens, rounds=rounds)
+
+    def chat(self, message: str, *, session: str | None = None) -> ChatReply:
+        """One turn with an assistant that recalls and remembers. Pass the reply's `session` to carry on."""
+        from keepsay._reader.chat import chat
+
+        return chat(self._space, message, session=session)
+
+    def tools(self) -> list[Tool]:
+        """The read tools that `ask` uses, for your own agent."""
+        from keepsay._reader.tools import read_tools
+
+        return read_tools(self._space)
 
     def get(self, id: str) -> Event | Record:
         """What an id names. The short reference that a context shows will do."""

@@ -27,7 +27,7 @@ _INSTRUCTING = ("system", "developer")
 
 
 def topic_of(messages: Sequence[Mapping[str, Any]]) -> str:
-    """The user's last turn; for a follow-up such as "and her brother?", also the turns back to one that stands alone."""
+    """The user's last turn; for a follow-up such as "and her brother?", also those back to one that stands alone."""
     turns = [
         (message.get("role", "user"), said)
         for message in messages

@@ -83,8 +83,6 @@ def _private_file(location: str) -> Path:
         raise InputError("A store lives in a file. For a throwaway memory, name a file in a temporary folder.")
     try:
         path = Path(location).expanduser().resolve()
-        if path.is_dir():
-            raise InputError(f"The store {path} is a folder. Name a file, such as {path / 'memory.db'}.")
         if not path.exists():
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             # Closing a descriptor drops the process's locks on that file, so an existing one is never opened here.
@@ -94,6 +92,8 @@ def _private_file(location: str) -> Path:
             raise StoreError(f"The store {location} cannot be created: {error.filename} is not a folder.") from error
     except (OSError, ValueError) as error:
         raise StoreError(f"The store {location} cannot be created: {error}.") from error
+    if path.is_dir():
+        raise InputError(f"The store {path} is a folder. Name a file, such as {path / 'memory.db'}.")
     return path
 
 

@@ -1,0 +1,42 @@
+import json
+from pathlib import Path
+
+import pytest
+
+
+def test_add_search_get_and_forget(keepsay, file_store):
+    event = json.loads(
+        keepsay("add", "I hid zqcanary in Oslo.", "--at", "2026-06-10", "--metadata", "k=v", "--json").stdout
+    )
+    (hit,) = json.loads(keepsay("search", "oslo", "--metadata", "k=v", "--json").stdout)
+    assert {"id", "kind", "text", "at", "sources", "superseded"} <= hit.keys()
+    assert (hit["sources"], hit["at"]) == ([event["id"]], "2026-06-10T00:00:00+00:00")
+    assert "score" in keepsay("search", "oslo", "--explain").stdout
+    assert "zqcanary" in keepsay("context", "oslo").stdout
+    assert json.loads(keepsay("status", "--json").stdout)["pending"] == {}
+    assert keepsay("forget", event["id"][:6]).stdout == "Forgot 1 event.\n"
+    assert not any(b"zqcanary" in path.read_bytes() for path in Path(file_store).parent.iterdir())
+
+
+def test_text_survives_any_locale_and_cannot_drive_the_terminal(keepsay):
+    locale = {"PYTHONIOENCODING": "cp1252", "LC_ALL": "C"}
+    id = keepsay("add", "-", input="Đà Nẵng 東京 🎉 \x1b[2J", env=locale).stdout.strip()
+    assert keepsay("get", id, env=locale).stdout.endswith("Đà Nẵng 東京 🎉 \ufffd[2J\n")
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [("add", " "), ("get", "nosuchid"), ("search", "x", "--limit", "many"), ("forget",), ("status", "--store", ".")],
+    ids=" ".join,
+)
+def test_an_error_is_one_line_and_a_failing_exit(keepsay, arguments):
+    done = keepsay(*arguments, check=False)
+    assert done.returncode != 0
+    assert done.stderr.startswith("Error: ")
+    assert done.stderr.count("\n") == 1
+
+
+def test_forgetting_everything_asks_first(keepsay):
+    keepsay("add-many", input='[{"role": "user", "content": "One"}, {"text": "Two"}]')
+    assert keepsay("forget", "--everything", input="n\n", check=False).returncode == 1
+    assert json.loads(keepsay("forget", "--everything", "--yes", "--json").stdout) == {"forgotten": 2}
