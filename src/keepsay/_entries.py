@@ -11,6 +11,8 @@ from typing import Any
 from keepsay._types import Event, EventType, Role, Time
 
 ID_LENGTH = 20
+# The types of entry that hold something said or seen, as opposed to the log's own bookkeeping.
+SAID = ("message", "document", "frame", "write", "correction")
 PACK_SOURCE = "pack:"
 
 

@@ -11,7 +11,7 @@ from keepsay import _checks as checks
 from keepsay import _lookup, _status
 from keepsay._entries import Draft
 from keepsay._errors import InputError
-from keepsay._log import calls, profile, rebuild
+from keepsay._log import browse, calls, profile, rebuild
 from keepsay._log.vault import Vault
 from keepsay._opening import OpenStore
 from keepsay._reader.results import Answer, ChatReply
@@ -175,22 +175,38 @@ class Memory:
         """What an id names. The short reference that a context shows will do."""
         return _lookup.get(self._space, id)
 
+    def events(
+        self,
+        *,
+        session: str | None = None,
+        scope: str | None = None,
+        source: str | None = None,
+        since: Time | None = None,
+        until: Time | None = None,
+        newest_first: bool = False,
+        limit: int = 100,
+        after: str | None = None,
+    ) -> Page[Event]:
+        """The log in order of time, a page at a time."""
+        selection = browse.selection_of(
+            self._space, session=session, scope=scope, source=source, since=since, until=until
+        )
+        return browse.events(self._space, selection, limit=limit, after=after, newest_first=newest_first)
+
     def forget(
         self,
         id: str | None = None,
         *,
         session: str | None = None,
         scope: str | None = None,
+        source: str | None = None,
         since: Time | None = None,
         until: Time | None = None,
         everything: bool = False,
     ) -> int:
         """Destroys events and all that came from them, and counts the events. It cannot be undone."""
-        selection = Selection(
-            session=checks.optional_label("session", session),
-            scope=checks.optional_label("scope", scope),
-            since=self._space.time(since),
-            until=self._space.time(until),
+        selection = browse.selection_of(
+            self._space, session=session, scope=scope, source=source, since=since, until=until
         )
         if id is None:
             return calls.forget_where(self._space, selection, everything=everything is True)

@@ -151,3 +151,19 @@ def test_an_unknown_id(memory, id):
     memory.add("Something")
     with pytest.raises(NotFoundError):
         memory.get(id)
+
+
+def test_someone_elses_memory_tag_is_kept(file_memory):
+    pasted = "<memory>\n  <size>4096</size>\n</memory>"
+    assert file_memory.add(pasted).text == pasted
+
+
+def test_the_log_pages_in_order_of_time_even_while_it_is_forgotten(memory):
+    memory.add_many({"text": f"day {day}", "at": f"2026-05-0{day}"} for day in (3, 1, 5, 2, 4))
+    first = memory.events(limit=2)
+    memory.forget(first.items[-1].id)
+    rest = memory.events(after=first.next)
+    assert (texts(first.items + rest.items), rest.next) == ([f"day {day}" for day in range(1, 6)], None)
+    assert texts(memory.events(newest_first=True, until="2026-05-05", limit=1).items) == ["day 4"]
+    with pytest.raises(InputError, match="earlier page"):
+        memory.events(after="page 2")

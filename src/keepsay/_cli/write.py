@@ -59,6 +59,7 @@ def add_many_command(memory: Memory, file: TextIO, as_json: bool, **defaults: An
 @click.argument("id", required=False)
 @click.option("--session", help="Forget this conversation.")
 @click.option("--scope", help="Forget this project.")
+@click.option("--source", help="Forget what came from this source, such as screen.")
 @click.option("--since", metavar="TIME", help="Forget from this time on.")
 @click.option("--until", metavar="TIME", help="Forget up to this time.")
 @click.option("--everything", "--all", is_flag=True, help="Forget all of this user's memory.")

@@ -14,17 +14,19 @@ from keepsay._log import derived
 from keepsay._log.append import append, commit, sealed
 from keepsay._log.export import export_lines
 from keepsay._log.forget import forget_selection
-from keepsay._log.intake import check, drafts_of, without_context
+from keepsay._log.intake import check, drafts_of
 from keepsay._space import Space
-from keepsay._store import users, vault
+from keepsay._store import imports, users, vault
 from keepsay._store.log import Selection
+from keepsay._text.messages import without_context
 from keepsay._types import Event
 
 
 def add(space: Space, draft: Draft) -> Event:
     said = without_context(checks.event_text(draft.text))
-    # A context with nothing beside it is acknowledged by its tags alone.
-    return append(space, [replace(draft, text=said or "<memory></memory>")])[0].entry.as_event()
+    if not said:  # It was only a context of ours, so there is nothing new to store.
+        return replace(check(draft, space.zone(), space.now()).as_event(), text="")
+    return append(space, [replace(draft, text=said)])[0].entry.as_event()
 
 
 def add_many(space: Space, messages: Iterable[Mapping[str, Any]], defaults: Mapping[str, Any]) -> list[Event]:
@@ -40,11 +42,14 @@ def add_many(space: Space, messages: Iterable[Mapping[str, Any]], defaults: Mapp
 
 def forget_where(space: Space, selection: Selection, *, everything: bool) -> int:
     if (selection == Selection()) != everything:
-        raise InputError("Say what to forget: an id, or a session, scope or time range, or everything; one of these.")
+        raise InputError(
+            "Say what to forget: an id, or a session, scope, source or time range, or everything; one of these."
+        )
     count = forget_selection(space, selection)
     if everything:
         with space.write() as tx:
             users.save_profile(tx, {})
+            imports.clear(tx)
             derived.clear(tx)
             vault.clear_accesses(tx)
     return count

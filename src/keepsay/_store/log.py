@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime, timedelta, timezone
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import (
     BigInteger,
@@ -26,7 +26,7 @@ from sqlalchemy import (
     update,
 )
 
-from keepsay._entries import Entry
+from keepsay._entries import SAID, Entry
 from keepsay._store.tables import Json, Moment, chunks, compact_json, key_column, metadata, user_column
 from keepsay._store.users import Tx
 
@@ -96,6 +96,11 @@ class Selection:
     expired_by: datetime | None = None
 
 
+class Place(NamedTuple):
+    at: datetime
+    key: int
+
+
 def add(tx: Tx, entries: Sequence[Entry]) -> None:
     if entries:
         tx.connection.execute(_INSERT, [_row(tx, entry) for entry in entries])
@@ -141,7 +146,7 @@ def after(tx: Tx, key: int, limit: int) -> list[Entry]:
 
 
 def in_time_order(
-    tx: Tx, selection: Selection, *, limit: int, beyond: Entry | None = None, newest_first: bool = False
+    tx: Tx, selection: Selection, *, limit: int, beyond: Entry | Place | None = None, newest_first: bool = False
 ) -> list[Entry]:
     """A page of current entries. `beyond` is the last one of the page before."""
     page = _SELECT.where(*_conditions(tx, selection), ~events.c.superseded)
@@ -182,7 +187,7 @@ def keys_with_metadata(tx: Tx, wanted: Mapping[str, Any]) -> list[int]:
 
 
 def count(tx: Tx) -> int:
-    current = select(func.count()).where(*_conditions(tx, Selection()), ~events.c.superseded)
+    current = select(func.count()).where(*_conditions(tx, Selection(types=SAID)), ~events.c.superseded)
     return tx.connection.execute(current).scalar_one()
 
 

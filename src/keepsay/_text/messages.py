@@ -6,7 +6,8 @@ from typing import Any
 
 from keepsay._errors import InputError
 
-_BLOCK_TAG = re.compile(r"<memory>\r?\n|\n</memory>")
+# Only a block in our own layout counts: someone's XML with the same tag is theirs to keep.
+_CONTEXT = re.compile(r"<memory>\r?\n# (?:(?!<memory>).)*+(?:\n[-#|\[](?:(?!<memory>).)*+)++\n</memory>")
 
 
 def message_list(messages: Iterable[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
@@ -33,12 +34,5 @@ def text_of(message: Mapping[str, Any]) -> str:
 
 def without_context(text: str) -> str:
     """Text without any context of ours that was fed back, which would otherwise be learned again."""
-    kept, position = [], 0
-    opened = None
-    for tag in _BLOCK_TAG.finditer(text):
-        if tag[0].startswith("<"):
-            opened = tag.start()
-        elif opened is not None:
-            kept.append(text[position:opened])
-            position, opened = tag.end(), None
-    return "".join([*kept, text[position:]]).strip() if kept else text
+    rest, found = _CONTEXT.subn("", text)
+    return rest.strip() if found else text

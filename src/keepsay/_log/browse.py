@@ -1,0 +1,45 @@
+"""Lists the log."""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+
+from keepsay import _checks as checks
+from keepsay._entries import SAID
+from keepsay._errors import InputError
+from keepsay._space import Space
+from keepsay._store import log
+from keepsay._store.log import Selection
+from keepsay._store.tables import microseconds, moment
+from keepsay._types import Event, Page, Time
+
+_PLACE = re.compile(r"(-?\d{1,18})_(\d{1,18})")
+
+
+def selection_of(
+    space: Space, *, session: str | None, scope: str | None, source: str | None, since: Time | None, until: Time | None
+) -> Selection:
+    return Selection(
+        session=checks.optional_label("session", session),
+        scope=checks.optional_label("scope", scope),
+        source=checks.optional_label("source", source),
+        since=space.time(since),
+        until=space.time(until),
+    )
+
+
+def events(space: Space, selection: Selection, *, limit: int, after: str | None, newest_first: bool) -> Page[Event]:
+    """The cursor is a place in time, so paging goes on even if the last event shown is forgotten."""
+    limit, beyond = checks.count("limit", limit), None if after is None else _place(after)
+    with space.read() as tx:
+        said = replace(selection, types=SAID)
+        found = log.in_time_order(tx, said, limit=limit + 1, beyond=beyond, newest_first=newest_first)
+    more = f"{microseconds(found[limit - 1].at)}_{found[limit - 1].key}" if len(found) > limit else None
+    return Page(items=[entry.as_event() for entry in found[:limit]], next=more)
+
+
+def _place(cursor: str) -> log.Place:
+    if spelled := _PLACE.fullmatch(str(cursor)):
+        with suppress(OverflowError):
+            return log.Place(moment(int(spelled[1])), int(spelled[2]))
+    raise InputError(f"after must be the `next` of an earlier page, not {cursor!r}.")
