@@ -65,7 +65,7 @@ def test_a_supported_fact_cites_its_whole_sentence():
         ({"subject": "Oslo"}, "wrong speaker"),
         ({"relation": "replaces", "known": 3}, "unknown candidate"),
         ({"relation": "replaces", "known": 0}, "unknown candidate"),
-        ({"relation": "repeats"}, "unknown candidate"),
+        ({"text": "I moved to Oslo."}, "wrong speaker"),
     ],
     ids=str,
 )

@@ -21,15 +21,22 @@ PAGE = 200
 READABLE = ("message", "document", "frame", "write", "correction")
 
 
-def entries(space: Space, since: datetime | None, until: datetime | None, *, newest_first: bool) -> Iterator[Entry]:
-    selection, now, last = Selection(since=since, until=until, types=READABLE), space.now(), None
+def entries(
+    space: Space,
+    *,
+    since: datetime | None = None,
+    until: datetime | None = None,
+    beyond: Entry | None = None,
+    newest_first: bool = False,
+) -> Iterator[Entry]:
+    selection, now = Selection(since=since, until=until, types=READABLE), space.now()
     while True:
         with space.read() as tx:
-            page = log.in_time_order(tx, selection, limit=PAGE, beyond=last, newest_first=newest_first)
+            page = log.in_time_order(tx, selection, limit=PAGE, beyond=beyond, newest_first=newest_first)
         yield from (entry for entry in page if is_live(entry, now))
         if len(page) < PAGE:
             return
-        last = page[-1]
+        beyond = page[-1]
 
 
 def around(tx: Tx, entry: Entry, count: int, now: datetime) -> tuple[list[Entry], list[Entry]]:
@@ -50,8 +57,8 @@ def is_live(entry: Entry, now: datetime) -> bool:
     return not (entry.expires_at and entry.expires_at <= now)
 
 
-def grep(space: Space, pattern: str, until: datetime | None, limit: int) -> tuple[list[Hit], datetime | None]:
-    """Matches, newest first, and the time at which the scan stopped if older events are left."""
+def grep(space: Space, pattern: str, before: Entry | None, limit: int) -> tuple[list[Hit], str | None]:
+    """Matches, newest first, and the id of the last event scanned if older ones are left."""
     import re2  # It never backtracks, so no pattern can make it hang.
 
     options = re2.Options()
@@ -64,7 +71,7 @@ def grep(space: Space, pattern: str, until: datetime | None, limit: int) -> tupl
         ) from error
     hits: list[Hit] = []
     scanned, last = 0, None
-    remaining = entries(space, None, until, newest_first=True)
+    remaining = entries(space, beyond=before, newest_first=True)
     for last in islice(remaining, MAX_SCANNED_EVENTS):
         if match := compiled.search(last.text):
             start = max(0, match.start() - AROUND_MATCH)
@@ -72,7 +79,7 @@ def grep(space: Space, pattern: str, until: datetime | None, limit: int) -> tupl
         scanned += len(last.text)
         if len(hits) == limit or scanned > MAX_SCANNED_CHARACTERS:
             break
-    return hits, last.at if last and next(remaining, None) else None
+    return hits, last.id if last and next(remaining, None) else None
 
 
 def hit_of(entry: Entry, text: str) -> Hit:

@@ -9,9 +9,10 @@ from typing import Annotated
 from pydantic import Field
 
 from keepsay import _lookup, _vault
+from keepsay._entries import Entry
 from keepsay._errors import NotFoundError
 from keepsay._reader import scan
-from keepsay._reader.citations import line
+from keepsay._reader.citations import REFERENCE_LENGTH, line
 from keepsay._recall import search as recall
 from keepsay._recall.filters import Filters
 from keepsay._recall.request import query_of
@@ -53,29 +54,26 @@ class _ReadTools:
     def grep(
         self,
         pattern: Annotated[str, Field(min_length=1, max_length=scan.MAX_PATTERN_CHARACTERS)],
-        until: Day | None = None,
+        before: Reference | None = None,
     ) -> str:
         """Find exact words, names or numbers with a regular expression (any case), newest first. Good for counting."""
-        hits, stopped_at = scan.grep(self.space, pattern, self.space.time(until), MAX_LINES)
+        hits, stopped_at = scan.grep(self.space, pattern, self._entry(before) if before else None, MAX_LINES)
         text, shown = self._shown(hits)
-        stopped_at = hits[shown - 1].at if shown < len(hits) else stopped_at
-        return text + (f"\nFor older matches, pass until={stopped_at.isoformat()}" if stopped_at else "")
+        stopped_at = hits[shown - 1].id if shown < len(hits) else stopped_at
+        return text + (f"\nFor older matches, pass before={stopped_at[:REFERENCE_LENGTH]}" if stopped_at else "")
 
-    def timeline(self, since: Day, until: Day | None = None, skip: Annotated[int, Field(ge=0, le=10_000)] = 0) -> str:
+    def timeline(self, since: Day, until: Day | None = None, after: Reference | None = None) -> str:
         """List what was said from one time up to (not including) another, in order."""
-        said = scan.entries(self.space, self.space.time(since), self.space.time(until), newest_first=False)
-        hits = [scan.hit_of(entry, entry.text) for entry in islice(said, skip, skip + MAX_LINES + 1)]
+        beyond = self._entry(after) if after else None
+        said = scan.entries(self.space, since=self.space.time(since), until=self.space.time(until), beyond=beyond)
+        hits = [scan.hit_of(entry, entry.text) for entry in islice(said, MAX_LINES + 1)]
         text, shown = self._shown(hits)
-        return text + (f"\nFor more, pass skip={skip + shown}" if shown < len(hits) else "")
+        return text + (f"\nFor more, pass after={hits[shown - 1].id[:REFERENCE_LENGTH]}" if shown < len(hits) else "")
 
     def read(self, reference: Reference, line: Annotated[int, Field(ge=1)] = 1) -> str:
         """Read one memory in full, from a line on, with the messages around it."""
-        found = _lookup.get(self.space, reference)
+        entry = self._entry(reference)
         with self.space.read() as tx:
-            sources = log.by_ids(tx, [found.id] if isinstance(found, Event) else found.sources[-1:])
-            entry = next((each for each in sources.values() if each.type in scan.READABLE), None)
-            if entry is None or not scan.is_live(entry, self.space.now()):
-                raise NotFoundError(f"{reference!r} is not something that was said, so it cannot be read here.")
             before, after = scan.around(tx, entry, NEIGHBOURS, self.space.now())
         parts = passages(entry.text)
         own = [scan.hit_of(entry, part.of(entry.text)) for part in parts[line - 1 : line - 1 + MAX_LINES]]
@@ -83,6 +81,16 @@ class _ReadTools:
         text, shown = self._shown([*lead_in, *own, *(scan.hit_of(each, each.text) for each in after)])
         following = line + shown - len(lead_in)
         return text + (f"\nFor more, pass line={following} of {len(parts)}" if following <= len(parts) else "")
+
+    def _entry(self, reference: str) -> Entry:
+        """The event that a reference names, or the latest source of a record."""
+        found = _lookup.get(self.space, reference)
+        with self.space.read() as tx:
+            sources = log.by_ids(tx, [found.id] if isinstance(found, Event) else found.sources[-1:])
+        for entry in sources.values():
+            if entry.type in scan.READABLE and scan.is_live(entry, self.space.now()):
+                return entry
+        raise NotFoundError(f"{reference!r} names nothing that can be read here.")
 
     def _shown(self, hits: Sequence[Hit]) -> tuple[str, int]:
         """As many of the hits as fit one result, and how many that is."""

@@ -64,13 +64,14 @@ class Manager:
     kind: RecordKind
     keeps: str
     rules: str
+    example: str
     reply: type[Proposals]
     reads: Callable[[Batch, Entry], bool]
     sees: tuple[RecordKind, ...]
 
     @property
     def instructions(self) -> str:
-        return f"{SHARED_RULES}\n\nYour part keeps {self.keeps}.\n{self.rules}"
+        return f"{SHARED_RULES}\n\nYour part keeps {self.keeps}.\n{self.rules}\nFor example: {self.example}"
 
 
 def _anyones(_: Batch, __: Entry) -> bool:
@@ -86,6 +87,8 @@ MANAGERS = (
         kind="core",
         keeps="who the owner is, their lasting preferences, and their standing instructions to the assistant",
         rules=f'{_FACT_RULES}\nThe subject is always the owner. "block" is "persona" for an instruction, else "human".',
+        example='{"event":4,"quote":"I play the cello","text":"Kim plays the cello.","subject":"Kim",'
+        '"attribute":"instrument","value":"cello","holds":true,"relation":"new","known":null,"block":"human"}',
         reply=CoreProposals,
         reads=Batch.is_owners,
         sees=("core", "semantic"),
@@ -95,6 +98,7 @@ MANAGERS = (
         keeps="things that happened or are planned",
         rules=f"{_SENTENCE} Include the words that say when in the quote, and leave them out of the text.\n"
         '"actor" is who did it. Skip what a known record already says.',
+        example='{"event":4,"quote":"I sold my van on Monday","text":"Kim sold their van.","actor":"Kim","type":"event"}',
         reply=EpisodicProposals,
         reads=_not_the_assistants,
         sees=("episodic",),
@@ -103,6 +107,8 @@ MANAGERS = (
         kind="semantic",
         keeps="lasting facts about other people, places, projects and things",
         rules=_FACT_RULES,
+        example='{"event":4,"quote":"Raj teaches chemistry","text":"Raj teaches chemistry.","subject":"Raj",'
+        '"attribute":"teaches","value":"chemistry","holds":true,"relation":"new","known":null}',
         reply=SemanticProposals,
         reads=_not_the_assistants,
         sees=("core", "semantic"),
@@ -111,6 +117,7 @@ MANAGERS = (
         kind="procedural",
         keeps="how to do something, in steps",
         rules='"goal" says what the steps achieve. Give the steps in order, unnumbered. Skip a known procedure.',
+        example='{"event":4,"quote":"To brew tea","goal":"Brew tea","steps":["Boil water","Steep the leaves"]}',
         reply=ProceduralProposals,
         reads=_anyones,
         sees=("procedural",),
@@ -119,6 +126,7 @@ MANAGERS = (
         kind="resource",
         keeps="documents that were pasted, imported or shown on screen",
         rules='"quote" is the first words of the document. "summary" is one or two sentences. Skip a known document.',
+        example='{"event":4,"quote":"Lease of the flat","title":"Flat lease","summary":"The rent is paid monthly."}',
         reply=ResourceProposals,
         reads=_not_the_assistants,
         sees=("resource",),
@@ -127,6 +135,7 @@ MANAGERS = (
         kind="vault",
         keeps="email addresses, phone numbers and postal addresses",
         rules='"subject" is whose it is. "value" is copied exactly. Never propose a password or a key.',
+        example='{"event":4,"quote":"Raj is on 555 0100","subject":"Raj","type":"phone","value":"555 0100"}',
         reply=VaultProposals,
         reads=_not_the_assistants,
         sees=(),

@@ -37,7 +37,6 @@ class Fact(Proposal):
 
     def claim(self, evidence: Evidence, known: Sequence[Claim]) -> Claim:
         require(self.known is None or 1 <= self.known <= len(known), "unknown candidate")
-        require(self.known is not None or self.relation == "new", "unknown candidate")
         require(self.value.strip() and 0 < len(self.attribute) <= MAX_LABEL_CHARACTERS)
         evidence.require_statement(self.text, denies=not self.holds)
         evidence.require_verbatim(self.value)

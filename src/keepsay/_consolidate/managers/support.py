@@ -23,6 +23,7 @@ _WORD = re.compile(r"\w+")
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|without)\b|n't\b")
 _SUPPOSING = re.compile(r"\W*(?:what if|if i (?:were|had|could)|suppose|imagine|pretend|hypothetically|i wish)\b")
+_FIRST_PERSON = re.compile(r"\W*(?:i|my|we|our)\b")
 _SECOND_PERSON = re.compile(r"\byou(?:rs?)?\b")
 
 
@@ -66,6 +67,7 @@ class Evidence:
         quoted = fold(self.words)
         require(not quoted.rstrip("\"'”)! ").endswith("?") and not _SUPPOSING.match(quoted), "not a statement")
         require(not PLACEHOLDER.search(self.words), "not a statement")
+        require(not _FIRST_PERSON.match(fold(text)), "wrong speaker")
         require(denies or not _NEGATION.search(quoted) or _NEGATION.search(fold(text)))
         require(set(terms(text)) - self._people & set(terms(self.words)))
         self.require_paraphrase(text)

@@ -1,0 +1,71 @@
+import pytest
+
+from keepsay import InputError, ModelError
+from keepsay._reader.chat import MAX_HISTORY_MESSAGES
+from tests.support.llm import LLMServer, ScriptedLLM, Status
+
+
+def said(memory):
+    lines = next(tool for tool in memory.tools() if tool.name == "timeline")(since="2000-01-01").splitlines()[1:-1]
+    return [line.split(" ", 2)[2] for line in lines]
+
+
+def test_a_reply_streams_and_both_turns_are_remembered(store, open_memory):
+    memory = open_memory(store, llm=ScriptedLLM("Nice to hear."))
+    reply = memory.chat("I moved to Oslo.")
+    assert list(reply) == ["Nice", " to", " hear."]
+    assert reply.text == "Nice to hear."
+    assert said(memory) == ['user: "I moved to Oslo."', 'assistant: "Nice to hear."']
+
+
+def test_every_turn_recalls_and_a_session_carries_on_in_another_memory(open_memory):
+    llm = ScriptedLLM("In Seville.", "A nurse.")
+    event = open_memory().add("My sister Ines lives in Seville.")
+    first = open_memory(llm=llm).chat("Where does my sister Ines live?")
+    assert (first.text, [hit.id for hit in first.hits]) == ("In Seville.", [event.id])
+    assert open_memory(llm=llm).chat("And her job?", session=first.session).text == "A nurse."
+    assert [message.role for message in llm.requests[1].messages] == ["user", "assistant", "user"]
+    assert all(event.text in request.instructions for request in llm.requests)
+
+
+def test_history_is_bounded_and_opens_with_the_user(open_memory):
+    llm = ScriptedLLM("Yes.")
+    memory = open_memory(llm=llm)
+    memory.add_many(({"text": f"Turn {n}", "role": ("user", "assistant")[n % 2]} for n in range(61)), session="long")
+    assert memory.chat("Still there?", session="long").text == "Yes."
+    assert len(llm.requests[0].messages) <= MAX_HISTORY_MESSAGES + 1
+    assert llm.requests[0].messages[0].role == "user"
+
+
+def test_the_message_outlives_a_failed_or_abandoned_reply(open_memory):
+    memory = open_memory(llm=ScriptedLLM(ModelError("down"), "One two three"))
+    with pytest.raises(ModelError):
+        list(memory.chat("First"))
+    reply = memory.chat("Second")
+    next(iter(reply))
+    reply.close()
+    assert said(memory) == ['user: "First"', 'user: "Second"']
+
+
+def test_without_a_model_it_quotes_and_does_not_learn_its_own_quotations(file_memory):
+    assert file_memory.chat("My sister Ines lives in Seville.").text == "Noted."
+    reply = file_memory.chat("Where does my sister Ines live?")
+    assert reply.quoted
+    assert "My sister Ines lives in Seville." in reply.text
+    assert len(said(file_memory)) == 2
+
+
+def test_an_empty_message_is_refused(file_memory):
+    with pytest.raises(InputError):
+        file_memory.chat(" ")
+
+
+def test_the_command_survives_a_failed_turn_and_shows_sources(keepsay):
+    keepsay("add", "My sister Ines lives in Seville.")
+    typed = "Hello\n\nWhere does my sister Ines live?\n/sources\n/quit\nNever read\n"
+    with LLMServer(Status(401), "In \x1b[31mSeville.") as server:
+        done = keepsay("chat", "--llm", server.spec, input=typed)
+    assert "Error:" in done.stderr
+    assert "\x1b" not in done.stdout
+    assert done.stdout.index("Seville.") < done.stdout.index("My sister Ines lives in Seville.")
+    assert len(server.requests) == 2
