@@ -7,8 +7,11 @@ from hypothesis import strategies as st
 from keepsay._consolidate.claims import MAX_CLAIMS_PER_EVENT, Claim
 from tests.rules.reading import claims, only
 
-PIECES = """I my we is was not moved to from live in at the of and , . ? : " ' ( ``` \n 1. 2. 3 Rome Bo's sister always use
-Friday it she prefer - 東京 switched favorite name meeting have a Just How""".split(" ")
+PIECES = [
+    *"""I my we is was not moved to from live in at the of and , . ? : " ' ( ``` 1. 2. 3 Rome Bo's sister use
+    Friday it she prefer - 東京 switched favorite name meeting have a Just How""".split(),  # noqa: SIM905
+    "\n",
+]
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ MAX_CLAIMS_PER_EVENT = 200
 
 SingleValued = Literal["yes", "no", "unsure"]
 
-_ARTICLES = frozenset({"a", "an", "the"})
+_ARTICLE = re.compile(r"(?<!\S)(?:an?|the) (?=\S)")
 _TOKEN = re.compile(r"(?:(?<!\w)-)?\d+(?:[.:]\d+)*|[^\W\d_]+[+#]*|[^\w\s!-#&-/:-@\[-`{-~“”‘–—…]")
 
 
@@ -93,5 +93,4 @@ def key_of(words: str) -> str:
     Nothing is stemmed, and numbers keep their signs: "Ann" is not "Anne", nor "$5" "€5".
     """
     folded = fold(words)
-    tokens = _TOKEN.findall(folded.replace("'", ""))
-    return " ".join([token for token in tokens if token not in _ARTICLES] or tokens) or folded.strip()
+    return " ".join(_TOKEN.findall(_ARTICLE.sub("", folded).replace("'", ""))) or folded.strip()

@@ -38,7 +38,7 @@ _SUBJECT = (
     r"(?:is|are|was|has)\b"
 )
 _LEAD_IN = rf"(?i:{either(lex.LEAD_WORDS)})(?: (?!is |was )[\w']+){{0,4}}?"
-_DASH = r"(?:(?<=[a-z]{3})| )[-–]+ | ?— ?"
+_DASH = r"(?:(?<=[a-z]{2})| )[-–]+ | ?— ?"
 _JOINT = re.compile(
     rf"{_DASH}|; |: (?=I\b|[Mm]y |[Tt]he |[Ww]e )|,? (?:but|so(?= I\b| we\b| my\b| can\b)) |, (?:and |so )?"
     rf"(?={_SUBJECT}|{_ASKS})"
@@ -60,13 +60,14 @@ _SUBORDINATE = re.compile(either(lex.SUBORDINATORS), re.IGNORECASE)
 _END = re.compile(r"(?:[\s.!,:…\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]|[:;]-?[)(D]|(?<= )and\b)++$")
 
 _CONTRACTION = (
-    r"\b(?:(?P<stem>\w+)(?P<ending>n't|'m|'re|'ve|'ll)|(?P<whole>i|[Ii]m|[Ii]ve|dont|gonna|wanna|cannot)(?![.'-]\w)"
+    r"\b(?:(?P<stem>\w+)(?P<ending>n't|'m|'re|'ve|'ll)|(?P<whole>i|[Ii]m|[Ii]ve|dont|gotta|gonna|wanna"
+    r"|cannot)(?![.'-]\w)"
     r"|(?P<pronoun>[Ii]t|[Hh]e|[Ss]he|[Tt]hat|name|birthday|number)'s"
     r"(?P<perfect> (?=been|got|moved|changed|made|had|given))?)\b"
 )
 _ENDINGS = {"n't": " not", "'m": " am", "'re": " are", "'ve": " have", "'ll": " will"}
 _SPELLED_OUT = {
-    "i": "I", "im": "I am", "ive": "I have", "dont": "do not", "gonna": "going to", "wanna": "want to",
+    "i": "I", "im": "I am", "ive": "I have", "dont": "do not", "gotta": "have to", "gonna": "going to", "wanna": "want to",
     "cannot": "can not", "can't": "can not", "won't": "will not",
 }  # fmt: skip
 

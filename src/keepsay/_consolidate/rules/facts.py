@@ -8,7 +8,8 @@ from keepsay._consolidate.rules import lexicon as lex
 from keepsay._consolidate.rules.chatter import is_news
 from keepsay._consolidate.rules.clauses import Clause
 from keepsay._consolidate.rules.filling import slots_of
-from keepsay._consolidate.rules.patterns import DAY, is_concrete, plain_words, unquoted, without_trailers
+from keepsay._consolidate.rules.idioms import in_plain_words
+from keepsay._consolidate.rules.patterns import DAY, is_concrete, plain_words, unquoted
 from keepsay._consolidate.rules.slots import Slot
 from keepsay._consolidate.rules.statements import Statement, statements
 from keepsay._consolidate.rules.subjects import INTRODUCTION, Subject, Voice, as_individual, read_subject
@@ -20,9 +21,6 @@ MAX_AMENDMENT_WORDS = 8
 
 _SPEAKER = re.compile(r"\b(?:I(?= [a-z])(?! of | the | is )|me|my|we|our|us)\b|^(?:My|We|Our) [a-z]")
 _MAKE_THAT = re.compile(r"(?i:make (?:that|it)|I meant?) (?P<value>.+)")
-_REACH_ME = re.compile(
-    r"(?i:(?:you can )?(?:reach|contact|call|text|email) me (?:at|on)) (?P<value>[+(\d][\d ()-]{6,}|\S+@\S+)"
-)
 _FORMER = re.compile(r"\b(?:ex|former|old|late|previous)\b")
 
 
@@ -70,9 +68,7 @@ class FactReader:
             return f"{self._thing} {said}"
         if self._thing and (amended := _MAKE_THAT.fullmatch(text)) and is_concrete(amended["value"]):
             return f"{self._thing} changed to {amended['value']}"
-        if " me " in text and (reach := _REACH_ME.fullmatch(without_trailers(text))):
-            return f"My {'email' if '@' in reach['value'] else 'phone number'} is {reach['value']}"
-        return text
+        return in_plain_words(text)
 
     def _note(self, statement: Statement, subject: Subject, facts: list[Fact]) -> None:
         slot = facts[0].slot if facts else None
@@ -82,7 +78,7 @@ class FactReader:
             self._person = statement.subject if subject.aspect else subject.name
         elif subject.sort == "named" and not subject.aspect and facts:
             self._person = subject.name
-        elif slot and (subject.sort == "thing" or subject.aspect):
+        elif (slot or statement.predicate.verb in lex.RESCHEDULING) and (subject.sort == "thing" or subject.aspect):
             self._thing = statement.subject
 
     def _introductions(self, clause: Clause) -> Iterator[Fact]:

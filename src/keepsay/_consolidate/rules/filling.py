@@ -32,9 +32,10 @@ def slots_of(statement: Statement, subject: Subject, voice: Voice) -> list[Slot]
     if predicate.verb in lex.SAYING or (_LIMITS.match(lead) and not _DATED.search(lead)):
         return []
     if subject.sort == "speaker" and not subject.aspect:
-        slots = _arrangements(predicate, voice) or _speakers_slots(statement, subject)
+        slots = _changes_made(predicate, voice) or _appointment(predicate, voice) or _speakers_slots(statement, subject)
     else:
-        slots = _turned_round(statement, subject, voice) or _others_slots(subject, predicate)
+        changed = _changes_made(predicate, voice) if subject.sort != "thing" else []
+        slots = changed or _turned_round(statement, subject, voice) or _others_slots(subject, predicate)
     # "I also work at" adds a value, and "my friend" need not be the same friend each time.
     adds = slots and (_ADDS.search(statement.said) or subject.aspect in lex.CROWD)
     return [
@@ -44,11 +45,15 @@ def slots_of(statement: Statement, subject: Subject, voice: Voice) -> list[Slot]
     ]
 
 
-def _arrangements(predicate: Predicate, voice: Voice) -> list[Slot]:
-    """What the speaker did to a thing is a fact about the thing: "We moved the launch to May"."""
+def _changes_made(predicate: Predicate, voice: Voice) -> list[Slot]:
+    """What was done to a thing is a fact about the thing: "We moved the launch to May"."""
     done = predicate.tense == "past" and not predicate.negated
     if done and (made := MADE_TO_BECOME.match(predicate.words)) and (thing := read_subject(made["thing"], voice)):
         return new_value_slots(thing, made["value"]) if is_concrete(made["value"]) or thing.aspect else []
+    return []
+
+
+def _appointment(predicate: Predicate, voice: Voice) -> list[Slot]:
     if (booked := _APPOINTMENT.match(predicate.words)) and (thing := read_subject(f"my {booked['thing']}", voice)):
         slots = value_slots(thing, replace(predicate, verb="be", rest=booked["when"]))
         return [replace(slot, single_valued="unsure") for slot in slots[:1]]

@@ -13,7 +13,7 @@ from keepsay._consolidate.rules.verbs import Predicate
 MAX_VALUE_WORDS = 8
 
 _LEFT = re.compile(rf"be (?:at|in|with) ({NAME})")
-_GIVEN_UP = re.compile(r"(?:quit|give up(?: on)?|drop) (\w+)")
+_GIVEN_UP = re.compile(r"(?:quit|give up(?: on)?|drop) (?:the )?(\w+)")
 _HOW_OFTEN = re.compile(r" (?:every (?:morning|day|evening|night|week)|daily|regularly)$")
 # A habit with a detail that tends to change, while the rest of it stays.
 _DETAILS = [
@@ -30,6 +30,9 @@ def habit_slots(subject: Subject, predicate: Predicate) -> list[Slot]:
     ending = _GIVEN_UP if not predicate.negated else _LEFT if predicate.changed else None
     if ending and (gone := ending.fullmatch(bare_value(predicate.words))):
         return [Slot(subject, verb, gone[1], "no", positive=False, changed=True, replaces=gone[1])]
+    if verb == "switch" and value.startswith("to ") and _PURPOSE.fullmatch(value):
+        using = replace(predicate, verb="use", rest=value.removeprefix("to "), tense="present")
+        return [replace(slot, changed=True) for slot in habit_slots(subject, using)]
     if predicate.tense in ("past", "future") or verb in lex.MODALS or len(plain_words(value)) > MAX_VALUE_WORDS:
         return []
     slot = Slot(subject, verb, value or verb, "no", positive=not predicate.negated)
@@ -37,4 +40,5 @@ def habit_slots(subject: Subject, predicate: Predicate) -> list[Slot]:
         if parts := pattern.fullmatch(value):
             attribute = key_of(f"{verb} {parts['rest']} {parts['link'].replace('every', 'on') or 'with'}")
             return [replace(slot, attribute=attribute, value=parts["detail"], single_valued="unsure")]
-    return [slot]
+    link, _, rest = value.partition(" ")
+    return [replace(slot, attribute=f"{verb} {link}", value=rest) if link in lex.PREPOSITIONS and rest else slot]

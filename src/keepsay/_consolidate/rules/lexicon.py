@@ -36,10 +36,10 @@ COPULAS = words("am is are was were")
 MODALS = words("can could may might must shall should will would")
 AUXILIARIES = COPULAS | MODALS | words("have has had do does did")
 ADVERBS = words(
-    """absolutely especially entirely particularly actually already also always basically both currently definitely
-    even eventually finally generally honestly just kind_of kinda lately mainly mostly normally now officially often
-    only originally personally quite rarely really recently regularly seriously simply so sometimes sort_of still
-    successfully super then totally truly typically usually very pretty a_bit a_little all"""
+    """absolutely fully completely especially entirely particularly actually already also always basically both
+    currently definitely even eventually finally generally honestly just kind_of kinda lately mainly mostly normally
+    now officially often only originally personally quite rarely really recently regularly seriously simply so
+    sometimes sort_of still successfully super then totally truly typically usually very pretty a_bit a_little all"""
 )
 NEGATIONS = words("not never no_longer")
 SUBORDINATORS = words("when whenever after before since while once although though even_though because as until")
@@ -54,8 +54,8 @@ LISTENER = words("let's you your yours yourself ya u y'all")
 # What is said around a statement
 
 OPENERS = words(
-    """ah alright also and anyway anyways aw aww besides btw but by_the_way definitely exactly for_the_record fyi
-    funny_enough good_news guess_what haha hello hey hi hmm honestly however in_fact just_so_you_know
+    """ah though alright also and anyway anyways aw aww besides btw but by_the_way definitely exactly for_the_record
+    fyi funny_enough good_news guess_what haha hello hey hi hmm honestly however in_fact just_so_you_know
     keep_in_mind_that lol luckily nah nope note_that oh ok okay personally please ps remember_that so
     speaking_of_which thank_you thanks then totally ugh um unfortunately whoa wow yay yeah yep yes yup you_know
     big_news sadly don't_forget_that don't_forget heads_up"""
@@ -63,8 +63,8 @@ OPENERS = words(
 # These can also start a name, as in "Great Britain".
 EXCLAMATIONS = words("awesome cool great like no note plus remember reminder sure well")
 CORRECTING_OPENERS = words(
-    """actually correction update sorry oops wait scratch_that turns_out it_turns_out change_of_plans now
-    quick_update"""
+    """actually correction update sorry oops wait scratch_that turns_out it_turns_out change_of_plan change_of_plans
+    these_days nowadays now quick_update"""
 )
 QUESTION_WORDS = words("how what what's why where's who's how's any_idea any_ideas any_tips any_advice")
 UNREAL = words(
@@ -92,16 +92,16 @@ TRAILERS = CHANGE_MARKS | words(
 # Verbs. A regular verb is listed by its stem; an irregular one as stem/past/participle.
 
 IRREGULAR_VERBS = words(
-    """be/was/been be/were/been beat/beat/beaten become/became begin/began/begun break/broke/broken bring/brought
-    build/built buy/bought catch/caught choose/chose/chosen come/came cost/cost cut/cut do/did/done draw/drew/drawn
-    drink/drank/drunk drive/drove/driven eat/ate/eaten fall/fell/fallen feed/fed feel/felt fight/fought find/found
-    fly/flew/flown forget/forgot/forgotten get/got/gotten give/gave/given go/went/gone grow/grew/grown hang/hung
-    have/had hear/heard hit/hit hold/held hurt/hurt keep/kept know/knew/known lead/led learn/learnt leave/left
-    lend/lent let/let lose/lost make/made mean/meant meet/met pay/paid put/put quit/quit read/read ride/rode/ridden
-    rise/rose/risen run/ran say/said see/saw/seen sell/sold send/sent set/set shoot/shot sing/sang/sung sit/sat
-    sleep/slept speak/spoke/spoken spell/spelt spend/spent stand/stood steal/stole/stolen swim/swam/swum
-    take/took/taken teach/taught tell/told think/thought throw/threw/thrown understand/understood wake/woke/woken
-    wear/wore/worn win/won write/wrote/written"""
+    """be/was/been be/were/been beat/beat/beaten become/became/become begin/began/begun break/broke/broken
+    bring/brought build/built buy/bought catch/caught choose/chose/chosen come/came/come cost/cost cut/cut do/did/done
+    draw/drew/drawn drink/drank/drunk drive/drove/driven eat/ate/eaten fall/fell/fallen feed/fed feel/felt
+    fight/fought find/found fly/flew/flown forget/forgot/forgotten get/got/gotten give/gave/given go/went/gone
+    grow/grew/grown hang/hung have/had hear/heard hit/hit hold/held hurt/hurt keep/kept know/knew/known lead/led
+    learn/learnt leave/left lend/lent let/let lose/lost make/made mean/meant meet/met pay/paid put/put quit/quit
+    read/read ride/rode/ridden rise/rose/risen run/ran/run say/said see/saw/seen sell/sold send/sent set/set
+    shoot/shot sing/sang/sung sit/sat sleep/slept speak/spoke/spoken spell/spelt spend/spent stand/stood
+    steal/stole/stolen swim/swam/swum take/took/taken teach/taught tell/told think/thought throw/threw/thrown
+    understand/understood wake/woke/woken wear/wore/worn win/won write/wrote/written"""
 )
 REGULAR_VERBS = words(
     """accept add adopt adore agree aim apply appreciate arrive ask attend avoid bake believe belong book border call
@@ -177,6 +177,7 @@ SEVERAL_EACH = synonyms(
     cat/kitten/kitty pet rabbit hamster parrot turtle snake horse"""
 )
 RELATIONS = ONE_EACH | SEVERAL_EACH
+KIN_NAMES = words("mom mum dad grandma grandpa granny")
 GROUPS = words("family fam kids children parents siblings friends grandparents team dogs cats pets")
 POSSESSIONS = words("car bike bicycle motorbike truck house flat apartment boat laptop phone piano guitar garden")
 TRAITS = synonyms(
@@ -249,22 +250,23 @@ FEELINGS = words(
     touched moved blown"""
 )
 VAGUE = FEELINGS | words(
-    """thing things stuff something anything everything nothing someone anyone everyone lot lots bit time times way
-    ways day days best better much more most many few some all one other others new next last nice awesome amazing
-    cool fun blast idea ideas point question questions help trouble problem problems issue issues difference look try
-    go going shot chance moment moments experience journey life support part kind sort out away forward soon yet ever
-    been get do make keep be have hard tough big little special wonderful beautiful incredible fantastic really so
-    very too just and or but not me myself us what how pic picture photo feeling progress sense mind start same own
-    doubt updated posted following code error like wait far work alright though hooked ages news share similar usual
-    whole win surge energy purpose somewhere important positivity positive freedom cheers asking kinds hurdles plenty
-    company each ton tons busy intrigued structure sound option options suggestion suggestions details effort pushing
-    staying basics mistake sure thought thoughts lately recently real crazy tough rough even yet together again doing
-    making getting keeping working trying having being off quite such self difficult easy interesting perfect"""
+    """course fan huge exciting bad about stumped goals sense impact honest itself thing things stuff something
+    anything everything nothing someone anyone everyone lot lots bit time times way ways day days best better much
+    more most many few some all one other others new next last nice awesome amazing cool fun blast idea ideas point
+    question questions help trouble problem problems issue issues difference look try go going shot chance moment
+    moments experience journey life support part kind sort out away forward soon yet ever been get do make keep be
+    have hard tough big little special wonderful beautiful incredible fantastic really so very too just and or but not
+    me myself us what how pic picture photo feeling progress sense mind start same own doubt updated posted following
+    code error like wait far work alright though hooked ages news share similar usual whole win surge energy purpose
+    somewhere important positivity positive freedom cheers asking kinds hurdles plenty company each ton tons busy
+    intrigued structure sound option options suggestion suggestions details effort pushing staying basics mistake sure
+    thought thoughts lately recently real crazy tough rough even yet together again doing making getting keeping
+    working trying having being off quite such self difficult easy interesting perfect"""
 )
 NOT_SUBJECTS = (DETERMINERS | POINTERS | LISTENER | PREPOSITIONS | QUESTION_WORDS) | words(
-    """everybody nobody somebody everyone someone anyone everything nothing something anything who which where when
-    sounds looks seems can thanks congrats let let's gotta hope check take talk none both either neither whatever glad
-    just keep got been all one so not do"""
+    """never feels makes means while because although since here's there's everybody nobody somebody everyone someone
+    anyone everything nothing something anything who which where when sounds looks seems can thanks congrats let let's
+    gotta hope check take talk none both either neither whatever glad just keep got been all one so not do"""
 )
 # Ordinary nouns that often open a sentence, where a capital letter does not make them names.
 COMMON_NOUNS = (VAGUE | DAYS) | words(

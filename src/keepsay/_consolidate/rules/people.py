@@ -57,7 +57,9 @@ _RULES = [
         "home", "yes", _NOW, rf"(?:live|resides?|be (?:based|settled))(?: [a-z]+){{0,4}}? in {_PROPER}", "lives in {}"
     ),
     _Rule("home", "yes", _HABIT, rf"be an? [\w -]+ (?:living|based) in {_PROPER}", "lives in {}"),
-    _Rule("home", "yes", _PAST, rf"(?:move|relocate|emigrated) (?:back |over |house )?{_FROM}?to {_PROPER}"),
+    _Rule("home", "yes", _PAST, rf"(?:move|relocate|emigrated|make the move) (?:back |over |house )?to {_PROPER}"),
+    # Teams move from one tool to another too, so this ends only the value that it names.
+    _Rule("home", "no", _PAST, rf"(?:move|relocate|emigrated) (?:back |over |house )?{_FROM}to {_PROPER}"),
     _Rule("home", "yes", _PAST, rf"move (?:out of|away from) {_PROPER}$", ends=True),
     _Rule("address", "yes", _NOW, r"live (?:at|on) (?P<value>\d+\w? .+)"),
     _Rule("address", "yes", _PAST, r"move to (?P<value>\d+\w? [A-Z].+)"),
@@ -93,7 +95,7 @@ _RULES = [
         "yes",
         _PAST,
         r"(?:(?:quit|leave|lose)(?: (?:my|his|her) job at)?|(?:resign|retire|(?:be|get) "
-        rf"(?:fired|laid off)) from) {_NAMED}$",
+        rf"(?:fired|laid off)) from) (?:the )?{_NAMED}$",
         ends=True,
     ),
     _Rule(
@@ -117,7 +119,7 @@ _RULES = [
     _Rule("manager", "yes", _NOW, rf"report to {_NAMED}"),
     _Rule("school", "yes", _NOW, rf"(?:study(?: [\w ]+?)? at|be a student at) {_PROPER}", "studies at {}"),
     _Rule("diet", "yes", _NOW, rf"(?:be|follow|eat|keep|be on) (?:an? )?(?:strict(?:ly)? )?{_DIET}(?: diet)?$"),
-    _Rule("diet", "yes", _PAST, rf"(?:go|become|turn|switch to) (?:an? )?{_DIET}(?: diet)?$"),
+    _Rule("diet", "yes", _PAST, rf"(?:go|become|turn|switch to) (?:an? |fully )?{_DIET}(?: diet)?$"),
     _Rule("diet", "yes", _NOW, r"eat meat$", ends=True),
     _Rule("allergy", "no", _HABIT, rf"(?:be (?:\w+ly )?allergic to|have an allergy to) {_ANY}", "is allergic to {}"),
     _Rule("allergy", "no", _HABIT, r"have an? (?:severe |mild )?(?P<value>\w+) allergy"),
@@ -136,7 +138,7 @@ _RULES = [
         "speaks {}",
     ),
     _Rule("time zone", "yes", _HABIT, r"be (?:in|on) (?:the )?(?P<value>[A-Z]\S+)(?: time ?zone| time$|(?<=[A-Z]T)$)"),
-    _Rule("weight", "yes", _HABIT, r"weigh (?:about |around )?(?P<value>\d.*)"),
+    _Rule("weight", "yes", _HABIT, r"weigh(?: about| around)? (?P<value>\d.*)"),
     _Rule(
         "salary", "yes", _NOW, r"(?:earn|make) (?:about |around )?(?P<value>[$€£]\d[\d,.]*k?)(?:$| a | per | annually)"
     ),
@@ -162,8 +164,13 @@ _RULES = [
     ),
     _Rule("have", "no", _PAST, rf"(?:sell|give away|get rid of) (?:my|our|the|his|her) (?:old )?{_ANY}", ends=True),
     _Rule("use", "no", _PAST, rf"(?:switch|migrate|upgrade|change|move) (?:over )?{_FROM}to {_ANY}"),
-    _Rule("use", "no", _PAST, r"(?:switch|migrate) (?:over |back )?to (?P<value>.+?)(?: from (?P<old>.+))?$"),
-    _Rule("use", "no", _PAST, rf"(?:replaced|swapped|traded(?: in)?) (?P<old>.+?) (?:with|for) {_ANY}"),
+    _Rule(
+        "use",
+        "no",
+        _PAST,
+        r"(?:switch|migrate) (?:over |back )?to (?!.* (?:for|as) )(?P<value>.+?)(?: from (?P<old>.+))?$",
+    ),
+    _Rule("use", "no", _PAST, rf"(?:replaced|swapped|ditched|drop|traded(?: in)?) (?P<old>.+?) (?:with|for) {_ANY}"),
 ]
 _LISTED = ("like", "allergy", "language")
 

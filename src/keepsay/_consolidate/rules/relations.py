@@ -21,12 +21,14 @@ _NUMBER_OR_DAY = re.compile(rf"\d+|{DAY}")
 def relation_slots(subject: Subject, predicate: Predicate) -> list[Slot]:
     rest = without_trailers(predicate.rest)
     frame = _SORTED.match(rest) or _LINKED.match(rest)
-    if not frame or len(plain_words(rest)) > MAX_VALUE_WORDS:
+    if not frame or predicate.verb in lex.MODALS or rest.startswith("and ") or len(plain_words(rest)) > MAX_VALUE_WORDS:
         return []
     value, link = frame["value"], rest[: frame.start("value")]
     # "Family is the source of strength" names no sort of value, as "plays the role of" does.
     has_sort = frame.re is _SORTED and bool(frame["link"] or predicate.verb != "be")
-    if not (has_sort or is_concrete(" ".join(value.split()[:3])) or _is_plain_fact(subject, predicate)):
+    if not (
+        has_sort or is_concrete(" ".join(value.partition(" and ")[0].split()[:3])) or _is_plain_fact(subject, predicate)
+    ):
         return []
     attribute, single = f"{predicate.verb} {link}", _single_valued(predicate, link, has_sort)
     if predicate.tense == "past" and predicate.verb != "be":

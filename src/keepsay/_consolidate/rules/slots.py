@@ -38,6 +38,8 @@ class Slot:
     def value_key(self) -> str:
         if self.attribute == "phone":
             return re.sub(r"\D", "", self.value)
+        if self.attribute == "email":
+            return self.value.lower()
         if self.attribute in ("like", "allergy") and self.value.islower():
             return re.sub(r"(?<=\w{3})(?<!s)s$", "", value_key(self.value))
         return value_key(self.value)

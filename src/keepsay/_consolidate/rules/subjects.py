@@ -31,7 +31,9 @@ _TITLED = re.compile(
     rf"(?:\w')?[(\"]?(?:{CAPITAL}|\d)"
 )
 _NO_NOUN_PHRASE = re.compile(
-    rf"^(?:\d+[.)] |(?i:{either(lex.SUBORDINATORS | lex.ADVERBS | lex.NEGATIONS)}) (?:I\b|[a-z]))|, I\b|[=\\]|Error:"
+    rf"^(?:\d+[.)] |(?i:{either(lex.SUBORDINATORS | lex.ADVERBS | lex.NEGATIONS)}) (?:I\b|[a-z]))|, I\b"
+    r"|\b[a-z]+ I$|ing I$|[=\\\[]|Error:|[a-z]: [a-z]"
+    rf"|^(?i:{either(lex.INSTRUCTING)}) {either(lex.DETERMINERS)}"
     r"|\b(?:me|my|we|so|there|please|Please(?= [a-z]))\b"
 )
 _FILLER = re.compile(r"^(?:(?:new|current|actual|real|correct|updated|all-time|absolute) )+")
@@ -96,7 +98,7 @@ def _whole(subject: Subject) -> Subject:
 
 def _belonging(holder: Subject, words: str) -> Subject:
     """What "my X" or "Dana's X" is: a side of its holder, or a thing of its own."""
-    noun = _FILLER.sub("", words)
+    noun = _FILLER.sub("", words.lower() if words.lower() in lex.KIN_NAMES else words)
     if noun.startswith("fav"):
         noun = " ".join(lex.SAME_WORDS.get(word, word) for word in noun.split())
     if noun == "name" and holder.aspect:
@@ -125,7 +127,7 @@ def _unowned(words: str) -> Subject | None:
     first, *others = plain_words(words) or [""]
     if not first or first in PAST or _NO_NOUN_PHRASE.search(words):
         return None
-    if others and _TITLED.match(words):
+    if others and _TITLED.match(words) and first not in ("While", "When", "Since", "Because"):
         return Subject(key=key_of(words), name=words, sort="named")
     if first.lower() in lex.NOT_SUBJECTS - {"the"} or len(others) > MAX_NOUN_WORDS or "," in words:
         return None

@@ -34,7 +34,7 @@ def value_slots(subject: Subject, predicate: Predicate) -> list[Slot]:
     if _CALLED_OFF.match(words) and not predicate.negated:
         gone = Slot(subject, "", "", "yes", positive=False, changed=True)
         return [replace(gone, attribute=_attribute(subject, side)) for side in ("date", "time")]
-    if became := _BECAME.match(words):
+    if not re.search(r"\b(?:can|is|are)\b", words) and (became := _BECAME.match(words)):
         return [] if predicate.negated or predicate.tense == "future" else new_value_slots(subject, became["value"])
     if predicate.tense == "past" and subject.sort != "named":
         return []
@@ -55,6 +55,7 @@ def _schedule(subject: Subject, words: str) -> list[Slot]:
     when = _WHEN.match(words)
     if not when or subject.aspect in lex.TRAITS | lex.RELATIONS or subject.aspect.startswith("favorite"):
         return []
+    subject = replace(subject, key=re.sub(r" (?:start )?(?:date|time)$", "", subject.key))
     if " due " in words and _head(subject) != "deadline" and not subject.aspect:
         subject = replace(subject, key=f"{subject.key} deadline")
     sides = {"date": ("on", when["day"] or when["later_day"]), "time": ("at", when["clock"] or when["bare"])}
@@ -77,7 +78,8 @@ def _identity(subject: Subject, words: str, *, stated: bool = False) -> list[Slo
     if subject.aspect == "birthday" or first in ("about", "around"):
         return [replace(slot, value=re.sub(r"^(?:on|about|around) ", "", value))] if is_concrete(value) else []
     if (place := re.match(r"(?:in|at) (.+)", value)) and subject.sort != "named":
-        return [replace(slot, attribute=_attribute(subject, "place"), value=place[1])]
+        attribute = subject.aspect if subject.aspect in lex.TRAITS else _attribute(subject, "place")
+        return [replace(slot, attribute=attribute, value=place[1])]
     if value in lex.COLOURS and not subject.aspect.endswith("color"):
         return [replace(slot, attribute=_attribute(subject, "color"))]
     if is_past(first) or first in lex.PREPOSITIONS - {"to"} or first == "born" or not _takes(subject, value, stated):

@@ -36,7 +36,9 @@ _GERUNDS = {form: verb for verb in sorted(STEMS) for form in _suffixed(verb, "in
 _MODIFIER = re.compile(rf"(?:({either(lex.NEGATIONS)})|{either(lex.ADVERBS)}) ")
 _CHANGE = re.compile(rf"\b(?<!right )(?<!for ){either(lex.CHANGE_MARKS)}")
 _ENDED = re.compile(r"(?:used to|(?:stopped|quit|gave up|given up)(?= \w+ing\b)) ")
-_BEGUN = re.compile(r"(?:started|began|begun|taken up|took up) (?=\w+ing\b)")
+_BEGUN = re.compile(
+    r"(?:started|began|begun|taken up|took up) (?=\w+ing\b)|(?:c[oa]me|gr[eo]wn?) to (?=l[io][kv]e|enjoy|hate)"
+)
 _INTENDED = re.compile(rf"(?:will|(?:going|about|planning|aiming|plans?|intends?) to(?= {either(STEMS)})|planning on) ")
 
 
@@ -71,7 +73,7 @@ def _read(so_far: Predicate) -> Predicate:
             replace(so_far, rest=so_far.rest[ended.end() :], negated=not so_far.negated, changed=True), "present"
         )
     if begun := _BEGUN.match(so_far.rest):
-        return _main(replace(so_far, rest=so_far.rest[begun.end() :], changed=True), "ongoing")
+        return _main(replace(so_far, rest=so_far.rest[begun.end() :], changed=True), "present")
     if intended := _INTENDED.match(so_far.rest):
         return replace(_read(replace(so_far, rest=so_far.rest[intended.end() :])), tense="future")
     first, _, rest = so_far.rest.partition(" ")

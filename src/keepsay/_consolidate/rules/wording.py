@@ -29,7 +29,9 @@ _POINTS_OUT = re.compile(
     rf"|{either(lex.LISTENER)})"
 )
 _OPENING = re.compile(rf"^(?i:{either(lex.NOT_SUBJECTS)})(?= [^A-Z])")
-_PRONOUN = re.compile(r"\b(?:it|its|they|them|their|he|him|his|she|her|hers|ones|one(?=$|,| (?:in|to|on|at|for)\b))\b")
+_PRONOUN = re.compile(
+    r"\b(?:it|its|they|them|their|he|him|his|she|her|hers|ones|one(?=$|,| (?:so|too|in|to|on|at|for)\b))\b"
+)
 _NOUN_BEFORE = re.compile(
     rf"\b(?:an?|the|my|our|some|\d+) (?!lot|bit|time|way|best|chance|idea|{either(lex.GROUPS)})\w+|(?<=\w )[A-Z][a-z]"
 )
