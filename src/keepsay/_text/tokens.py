@@ -28,6 +28,8 @@ _COSTS = {
     b"A": 0.7,
     b"Aa": 0.6,
     b"aA": 0.6,
+    b"Aaaaaaa": 0.7,
+    b"Aaaaaaaaa": 1.5,
     b"aaaaaaaaa": 0.4,
     b"n": 1.0,
     b"_n": 1.0,
