@@ -136,3 +136,10 @@ def test_every_budget_holds(texts, max_tokens):
     view = View(goal=texts[0], boundaries=boundaries, hints=texts[:2], steps=[step(text, text) for text in texts])
     assert estimate_tokens(render(view, max_tokens)) <= max_tokens
     assert estimate_tokens(shorten("; ".join(texts), max_tokens)) <= max_tokens
+
+
+def test_keys_that_are_data_and_choices_that_were_offered_are_kept():
+    table = json.dumps({f"Kettle {n}": {f"K-10{n}": {"colour": "red"}} for n in range(12)})
+    offer = "Before I go on, I have to know why you are sending it back. Is it 'too small' or is it \"broken\"?"
+    summary = summarise([step("list", table), step(offer, "The first.")])
+    assert all(kept in summary for kept in ("Kettle 11 K-1011", "too small", "broken", "The first."))

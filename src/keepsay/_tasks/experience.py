@@ -9,7 +9,8 @@ from keepsay._entries import Draft
 from keepsay._errors import ModelError
 from keepsay._log.append import admit
 from keepsay._space import Space
-from keepsay._store import tasks
+from keepsay._store import records, tasks
+from keepsay._store.records import Statement
 from keepsay._store.tasks import Node
 from keepsay._store.users import Tx
 from keepsay._tasks.path import Path, given
@@ -57,15 +58,28 @@ def finish(space: Space, task: str, *, success: bool, lesson: str | None) -> Non
 def similar(space: Space, goal: str) -> list[str]:
     """The ids of the procedure and the lessons whose goals are most like this one."""
     with space.read() as tx:
-        known = tasks.across_tasks(tx, "experience", most=SEARCHED)
+        known = list({node.text: node for node in tasks.across_tasks(tx, "experience", most=SEARCHED)}.values())
     likeness = _likeness(space, _line(mask_secrets(goal), 60), list(dict.fromkeys(map(_goal, known))))
     ranked = sorted((node for node in known if likeness[_goal(node)] >= 1), key=lambda node: -likeness[_goal(node)])
     return [node.id for type, most in _SHOWN.items() for node in [n for n in ranked if _type(n) == type][:most]]
 
 
 def texts(tx: Tx, root: Node) -> list[str]:
-    """A task keeps only the ids, so what the user has since forgotten is gone from its state too."""
-    return [_line(node.text, _SHOWN_TOKENS) for node in tasks.by_ids(tx, root.payload["experience"])]
+    """A task keeps only the ids, so what the user has since corrected or forgotten changes in its state too."""
+    nodes = tasks.by_ids(tx, root.payload["experience"])
+    derived = {row.event_key: row for row in records.by(tx, "event_key", (node.key for node in nodes))}
+    current = (_latest_wording(tx, derived[node.key]) if node.key in derived else node.text for node in nodes)
+    return [_line(text, _SHOWN_TOKENS) for text in dict.fromkeys(current) if text]
+
+
+def _latest_wording(tx: Tx, row: Statement) -> str:
+    seen = {row.id}
+    while row.ended_by:
+        if row.ended_by in seen or not (later := records.by(tx, "id", [row.ended_by])):
+            return ""
+        seen.add(row.ended_by)
+        row = later[0]
+    return row.text
 
 
 def _likeness(space: Space, goal: str, others: Sequence[str]) -> dict[str, float]:

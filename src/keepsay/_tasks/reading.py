@@ -17,6 +17,8 @@ _FAILURE = re.compile(
       | errors?"\s?:\s?(?:"[^"]|\{"|\[[{"]|true) | (?:ok|success)"\s?:\s?false | status"\s?:\s?"(?:error|fail))""",
     re.IGNORECASE | re.VERBOSE,
 )
+# A key like "A-1042" or "Blue Kettle" is itself data, as in a table of things by name.
+_KEY_AS_DATA = re.compile(r"\d\d|[ @/]")
 _NAME_KEYS = ("name", "tool", "function", "action", "command")
 
 
@@ -63,7 +65,10 @@ def leaves(data: Any) -> Iterator[Leaf]:
         if isinstance(item, str) and _DATA_START.match(item) and (inner := split_data(item))[1] and not inner[0]:
             pending += ((key, each, record) for each in reversed(inner[1]))
         elif isinstance(item, dict):
-            pending += ((name, each, record) for name, each in reversed(item.items()))
+            for name, each in reversed(item.items()):
+                pending.append((name, each, record))
+                if _KEY_AS_DATA.search(name):
+                    pending[-1:] = [("", each, record), ("", name, record)]
         elif isinstance(item, list):
             for each in reversed(item):
                 records += 1

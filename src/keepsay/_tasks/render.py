@@ -11,6 +11,8 @@ from keepsay._tasks.summarise import shorten, summarise
 from keepsay._tasks.types import Boundary, Step, Verdict
 from keepsay._text.tokens import MAX_CHARACTERS_PER_TOKEN, estimate_tokens, truncate
 
+Shrink = Callable[[str, int], str]
+
 REFERENCE_LENGTH = 6
 
 _LINE_TOKENS = 80
@@ -43,11 +45,12 @@ class _Line(NamedTuple):
     mark: str
     text: str
     weight: float
-    shrink: Callable[[str, int], str] = truncate
+    shrink: Shrink = truncate
 
 
-def render(view: View, max_tokens: int) -> str:
-    lines = _lines(view)
+def render(view: View, max_tokens: int, shorten: Shrink = shorten) -> str:
+    """A caller that renders often passes a `shorten` that remembers its results."""
+    lines = _lines(view, shorten)
     costs = [_cost(line.text, max_tokens) for line in lines]
     # Over budget, steps that the agent has already seen turn into notes before anything is cut.
     for place, step in enumerate(view.steps[:-1], len(lines) - len(view.steps)):
@@ -63,7 +66,7 @@ def render(view: View, max_tokens: int) -> str:
         least = min(range(1, len(lines)), key=lambda place: lines[place].weight)
         del lines[least], costs[least]
     fitted = [
-        line if share >= cost else line._replace(text=line.shrink(line.text, share))
+        line if share >= cost else line._replace(text=line.shrink(line.text, _rounded(share)))
         for line, cost, share in zip(lines, costs, shares, strict=True)
     ]
     return truncate(_join(fitted), max_tokens) if frame < max_tokens else truncate(view.goal, max_tokens)
@@ -73,11 +76,17 @@ def reference(id: str) -> str:
     return id[:REFERENCE_LENGTH]
 
 
+def _rounded(share: int) -> int:
+    """Down to one of a few sizes, so that an old summary reads the same from one step to the next."""
+    spare_bits = max(share.bit_length() - 3, 0)
+    return share >> spare_bits << spare_bits
+
+
 def _cost(text: str, max_tokens: int) -> int:
     return len(text) if len(text) > max_tokens * MAX_CHARACTERS_PER_TOKEN else estimate_tokens(text)
 
 
-def _lines(view: View) -> list[_Line]:
+def _lines(view: View, shorten: Shrink) -> list[_Line]:
     lines = [_Line("", "# Goal: ", view.goal, 8)]
     lines += (_Line("From earlier tasks", "- ", text, 0.9) for text in view.experience)
     for age, boundary in _aged(view.boundaries):
@@ -87,7 +96,7 @@ def _lines(view: View) -> list[_Line]:
         lines.append(_Line("Doubtful summaries: revise to them", mark, " ".join(doubt.problems), 3 + 1 / age))
     for age, hint in _aged(view.hints):
         lines.append(_Line("Tried and given up, because", "- ", truncate(hint, _LINE_TOKENS), 2 + 2 / age))
-    heading = "Warning: side effects of abandoned steps still stand" + (" (latest)" if view.unlisted_effects else "")
+    heading = "Warning: these side effects still stand, unless you undid them" + (" (latest)" if view.unlisted_effects else "")
     for age, step in _aged(view.side_effects):
         lines.append(_Line(heading, f"! [{reference(step.id)}] ", truncate(step.action, _LINE_TOKENS), 2 + 3 / age))
     for age, step in _aged(view.steps):
@@ -106,7 +115,7 @@ def _step(step: Step) -> str:
     return step.action + (f"\0! {step.warning}" if step.warning else "") + observation
 
 
-def _shrinker(step: Step) -> Callable[[str, int], str]:
+def _shrinker(step: Step) -> Shrink:
     def shrink(text: str, max_tokens: int) -> str:
         """The start of the step if that is most of it, or else notes on all of it."""
         start = truncate(text, max_tokens)

@@ -13,8 +13,8 @@ SUMMARY_TOKENS = 1000
 FOLD_TOKENS = 300
 
 _BRIEF = 70
-_SHORT_REPLY = 160
-_SMALL_DATA = 300
+_LONG_NOTE = 160
+_KEPT_WHOLE = 300
 _LONG_VALUE = 60
 _NOTE_TOKENS = 60
 _BETWEEN_NOTES = re.compile(r"; |\n")
@@ -29,6 +29,7 @@ _COURTESY = re.compile(
 )
 _OUTCOME = re.compile(r"\b(?:FAILED|DONE)\b")
 _KEYED_NUMBER = re.compile(r" \w{1,60}=-?\d{1,5}(?:\.\d+)?(?![\w\-:])")
+_QUOTED = re.compile(r"""(?<!\w)["'“‘]\w[\w \-]{1,40}[.,]?["'”’](?!\w)""")
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
 _CLOCK = re.compile(r"(?:\d{4}-\d\d-\d\dT)?\d\d:\d\d")
 _AMOUNT = re.compile(r"amount|price|cost|total|balance|fee\b", re.IGNORECASE)
@@ -66,7 +67,7 @@ def shorten(text: str, max_tokens: int) -> str:
     if _fits(text, max_tokens):
         return text
     # The numbers of bulky records go first: with a record's identifier they can be looked up again.
-    text = "; ".join(_KEYED_NUMBER.sub("", note) if note[_SHORT_REPLY:] else note for note in text.split("; "))
+    text = "; ".join(_KEYED_NUMBER.sub("", note) if note[_LONG_NOTE:] else note for note in text.split("; "))
     if _fits(text, max_tokens):
         return text
     notes = [piece for note in dict.fromkeys(_BETWEEN_NOTES.split(text)) for piece in _pieces(note)]
@@ -86,7 +87,7 @@ def _fits(text: str, max_tokens: int) -> bool:
 
 def _pieces(note: str) -> list[str]:
     """A long note sentence by sentence, or in runs of words, so that part of it can be kept."""
-    if len(note) <= _SHORT_REPLY:
+    if len(note) <= _LONG_NOTE:
         return [note] if note.strip() else []
     return [run.strip() for span in sentences(note) for run in re.findall(r".{1,159}(?:\s|\Z)|.{159}", span.of(note))]
 
@@ -127,13 +128,14 @@ def _action(text: str, known: _Known) -> str:
         known.learn(prose)
         return _one_line(prose)
     # At length, an agent mostly restates what it has seen. The values that it worked out itself are news.
-    return " ".join(value for value in values(prose) if not _CLOCK.match(value) and value[2:] and known.learn(value))
+    stated = [*(value for value in values(prose) if value[2:] and not _CLOCK.match(value)), *_QUOTED.findall(prose)]
+    return " ".join(value for value in stated if known.learn(value))
 
 
 def _observation(text: str, known: _Known, *, whole: bool) -> str:
     prose, data = split_data(text)
     said = truncate(_one_line(prose), _NOTE_TOKENS) if whole else _said(prose, known)
-    found = _records(leaves(data), known, small=len(text) <= _SMALL_DATA)
+    found = _records(leaves(data), known, small=len(text) <= _KEPT_WHOLE)
     return f"{said} {found}".strip() or ("nothing" if data and not any(data) else "")
 
 
@@ -146,7 +148,7 @@ def _said(prose: str, known: _Known) -> str:
         elif _COURTESY.match(sentence):
             keep = False
         else:
-            keep = len(prose) <= _SHORT_REPLY or sentence == spans[0].of(prose) or bool(_REQUIREMENT.search(sentence))
+            keep = len(prose) <= _KEPT_WHOLE or sentence == spans[0].of(prose) or bool(_REQUIREMENT.search(sentence))
         if keep:
             known.learn(sentence)
             kept.append(_one_line(sentence))

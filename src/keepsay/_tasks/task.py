@@ -1,6 +1,7 @@
-"""A task as its agent sees it. The handle holds nothing but the id, so any process can take the task up."""
+"""A task as its agent sees it. All of it is in the store, so any process can take it up."""
 
 import logging
+from functools import lru_cache
 from typing import Any
 
 from keepsay import _checks as checks
@@ -15,6 +16,7 @@ from keepsay._tasks.maintain import maintain
 from keepsay._tasks.path import Path, as_boundary, as_step, given
 from keepsay._tasks.reading import looks_failed
 from keepsay._tasks.render import View, render
+from keepsay._tasks.summarise import shorten
 from keepsay._tasks.tools import tools_for
 from keepsay._tasks.tree import describe, tree_of
 from keepsay._tasks.types import Boundary, Revision, Step, TaskInfo, TaskNode, TaskState, Verdict
@@ -34,6 +36,7 @@ class Task:
         self._space = space
         self.id = id
         self.goal = goal
+        self._shorten = lru_cache(maxsize=128)(shorten)
 
     def __repr__(self) -> str:
         return f"Task(id={self.id!r}, goal={self.goal!r})"
@@ -89,7 +92,7 @@ class Task:
         with self._space.read() as tx:
             path = Path(self._space, tx, self.id)
             view = path.view(experience.texts(tx, path.root))
-        text = render(view, max_tokens)
+        text = render(view, max_tokens, self._shorten)
         return TaskState(text=text, tokens=estimate_tokens(text), boundaries=(*view.boundaries,), steps=(*view.steps,))
 
     def expand(self, id: str) -> list[Step]:
