@@ -4,15 +4,18 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from keepsay._consolidate import accepted, derive
+from keepsay._consolidate.claims import Batch
+from keepsay._consolidate.written import WRITTEN, is_wordless
 from keepsay._entries import Entry
 from keepsay._indexing import index_entries
 from keepsay._space import Space
-from keepsay._store import jobs, passages, tasks, vault
+from keepsay._store import jobs, passages, proposals, tasks, vault
 from keepsay._store.users import Tx
 from keepsay._vault import intake as vault_intake
 
 UNSEARCHED = ("task", "entity", "secret", "pack", "tombstone")
-VAULT = "vault"
+VAULT, PROPOSALS = "vault", "proposals"
 
 
 def seal(space: Space, entry: Entry) -> tuple[Entry, Mapping[str, Any]]:
@@ -29,21 +32,30 @@ def begin(space: Space, tx: Tx, entries: Sequence[Entry]) -> None:
 
 def make_findable(space: Space, tx: Tx, entries: Sequence[Entry]) -> None:
     """Indexes entries by their words, and queues the rest of the work on them. `retract` undoes it."""
-    searched = [entry for entry in entries if entry.type not in UNSEARCHED and not entry.superseded]
+    current = [entry for entry in entries if entry.type not in UNSEARCHED and not entry.superseded]
+    searched = [entry for entry in current if not is_wordless(entry)]
     index_entries(tx, searched)
     jobs.add(tx, [entry.key for entry in searched], ("embed", "derive"))
+    if blanked := [entry for entry in entries if accepted.BLANK in entry.text]:
+        accepted.drop_blanked(tx, Batch(entries=blanked, profile=space.profile(tx)))
+    derive.derive_now(space, tx, [entry for entry in current if entry.type in WRITTEN])
 
 
 def retract(space: Space, tx: Tx, event_keys: Sequence[int]) -> None:
     """Takes back all that was derived from these events, which are about to be deleted, retired or changed."""
     if event_keys:
-        passages.remove_of_events(tx, event_keys)
-        jobs.remove(tx, event_keys)
+        borrowers = accepted.release(tx, event_keys)
+        keys = [*event_keys, *(entry.key for entry in borrowers)]
+        derive.retract(tx, keys)
+        passages.remove_of_events(tx, keys)
+        jobs.remove(tx, keys)
+        make_findable(space, tx, borrowers)
         tx.note_removal()
 
 
 def clear(tx: Tx) -> None:
     """Removes all of the user's derived memory."""
+    derive.clear(tx)
     passages.clear(tx)
     jobs.clear(tx)
     tasks.clear(tx)
@@ -52,6 +64,8 @@ def clear(tx: Tx) -> None:
 def attach(tx: Tx, entry: Entry, attachments: Mapping[str, Any]) -> None:
     """Stores what travels with an entry."""
     vault_intake.project(tx, entry, attachments.get(VAULT, ()))
+    if PROPOSALS in attachments:
+        accepted.attach(tx, entry, attachments[PROPOSALS])
 
 
 def attachments(tx: Tx, event_keys: Sequence[int]) -> Mapping[int, Mapping[str, Any]]:
@@ -59,4 +73,6 @@ def attachments(tx: Tx, event_keys: Sequence[int]) -> Mapping[int, Mapping[str, 
     found: defaultdict[int, dict[str, Any]] = defaultdict(dict)
     for key, value in vault.values_by_event(tx, event_keys):
         found[key].setdefault(VAULT, []).append(vars(value))
+    for key, kept in proposals.of_events(tx, event_keys).items():
+        found[key][PROPOSALS] = kept
     return found

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from keepsay._consolidate import derive
 from keepsay._embed import embed_passages
 from keepsay._entries import Entry
 from keepsay._log.expiry import expire
@@ -35,7 +36,7 @@ def _embed(space: Space, entries: Sequence[Entry]) -> Apply | None:
 
 STAGES = (
     Stage("embed", 128, _embed, lambda space: space.runtime.embedding.embedder is not None),
-    Stage("derive", 64, lambda space, entries: lambda tx: None),
+    Stage("derive", 64, derive.prepare),
 )
 
 # Each is called as upkeep(space, thorough), often, and returns at once when nothing is due.
