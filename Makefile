@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint soak
 
 demo: .venv/.demo
 	$(BIN)/keepsay demo
 
 test: .venv/.dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+soak: .venv/.dev
+	SOAK_KILLS=200 $(BIN)/pytest tests/faults
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -11,7 +11,7 @@ from keepsay import _checks as checks
 from keepsay import _lookup, _status
 from keepsay._entries import Draft
 from keepsay._errors import InputError
-from keepsay._log import browse, calls, profile, rebuild
+from keepsay._log import browse, calls, copies, profile, rebuild
 from keepsay._log.vault import Vault
 from keepsay._opening import OpenStore
 from keepsay._reader.results import Answer, ChatReply
@@ -257,7 +257,11 @@ class Memory:
 
     def export(self, path: str | os.PathLike[str]) -> int:
         """Writes this user's whole log to a file that `import_files` reads, and counts its entries."""
-        return calls.export(self._space, path)
+        return copies.export(self._space, path)
+
+    def backup(self, path: str | os.PathLike[str]) -> None:
+        """Copies a SQLite store, with all of its users, to a new file. It is safe while the store is in use."""
+        copies.backup(self._space, path)
 
     def rebuild(self, *, reembed: bool = False) -> Status:
         """Derives everything anew from the log. `reembed` first moves the whole store to this memory's embedder."""

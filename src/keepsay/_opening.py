@@ -14,7 +14,7 @@ from keepsay._worker.background import Background
 
 
 class OpenStore:
-    """Closed by `close`, when the last Memory on it is collected, or when the program ends."""
+    """Closed by `close`, when nothing that uses it is left, or when the program ends."""
 
     def __init__(self, settings: Settings, *, background: bool) -> None:
         retention(settings)
@@ -31,7 +31,7 @@ class OpenStore:
             self._background.start()
 
     def space(self, user: str) -> Space:
-        space = Space(self.runtime, user)
+        space = Space(self.runtime, user, keeps_open=self)
         self._background.serve(user)
         return space
 

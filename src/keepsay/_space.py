@@ -56,11 +56,12 @@ class Runtime:
 
 
 class Space:
-    def __init__(self, runtime: Runtime, user: str) -> None:
+    def __init__(self, runtime: Runtime, user: str, *, keeps_open: object = None) -> None:
         if label("user", user) != user:
             raise InputError(f"A user's name must be printable text that is not empty, not {user!r}.")
         self.runtime = runtime
         self.user = user
+        self._keeps_open = keeps_open
         with runtime.database.read() as connection:
             user_id = users.find(connection, user)
         if user_id is None:

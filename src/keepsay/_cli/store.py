@@ -59,6 +59,16 @@ def export_command(memory: Memory, file: str, as_json: bool) -> None:
         show({"exported": count}, as_json, lambda: f"Exported {counted(count, 'event')} to {file}.")
 
 
+@click.command("backup")
+@click.argument("file")
+@json_option
+@with_memory
+def backup_command(memory: Memory, file: str, as_json: bool) -> None:
+    """Copy a SQLite store to a new FILE. It is safe while the store is in use."""
+    memory.backup(file)
+    show({"backup": file}, as_json, lambda: f"Backed up to {file}. The vault's key is not in it: keep that too.")
+
+
 @click.command("profile")
 @click.option("--name", "names", multiple=True, help="A name that means the user. Repeatable; replaces the old ones.")
 @click.option("--timezone", help="An IANA name, such as Europe/Oslo.")

@@ -1,10 +1,7 @@
 """The writes that callers make, from their arguments to the log."""
 
-import os
-import tempfile
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from keepsay import _checks as checks
@@ -12,7 +9,6 @@ from keepsay._entries import Draft
 from keepsay._errors import InputError
 from keepsay._log import derived
 from keepsay._log.append import append, commit, sealed
-from keepsay._log.export import export_lines
 from keepsay._log.forget import forget_selection
 from keepsay._log.intake import check, drafts_of
 from keepsay._space import Space
@@ -53,20 +49,3 @@ def forget_where(space: Space, selection: Selection, *, everything: bool) -> int
             derived.clear(tx)
             vault.clear_accesses(tx)
     return count
-
-
-def export(space: Space, path: str | os.PathLike[str]) -> int:
-    """Writes a private file, whole or not at all, and counts its entries."""
-    target = Path(path).expanduser()
-    if target.resolve() == space.runtime.database.path:
-        raise InputError("That file is the store itself. Name another for the export.")
-    try:
-        with tempfile.TemporaryDirectory(dir=target.parent) as folder:
-            partial = Path(folder, "export")
-            partial.touch(mode=0o600)
-            with partial.open("w", encoding="utf-8", newline="\n") as file:
-                lines = sum(1 for line in export_lines(space) if file.write(line))
-            partial.replace(target)
-    except OSError as error:
-        raise InputError(f"The export cannot be written to {target}: {error.strerror}.") from error
-    return lines - 2

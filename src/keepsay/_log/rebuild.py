@@ -3,7 +3,7 @@
 from keepsay._errors import InputError
 from keepsay._log import derived
 from keepsay._space import Space
-from keepsay._store import jobs, log, properties, users, vectors
+from keepsay._store import integrity, jobs, log, properties, users, vectors
 from keepsay._store.log import Selection
 from keepsay._store.users import Tx
 
@@ -13,6 +13,7 @@ PAGE = 1_000
 def rebuild(space: Space) -> None:
     """One transaction, so that every event stays findable by its words throughout."""
     with space.write() as tx:
+        integrity.rebuild_word_index(tx.connection)  # Deleting from an index that is out of step would fail.
         derived.clear(tx)
         key = 0
         while entries := log.after(tx, key, PAGE):

@@ -1,0 +1,130 @@
+"""Checks the store, the models and the extras, and says how to mend what is wrong."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Literal
+
+import click
+
+from keepsay._cli.common import counted, json_option, llm_option, show, store_option, user_option
+from keepsay._errors import KeepsayError, StoreError
+
+if TYPE_CHECKING:
+    from keepsay._space import Space
+
+EXTRAS = {
+    "postgres": "psycopg",
+    "llm": "pydantic_ai",
+    "server": "fastapi",
+    "screen": "rapidocr",
+    "pdf": "pypdfium2",
+    "audio": "faster_whisper",
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    state: Literal["ok", "absent", "problem"]
+    detail: str
+
+
+@click.command("doctor")
+@store_option
+@user_option
+@llm_option
+@json_option
+def doctor_command(store: str | None, user: str | None, llm: str | None, as_json: bool) -> None:
+    """Check the store, the models and the extras. A named language model is asked one short question."""
+    findings = [*_of_memory(store, user, llm), *_of_extras()]
+    show(findings, as_json, lambda: "\n".join(f"{each.state:<9}{each.check:<10}{each.detail}" for each in findings))
+    if any(each.state == "problem" for each in findings):
+        raise SystemExit(1)
+
+
+def _of_memory(store: str | None, user: str | None, llm: str | None) -> Iterator[Finding]:
+    from keepsay._memory import Memory
+
+    checks: dict[str, Callable[[Space], str]] = {
+        "store": _store,
+        "jobs": _jobs,
+        "embedder": _embedder,
+        "llm": _llm,
+        "vault": _vault,
+    }
+    try:
+        with Memory(store, user, llm, background=False) as memory:
+            for name, check in checks.items():
+                try:
+                    yield Finding(name, "ok", check(memory._space))
+                except KeepsayError as error:
+                    yield Finding(name, "problem", str(error))
+    except KeepsayError as error:
+        yield Finding("opening", "problem", str(error))
+
+
+def _of_extras() -> Iterator[Finding]:
+    for extra, module in EXTRAS.items():
+        if find_spec(module):
+            yield Finding(extra, "ok", "extra installed")
+        else:
+            yield Finding(extra, "absent", f'if you need it, run this in your Keepsay clone: pip install ".[{extra}]"')
+
+
+def _store(space: Space) -> str:
+    from keepsay._store import integrity
+
+    database = space.runtime.database
+    with database.read() as connection:
+        if damage := integrity.damage(connection):
+            raise StoreError(f"The file is damaged ({damage[0]}). Restore a backup, or export it into a new store.")
+    with database.write() as connection:
+        if stale := integrity.stale_derivations(connection):
+            raise StoreError(f"The log is whole, but {' and '.join(stale)}. Run `keepsay rebuild`.")
+    return database.name
+
+
+def _jobs(space: Space) -> str:
+    from keepsay._status import status
+
+    now = status(space)
+    for failure in now.failures:
+        what = f"{failure.stage} failed for {counted(failure.events, 'event')}"
+        raise KeepsayError(f"{what}: {failure.error} Mend that, then run `keepsay consolidate`.")
+    return f"{counted(sum(now.pending.values()), 'job')} waiting"
+
+
+def _embedder(space: Space) -> str:
+    from keepsay._store import properties
+
+    embedding = space.runtime.embedding
+    if embedding.embedder is None:
+        return "switched off: search goes by words"
+    with space.read() as tx:
+        stored_with = properties.get(tx.connection, properties.EMBEDDER)
+    embedding.embed(["Is it working?"], stored_with=stored_with)
+    return embedding.embedder.name
+
+
+def _llm(space: Space) -> str:
+    from keepsay._models.llm import Message
+
+    if (llm := space.llm) is None:
+        return "none named: the built-in rules are used"
+    llm.turn("Reply with one word.", [Message("user", "Say yes.")])
+    return llm.name
+
+
+def _vault(space: Space) -> str:
+    from keepsay._store import vault
+    from keepsay._vault.keyring import open_keyring
+
+    with space.read() as tx:
+        values = vault.values(tx)
+    if not values:
+        return "empty"
+    open_keyring(space)
+    return f"{counted(len(values), 'value')}, and the key fits"

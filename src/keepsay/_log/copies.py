@@ -1,0 +1,48 @@
+"""Copies of memory in files of the user's: an export of their log, or a backup of the store."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from keepsay._errors import InputError
+from keepsay._log.export import export_lines
+from keepsay._space import Space
+from keepsay._store.upgrade import copy_file
+
+
+def export(space: Space, path: str | os.PathLike[str]) -> int:
+    with _written_whole(space, path) as partial, partial.open("w", encoding="utf-8", newline="\n") as file:
+        lines = sum(1 for line in export_lines(space) if file.write(line))
+    return lines - 2  # The header and the closing count are not entries.
+
+
+def backup(space: Space, path: str | os.PathLike[str]) -> None:
+    store = space.runtime.database.path
+    if store is None:
+        raise InputError("Back up a PostgreSQL store with pg_dump, or write one user's log with `keepsay export`.")
+    if Path(path).expanduser().exists():
+        raise InputError(f"{path} exists, and might be a store in use. Name a new file for the backup.")
+    with _written_whole(space, path) as partial:
+        copy_file(store, partial)
+
+
+@contextmanager
+def _written_whole(space: Space, path: str | os.PathLike[str]) -> Iterator[Path]:
+    """A private file that takes the given name only when it is complete."""
+    target = Path(path).expanduser()
+    if target.resolve() == space.runtime.database.path:
+        raise InputError("That file is the store itself. Name another for the copy.")
+    if target.exists() and not target.is_file():
+        raise InputError(f"{target} is a folder or a device. Name a file for the copy.")
+    try:
+        with tempfile.TemporaryDirectory(dir=target.parent) as folder:
+            partial = Path(folder, "copy")
+            partial.touch(mode=0o600)
+            yield partial
+            with partial.open("r+b") as written:
+                os.fsync(written.fileno())
+            partial.replace(target)
+    except OSError as error:
+        raise InputError(f"{target} cannot be written: {error.strerror}.") from error
