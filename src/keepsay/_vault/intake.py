@@ -98,8 +98,9 @@ def _mentions(entry: Entry) -> Iterator[Mention]:
         if not match["id"] or match["id"] in seen:
             continue
         seen.add(match["id"])
-        sensitivity = entry.payload.get("sensitivity")
-        if entry.source == VAULT_SOURCE and sensitivity in get_args(Sensitivity) and match.end() == len(entry.text):
+        fields = entry.payload.get("fields") if entry.source == VAULT_SOURCE else None
+        sensitivity = fields.get("sensitivity") if isinstance(fields, dict) else None
+        if sensitivity in get_args(Sensitivity) and match.end() == len(entry.text):
             caption = text[: match.start()].removesuffix(": ")
         else:
             caption, sensitivity = _words_around(text, match), None

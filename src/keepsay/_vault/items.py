@@ -1,26 +1,35 @@
 """What the vault holds, as far as it can be told without the key."""
 
 import logging
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, cast
 
+from keepsay import _checks as checks
+from keepsay._errors import InputError, NotFoundError
 from keepsay._space import Space
+from keepsay._store import log, records
 from keepsay._store import vault as stored
 from keepsay._store.users import Tx
 from keepsay._store.vault import DatedMention
 from keepsay._text.secrets import PLACEHOLDER, placeholder
 from keepsay._text.words import terms
-from keepsay._types import Hit
+from keepsay._types import Hit, Record
 from keepsay._vault import keys
 
 Sensitivity = Literal["low", "medium", "high"]
 
+_REFERENCE = re.compile(r"\[?(?:vault:)?([a-z]{4,20})\]?")
+
 
 @dataclass(frozen=True, kw_only=True)
 class VaultItem:
-    """A value in the vault, without the value. `available` is False when that stayed on another device."""
+    """A value in the vault, without the value.
+
+    It is not `available` if it stayed on another device, and not `encrypted` if it is a contact said in a message.
+    """
 
     id: str
     type: str
@@ -29,6 +38,7 @@ class VaultItem:
     at: datetime
     sources: tuple[str, ...]
     available: bool = True
+    encrypted: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,6 +75,33 @@ def items(tx: Tx, ids: Sequence[str] | None = None) -> list[VaultItem]:
     return sorted(found, key=lambda item: (item.at, item.id), reverse=True)
 
 
+def find(tx: Tx, reference: str) -> VaultItem:
+    """The item that an id, its start or a placeholder names, or the only one in the event or record that it names."""
+    spelled = _REFERENCE.fullmatch(checks.label("id", reference).strip())
+    ids = stored.ids_by_prefix(tx, spelled[1]) if spelled else []
+    if spelled and not ids:
+        holders = [*log.by_prefix(tx, spelled[1], 2), *records.by_prefix(tx, spelled[1], 2)]
+        held = {match["id"] for holder in holders for match in PLACEHOLDER.finditer(holder.text) if match["id"]}
+        ids = [item.id for item in items(tx, list(held))]
+    if not ids:
+        raise NotFoundError("This user's vault has no item with that id. See `keepsay vault list`.")
+    if len(ids) > 1:
+        raise InputError(f"That id fits {len(ids)} vault items. Name one of them: {', '.join(sorted(ids)[:10])}.")
+    return items(tx, ids)[0]
+
+
+def as_record(tx: Tx, item_id: str) -> Record:
+    item = find(tx, item_id)
+    fields = {"type": item.type, "caption": item.caption, "sensitivity": item.sensitivity}
+    return Record(
+        id=item.id, kind="vault", text=_text(item), at=item.at, learned_at=item.at, sources=item.sources, fields=fields
+    )
+
+
+def _text(item: VaultItem) -> str:
+    return f"{item.caption}: {placeholder(item.id)}"
+
+
 def matching(candidates: Iterable[VaultItem], query: str) -> list[VaultItem]:
     """Those whose caption or type shares words with the query, best first. Captions reach no embedder."""
     wanted = set(terms(query))
@@ -77,7 +114,7 @@ def search_hits(space: Space, query: str, limit: int) -> list[Hit]:
     with space.read() as tx:
         hidden = [item for item in items(tx) if item.sensitivity == "high"]
     return [
-        Hit(id=item.id, kind="vault", text=f"{item.caption}: {placeholder(item.id)}", at=item.at, sources=item.sources)
+        Hit(id=item.id, kind="vault", text=_text(item), at=item.at, sources=item.sources)
         for item in matching(hidden, query)[:limit]
     ]
 

@@ -1,0 +1,28 @@
+"""Exchanging memory with another of the user's stores."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from keepsay._cli.common import counted, finish, json_option, show, with_memory
+
+if TYPE_CHECKING:
+    from keepsay._memory import Memory
+
+
+@click.command("sync")
+@click.argument("other")
+@click.option("--vault", is_flag=True, help="Copy vault values too, still encrypted.")
+@json_option
+@with_memory
+def sync_command(memory: Memory, other: str, vault: bool, as_json: bool) -> None:
+    """Exchange memory, both ways, with another of your stores.
+
+    OTHER is a file, created if it is missing, or a postgresql:// URL.
+    """
+    report = memory.sync(other, vault=vault)
+    values = f" Copied {counted(report.vault_values, 'vault value')}." if vault else ""
+    show(report, as_json, lambda: f"Sent {report.sent:,} and received {report.received:,} log entries.{values}")
+    finish(memory)

@@ -1,0 +1,1 @@
+"""Memory that leaves or enters a store: exports, packs and sync."""

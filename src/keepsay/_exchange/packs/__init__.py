@@ -1,0 +1,1 @@
+"""Signed files of chosen memory, for sharing with other people."""

@@ -1,0 +1,88 @@
+"""Which memory goes into a pack."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import get_args
+from zoneinfo import ZoneInfo
+
+from keepsay._entries import Entry
+from keepsay._exchange.packs.file import MAX_ITEMS, too_many
+from keepsay._exchange.packs.shelf import without_vault
+from keepsay._exchange.packs.types import PackItem
+from keepsay._space import Space
+from keepsay._store import edits, log, record_views
+from keepsay._store.log import Selection
+from keepsay._store.users import Tx
+from keepsay._text.secrets import MASK
+from keepsay._text.words import fold
+from keepsay._types import Record, RecordKind
+from keepsay._vault.contacts import contacts
+
+_PAGE = 1_000
+_SAID = ("message", "document")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choice:
+    topic: str | None = None
+    kind: RecordKind | None = None
+    entity: str | None = None
+    since: datetime | None = None
+    until: datetime | None = None
+
+    def admits(self, text: str, at: datetime) -> bool:
+        if (self.since and at < self.since) or (self.until and at >= self.until):
+            return False
+        return not self.entity or bool(re.search(rf"(?<![a-z\d]){re.escape(fold(self.entity))}(?![a-z\d])", fold(text)))
+
+
+def chosen_items(space: Space, choice: Choice, *, sources: bool, from_packs: bool) -> list[PackItem]:
+    now = space.now()
+
+    def may_leave(entry: Entry) -> bool:
+        return (from_packs or not entry.from_pack) and not (entry.expires_at and entry.expires_at <= now)
+
+    with space.read() as tx:
+        records = [record for record in _records(space, tx, choice.kind) if choice.admits(record.text, record.at)]
+        stated = log.by_ids(tx, (each for record in records for each in record.sources))
+        stated = {id_: entry for id_, entry in stated.items() if may_leave(entry)}
+        # One person's core memory is only a fact about them to anyone else.
+        items = [
+            PackItem(kind="semantic" if record.kind == "core" else record.kind, text=record.text, at=record.at)
+            for record in records
+            if not stated.keys().isdisjoint(record.sources)
+        ]
+        if sources:
+            if not (choice.kind or choice.topic):
+                stated |= {entry.id: entry for entry in _messages(tx, choice) if may_leave(entry)}
+            corrected = edits.corrections(tx, stated)
+            items += (_message(entry) for entry in stated.values() if entry.type in _SAID and entry.id not in corrected)
+        private = sorted({contact.value for contact in contacts(tx, outdated=True)}, key=len, reverse=True)
+    if len(items) > MAX_ITEMS:
+        raise too_many()
+    in_vault = re.compile("|".join(map(re.escape, private)) or "(?!)", re.IGNORECASE)
+    cleaned = (replace(item, text=in_vault.sub(MASK, without_vault(item.text))) for item in items)
+    return sorted(cleaned, key=lambda item: item.at)
+
+
+def _records(space: Space, tx: Tx, only: RecordKind | None) -> Iterator[Record]:
+    for kind in get_args(RecordKind):
+        if kind != "vault" and only in (None, kind):
+            beyond = None
+            while rows := record_views.page(tx, kind, limit=_PAGE, beyond=beyond, outdated=False):
+                yield from record_views.as_records(tx, rows, ZoneInfo(space.profile(tx).timezone))
+                beyond = (*rows[-1].moment, rows[-1].id)
+
+
+def _messages(tx: Tx, choice: Choice) -> Iterator[Entry]:
+    selection, beyond = Selection(since=choice.since, until=choice.until, types=_SAID), None
+    while entries := log.in_time_order(tx, selection, limit=_PAGE, beyond=beyond):
+        yield from (entry for entry in entries if choice.admits(f"{entry.speaker or ''} {entry.text}", entry.at))
+        beyond = entries[-1]
+
+
+def _message(entry: Entry) -> PackItem:
+    speaker = entry.speaker or (None if entry.role == "user" else entry.role.title())
+    return PackItem(kind="event", text=entry.text, at=entry.at, speaker=speaker)

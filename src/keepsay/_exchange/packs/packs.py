@@ -1,0 +1,153 @@
+"""`memory.packs`."""
+
+import builtins
+import os
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from keepsay import _checks as checks
+from keepsay._errors import ConflictError, InputError
+from keepsay._exchange.packs import catalogue as catalogues
+from keepsay._exchange.packs import file, identity, shelf
+from keepsay._exchange.packs.choice import Choice, chosen_items
+from keepsay._exchange.packs.file import Opened
+from keepsay._exchange.packs.types import Pack, PackItem
+from keepsay._space import Space
+from keepsay._store import scrub
+from keepsay._text.words import fold
+from keepsay._types import RecordKind, Time
+
+Location = str | os.PathLike[str]
+
+
+class Packs:
+    """Signed files of chosen memory. A `catalogue` is a folder or an address; the default is KEEPSAY_CATALOGUE."""
+
+    def __init__(self, space: Space) -> None:
+        self._space = space
+
+    def choose(
+        self,
+        *,
+        topic: str | None = None,
+        kind: RecordKind | None = None,
+        entity: str | None = None,
+        since: Time | None = None,
+        until: Time | None = None,
+        everything: bool = False,
+        sources: bool = False,
+        from_packs: bool = False,
+    ) -> builtins.list[PackItem]:
+        """Exactly what would leave: the current records that meet every condition. Look, then pass it to `create`.
+
+        `sources` adds the messages themselves, and `from_packs` what came from other people's packs.
+        """
+        choice = Choice(
+            topic=checks.optional_label("topic", topic),
+            kind=None if kind is None else checks.choice("kind", kind, RecordKind),
+            entity=checks.optional_label("entity", entity),
+            since=self._space.time(since),
+            until=self._space.time(until),
+        )
+        if (choice == Choice()) != everything:
+            raise InputError("Choose by topic, kind, entity or time, or else everything (--all); one of the two.")
+        return chosen_items(self._space, choice, sources=sources, from_packs=from_packs)
+
+    def create(
+        self,
+        path: Location,
+        items: Iterable[PackItem],
+        *,
+        name: str | None = None,
+        title: str | None = None,
+        description: str = "",
+        author: str | None = None,
+        licence: str = "All rights reserved",
+        version: int = 1,
+        recipients: Sequence[str] = (),
+        passphrase: str | None = None,
+    ) -> Pack:
+        """Writes and signs a pack. Its `name`, by default from the file's, is what an update is known by."""
+        target = Path(path).expanduser()
+        if target.exists() and not file.looks_like_a_pack(target):
+            raise InputError(f"{target} exists and is not a pack, so it was left alone. Name another file.")
+        if not (listed := [replace(item, text=shelf.without_vault(item.text)) for item in items]):
+            raise InputError("Nothing was chosen, so no pack was written. Choose more, or add the source messages.")
+        name = name or "-".join(re.findall(r"[a-z0-9]+", fold(target.stem)))
+        manifest, data = file.encode(
+            listed,
+            name=name,
+            title=title or name,
+            description=shelf.without_vault(description),
+            author=next(iter(self._space.profile().names), "") if author is None else author,
+            licence=licence,
+            version=version,
+            created_at=self._space.now(),
+        )
+        keys = [recipients] if isinstance(recipients, str) else recipients
+        file.write_bytes(target, file.encrypt(data, keys, passphrase))
+        return manifest.as_pack()
+
+    def inspect(
+        self, pack: Location, *, passphrase: str | None = None, catalogue: Location | None = None
+    ) -> tuple[Pack, builtins.list[PackItem]]:
+        """Verifies a file, or a catalogue's pack of that name, and returns what it holds. Nothing is stored."""
+        opened = open_pack(self._space, pack, passphrase, catalogue)
+        return opened.manifest.as_pack(), opened.items
+
+    def add(
+        self,
+        pack: Location,
+        *,
+        passphrase: str | None = None,
+        catalogue: Location | None = None,
+        fingerprint: str | None = None,
+    ) -> Pack:
+        """Verifies a pack and makes it searchable, in place of an older version. `fingerprint` insists on a signer."""
+        opened = open_pack(self._space, pack, passphrase, catalogue, fingerprint)
+        shelf.install(self._space, opened)
+        return opened.manifest.as_pack()
+
+    def list(self) -> builtins.list[Pack]:
+        """The packs that were added. Their hits have the source "pack:NAME"."""
+        with self._space.read() as tx:
+            return [manifest.as_pack() for manifest in shelf.manifests(tx)]
+
+    def remove(self, name: str) -> None:
+        """Destroys a pack's content and all that was derived from it."""
+        shelf.remove(self._space, checks.label("name", name))
+        scrub.run_if_due(self._space.runtime.database)
+
+    def publish(self, path: Location, catalogue: Location | None = None) -> Pack:
+        """Copies a pack into a catalogue's folder and lists it in the index."""
+        data = file.read_bytes(Path(path).expanduser())
+        return catalogues.publish(_catalogue(self._space, catalogue), data, str(path)).as_pack()
+
+    def search(self, query: str = "", catalogue: Location | None = None) -> builtins.list[Pack]:
+        """A catalogue's packs, best match first. The query is not sent anywhere."""
+        return [manifest.as_pack() for manifest in catalogues.search(_catalogue(self._space, catalogue), query)]
+
+    def key(self) -> str:
+        """This machine's public key, for those who want to encrypt a pack to it."""
+        return identity.public_text(identity.own_key())
+
+
+def open_pack(
+    space: Space, pack: Location, passphrase: str | None, catalogue: Location | None, fingerprint: str | None = None
+) -> Opened:
+    path, location = Path(pack).expanduser(), catalogue or space.runtime.settings.get("catalogue")
+    if location and isinstance(pack, str) and not os.path.isfile(path):  # noqa: PTH113 - it never raises
+        opened = catalogues.fetch(str(location), pack)
+    else:
+        opened = file.decode(file.read_bytes(path), str(pack), passphrase)
+    if fingerprint is not None and fingerprint != (signer := identity.fingerprint(opened.manifest.author_key)):
+        raise ConflictError(f"The pack is signed by {signer}, not by {fingerprint}, so it was refused.")
+    return opened
+
+
+def _catalogue(space: Space, given: Location | None) -> str:
+    if location := given or space.runtime.settings.get("catalogue"):
+        return str(location)
+    raise InputError("Name a catalogue, a folder or an address, with --catalogue or KEEPSAY_CATALOGUE.")
