@@ -6,6 +6,7 @@ python -m benchmarks.facts PATH
 import argparse
 import tempfile
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from benchmarks import datasets
@@ -32,7 +33,7 @@ def main() -> None:
     for facts in datasets.fact_consolidation(options.path):
         if options.only not in facts.name:
             continue
-        bm25 = by_bm25(facts)
+        bm25 = by_bm25(replace(facts, messages=[{"role": "user", **message} for message in facts.messages]))
         theirs = ours = 0
         with tempfile.TemporaryDirectory() as folder, remembered(facts, Path(folder)) as memory:
             for question in facts.questions:

@@ -14,6 +14,8 @@ _CHATTER = re.compile(
     r"|(?:like|love) (?:how|that|what|they|hearing|the way|the sound of|the .*(?:idea|suggestion|theme))\b"
     r"|have (?:to|no idea|(?:some |a )?(?:trouble|question|issues?|problems?|hard time))\b"
     r"|(?:can|must|may)\b(?! not stand| not eat| speak)|\w+ that\b|get (?:an? |the )?\S* ?(?:error|stuck|confused)"
+    r"|(?:start|begin|do|make|have|try|finish|want|give) (?:when|because|something|stuff|some other)\b|be "
+    r"(?:our|off to) "
 )
 _WORTH_KEEPING = re.compile(rf"think (?:of|about) \w+ing|see (?:an? |the |my |{NAME})|be (?:afraid|tired) of")
 _EMPTY = lex.VAGUE | lex.DETERMINERS | lex.PREPOSITIONS | lex.ADVERBS | lex.POINTERS | lex.AUXILIARIES

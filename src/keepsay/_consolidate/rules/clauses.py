@@ -31,7 +31,7 @@ _ASKS = rf"{either(lex.QUESTION_WORDS)}|{either(lex.AUXILIARIES)} (?:I|you|we|it
 _QUESTION = re.compile(
     rf"{_ASKS}|(?:{either(lex.AUXILIARIES)}|(?:wh\w+) {either(lex.AUXILIARIES)}|who|which) .*\?", re.IGNORECASE
 )
-_REPORTS = re.compile(r"\b(?:said|says|wrote|thinks?|thought|claims?|told \w+|asked|goes|was like)\b", re.IGNORECASE)
+_REPORTS = re.compile(r"\b(?:said|says|wrote|thinks?|thought|claims?|told \w+|asked|was like)\b", re.IGNORECASE)
 
 _SUBJECT = (
     r"(?:I|i|[Ww]e|[Ii]t|they|he|she|that's|there's)\b|my \w+ and I\b|(?:my|our|the|her|his) (?:[\w'-]+ ){1,4}"
@@ -40,12 +40,15 @@ _SUBJECT = (
 _LEAD_IN = rf"(?i:{either(lex.LEAD_WORDS)})(?: (?!is |was )[\w']+){{0,4}}?"
 _DASH = r"(?:(?<=[a-z]{2})| )[-–]+ | ?— ?"
 _JOINT = re.compile(
-    rf"{_DASH}|; |: (?=I\b|[Mm]y |[Tt]he |[Ww]e )|,? (?:but|so(?= I\b| we\b| my\b| can\b)) |, (?:and |so )?"
+    rf"{_DASH}|; |: (?=I\b|[Mm]y |[Tt]he |[Ww]e )|,? (?:but,?|so(?= I\b| we\b| my\b| can\b)) |, (?:and |so )?"
     rf"(?={_SUBJECT}|{_ASKS})"
-    rf"|(?<=[\w.]) and (?={_SUBJECT})|, (?=which |considering |especially |like |given |you know)"
+    rf"|(?<=[\w.]) and (?={_SUBJECT})|, (?=which |considering |especially |like |given |you know|check |life's )"
     rf"|(?<=[a-z\d]) (?=(?:because|since|'cause) (?:it|they|he|she|that)\b)"
 )
-_PAIR = re.compile(rf"(?:{_LEAD_IN} )?(?:[Mm]y [\w ]{{1,25}}|{CAPITAL}\w+)")
+# What stands before the "and" of "my wife and I", where it joins two people and not two clauses.
+_PAIR = re.compile(
+    rf"(?:^(?:{_LEAD_IN} )?|\b{either(lex.SUBORDINATORS - {'as'})} )(?:[Mm]y(?: \w+){{1,3}}|{CAPITAL}\w+)$"
+)
 _DASH_IN_NAME = re.compile(rf"{CAPITAL}\w+ [-–] (?!(?i:{either(lex.NOT_SUBJECTS | {'i', 'we'})})|\w+'){CAPITAL}")
 _OPENER = re.compile(
     rf"(?:(?i:hey|hi|hello|thanks|wow|yeah|yes|oh|sure),? {CAPITAL}\w+[,!] +|[-*•] +"
@@ -67,8 +70,8 @@ _CONTRACTION = (
 )
 _ENDINGS = {"n't": " not", "'m": " am", "'re": " are", "'ve": " have", "'ll": " will"}
 _SPELLED_OUT = {
-    "i": "I", "im": "I am", "ive": "I have", "dont": "do not", "gotta": "have to", "gonna": "going to", "wanna": "want to",
-    "cannot": "can not", "can't": "can not", "won't": "will not",
+    "i": "I", "im": "I am", "ive": "I have", "dont": "do not", "gotta": "have to", "gonna": "going to",
+    "wanna": "want to", "cannot": "can not", "can't": "can not", "won't": "will not",
 }  # fmt: skip
 
 
@@ -162,7 +165,7 @@ def _pieces(masked: str, sentence: Span) -> Iterator[Span]:
     for joint in _JOINT.finditer(masked, *sentence):
         opened, _ = _after_openers(masked, Span(start, joint.start()))
         before = masked[opened : joint.start()]
-        pair = joint[0] == " and " and _PAIR.fullmatch(before) and not _HAS_VERB.search(before)
+        pair = joint[0] == " and " and (people := _PAIR.search(before)) and not _HAS_VERB.search(people[0])
         if not pair and not _DASH_IN_NAME.match(masked, joint.start() - len(before.rpartition(" ")[2])):
             yield Span(start, joint.start())
             start = joint.end()

@@ -24,18 +24,21 @@ _TIME_NOUN = either(
 )
 _POINTS_OUT = re.compile(
     rf"\b(?:(?:this|these|those|^that)\b(?! {_TIME_NOUN})|such an?\b|here\b|there\b(?! (?:is|are|was|were))"
-    r"|the (?:same|following|above|other one)\b"
-    rf"|(?:^|(?<= )){either(lex.PREPOSITIONS)} (?:that\b|(?:it|them)$)|how that\b|that(?:$|,| one\b| too\b)"
-    rf"|{either(lex.LISTENER)})"
+    r"|(?:it|they)'\w|the (?:same|following|above|other one)\b"
+    rf"|(?:^|(?<= )){either(lex.PREPOSITIONS)} that\b|how that\b|that(?:$|,| one\b| too\b)"
+    rf"|ones\b|one(?:$|,| (?:so|too|in|to|on|at|for|of my own)\b)|{either(lex.LISTENER)})"
 )
 _OPENING = re.compile(rf"^(?i:{either(lex.NOT_SUBJECTS)})(?= [^A-Z])")
-_PRONOUN = re.compile(
-    r"\b(?:it|its|they|them|their|he|him|his|she|her|hers|ones|one(?=$|,| (?:so|too|in|to|on|at|for)\b))\b"
-)
-_NOUN_BEFORE = re.compile(
-    rf"\b(?:an?|the|my|our|some|\d+) (?!lot|bit|time|way|best|chance|idea|{either(lex.GROUPS)})\w+|(?<=\w )[A-Z][a-z]"
-)
+# What must come before a pronoun in its own clause: "made a cake and ate it", "helps kids with their homework".
+_THING_BEFORE = re.compile(r"\b(?:an?|the|my|our) .+ and \w+ $")
+_PEOPLE_BEFORE = re.compile(r"\b(?:[a-z]{2,}[^\Wsu]s|people|children)\b(?<!has)(?<!was)(?!.* (?:with|to|for|about) $)")
 _PERSON_BEFORE = re.compile(rf"\b(?:{either(lex.RELATIONS)}|(?!My|Our|The|We|Last)[A-Z][a-z])")
+_ANTECEDENTS = (
+    dict.fromkeys(lex.words("it its"), _THING_BEFORE)
+    | dict.fromkeys(lex.words("they them their"), _PEOPLE_BEFORE)
+    | dict.fromkeys(lex.words("he him his she her hers"), _PERSON_BEFORE)
+)
+_PRONOUN = re.compile(rf"\b{either(_ANTECEDENTS)}")
 
 
 def in_third_person(text: str, name: str) -> str:
@@ -66,8 +69,4 @@ def stands_alone(text: str) -> bool:
     bare = _OPENING.sub(lambda word: word[0].lower(), bare)
     if _POINTS_OUT.search(bare) or bare.count("(") != bare.count(")"):
         return False
-    pronoun = _PRONOUN.search(bare)
-    if not pronoun:
-        return True
-    before = _PERSON_BEFORE if pronoun[0] in ("he", "him", "his", "she", "her", "hers") else _NOUN_BEFORE
-    return bool(before.search(bare, 0, pronoun.start()))
+    return all(_ANTECEDENTS[word[0]].search(bare, 0, word.start()) for word in _PRONOUN.finditer(bare))
