@@ -18,6 +18,9 @@ from keepsay._tools import Tool
 from keepsay._types import Context, Event, Explanation, Hit, Page, Profile, Record
 
 if _typing.TYPE_CHECKING:
+    from keepsay._exchange.packs.packs import Packs
+    from keepsay._exchange.packs.types import Pack, PackItem
+    from keepsay._exchange.sync import SyncReport
     from keepsay._log.vault import Vault
     from keepsay._memory import Memory
     from keepsay._metering import Usage
@@ -30,6 +33,9 @@ if _typing.TYPE_CHECKING:
 
 # These need the database and numpy, so they load when first used: importing keepsay stays instant.
 _LAZY = {
+    "_exchange.sync": ("SyncReport",),
+    "_exchange.packs.types": ("Pack", "PackItem"),
+    "_exchange.packs.packs": ("Packs",),
     "_vault.items": ("VaultAccess", "VaultItem"),
     "_log.vault": ("Vault",),
     "_reader.results": ("Answer", "ChatReply"),
@@ -61,6 +67,9 @@ __all__ = [
     "MissingExtraError",
     "ModelError",
     "NotFoundError",
+    "Pack",
+    "PackItem",
+    "Packs",
     "Page",
     "Profile",
     "Record",
@@ -68,6 +77,7 @@ __all__ = [
     "Status",
     "Step",
     "StoreError",
+    "SyncReport",
     "Task",
     "TaskInfo",
     "TaskNode",

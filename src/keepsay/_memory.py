@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, Literal, Self, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Self, Unpack
 
 from keepsay import _checks as checks
 from keepsay import _lookup, _status
@@ -18,7 +18,7 @@ from keepsay._reader.results import Answer, ChatReply
 from keepsay._recall import search
 from keepsay._recall.augment import augment
 from keepsay._recall.request import Where, filters_of, query_of
-from keepsay._settings import Settings
+from keepsay._settings import OFF, Settings
 from keepsay._sources import history
 from keepsay._sources.report import Import, ImportReport
 from keepsay._status import Status
@@ -29,6 +29,10 @@ from keepsay._tasks.types import TaskInfo
 from keepsay._tools import Tool
 from keepsay._types import Context, Event, Hit, Kind, Page, Profile, Record, Role, Time
 from keepsay._worker import run
+
+if TYPE_CHECKING:
+    from keepsay._exchange.packs.packs import Packs
+    from keepsay._exchange.sync import SyncReport
 
 
 class Memory:
@@ -62,6 +66,13 @@ class Memory:
     def vault(self) -> Vault:
         """Credentials and other private values, kept encrypted."""
         return Vault(self._space)
+
+    @property
+    def packs(self) -> Packs:
+        """Signed files of chosen memory, to share or to add."""
+        from keepsay._exchange.packs.packs import Packs
+
+        return Packs(self._space)
 
     def for_user(self, user: str) -> Self:
         """Another user's memory in the same store. It shares this one's connections and models, and closes with it."""
@@ -258,6 +269,16 @@ class Memory:
     def export(self, path: str | os.PathLike[str]) -> int:
         """Writes this user's whole log to a file that `import_files` reads, and counts its entries."""
         return copies.export(self._space, path)
+
+    def sync(self, other: str | os.PathLike[str], *, vault: bool = False) -> SyncReport:
+        """Exchanges the log with this user's memory in another store, which is created if it is missing."""
+        from keepsay._exchange.sync import sync
+
+        with Memory(other or "", self.user, OFF, embedder=OFF, background=False) as there:
+            report = sync(self._space, there._space, vault=vault)
+            if there._space.runtime.database.path:  # A file has no worker of its own.
+                run.drain(there._space, retry=False, thorough=False)
+        return report
 
     def backup(self, path: str | os.PathLike[str]) -> None:
         """Copies a SQLite store, with all of its users, to a new file. It is safe while the store is in use."""

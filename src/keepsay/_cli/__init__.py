@@ -28,6 +28,8 @@ COMMANDS = {
     "consolidate": "store",
     "rebuild": "store",
     "export": "store",
+    "pack": "pack",
+    "sync": "sync",
     "backup": "store",
     "doctor": "doctor",
     "worker": "worker",
