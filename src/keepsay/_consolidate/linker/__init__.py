@@ -1,0 +1,52 @@
+"""The linker: joins new events to the semantic, causal and entity graphs."""
+
+from collections.abc import Callable, Sequence
+
+from keepsay._consolidate.claims import Batch
+from keepsay._consolidate.linker.identity import project, retract
+from keepsay._consolidate.linker.kept import attach, kept_links
+from keepsay._consolidate.linker.likeness import link_similar
+from keepsay._consolidate.linker.saving import save
+from keepsay._entries import Entry
+from keepsay._space import Space
+from keepsay._store import graph, log
+from keepsay._store.entities import clear
+from keepsay._store.graph import proposed as attachments
+from keepsay._store.users import Tx
+
+__all__ = ["attach", "attachments", "clear", "prepare", "project", "retract"]
+
+LEAD_IN_TURNS = 4
+
+
+def prepare(space: Space, entries: Sequence[Entry]) -> Callable[[Tx], None]:
+    """Reads the entries by rules, and adds what a model has already said of them. It calls no model."""
+    from keepsay._consolidate.linker.causing import read_causes
+    from keepsay._consolidate.linker.naming import read_names
+
+    with space.read() as tx:
+        batch = Batch(entries=[entry for entry in entries if entry.role != "system"], profile=space.profile(tx))
+        lead_ins = _lead_ins(tx, batch.entries)
+        extents = graph.extents(tx, "event_key", [entry.key for entry in batch.entries])
+        similar = link_similar(space.view(tx), [extent.key for extent in extents])
+        links = kept_links(tx, batch)
+    for entry, before in zip(batch.entries, lead_ins, strict=True):
+        links.extend(read_names(batch, entry, before))
+        links.causings += read_causes(entry, before)
+    return lambda tx: save(tx, batch, links, similar)
+
+
+def _lead_ins(tx: Tx, entries: Sequence[Entry]) -> list[list[Entry]]:
+    """The turns before each message. The log is asked only where the batch does not run on in order."""
+    latest: dict[str | None, list[Entry]] = {}
+    found = []
+    for entry in entries:
+        before = latest.get(entry.session)
+        if entry.type != "message":
+            before = []
+        elif not before or before[-1].at > entry.at:
+            before = log.before(tx, entry, LEAD_IN_TURNS)
+        found.append(before)
+        if entry.type == "message":
+            latest[entry.session] = [*before, entry][-LEAD_IN_TURNS:]
+    return found

@@ -1,0 +1,1 @@
+"""The graphs as users see them: entities, timelines and neighbourhoods."""

@@ -1,0 +1,82 @@
+"""Finds the entity or the memory that a caller means."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from keepsay import _checks as checks
+from keepsay import _lookup
+from keepsay._consolidate.claims import OWNER, Batch
+from keepsay._consolidate.linker.links import RELATIVE, Named, name_id, relative
+from keepsay._entries import Entry
+from keepsay._errors import InputError, NotFoundError
+from keepsay._graph.types import Entity, EntityType
+from keepsay._space import Space
+from keepsay._store import entities, log
+from keepsay._store.entities import Name, Sort
+from keepsay._store.users import Tx
+from keepsay._types import Profile, Record
+
+TYPES: dict[int, EntityType] = {
+    Sort.THING: "thing",
+    Sort.PLACE: "place",
+    Sort.PROJECT: "project",
+    Sort.PERSON: "person",
+    Sort.SPEAKER: "person",
+}
+# Shorter ones would be taken for names, and match ids by chance.
+SHORTEST_ID = 6
+
+
+def name_or_none(tx: Tx, profile: Profile, reference: str) -> Name | None:
+    """By its words or by the start of its id. After a split, the words mean the one that stayed."""
+    spelled, batch = checks.label("entity", reference).strip(), Batch(entries=(), profile=profile)
+    role = (match := RELATIVE.fullmatch(spelled)) and relative(batch, Named(OWNER, ""), match)
+    words = OWNER if spelled.lower() in ("me", "i") else role.words if role else batch.subject_of(spelled)
+    found = entities.find(tx, "id", [name_id(words)]) or entities.find(tx, "words", [words])[:1]
+    if not found and len(spelled) >= SHORTEST_ID:
+        found = entities.by_prefix(tx, spelled, 2)
+    if len(found) > 1:
+        raise InputError(f"More than one entity's id starts with {spelled!r}. Give more of it.")
+    return found[0] if found else None
+
+
+def name_of(tx: Tx, profile: Profile, reference: str) -> Name:
+    if name := name_or_none(tx, profile, reference):
+        return name
+    raise NotFoundError(f"No entity has the name or id {reference[:60]!r}. `entities` lists those that there are.")
+
+
+def subject_of(space: Space, reference: str) -> Name | list[Entry]:
+    """An entity's name, or else the events of a memory."""
+    with space.read() as tx:
+        name = name_or_none(tx, space.profile(tx), reference)
+    try:
+        return name or events_of(space, reference)
+    except NotFoundError:
+        raise NotFoundError(f"No entity or memory has the name or id {reference[:60]!r}.") from None
+
+
+def events_of(space: Space, reference: str) -> list[Entry]:
+    found = _lookup.get(space, reference)
+    with space.read() as tx:
+        return list(log.by_ids(tx, found.sources if isinstance(found, Record) else [found.id]).values())
+
+
+def described(tx: Tx, profile: Profile, entity_keys: Iterable[int]) -> dict[int, Entity]:
+    members = defaultdict(list)
+    for name in entities.find(tx, "entity", entity_keys):
+        members[name.entity].append(name)
+    return {key: _entity(names, profile) for key, names in members.items()}
+
+
+def _entity(names: Sequence[Name], profile: Profile) -> Entity:
+    head, *others = sorted(names, key=lambda name: (name.key != name.entity, name.words))
+    own = profile.names if head.words == OWNER else ()
+    spellings = list(dict.fromkeys([*(own or [head.spelling]), *(name.spelling for name in others)]))
+    return Entity(
+        id=head.id,
+        name=spellings[0],
+        type=TYPES[max(name.sort for name in names)],
+        aliases=tuple(spellings[1:]),
+        mentions=sum(name.mentions for name in names),
+    )

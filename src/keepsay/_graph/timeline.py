@@ -1,0 +1,62 @@
+"""Events in order of time, a page at a time. A cursor is the time and the key of the last one."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from keepsay._entries import Entry
+from keepsay._errors import InputError
+from keepsay._store import entities, graph, log
+from keepsay._store.entities import Name
+from keepsay._store.tables import microseconds
+from keepsay._store.users import Tx
+from keepsay._types import Event, Page
+
+Place = tuple[int, int]
+
+_FAR = 2**62
+_CURSOR = re.compile(r"(-?[0-9]{1,18}):([0-9]{1,18})")
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """What lies strictly between two places."""
+
+    after: Place
+    before: Place
+    newest_first: bool
+
+    @classmethod
+    def of(cls, since: datetime | None, until: datetime | None, cursor: object, *, newest_first: bool) -> "Stretch":
+        after, before = (microseconds(since) if since else -_FAR, 0), (microseconds(until) if until else _FAR, 0)
+        if cursor is None:
+            return cls(after, before, newest_first)
+        if not isinstance(cursor, str) or not (parts := _CURSOR.fullmatch(cursor)):
+            raise InputError("`after` must be the `next` of an earlier page.")
+        last = int(parts[1]), int(parts[2])
+        return cls(after, min(before, last), True) if newest_first else cls(max(after, last), before, False)
+
+
+def timeline(tx: Tx, of: Name | Sequence[Entry] | None, stretch: Stretch, limit: int, now: datetime) -> Page[Event]:
+    bounds = stretch.after, stretch.before, limit + 1
+    if of is None:
+        places = set(graph.events_in_order(tx, *bounds, newest_first=stretch.newest_first))
+    elif isinstance(of, Name):
+        names = entities.find(tx, "entity", [of.entity])
+        places = {
+            place
+            for name in names
+            for place in entities.events_in_order(tx, name.key, *bounds, newest_first=stretch.newest_first)
+        }
+    else:
+        places = {
+            place for entry in of if stretch.after < (place := (microseconds(entry.at), entry.key)) < stretch.before
+        }
+    page = sorted(places, reverse=stretch.newest_first)[:limit]
+    entries = log.by_keys(tx, (key for _, key in page))
+    listed = (entries[key] for _, key in page)
+    return Page(
+        items=[entry.as_event() for entry in listed if not entry.expires_at or entry.expires_at > now],
+        next="{}:{}".format(*page[-1]) if len(places) > limit else None,
+    )

@@ -1,0 +1,160 @@
+"""Follows current facts from what a question names: one fact's value is the next one's subject."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from keepsay._consolidate.claims import OWNER
+from keepsay._consolidate.rules.lexicon import RELATIONS, TRAITS
+from keepsay._entries import stable_hash
+from keepsay._index import View
+from keepsay._recall.evidence import Query
+from keepsay._recall.named import Phrases, longest
+from keepsay._store import entities, facts
+from keepsay._store.entities import Name
+from keepsay._store.facts import Fact
+from keepsay._store.records import FOREVER
+from keepsay._store.tables import microseconds
+from keepsay._text.words import terms
+
+MAX_HOPS = 4
+BEAM = 12
+MAX_FACTS = 8
+# A subject with more mentions than this is asked only for the facts that the question points to.
+HUB_MENTIONS = 60
+# How much likelier a step is when the question has a word of it, and how unlikely a chain may get.
+SPELLED_OUT = 4.0
+LEAST_CHANCE = 0.02
+SHARED_LETTERS = 5
+
+_MINE = re.compile(r"\b(?:my|our|i|we)\b", re.IGNORECASE)
+# What makes one description out of another: "the capital of", "Bo's", "the firm that".
+_NESTING = re.compile(r"(?<=\w )(?:of|by|with|who|whose|where|that|which)\b|['’]s\b|\bmy\b")
+
+
+@dataclass(frozen=True)
+class Chain:
+    """`unused` are the question's terms that no step has accounted for, and `guesses` the steps that had none."""
+
+    end: str
+    unused: frozenset[str]
+    chance: float = 1.0
+    guesses: int = 0
+    steps: tuple[tuple[int, Fact], ...] = ()
+
+
+@dataclass(frozen=True)
+class Follower:
+    view: View
+    query: Query
+    phrases: Phrases
+    fit: NDArray[np.float32]
+    allowed: NDArray[np.bool_]
+    anchors: Sequence[int]
+
+    def follow(self, named: Mapping[str, Sequence[Name]]) -> dict[int, tuple[str, ...]]:
+        """The rows on the likeliest chains of two facts or more, in order, each with the facts that led to it."""
+        asked = frozenset(terms(self.query.text))
+        starts = {*self.phrases.every, *([OWNER] if _MINE.search(self.query.text) else [])}
+        known = self._facts_of(starts, named)
+        beam = [
+            Chain(
+                start,
+                asked.difference(terms(start) if start[0] != "@" else ()),
+                1 if start in self.phrases.proper or start == OWNER else 0.3,
+            )
+            for start in longest(known)
+        ]
+        found: list[Chain] = []
+        for hop in range(MAX_HOPS):
+            if hop:
+                ends = {chain.end for chain in beam}
+                known = self._facts_of(ends, entities.meant_by(self.view.tx, ends))
+            longer = [each for chain in beam for each in self._extended(chain, known.get(chain.end, ()))]
+            longer = sorted((each for each in longer if each.chance >= LEAST_CHANCE), key=_promise)[:BEAM]
+            found += longer if hop else []
+            if not (beam := [chain for chain in longer if len(chain.unused) > chain.guesses]):
+                break
+        return _rows_on(sorted(filter(self._is_asked_for, found), key=_promise))
+
+    def _extended(self, chain: Chain, choices: Sequence[tuple[int, Fact]]) -> Iterator[Chain]:
+        choices = [choice for choice in choices if choice not in chain.steps]
+        used = [_accounted_for(chain.unused, fact) for _, fact in choices]
+        odds = [
+            (SPELLED_OUT if words else 1) * (1 + self.fit[row]) for (row, _), words in zip(choices, used, strict=True)
+        ]
+        total = sum(odds)
+        for (row, fact), words, odd in zip(choices, used, odds, strict=True):
+            chance, guesses = chain.chance * float(odd / total), chain.guesses + (not words)
+            yield Chain(fact.value, chain.unused - words, chance, guesses, (*chain.steps, (row, fact)))
+
+    def _is_asked_for(self, chain: Chain) -> bool:
+        """Each guess needs the room for it in the question: a step that it does spell out, or a nested description."""
+        spelled_out = len(chain.steps) - chain.guesses
+        return chain.guesses <= spelled_out + len(_NESTING.findall(self.query.text)) and chain.guesses <= len(
+            chain.unused
+        )
+
+    def _facts_of(self, subjects: set[str], meant: Mapping[str, Sequence[Name]]) -> dict[str, list[tuple[int, Fact]]]:
+        """The current facts of each subject, under any of its names, with their rows."""
+        stands_for = defaultdict(set)
+        hubs = {OWNER}
+        for subject in subjects:
+            stands_for[subject].add(subject)
+            for name in meant.get(subject, ()):
+                stands_for[name.words].add(subject)
+                hubs |= {name.words} if name.mentions > HUB_MENTIONS else set()
+        at = microseconds(self.query.as_of) if self.query.as_of else FOREVER - 1
+        found = facts.holding(self.view.tx, "subject", stands_for.keys() - hubs, at)
+        if hubs := hubs & stands_for.keys():
+            attributes = {
+                RELATIONS.get(each) or TRAITS.get(each, each) for each in self.phrases.every - self.phrases.proper
+            }
+            found += facts.holding(
+                self.view.tx, "slot", {stable_hash(False, "", hub, each) for hub in hubs for each in attributes}, at
+            )
+            found += facts.holding(self.view.tx, "event_key", self.view["event"][self.anchors].tolist(), at)
+        rows = self.view.rows([fact.passage for fact in found])
+        rows = rows[self.allowed[rows]]
+        row_of = dict(zip(self.view["key"][rows].tolist(), rows.tolist(), strict=True))
+        # Where a slot may hold only one value, the last word counts.
+        latest = {
+            (subject, fact.attribute, fact.value if fact.single_valued == "no" else ""): (row_of[fact.passage], fact)
+            for fact in sorted(found)
+            for subject in sorted(stands_for.get(fact.subject, ()))
+            if fact.passage in row_of
+        }
+        known = defaultdict(list)
+        for (subject, *_), (row, fact) in latest.items():
+            known[subject].append((row, fact))
+        return known
+
+
+def _promise(chain: Chain) -> float:
+    return -chain.chance * float(SPELLED_OUT ** (len(chain.steps) - chain.guesses))
+
+
+def _rows_on(chains: Sequence[Chain]) -> dict[int, tuple[str, ...]]:
+    paths: dict[int, tuple[str, ...]] = {}
+    for chain in chains:
+        for length, (row, _) in enumerate(chain.steps, 1):
+            if len(paths) < MAX_FACTS:
+                paths.setdefault(row, tuple(f"fact: {fact.text}" for _, fact in chain.steps[:length]))
+    return paths
+
+
+def _accounted_for(unused: frozenset[str], fact: Fact) -> frozenset[str]:
+    """The start of a word is enough, since stemming leaves "citizen" and "citizenship" apart."""
+    wording = _wording(fact.attribute, fact.text, f"{fact.subject} {fact.value}")
+    return frozenset(term for term in unused if term[:SHARED_LETTERS] in wording)
+
+
+@lru_cache(maxsize=4096)
+def _wording(attribute: str, text: str, ends: str) -> frozenset[str]:
+    """How a fact puts its relation."""
+    return frozenset(term[:SHARED_LETTERS] for term in {*terms(text)} - {*terms(ends)} | {*terms(attribute)})

@@ -1,0 +1,69 @@
+"""Before and after: causes ahead of their effects, and the time that "before I moved" stands for."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime, time, timedelta
+
+import numpy as np
+
+from keepsay._index import View
+from keepsay._recall.question import Question, Window
+from keepsay._store import graph
+from keepsay._store.users import Tx
+from keepsay._text.dates.qualifiers import BEGINNING, END
+from keepsay._text.traits import Trait
+from keepsay._text.words import terms
+
+# The share of a landmark's words, by their rarity, that a passage must hold to be it.
+ENOUGH_WORDS = 0.7
+# With more passages than this that fit as well, it is anyone's guess.
+MAX_RIVALS = 12
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def causes_first(tx: Tx, passage_keys: Sequence[int]) -> list[int]:
+    """The same passages, with each cause moved up to just before its effect."""
+    chosen, causes = set(passage_keys), defaultdict(list)
+    for edge in graph.causes_around(tx, chosen):
+        if edge.cause in chosen:
+            causes[edge.effect].append(edge.cause)
+    ordered: dict[int, None] = {}
+    opened: set[int] = set()
+    pending = list(reversed(passage_keys))
+    while pending:
+        if (key := pending[-1]) in opened:
+            ordered.setdefault(pending.pop())
+        else:
+            opened.add(key)
+            pending += [cause for cause in reversed(causes[key]) if cause not in opened]
+    return list(ordered)
+
+
+def with_landmark(view: View, question: Question) -> Question:
+    """The question with an open-ended window, if it tells the time by something that memory can date."""
+    if question.landmark is None or (row := _telling_of(view, question.landmark.words)) is None:
+        return question
+    moment = _EPOCH + timedelta(microseconds=int(view["at"][row]))
+    if 0 < (day := int(view["first_day"][row])) < moment.toordinal():
+        moment = datetime.fromordinal(day).replace(tzinfo=UTC)
+    first, last = (datetime.combine(day, time(), UTC) for day in (BEGINNING, END))
+    since, until = (first, moment) if question.landmark.side == "before" else (moment, last)
+    return replace(question, windows=(Window(since, until, open_ended=True),))
+
+
+def _telling_of(view: View, words: str) -> int | None:
+    """The row that best tells of it as having happened; of equals, the earliest."""
+    held, total = np.zeros(view.size, np.float32), 0.0
+    for term in set(terms(words)):
+        rows = view.postings(term)
+        rarity = float(np.log1p(view.size / max(len(rows), 1)))
+        held[rows] += rarity
+        total += rarity
+    rows = np.flatnonzero((held > 0) & (held >= max(ENOUGH_WORDS * total, held.max(initial=0) - 1e-4)))
+    if not 0 < len(rows) <= MAX_RIVALS:
+        return None
+    traits = view["traits"][rows]
+    ranks = (view["at"][rows], traits & int(Trait.PAST) == 0, traits & int(Trait.ONLY_ASKS) != 0)
+    return int(rows[np.lexsort(ranks)[0]])

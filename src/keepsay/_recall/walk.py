@@ -1,0 +1,180 @@
+"""A bounded beam search over the four graphs, from the passages that match best, with weights by intent."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from keepsay._index import Rows, View
+from keepsay._recall.chains import Follower
+from keepsay._recall.evidence import Query
+from keepsay._recall.named import entities_named, phrases_of
+from keepsay._recall.question import Intent, Question
+from keepsay._store import entities, graph
+from keepsay._store.entities import Name
+
+GRAPHS = ("temporal", "semantic", "causal", "entity")
+WEIGHTS: Mapping[Intent, tuple[float, float, float, float]] = {
+    "why": (0.6, 0.4, 1.0, 0.3),
+    "when": (0.9, 0.5, 0.3, 0.5),
+    "entity": (0.3, 0.5, 0.3, 1.0),
+    "list": (0.4, 1.0, 0.3, 0.9),
+    "count": (0.4, 1.0, 0.3, 0.9),
+    "current": (0.5, 0.7, 0.3, 0.7),
+    "related": (0.6, 0.7, 0.5, 0.6),
+}
+BEAM = 8
+DEPTH = 3
+MAX_ROWS = 200
+# A passage is walked on from only while it scores this much.
+LEAST_SCORE = 0.35
+# An entity counts in full up to this many mentions, and less in proportion to the root of any more.
+FEW_MENTIONS = 6
+MAX_MENTIONS = 60
+
+
+class Step(NamedTuple):
+    """An edge as walked. `source` is -1 for a step from the question itself."""
+
+    source: int
+    target: int
+    graph: str
+    strength: float
+    label: str
+
+
+@dataclass
+class Walk:
+    """`scores` has, for each graph, the best score from 0 to 1 of a path that ends with an edge of that graph."""
+
+    scores: dict[str, NDArray[np.float32]]
+    best: dict[int, tuple[float, tuple[str, ...]]] = field(default_factory=dict)
+    chained: dict[int, tuple[str, ...]] = field(default_factory=dict)
+
+    @property
+    def chain(self) -> list[int]:
+        """The rows of the current facts on chains that the question spells out, the likeliest first."""
+        return list(self.chained)
+
+    @property
+    def rows(self) -> Rows:
+        reached = heapq.nlargest(MAX_ROWS - len(self.chained), self.best, key=self.best.__getitem__)
+        return np.array(list(dict.fromkeys([*self.chained, *reached])), np.intp)
+
+    def path(self, row: int) -> tuple[str, ...]:
+        return self.chained.get(row) or self.best.get(row, (0, ()))[1]
+
+
+def walk(view: View, query: Query, question: Question, fit: NDArray[np.float32], allowed: NDArray[np.bool_]) -> Walk:
+    """`fit` says how well each row matches the question by itself, from 0 to 1."""
+    weights = dict(zip(GRAPHS, WEIGHTS["related" if "intent" in query.off else question.intent], strict=True))
+    edges = _Edges(view, question, [name for name in GRAPHS if name not in query.off])
+    found = Walk({name: np.zeros(view.size, np.float32) for name in GRAPHS})
+    anchors = _anchors(fit, allowed)
+    beam = {row: (float(fit[row]), (f"match {place}",)) for place, row in enumerate(anchors, 1)}
+    steps: list[Step] = []
+    if "entity" in edges.graphs:
+        phrases = phrases_of(query)
+        named = entities_named(view.tx, phrases)
+        found.chained = Follower(view, query, phrases, fit, allowed, anchors).follow(named)
+        steps += edges.from_question(named)
+
+    visited: set[int] = set()
+    for _ in range(DEPTH):
+        visited |= beam.keys()
+        for source, target, name, strength, label in [*steps, *edges.around(list(beam))]:
+            score, path = beam.get(source, (1.0, ("question",)))
+            score *= weights[name] * strength * (1 + float(fit[target])) / 2
+            if allowed[target] and score > found.scores[name][target]:
+                found.scores[name][target] = score
+                found.best[target] = max(found.best.get(target, (0, ())), (score, (*path, label)))
+        onward = [row for row, (score, _) in found.best.items() if score >= LEAST_SCORE and row not in visited]
+        beam = {row: found.best[row] for row in heapq.nlargest(BEAM, onward, key=found.best.__getitem__)}
+        steps = []
+        if not beam:
+            break
+    return found
+
+
+def _anchors(fit: NDArray[np.float32], allowed: NDArray[np.bool_]) -> list[int]:
+    rows = np.flatnonzero(allowed & (fit >= LEAST_SCORE))
+    if len(rows) > BEAM:
+        rows = rows[fit[rows] >= np.partition(fit[rows], -BEAM)[-BEAM]]
+    return [int(row) for row in rows[np.lexsort((-rows, -fit[rows]))[:BEAM]]]
+
+
+class _Edges:
+    """Reads the edges around a beam, with one or two statements for each graph."""
+
+    def __init__(self, view: View, question: Question, graphs: Sequence[str]) -> None:
+        self.view, self.question, self.graphs = view, question, graphs
+        self.crossed: set[int] = set()
+
+    def around(self, rows: list[int]) -> list[Step]:
+        keys = self.view["key"][rows].tolist()
+        readers = {"semantic": self._semantic, "causal": self._causal, "entity": self._entity}
+        by_key = [step for name in self.graphs if rows and name in readers for step in readers[name](set(keys))]
+        return [*(self._temporal(rows) if "temporal" in self.graphs else ()), *self._by_row(by_key)]
+
+    def from_question(self, named: Mapping[str, Sequence[Name]]) -> list[Step]:
+        sources = {name.entity: [-1] for names in named.values() for name in names}
+        members = {name for names in named.values() for name in names}
+        return self._by_row(list(self._through(sources, members)))
+
+    def _temporal(self, rows: Sequence[int]) -> Iterator[Step]:
+        for column, strength, label in (("next", 1.0, "said next"), ("previous", 0.8, "said before")):
+            for row, other in zip(rows, self.view[column][rows].tolist(), strict=True):
+                if other >= 0:
+                    yield Step(row, other, "temporal", strength, f"temporal: {label}")
+
+    def _semantic(self, keys: set[int]) -> Iterator[Step]:
+        for later, earlier, percent in graph.similar_around(self.view.tx, keys):
+            for source, target in ((later, earlier), (earlier, later)):
+                if source in keys:
+                    yield Step(source, target, "semantic", percent / 100, f"semantic: {percent}% alike")
+
+    def _causal(self, keys: set[int]) -> Iterator[Step]:
+        for cause, effect, percent, *_ in graph.causes_around(self.view.tx, keys):
+            if effect in keys:
+                label = "states the cause" if cause == effect else "its cause"
+                yield Step(effect, cause, "causal", percent / 100, f"causal: {label}")
+            if cause in keys and cause != effect:
+                yield Step(cause, effect, "causal", percent / 200, "causal: its effect")
+
+    def _entity(self, keys: set[int]) -> Iterator[Step]:
+        sources = defaultdict(list)
+        for key, speaks, head in entities.named_in(self.view.tx, keys):
+            # A hub, such as the user, ties everything to everything.
+            if not speaks and head.mentions <= MAX_MENTIONS and head.key not in self.crossed:
+                sources[head.key].append(key)
+        return self._through(sources, set(entities.find(self.view.tx, "entity", sources)))
+
+    def _through(self, sources: Mapping[int, Sequence[int]], members: set[Name]) -> Iterator[Step]:
+        """Steps from each entity's sources to the passages that mention it."""
+        self.crossed |= sources.keys()
+        names = {name.key: name for name in members}
+        totals: defaultdict[int, int] = defaultdict(int)
+        for name in members:
+            totals[name.entity] += name.mentions
+        is_wanted = self.question.intent == "entity"
+        wanted = [
+            name
+            for name in members
+            if totals[name.entity] <= MAX_MENTIONS or (is_wanted and -1 in sources[name.entity])
+        ]
+        for mention in entities.newest_mentions(self.view.tx, wanted, MAX_MENTIONS):
+            head = names[names[mention.name_key].entity]
+            strength = min(1.0, FEW_MENTIONS / totals[head.key]) ** 0.5
+            for source in sources[head.key]:
+                if source != mention.passage_key:
+                    yield Step(source, mention.passage_key, "entity", strength, f"entity: {head.spelling}")
+
+    def _by_row(self, steps: Sequence[Step]) -> list[Step]:
+        """The same steps between rows, where they were between keys."""
+        rows = self.view.rows([key for step in steps for key in step[:2]])
+        row_of = dict(zip(self.view["key"][rows].tolist(), rows.tolist(), strict=True)) | {-1: -1}
+        return [Step(row_of[source], row_of[target], *rest) for source, target, *rest in steps if target in row_of]

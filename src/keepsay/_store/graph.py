@@ -1,0 +1,197 @@
+"""The semantic and causal graphs, as edges between passages. Temporal edges are implied by order."""
+
+import json
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any, NamedTuple
+
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    ColumnElement,
+    Executable,
+    Integer,
+    Row,
+    Select,
+    SmallInteger,
+    Table,
+    bindparam,
+    delete,
+    exists,
+    insert,
+    select,
+    text,
+    tuple_,
+    type_coerce,
+)
+
+from keepsay._store.database import is_sqlite
+from keepsay._store.log import events
+from keepsay._store.passages import passages
+from keepsay._store.tables import Json, chunks, metadata, reference, user_column
+from keepsay._store.users import Tx
+
+similar = Table(
+    "similar_passages",
+    metadata,
+    reference("later", "passages", primary_key=True),
+    reference("earlier", "passages", primary_key=True, index=True),
+    user_column(),
+    Column("percent", SmallInteger, nullable=False),
+    sqlite_with_rowid=False,
+)
+causes = Table(
+    "causes",
+    metadata,
+    reference("cause", "passages", primary_key=True),
+    reference("effect", "passages", primary_key=True, index=True),
+    Column("cause_start", Integer, primary_key=True, autoincrement=False),
+    Column("effect_start", Integer, primary_key=True, autoincrement=False),
+    Column("cause_stop", Integer, nullable=False),
+    Column("effect_stop", Integer, nullable=False),
+    user_column(),
+    Column("percent", SmallInteger, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+# What a language model said of an event. Unlike the edges, it outlives a rebuild.
+proposed_links = Table(
+    "proposed_links",
+    metadata,
+    reference("event_key", "events", primary_key=True),
+    user_column(),
+    Column("links", Json, nullable=False),
+)
+
+
+class Similar(NamedTuple):
+    """Two passages by their keys, and their cosine."""
+
+    later: int
+    earlier: int
+    percent: int
+
+
+class Cause(NamedTuple):
+    """Two passages, or the same one twice, with the confidence. The evidence is a span of each one's event."""
+
+    cause: int
+    effect: int
+    percent: int
+    cause_start: int
+    cause_stop: int
+    effect_start: int
+    effect_stop: int
+
+
+class Extent(NamedTuple):
+    """A passage, without its words."""
+
+    key: int
+    event_key: int
+    start: int
+
+
+KEYS: Any = bindparam("keys", expanding=True)
+
+
+def mine(table: Table) -> ColumnElement[bool]:
+    """The "+ 0" keeps SQLite on the keys, where it would otherwise walk an index of all the user's rows."""
+    return table.c.user_id + 0 == bindparam("user")
+
+
+_SIMILAR = select(*similar.c[Similar._fields]).where(
+    mine(similar), similar.c.later.in_(KEYS) | similar.c.earlier.in_(KEYS)
+)
+_CAUSES = select(*causes.c[Cause._fields]).where(mine(causes), causes.c.cause.in_(KEYS) | causes.c.effect.in_(KEYS))
+_EXTENTS = {
+    column: select(*passages.c[Extent._fields]).where(
+        mine(passages), passages.c[column].in_(KEYS), passages.c.record_key.is_(None)
+    )
+    for column in ("key", "event_key")
+}
+_OF_EVENTS = mine(proposed_links) & proposed_links.c.event_key.in_(KEYS)
+_PROPOSED = select(proposed_links.c.event_key, proposed_links.c.links).where(_OF_EVENTS)
+_SQLITE_LATEST = text(
+    "SELECT (SELECT group_concat(rowid) FROM (SELECT rowid FROM words WHERE words MATCH term.value"
+    " AND rowid > :after AND rowid < :before ORDER BY rowid DESC LIMIT :limit)) FROM json_each(:terms) AS term"
+)
+_POSTGRES_LATEST = text(
+    "SELECT (SELECT string_agg(key::text, ',') FROM (SELECT key FROM passages WHERE lexemes @@ CAST(term AS tsquery)"
+    " AND key > :after AND key < :before ORDER BY key DESC LIMIT :limit) AS latest)"
+    " FROM unnest(CAST(:terms AS text[])) AS term"
+)
+
+
+def rows_for(tx: Tx, statement: Executable, keys: Iterable[object]) -> list[Row[Any]]:
+    """Runs a statement that has KEYS in it."""
+    bound = ({"user": tx.user_id, "keys": chunk} for chunk in chunks(keys))
+    return [row for parameters in bound for row in tx.connection.execute(statement, parameters).all()]
+
+
+def add_new(tx: Tx, table: Table, rows: Iterable[Any], **overrides: int) -> None:
+    """Inserts named tuples, leaving rows that are already there as they are."""
+    if values := [row._asdict() | overrides | {"user_id": tx.user_id} for row in rows]:
+        marks = ", ".join(f":{column.name}" for column in table.c)
+        tx.connection.execute(text(f"INSERT INTO {table.name} VALUES ({marks}) ON CONFLICT DO NOTHING"), values)
+
+
+def add_edges(tx: Tx, alike: Iterable[Similar], caused: Iterable[Cause]) -> None:
+    add_new(tx, similar, alike)
+    add_new(tx, causes, caused)
+
+
+def similar_around(tx: Tx, passage_keys: Iterable[int]) -> list[Similar]:
+    return sorted({Similar(*row) for row in rows_for(tx, _SIMILAR, passage_keys)})
+
+
+def causes_around(tx: Tx, passage_keys: Iterable[int]) -> list[Cause]:
+    return sorted({Cause(*row) for row in rows_for(tx, _CAUSES, passage_keys)})
+
+
+def extents(tx: Tx, column: str, keys: Iterable[int]) -> list[Extent]:
+    """The passages that quote events, by their `key` or `event_key`, in order."""
+    return sorted(Extent(*row) for row in rows_for(tx, _EXTENTS[column], keys))
+
+
+def latest_with_terms(tx: Tx, terms: Collection[str], before: int, limit: int) -> set[int]:
+    """The keys of the last few passages before a key that hold each term. The terms must be alphanumeric."""
+    bounds: dict[str, Any] = {"after": tx.base_key, "before": before, "limit": limit}
+    if is_sqlite(tx.connection):
+        found = tx.connection.scalars(_SQLITE_LATEST, bounds | {"terms": json.dumps([f'"{term}"' for term in terms])})
+    else:
+        found = tx.connection.scalars(
+            _POSTGRES_LATEST, bounds | {"terms": [f"'{tx.user_id}:{term}'" for term in terms]}
+        )
+    return {int(key) for joined in found if joined for key in joined.split(",")}
+
+
+def proposed(tx: Tx, event_keys: Iterable[int]) -> dict[int, Any]:
+    return {key: links for key, links in rows_for(tx, _PROPOSED, event_keys)}  # noqa: C416 - rows are not tuples
+
+
+def keep_proposed(tx: Tx, by_event: Mapping[int, Any]) -> None:
+    for chunk in chunks(by_event):
+        tx.connection.execute(delete(proposed_links).where(_OF_EVENTS), {"user": tx.user_id, "keys": chunk})
+        rows = [{"event_key": key, "user_id": tx.user_id, "links": by_event[key]} for key in chunk]
+        tx.connection.execute(insert(proposed_links), rows)
+
+
+def events_in_order(
+    tx: Tx, after: tuple[int, int], before: tuple[int, int], limit: int, *, newest_first: bool
+) -> list[tuple[int, int]]:
+    """The temporal graph: the time and key of the events that can be searched, between two such pairs."""
+    at = type_coerce(events.c.at, BigInteger)
+    found = select(at, events.c.key).where(
+        events.c.user_id == tx.user_id, exists().where(passages.c.event_key == events.c.key)
+    )
+    return in_order(tx, found, after, before, limit, newest_first=newest_first)
+
+
+def in_order(
+    tx: Tx, places: Select[Any], after: tuple[int, int], before: tuple[int, int], limit: int, *, newest_first: bool
+) -> list[tuple[int, int]]:
+    """Pages a query for times and keys."""
+    at, key = places.selected_columns
+    places = places.where(at.between(after[0], before[0]), tuple_(at, key) > after, tuple_(at, key) < before)
+    places = places.order_by(*((at.desc(), key.desc()) if newest_first else (at, key))).limit(limit)
+    return [(row[0], row[1]) for row in tx.connection.execute(places, {"user": tx.user_id})]
