@@ -21,6 +21,8 @@ if _typing.TYPE_CHECKING:
     from keepsay._exchange.packs.packs import Packs
     from keepsay._exchange.packs.types import Pack, PackItem
     from keepsay._exchange.sync import SyncReport
+    from keepsay._graph.graph import Graph
+    from keepsay._graph.types import Edge, Entity, Neighbourhood, Node
     from keepsay._log.vault import Vault
     from keepsay._memory import Memory
     from keepsay._metering import Usage
@@ -33,6 +35,8 @@ if _typing.TYPE_CHECKING:
 
 # These need the database and numpy, so they load when first used: importing keepsay stays instant.
 _LAZY = {
+    "_graph.types": ("Edge", "Entity", "Neighbourhood", "Node"),
+    "_graph.graph": ("Graph",),
     "_exchange.sync": ("SyncReport",),
     "_exchange.packs.types": ("Pack", "PackItem"),
     "_exchange.packs.packs": ("Packs",),
@@ -54,9 +58,12 @@ __all__ = [
     "ChatReply",
     "ConflictError",
     "Context",
+    "Edge",
+    "Entity",
     "Event",
     "Explanation",
     "Failure",
+    "Graph",
     "Hit",
     "Import",
     "ImportNote",
@@ -66,6 +73,8 @@ __all__ = [
     "Memory",
     "MissingExtraError",
     "ModelError",
+    "Neighbourhood",
+    "Node",
     "NotFoundError",
     "Pack",
     "PackItem",

@@ -11,6 +11,7 @@ from keepsay import _checks as checks
 from keepsay import _lookup, _status
 from keepsay._entries import Draft
 from keepsay._errors import InputError
+from keepsay._graph.graph import Graph
 from keepsay._log import browse, calls, copies, profile, rebuild
 from keepsay._log.vault import Vault
 from keepsay._opening import OpenStore
@@ -73,6 +74,11 @@ class Memory:
         from keepsay._exchange.packs.packs import Packs
 
         return Packs(self._space)
+
+    @property
+    def graph(self) -> Graph:
+        """Entities, timelines, and the links between events."""
+        return Graph(self._space)
 
     def for_user(self, user: str) -> Self:
         """Another user's memory in the same store. It shares this one's connections and models, and closes with it."""

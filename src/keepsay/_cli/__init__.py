@@ -20,6 +20,7 @@ COMMANDS = {
     "chat": "ask",
     "get": "read",
     "forget": "write",
+    "graph": "graph",
     "vault": "vault",
     "task": "task",
     "import": "imports",
