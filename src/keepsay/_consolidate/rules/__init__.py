@@ -4,7 +4,6 @@ from dataclasses import replace
 from itertools import islice
 
 from keepsay._consolidate.claims import MAX_CLAIMS_PER_EVENT, Batch, Claim
-from keepsay._consolidate.rules.managers import Reading, procedural, route
 from keepsay._entries import Entry
 from keepsay._text.passages import Span
 from keepsay._types import Profile, RecordKind
@@ -13,6 +12,8 @@ __all__ = ["propose", "read_statement"]
 
 
 def propose(batch: Batch) -> list[Claim]:
+    from keepsay._consolidate.rules.managers import Reading, route  # Its patterns are slow to compile.
+
     claims: list[Claim] = []
     last = {(entry.session, entry.speaker, entry.role): entry for entry in batch.earlier}
     for entry in batch.entries:
@@ -26,6 +27,8 @@ def propose(batch: Batch) -> list[Claim]:
 
 def read_statement(text: str, entry: Entry, profile: Profile, kind: RecordKind | None = None) -> Claim:
     """The one claim of an explicit write or a correction: its exact words, with a slot if they fill just one."""
+    from keepsay._consolidate.rules.managers import Reading, procedural
+
     reading = Reading(replace(entry, text=text), Batch(entries=[entry], profile=profile))
     whole = Span(0, len(text))
     if kind in (None, "procedural") and (steps := next(procedural(reading), None)):

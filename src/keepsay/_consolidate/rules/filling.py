@@ -34,6 +34,7 @@ def slots_of(statement: Statement, subject: Subject, voice: Voice) -> list[Slot]
     if subject.sort == "speaker" and not subject.aspect:
         slots = _changes_made(predicate, voice) or _appointment(predicate, voice) or _speakers_slots(statement, subject)
     else:
+        predicate = _activity_as_value(statement, subject)
         changed = _changes_made(predicate, voice) if subject.sort != "thing" else []
         slots = changed or _turned_round(statement, subject, voice) or _others_slots(subject, predicate)
     # "I also work at" adds a value, and "my friend" need not be the same friend each time.
@@ -43,6 +44,15 @@ def slots_of(statement: Statement, subject: Subject, voice: Voice) -> list[Slot]
         for slot in slots
         if not slot.value or slot.value in lex.NUMBER_WORDS or says_something(slot.value)
     ]
+
+
+def _activity_as_value(statement: Statement, subject: Subject) -> Predicate:
+    """In "My hobby is painting", it is not the hobby that paints."""
+    predicate = statement.predicate
+    is_label = (subject.aspect or subject.key).rpartition(" ")[2] in lex.LABELS
+    activity = re.fullmatch(r"is (?:now )?(?!going |being |getting )(\w+ing\b.*)", statement.said)
+    chosen = is_label or subject.aspect.startswith("favorite")
+    return replace(predicate, verb="be", rest=activity[1], tense="present") if activity and chosen else predicate
 
 
 def _changes_made(predicate: Predicate, voice: Voice) -> list[Slot]:

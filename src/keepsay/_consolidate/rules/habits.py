@@ -41,4 +41,8 @@ def habit_slots(subject: Subject, predicate: Predicate) -> list[Slot]:
             attribute = key_of(f"{verb} {parts['rest']} {parts['link'].replace('every', 'on') or 'with'}")
             return [replace(slot, attribute=attribute, value=parts["detail"], single_valued="unsure")]
     link, _, rest = value.partition(" ")
-    return [replace(slot, attribute=f"{verb} {link}", value=rest) if link in lex.PREPOSITIONS and rest else slot]
+    if link not in lex.PREPOSITIONS or not rest:
+        return [slot]
+    # "I bank with Monzo" may well be the only bank.
+    sole = verb != "be" and re.fullmatch(NAME, rest)
+    return [replace(slot, attribute=f"{verb} {link}", value=rest, single_valued="unsure" if sole else "no")]

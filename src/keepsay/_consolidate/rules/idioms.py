@@ -16,6 +16,9 @@ _IDIOMS = [
         r"(?i:home(?: for me)? is)(?= (?:now )?[A-Z])": "My home is",
         r"(?i:they) (?:have |just )*(\w+ed) ((?:my|our|the) [\w ]{1,40}?)(?= (?:back )?(?:to|until) )": r"\2 was \1",
         rf"({NAME}) and I (?:have )?(?:broke|broken|split) up": r"I broke up with \1",
+        rf"({NAME}) and I (?:have )?(?:got |are )?divorced": r"I divorced \1",
+        rf"({NAME}) (?:has )?(?:replaced|succeeded) {NAME} as (?:the )?(?!my |our )(.+)": r"The \2 is now \1",
+        rf"(?i:new ({either(lex.TRAITS)})): ": r"My new \1 is ",
         rf"({DAY}) (?:was|is) my first day at ({NAME})$": r"I started at \2 \1",
         rf"(?i:({either(lex.KIN_NAMES)}))(?='s| [a-z])": r"My \1",
     }.items()

@@ -92,16 +92,16 @@ TRAILERS = CHANGE_MARKS | words(
 # Verbs. A regular verb is listed by its stem; an irregular one as stem/past/participle.
 
 IRREGULAR_VERBS = words(
-    """be/was/been be/were/been beat/beat/beaten become/became/become begin/began/begun break/broke/broken
-    bring/brought build/built buy/bought catch/caught choose/chose/chosen come/came/come cost/cost cut/cut do/did/done
-    draw/drew/drawn drink/drank/drunk drive/drove/driven eat/ate/eaten fall/fell/fallen feed/fed feel/felt
-    fight/fought find/found fly/flew/flown forget/forgot/forgotten get/got/gotten give/gave/given go/went/gone
-    grow/grew/grown hang/hung have/had hear/heard hit/hit hold/held hurt/hurt keep/kept know/knew/known lead/led
-    learn/learnt leave/left lend/lent let/let lose/lost make/made mean/meant meet/met pay/paid put/put quit/quit
-    read/read ride/rode/ridden rise/rose/risen run/ran/run say/said see/saw/seen sell/sold send/sent set/set
-    shoot/shot sing/sang/sung sit/sat sleep/slept speak/spoke/spoken spell/spelt spend/spent stand/stood
-    steal/stole/stolen swim/swam/swum take/took/taken teach/taught tell/told think/thought throw/threw/thrown
-    understand/understood wake/woke/woken wear/wore/worn win/won write/wrote/written"""
+    """be/was/been be/were/been beat/beat/beaten become/became begin/began/begun break/broke/broken bring/brought
+    build/built buy/bought catch/caught choose/chose/chosen come/came cost/cost cut/cut do/did/done draw/drew/drawn
+    drink/drank/drunk drive/drove/driven eat/ate/eaten fall/fell/fallen feed/fed feel/felt fight/fought find/found
+    fly/flew/flown forget/forgot/forgotten get/got/gotten give/gave/given go/went/gone grow/grew/grown hang/hung
+    have/had hear/heard hit/hit hold/held hurt/hurt keep/kept know/knew/known lead/led learn/learnt leave/left
+    lend/lent let/let lose/lost make/made mean/meant meet/met pay/paid put/put quit/quit read/read ride/rode/ridden
+    rise/rose/risen run/ran say/said see/saw/seen sell/sold send/sent set/set shoot/shot sing/sang/sung sit/sat
+    sleep/slept speak/spoke/spoken spell/spelt spend/spent stand/stood steal/stole/stolen swim/swam/swum
+    take/took/taken teach/taught tell/told think/thought throw/threw/thrown understand/understood wake/woke/woken
+    wear/wore/worn win/won write/wrote/written"""
 )
 REGULAR_VERBS = words(
     """accept add adopt adore agree aim apply appreciate arrive ask attend avoid bake believe belong book border call
@@ -143,6 +143,7 @@ MANY_VALUED_VERBS = (
     make help run manage teach study border produce buy avoid handle maintain require take recommend suggest"""
     )
 )
+STEM_PARTICIPLES = words("come become run")
 MILESTONES = words("graduate die retire pass")
 LIGHT_VERBS = words("be have do make give bring keep help mean take get go come look feel let need want put hold show")
 HAPPENING_VERBS = words(
@@ -239,7 +240,7 @@ COUNTRIES = words(
 # Words that say little
 
 PRAISE_AND_BLAME = words(
-    "good bad great terrible awful poor decent slow fast careful nervous avid amateur aspiring former"
+    "good keen bad great terrible awful poor decent slow fast careful nervous avid amateur aspiring former"
 )
 
 FEELINGS = words(

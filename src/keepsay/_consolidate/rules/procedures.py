@@ -19,7 +19,7 @@ _THEN = re.compile(r"[,.;]? (?:and )?(?:then|next|after that|finally|lastly),? "
 _GOAL = re.compile(
     r"(?:\b(?:how (?:to|I|we|you can)|steps? (?:you can take )?(?:to|for)|(?:guide|procedure|process|recipe"
     r"|checklist|instructions) (?:to|for))|^to)"
-    r" (?:help you )?(?P<goal>[^:.!?\n]{3,120})",
+    r" (?:help you )?(?P<goal>(?:[^:.!?\n]|\.(?=\w)){3,160})",
     re.IGNORECASE,
 )
 _TITLE = re.compile(
@@ -93,8 +93,12 @@ def _is_inline(prose: str, first: re.Match[str], mark: re.Match[str]) -> bool:
 
 def _goal(heading: str, by_title: bool) -> str:
     heading = _clean(heading)
-    if named := _GOAL.search(heading):
-        goal = re.sub(r",? (?:follow|here|you can|do the|use the)\b.*|, .*", "", named["goal"])
+    if "examples" not in heading and (named := _GOAL.search(heading)):
+        goal = re.sub(
+            r",? (?:follow|here|you can|do the|use the)\b.*|, (?:I|we|let|it|the following|try|consider|make sure)\b.*",
+            "",
+            named["goal"],
+        )
         goal = re.sub(r"\byour\b", "the", goal)
         if stands_alone(goal) and len(goal.split()) > (0 if by_title else 2):
             return (

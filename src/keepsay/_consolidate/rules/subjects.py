@@ -32,7 +32,7 @@ _TITLED = re.compile(
 )
 _NO_NOUN_PHRASE = re.compile(
     rf"^(?:\d+[.)] |(?i:{either(lex.SUBORDINATORS | lex.ADVERBS | lex.NEGATIONS)}) (?:I\b|[a-z]))|, I\b"
-    r"|\b[a-z]+ I$|ing I$|[=\\\[]|Error:|[a-z]: [a-z]"
+    r"|\b[a-z]+ I$|ing I$|[=*\\\[]|Error:|[a-z]: [a-z]"
     rf"|^(?i:{either(lex.INSTRUCTING)}) {either(lex.DETERMINERS)}"
     r"|\b(?:me|my|we|so|there|please|Please(?= [a-z]))\b"
 )

@@ -33,7 +33,7 @@ PAST = {form: verb for verb in sorted(lex.REGULAR_VERBS | {"learn", "spell"}) fo
 }
 _GERUNDS = {form: verb for verb in sorted(STEMS) for form in _suffixed(verb, "ing")}
 
-_MODIFIER = re.compile(rf"(?:({either(lex.NEGATIONS)})|{either(lex.ADVERBS)}) ")
+_MODIFIER = re.compile(rf"(?:({either(lex.NEGATIONS)})|{either(lex.ADVERBS)}|since(?= [a-z]+ed )) ")
 _CHANGE = re.compile(rf"\b(?<!right )(?<!for ){either(lex.CHANGE_MARKS)}")
 _ENDED = re.compile(r"(?:used to|(?:stopped|quit|gave up|given up)(?= \w+ing\b)) ")
 _BEGUN = re.compile(
@@ -81,7 +81,7 @@ def _read(so_far: Predicate) -> Predicate:
     second = after.rest.partition(" ")[0]
     if first in ("do", "does", "did") and (second in STEMS or after.negated != so_far.negated):
         return _main(after, "past" if first == "did" else "present")
-    if first in ("have", "has", "had") and is_past(second):
+    if first in ("have", "has", "had") and (is_past(second) or second in lex.STEM_PARTICIPLES):
         return _after_have(after, first)
     if first in lex.COPULAS or first in ("be", "been"):
         return _after_be(after, "past" if first in ("was", "were") else "present")
@@ -92,6 +92,8 @@ def _after_have(after: Predicate, have: str) -> Predicate:
     if have != "had" and re.match(r"got (?!to |married|engaged)", after.rest):
         return replace(after, verb="have", rest=after.rest.removeprefix("got "))
     read = _read(after)
+    if read.verb in lex.STEM_PARTICIPLES and not after.rest.startswith("been "):
+        return replace(read, tense="past")
     lasting = read.verb in ("live", "work", *lex.LIKING) and re.search(r"\b(?:for|since)\b", read.rest)
     return replace(read, tense="past" if have == "had" else "present" if lasting else read.tense)
 
