@@ -1,25 +1,38 @@
-"""Finds what an id or a short reference names, to show it or to forget it."""
+"""Finds what an id or a short reference names."""
 
 import re
+from dataclasses import dataclass, replace
+from zoneinfo import ZoneInfo
 
 from keepsay._entries import ID_LENGTH, Entry
 from keepsay._errors import InputError, NotFoundError
-from keepsay._log.forget import forget_entries
 from keepsay._space import Space
-from keepsay._store import log
+from keepsay._store import edits, log, record_views, records, vault
+from keepsay._store.records import Statement
 from keepsay._store.users import Tx
 from keepsay._types import Event, Record
+from keepsay._vault import items
 
 SHORTEST_REFERENCE = 4
 
-_REFERENCE = re.compile(rf"\[?([a-z]{{{SHORTEST_REFERENCE},{ID_LENGTH}}})\]?")
+_REFERENCE = re.compile(rf"\[?(?:vault:)?([a-z]{{{SHORTEST_REFERENCE},{ID_LENGTH}}})\]?")
 
 
-def find(tx: Tx, reference: str) -> Entry:
+@dataclass(frozen=True)
+class VaultId:
+    id: str
+
+
+Found = Entry | Statement | VaultId
+
+
+def find(tx: Tx, reference: str) -> Found:
     if not isinstance(reference, str):
         raise InputError(f"An id must be a string, not {type(reference).__name__}.")
-    spelled = _REFERENCE.fullmatch(reference.strip().lower())
-    found = log.by_prefix(tx, spelled[1], 2) if spelled else []
+    found: list[Found] = []
+    if spelled := _REFERENCE.fullmatch(reference.strip().lower()):
+        found += [*log.by_prefix(tx, spelled[1], 2), *records.by_prefix(tx, spelled[1], 2)]
+        found += map(VaultId, vault.ids_by_prefix(tx, spelled[1]))
     if not found:
         raise NotFoundError(f"Nothing in this user's memory has the id {reference[:60]!r}.")
     if len(found) > 1:
@@ -29,11 +42,25 @@ def find(tx: Tx, reference: str) -> Entry:
 
 def get(space: Space, reference: str) -> Event | Record:
     with space.read() as tx:
-        return find(tx, reference).as_event()
+        return shown(space, tx, find(tx, reference))
+
+
+def shown(space: Space, tx: Tx, found: Found) -> Event | Record:
+    """An event is `superseded` once it has a newer version or a correction, or all that it stated is outdated."""
+    if isinstance(found, VaultId):
+        return items.as_record(tx, found.id)
+    if isinstance(found, Statement):
+        return record_views.as_records(tx, [found], zone_of(space, tx))[0]
+    rows = records.by(tx, "event_key", [found.key])
+    is_outdated = bool(edits.corrections(tx, [found.id]) or (rows and all(row.is_outdated() for row in rows)))
+    return replace(found.as_event(), superseded=found.superseded or is_outdated)
+
+
+def zone_of(space: Space, tx: Tx) -> ZoneInfo:
+    return ZoneInfo(space.profile(tx).timezone)
 
 
 def forget(space: Space, reference: str) -> int:
-    with space.write() as tx:
-        count = forget_entries(space, tx, [find(tx, reference)])
-    space.runtime.wake(space.user)
-    return count
+    from keepsay._records import forgetting
+
+    return forgetting.forget(space, reference)

@@ -23,7 +23,7 @@ def known(tx: Tx, entries: Sequence[Entry], kinds: Sequence[RecordKind], limit: 
     speakers = (key_of(entry.speaker) for entry in entries if entry.speaker)
     subjects = list(dict.fromkeys([OWNER, *speakers, *(row.subject for row in own if row.subject)]))[:MAX_SUBJECTS]
     near = [row for subject in subjects for row in records.about(tx, subject, PER_SOURCE)]
-    near += (row for kind in kinds for row in record_views.held_at(tx, kind, records.FOREVER - 1, PER_SOURCE))
+    near += (row for kind in kinds for row in record_views.page(tx, kind, PER_SOURCE))
     said = {term for entry in entries for term in terms(entry.text[:READ_CHARACTERS])}
     near = [row for row in near if row.kind in kinds]
     near.sort(key=lambda row: -len(said.intersection(terms(row.text[:READ_CHARACTERS]))))

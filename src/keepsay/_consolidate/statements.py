@@ -85,8 +85,18 @@ def _statement(id: str, entry: Entry, batch: Batch, claim: Claim, maker: str) ->
         habit=stable_hash(*pooled, "habit", habit) if (habit := gist(habit_of(claim))) else None,
         valid_from=since,
         valid_until=until,
+        prominence=_prominence(claim, maker) if claim.kind == "core" else None,
         details=compact_json(dict(claim.fields)),
     )
+
+
+def _prominence(claim: Claim, maker: str) -> int:
+    """What the user put in core comes first, then instructions, then who they are, and their tastes last."""
+    if maker == "write":
+        return 3
+    if claim.fields.get("block") == "persona":
+        return 2
+    return int(not claim.attribute.startswith(("like", "favorite", "prefer")))
 
 
 def _trust(entry: Entry, batch: Batch, claim: Claim) -> int:

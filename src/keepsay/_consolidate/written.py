@@ -35,6 +35,8 @@ def statements_of(entry: Entry, batch: Batch) -> list[Statement]:
         claim = Claim(kind=kind, text=entry.text, event_key=entry.key, span=Span(0, len(entry.text)))
     else:
         claim = read_statement(legible.text, legible, batch.profile, kind)
+    if kind in ("procedural", "episodic") and claim.attribute != "steps":
+        claim = replace(claim, attribute="", value="", replaces="", positive=True)
     given = entry.payload.get("fields")
     claim = replace(claim, text=entry.text, fields={**claim.fields, **(given if isinstance(given, dict) else {})})
     rows = statements(entry, batch, [claim], "write")

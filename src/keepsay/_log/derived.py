@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from keepsay._consolidate import accepted, derive
+from keepsay._consolidate import accepted, derive, linker
 from keepsay._consolidate.claims import Batch
 from keepsay._consolidate.written import WRITTEN, is_wordless
 from keepsay._entries import Entry
@@ -15,7 +15,7 @@ from keepsay._store.users import Tx
 from keepsay._vault import intake as vault_intake
 
 UNSEARCHED = ("task", "entity", "secret", "pack", "tombstone")
-VAULT, PROPOSALS = "vault", "proposals"
+VAULT, PROPOSALS, LINKS = "vault", "proposals", "links"
 
 
 def seal(space: Space, entry: Entry) -> tuple[Entry, Mapping[str, Any]]:
@@ -27,6 +27,7 @@ def seal(space: Space, entry: Entry) -> tuple[Entry, Mapping[str, Any]]:
 def begin(space: Space, tx: Tx, entries: Sequence[Entry]) -> None:
     """Starts on entries that are new to derived memory."""
     tasks.project(tx, entries)
+    linker.project(tx, entries)
     make_findable(space, tx, entries)
 
 
@@ -47,6 +48,7 @@ def retract(space: Space, tx: Tx, event_keys: Sequence[int]) -> None:
         borrowers = accepted.release(tx, event_keys)
         keys = [*event_keys, *(entry.key for entry in borrowers)]
         derive.retract(tx, keys)
+        linker.retract(tx, keys)
         passages.remove_of_events(tx, keys)
         jobs.remove(tx, keys)
         make_findable(space, tx, borrowers)
@@ -56,6 +58,7 @@ def retract(space: Space, tx: Tx, event_keys: Sequence[int]) -> None:
 def clear(tx: Tx) -> None:
     """Removes all of the user's derived memory."""
     derive.clear(tx)
+    linker.clear(tx)
     passages.clear(tx)
     jobs.clear(tx)
     tasks.clear(tx)
@@ -66,6 +69,8 @@ def attach(tx: Tx, entry: Entry, attachments: Mapping[str, Any]) -> None:
     vault_intake.project(tx, entry, attachments.get(VAULT, ()))
     if PROPOSALS in attachments:
         accepted.attach(tx, entry, attachments[PROPOSALS])
+    if LINKS in attachments:
+        linker.attach(tx, entry, attachments[LINKS])
 
 
 def attachments(tx: Tx, event_keys: Sequence[int]) -> Mapping[int, Mapping[str, Any]]:
@@ -75,4 +80,6 @@ def attachments(tx: Tx, event_keys: Sequence[int]) -> Mapping[int, Mapping[str, 
         found[key].setdefault(VAULT, []).append(vars(value))
     for key, kept in proposals.of_events(tx, event_keys).items():
         found[key][PROPOSALS] = kept
+    for key, links in linker.attachments(tx, event_keys).items():
+        found[key][LINKS] = links
     return found

@@ -1,4 +1,4 @@
-"""What corrections and restores act on. A target is an event's id, or a statement's, which names an event and a span."""
+"""What corrections and restores act on. A target is the id of an event, or of a statement (an event and a span)."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -62,13 +62,17 @@ def of_events(tx: Tx, event_keys: Iterable[int]) -> list[Edit]:
     return _matching(tx, _OF_EVENTS, event_keys)
 
 
+def targeting(tx: Tx, ids: Iterable[str]) -> list[Edit]:
+    return _matching(tx, _TARGETING, ids)
+
+
 def since(tx: Tx, at: int) -> list[Edit]:
     return list(map(Edit._make, tx.connection.execute(_SINCE, {"user": tx.user_id, "at": at})))
 
 
 def corrections(tx: Tx, event_ids: Iterable[str], at: int = records.FOREVER) -> dict[str, Edit]:
     """For each event that stood corrected as a whole at a time, its correction."""
-    made = sorted(_matching(tx, _TARGETING, event_ids), key=lambda edit: edit.order)
+    made = sorted(targeting(tx, event_ids), key=lambda edit: edit.order)
     last = {edit.target: edit for edit in made if edit.said_at <= at}
     return {target: edit for target, edit in last.items() if not edit.restores}
 

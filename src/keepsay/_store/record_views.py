@@ -2,36 +2,38 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import datetime, tzinfo
 
 from sqlalchemy import bindparam, func, select, tuple_
 
 from keepsay._store.log import events
 from keepsay._store.records import FOREVER, IS_CURRENT, IS_RECORD, STATEMENTS, Statement, by, read, records
-from keepsay._store.tables import chunks
+from keepsay._store.tables import chunks, moment
 from keepsay._store.users import Tx
 from keepsay._types import Record, RecordKind
 
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _USER = records.c.user_id == bindparam("user")
 _OF_KIND = (_USER, IS_RECORD, records.c.kind == bindparam("kind"))
 _ORDER = records.c["said_at", "arrival", "id"]
-_HELD_AT = (
-    STATEMENTS.where(*_OF_KIND, records.c.said_at <= bindparam("at"), records.c.until + 0 > bindparam("at"))
-    .order_by(*(column.desc() for column in _ORDER))
+_CORE = (
+    STATEMENTS.where(_USER, records.c.prominence.is_not(None), func.coalesce(records.c.repeats, "") == "")
+    .where(records.c.said_at + 0 <= bindparam("at"), records.c.until + 0 > bindparam("at"))
+    .order_by(*(column.desc() for column in records.c["prominence", "said_at", "arrival"]))
     .limit(bindparam("limit"))
 )
-_WRITTEN_AT = _HELD_AT.where(records.c.maker == "write")
 _REPEATS = (
     select(records.c.repeats, records.c.said_at, records.c.arrival, events.c.id)
     .join_from(records, events)
     .where(_USER, records.c.repeats.in_(bindparam("ids", expanding=True)), records.c.said_at <= bindparam("at"))
 )
 _head = records.alias("head")
-_SPANS = select(records.c.event_key, records.c.start, records.c.stop)
-_SPANS_OF_KIND = _SPANS.where(*_OF_KIND).union_all(
-    _SPANS.join(_head, (_head.c.user_id == records.c.user_id) & (_head.c.id == records.c.repeats)).where(
-        _USER, records.c.repeats.is_not(None), _head.c.kind == bindparam("kind")
+_EVENTS_OF_KIND = (
+    select(records.c.event_key)
+    .where(*_OF_KIND)
+    .union_all(
+        select(records.c.event_key)
+        .join(_head, (_head.c.user_id == records.c.user_id) & (_head.c.id == records.c.repeats))
+        .where(_USER, records.c.repeats.is_not(None), _head.c.kind == bindparam("kind"))
     )
 )
 
@@ -71,8 +73,8 @@ def as_records(tx: Tx, rows: Iterable[Statement], zone: tzinfo) -> list[Record]:
             .all()
         )
 
-    def moment(microseconds: int) -> datetime:
-        return (_EPOCH + timedelta(microseconds=microseconds)).astimezone(zone)
+    def local(microseconds: int) -> datetime:
+        return moment(microseconds).astimezone(zone)
 
     def record(head: Statement) -> Record:
         successor, fields = successors.get(head.ended_by or ""), head.fields
@@ -83,13 +85,13 @@ def as_records(tx: Tx, rows: Iterable[Statement], zone: tzinfo) -> list[Record]:
             id=head.id,
             kind=head.kind,
             text=head.text,
-            at=moment(head.said_at),
+            at=local(head.said_at),
             learned_at=learned[head.event_key],
             sources=stated_in[head.id],
             subject=fields.get("name") or fields.get("actor"),
             fields=fields,
-            valid_from=moment(since),
-            valid_until=None if until is None else moment(until),
+            valid_from=local(since),
+            valid_until=None if until is None else local(until),
             superseded=head.is_outdated(),
             superseded_by=successor.record_id if successor else None,
         )
@@ -97,13 +99,13 @@ def as_records(tx: Tx, rows: Iterable[Statement], zone: tzinfo) -> list[Record]:
     return [record(head) for head in chosen]
 
 
-def held_at(tx: Tx, kind: RecordKind, at: int, limit: int, *, written: bool = False) -> list[Statement]:
-    """The records of a kind that were current at a time, newest first. `written` keeps to explicit writes."""
-    return read(tx, _WRITTEN_AT if written else _HELD_AT, {"kind": kind, "at": at, "limit": limit})
+def core(tx: Tx, at: int, limit: int) -> list[Statement]:
+    """The core records that were current at a time, the most prominent and the newest first."""
+    return read(tx, _CORE, {"at": at, "limit": limit})
 
 
 def page(
-    tx: Tx, kind: RecordKind, *, limit: int, beyond: tuple[int, int, str] | None, outdated: bool
+    tx: Tx, kind: RecordKind, limit: int, beyond: tuple[int, int, str] | None = None, *, outdated: bool = False
 ) -> list[Statement]:
     """Records of a kind, newest first. `beyond` is the time, arrival and id of the last one on the page before."""
     rest = STATEMENTS.where(*_OF_KIND)
@@ -114,12 +116,9 @@ def page(
     return read(tx, rest.order_by(*(column.desc() for column in _ORDER)).limit(limit), {"kind": kind})
 
 
-def spans_of_kind(tx: Tx, kind: str) -> list[tuple[int, int, int]]:
-    """The event key, start and stop of every statement of a record of this kind."""
-    return [
-        (key, start, stop)
-        for key, start, stop in tx.connection.execute(_SPANS_OF_KIND, {"user": tx.user_id, "kind": kind}).all()
-    ]
+def events_of_kind(tx: Tx, kind: str) -> list[int]:
+    """The keys of the events that state a record of this kind."""
+    return list(tx.connection.scalars(_EVENTS_OF_KIND, {"user": tx.user_id, "kind": kind}))
 
 
 def counts(tx: Tx) -> dict[str, int]:

@@ -29,6 +29,8 @@ from keepsay._store.users import Tx
 from keepsay._types import RecordKind
 
 FOREVER = 2**63 - 1
+# Later than all that was said, whatever its date.
+NOW = FOREVER - 1
 
 # When something was said, in microseconds, and its order of arrival, which breaks ties.
 Moment = tuple[int, int]
@@ -48,6 +50,8 @@ records = Table(
     *(Column(name, BigInteger) for name in ("slot", "replaces", "habit", "valid_from", "valid_until")),
     # The slot again, if this statement may bear on its other values.
     Column("contests", BigInteger),
+    # For core memory, how much it matters.
+    Column("prominence", Integer),
     Column("repeats", Id),
     Column("ended_by", Id),
     # The last moment at which news can change this row: when its record ended, or for a repeat when it was said.
@@ -67,6 +71,7 @@ for _names in (
     ["repeats"],
     ["ended_by"],
     ["habit"],
+    ["prominence", "said_at", "arrival"],
 ):
     _present = records.c[_names[0]].is_not(None)
     Index(None, *records.c["user_id", *_names], sqlite_where=_present, postgresql_where=_present)
@@ -105,6 +110,7 @@ class Statement(NamedTuple):
     habit: int | None = None
     valid_from: int | None = None
     valid_until: int | None = None
+    prominence: int | None = None
     details: str = "{}"
     expires_at: int | None = None
     repeats: str | None = None
@@ -133,8 +139,11 @@ class Statement(NamedTuple):
         """Statements that share it say the same, on the same authority."""
         return self.fact, self.slot, self.positive, self.trust
 
-    def is_outdated(self, at: int = FOREVER - 1) -> bool:
+    def is_outdated(self, at: int = NOW) -> bool:
         return self.ended_at <= at
+
+    def has_expired(self, now: int) -> bool:
+        return self.expires_at is not None and self.expires_at <= now
 
 
 _head = records.alias("head")
@@ -195,7 +204,7 @@ def challengers(tx: Tx, rows: Sequence[Statement], since: Moment) -> list[Statem
     return in_slots + matching(tx, _SAID["replaces"], (row.fact for row in rows if row.slot), **bounds)
 
 
-def about(tx: Tx, subject: str, limit: int, at: int = FOREVER - 1) -> list[Statement]:
+def about(tx: Tx, subject: str, limit: int, at: int = NOW) -> list[Statement]:
     """The records of a subject that were current at a time, the last learned first."""
     return read(tx, _ABOUT, {"subject": subject, "at": at, "limit": limit})
 

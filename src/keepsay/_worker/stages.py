@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from keepsay._consolidate import derive
+from keepsay._consolidate import derive, linker
 from keepsay._embed import embed_passages
 from keepsay._entries import Entry
 from keepsay._log.expiry import expire
@@ -34,9 +34,26 @@ def _embed(space: Space, entries: Sequence[Entry]) -> Apply | None:
     return (lambda tx: None) if embed_passages(space, lacking) else None
 
 
+def _derive(space: Space, entries: Sequence[Entry]) -> Apply:
+    steps = derive.prepare(space, entries), linker.prepare(space, entries)
+
+    def apply(tx: Tx) -> None:
+        for step in steps:
+            step(tx)
+
+    return apply
+
+
+def _refine(space: Space, entries: Sequence[Entry]) -> Apply:
+    from keepsay._consolidate import refine  # It loads pydantic, which a search can do without.
+
+    return refine.prepare(space, entries)
+
+
 STAGES = (
     Stage("embed", 128, _embed, lambda space: space.runtime.embedding.embedder is not None),
-    Stage("derive", 64, derive.prepare),
+    Stage("derive", 64, _derive),
+    Stage("refine", 40, _refine, lambda space: space.runtime.llm is not None),
 )
 
 # Each is called as upkeep(space, thorough), often, and returns at once when nothing is due.

@@ -1,0 +1,114 @@
+"""Writing, revising and listing records, and core memory."""
+
+from __future__ import annotations
+
+import sys
+import textwrap
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, get_args
+
+import click
+
+from keepsay._checks import MAX_TEXT_BYTES
+from keepsay._cli.common import finish, json_option, metadata_option, show, with_memory
+from keepsay._cli.read import REFERENCE_LENGTH
+from keepsay._records.types import Block
+from keepsay._types import Event, Record, RecordKind
+
+if TYPE_CHECKING:
+    from keepsay._memory import Memory
+
+_KINDS = click.Choice(get_args(RecordKind))
+
+
+@click.command("remember")
+@click.argument("text")
+@click.option("--kind", type=_KINDS, help="[default: judged from the text]")
+@click.option("--at", metavar="TIME", help="When it was said, in ISO form. [default: now]")
+@click.option("--scope", help="The project that it belongs to.")
+@click.option("--ref", help="Your own id for it; new text under the same ref replaces the old.")
+@click.option("--expires-at", metavar="TIME", help="When to forget it.")
+@metadata_option("A value to keep with it. Repeatable.")
+@json_option
+@with_memory
+def remember_command(memory: Memory, text: str, as_json: bool, metadata: dict[str, Any], **details: Any) -> None:
+    """Keep a fact, word for word. A TEXT of - is read from standard input."""
+    record = memory.remember(_given(text), metadata=metadata or None, **details)
+    show(record, as_json, lambda: record.id)
+    finish(memory)
+
+
+@click.command("correct")
+@click.argument("id")
+@click.argument("text")
+@json_option
+@with_memory
+def correct_command(memory: Memory, id: str, text: str, as_json: bool) -> None:
+    """Replace a record or a message with TEXT. The old one is kept, as outdated."""
+    record = memory.correct(id, _given(text))
+    show(record, as_json, lambda: record.id)
+    finish(memory)
+
+
+@click.command("restore")
+@click.argument("id")
+@json_option
+@with_memory
+def restore_command(memory: Memory, id: str, as_json: bool) -> None:
+    """Make an outdated record or message current again."""
+    restored = memory.restore(id)
+    show(restored, as_json, lambda: _listed([restored]))
+    finish(memory)
+
+
+@click.command("history")
+@click.argument("id")
+@json_option
+@with_memory
+def history_command(memory: Memory, id: str, as_json: bool) -> None:
+    """Show how a fact has changed, oldest first."""
+    revisions = memory.history(id)
+    show(revisions, as_json, lambda: _listed(revisions))
+
+
+@click.command("records")
+@click.option("--kind", type=_KINDS, help="Only this kind of memory.")
+@click.option("--outdated", is_flag=True, help="Include records that have been replaced.")
+@click.option("--limit", "-n", type=int, default=50, show_default=True)
+@click.option("--after", metavar="CURSOR", help="Go on from an earlier page.")
+@json_option
+@with_memory
+def records_command(memory: Memory, as_json: bool, **options: Any) -> None:
+    """List what is known, newest first."""
+    page = memory.records(**options)
+    more = f"\nFor more, add: --after={page.next}" if page.next else ""
+    show(page, as_json, lambda: _listed(page.items) + more or "No records.")
+
+
+@click.command("core")
+@click.argument("block", type=click.Choice(get_args(Block)), required=False)
+@click.option("--set", "text", metavar="TEXT", help="The block's new text, a fact a line; - reads standard input.")
+@json_option
+@with_memory
+def core_command(memory: Memory, block: Block | None, text: str | None, as_json: bool) -> None:
+    """Show or edit what is in every context: who the user is, and the agent's persona."""
+    if text is not None:
+        if block is None:
+            raise click.UsageError("Name the block to set: human or persona.")
+        memory.core.set(block, _given(text))
+        finish(memory)
+    blocks = {name: memory.core.get(name) for name in ([block] if block else get_args(Block))}
+    titled = (f"# {name}\n{lines or '(empty)'}" for name, lines in blocks.items())
+    show(blocks, as_json, lambda: blocks[block] if block else "\n\n".join(titled))
+
+
+def _given(text: str) -> str:
+    return sys.stdin.read(MAX_TEXT_BYTES + 1) if text == "-" else text
+
+
+def _listed(items: Iterable[Event | Record]) -> str:
+    return "\n".join(
+        f"{item.id[:REFERENCE_LENGTH]}  {item.at:%Y-%m-%d}  {item.kind}{', outdated' * item.superseded}\n"
+        + textwrap.indent(item.text, "    ")
+        for item in items
+    )

@@ -1,0 +1,48 @@
+"""Which core records make up the two blocks, and how they read in a context."""
+
+import re
+from collections import Counter
+
+from keepsay._recall.evidence import Query
+from keepsay._store import record_views
+from keepsay._store.records import NOW, Statement
+from keepsay._store.tables import microseconds
+from keepsay._store.users import Tx
+
+BLOCK_CHARACTERS = 5_000
+CONTEXT_LINES = 60
+
+_FIRST_PERSON = re.compile(r"(?i)(?:I|my|we|our)\b")
+
+
+def fitting(tx: Tx, limit: int, now: int, as_of: int = NOW) -> list[Statement]:
+    """The records that fit their block, most important first."""
+    used: Counter[str] = Counter()
+    kept = []
+    for row in record_views.core(tx, as_of, limit):
+        block, length = block_of(row), len(line_of(row.text))
+        if used[block] + length <= BLOCK_CHARACTERS and not row.has_expired(now):
+            used[block] += length + 1
+            kept.append(row)
+    return kept
+
+
+def block_of(row: Statement) -> str:
+    return "persona" if row.fields.get("block") == "persona" else "human"
+
+
+def line_of(text: str) -> str:
+    return " ".join(text.split())
+
+
+def core_lines(tx: Tx, query: Query) -> list[str]:
+    as_of = microseconds(query.as_of) if query.as_of else NOW
+    return list(dict.fromkeys(map(_in_context, fitting(tx, CONTEXT_LINES, microseconds(query.now), as_of))))
+
+
+def _in_context(row: Statement) -> str:
+    """A line that the user wrote may not say whom it is about."""
+    line = line_of(row.text)
+    if row.maker == "write" and block_of(row) == "persona":
+        return f"Persona: {line}"
+    return f"The user: {line}" if _FIRST_PERSON.match(line) else line

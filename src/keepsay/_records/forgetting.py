@@ -1,0 +1,68 @@
+"""Forgets what an id names, or shows what that would take with it."""
+
+from collections import defaultdict
+from contextlib import suppress
+
+from keepsay._consolidate.derive import derive_now
+from keepsay._entries import Entry
+from keepsay._log.forget import forget_entries, forget_spans
+from keepsay._log.vault import forget_item
+from keepsay._lookup import Found, VaultId, find, zone_of
+from keepsay._records.types import Forgetting
+from keepsay._space import Space
+from keepsay._store import edits, log, record_views, records
+from keepsay._store.users import Tx
+
+
+class _OnlyATrialError(Exception):
+    """Rolls a transaction back."""
+
+
+def forget(space: Space, reference: str) -> int:
+    with space.write() as tx:
+        count = _forget(space, tx, find(tx, reference))
+    space.runtime.wake(space.user)
+    return count
+
+
+def preview(space: Space, reference: str) -> Forgetting:
+    """Forgets in a transaction that is never committed, so the preview cannot differ from the deed."""
+    with suppress(_OnlyATrialError), space.write() as after:
+        last_key = after.base_key + after.version().counter
+        _forget(space, after, find(after, reference))
+        tombstones = log.after(after, last_key, after.end_key - last_key)
+        with space.read() as before:
+            effect = _difference(space, before, after, {each.target for each in tombstones if each.target})
+        raise _OnlyATrialError
+    return effect
+
+
+def _forget(space: Space, tx: Tx, found: Found) -> int:
+    if isinstance(found, Entry):
+        return forget_entries(space, tx, [found])
+    if isinstance(found, VaultId):
+        return forget_item(space, tx, found.id)
+    spans = defaultdict(list)
+    for row in record_views.members(tx, record_views.heads(tx, [found])):
+        spans[row.event_key].append((row.start, row.stop))
+    count = forget_spans(space, tx, spans)
+    derive_now(space, tx, list(log.by_keys(tx, spans).values()))
+    return count
+
+
+def _difference(space: Space, before: Tx, after: Tx, event_ids: set[str]) -> Forgetting:
+    were, remain, zone = log.by_ids(before, event_ids), log.by_ids(after, event_ids), zone_of(space, before)
+    keys = [entry.key for entry in were.values()]
+    rows = records.by(before, "event_key", keys)
+    members = record_views.members(before, record_views.heads(before, rows))
+    surviving = {row.id for row in records.by(after, "id", (row.id for row in members))}
+    kept = {row.record_id for row in members if row.id in surviving}
+    ended = records.by(before, "ended_by", (row.id for row in rows))
+    ended += (row for _, row in edits.anchored(before, edits.of_events(before, keys)) if row.is_outdated())
+    revived = (row for row in records.by(after, "id", (row.id for row in ended)) if not row.is_outdated())
+    return Forgetting(
+        events=[entry.as_event() for entry in were.values() if entry.id not in remain],
+        blanked=[entry.as_event() for entry in remain.values()],
+        records=record_views.as_records(before, (row for row in members if row.record_id not in kept), zone),
+        restored=record_views.as_records(after, revived, zone),
+    )

@@ -1,0 +1,21 @@
+"""What callers get back about records, beside the records themselves."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from keepsay._types import Event, Record
+
+Block = Literal["human", "persona"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Forgetting:
+    """What forgetting an id would do.
+
+    `events` and `records` would go. `blanked` events would stay, as shown. `restored` records would be current again.
+    """
+
+    events: list[Event]
+    blanked: list[Event]
+    records: list[Record]
+    restored: list[Record]

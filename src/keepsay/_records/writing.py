@@ -1,0 +1,170 @@
+"""Explicit writes, corrections and restores. Each is an entry of the log, so a rebuild or a sync keeps it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from keepsay import _checks as checks
+from keepsay._consolidate.claims import Batch
+from keepsay._consolidate.derive import derive_now
+from keepsay._consolidate.statements import written_id
+from keepsay._consolidate.written import statements_of
+from keepsay._entries import Draft, Entry
+from keepsay._errors import ConflictError, InputError
+from keepsay._log.append import Arrival, admit, prepare
+from keepsay._log.erase import recency
+from keepsay._log.vault import Vault
+from keepsay._lookup import VaultId, find, shown, zone_of
+from keepsay._space import Space
+from keepsay._store import edits, log, record_views, records
+from keepsay._store.records import Statement
+from keepsay._store.tables import moment
+from keepsay._store.users import Tx
+from keepsay._text.secrets import mask_secrets
+from keepsay._types import Event, Record, RecordKind
+from keepsay._vault import items
+
+# A caption is not encrypted, so only a plain label in front of the value becomes one.
+_CAPTIONED = re.compile(
+    r"(?i)(?:((?:my|our|the|\w+'s) [^\d:=\n]{1,80}?) (?:is|are) |([^\d:=\n]{1,80}?) ?[:=] )\s*(\S.*)", re.DOTALL
+)
+
+
+def remember(space: Space, text: str, kind: RecordKind | None = None, **details: Any) -> Record:
+    """`details` are fields of a draft."""
+    if kind is not None and checks.choice("kind", kind, RecordKind) == "vault":
+        if given := [name for name, value in details.items() if value is not None]:
+            raise InputError(f"A vault item takes no {given[0]}. See `memory.vault.add` for what it does take.")
+        return _seal(space, checks.event_text(text).strip())
+    arrivals = prepare(space, [Draft(type="write", text=text, payload={"kind": kind} if kind else None, **details)])
+    with space.write() as tx:
+        entry = admit(space, tx, arrivals)[0].entry
+        if entry.type == "tombstone":
+            raise InputError("What had this ref was forgotten, and stays so. Give another ref.")
+        if entry.type != "write":
+            raise ConflictError("This ref already names a message with the same text. Give another ref.")
+        record = _record_of(space, tx, entry)
+    space.runtime.wake(space.user)
+    return record
+
+
+def correct(space: Space, id: str, text: str) -> Record:
+    (new,) = prepare(space, [Draft(type="correction", text=text)])
+    with space.write() as tx:
+        found = find(tx, id)
+        if isinstance(found, VaultId):
+            raise InputError("A vault item cannot be corrected. Forget it, and add the new value to the vault.")
+        if isinstance(found, Entry) and (written := records.by(tx, "id", [written_id(found)])):
+            found = written[0]
+        if isinstance(found, Entry):
+            entry = _correcting_event(space, tx, found, new.entry)
+        else:
+            entry = _correcting_record(tx, found, new.entry)
+        record = _record_of(space, tx, admit(space, tx, [replace(new, entry=entry)])[0].entry)
+    space.runtime.wake(space.user)
+    return record
+
+
+def restore(space: Space, id: str) -> Event | Record:
+    (label,) = prepare(space, [wordless("Restored.")])
+    with space.write() as tx:
+        found = find(tx, id)
+        if isinstance(found, VaultId):
+            raise InputError("A vault item is never replaced, so there is nothing to restore.")
+        if isinstance(found, Entry) and found.superseded:
+            found = _as_newest_version(space, tx, found, label.entry)
+        else:
+            rows = records.by(tx, "event_key", [found.key]) if isinstance(found, Entry) else [found]
+            ended = record_views.heads(tx, (row for row in rows if row.is_outdated()))
+            corrected = edits.corrections(tx, [found.id])
+            if ended or corrected:
+                times = [*(row.ended_at for row in ended), *(edit.said_at for edit in corrected.values())]
+                targets = {"restores": [*corrected, *anchors(tx, ended)]}
+                admit(space, tx, [amended(label, targets, not_before=moment(max(times)))])
+        restored = shown(space, tx, find(tx, found.id))
+    space.runtime.wake(space.user)
+    return restored
+
+
+def wordless(label: str) -> Draft:
+    return Draft(type="correction", text=label, payload={"wordless": True})
+
+
+def anchors(tx: Tx, heads: Sequence[Statement]) -> list[str]:
+    return [id for head in heads for id in edits.anchors(record_views.members(tx, [head]))]
+
+
+def amended(arrival: Arrival, targets: dict[str, Any], *, not_before: datetime) -> Arrival:
+    return replace(arrival, entry=_amended(arrival.entry, targets, not_before))
+
+
+def _amended(entry: Entry, payload: dict[str, Any], not_before: datetime, **changes: Any) -> Entry:
+    """An edit must follow what it acts on, even if that was dated in the future."""
+    return replace(entry, payload={**entry.payload, **payload}, at=max(entry.at, not_before), **changes)
+
+
+def _correcting_record(tx: Tx, row: Statement, new: Entry) -> Entry:
+    row = _as_last_corrected(tx, row)
+    if row.is_outdated():
+        raise ConflictError(
+            "That record is already outdated. Correct the current one (see its history), or restore it."
+        )
+    members = record_views.members(tx, [row])
+    source = log.by_keys(tx, [row.event_key])[row.event_key]
+    kept = {name: value for name, value in row.fields.items() if name == "block"}
+    payload = {"kind": row.kind, "fields": kept, "corrects": list(edits.anchors(members))}
+    return _amended(new, payload, moment(members[-1].said_at), target=source.id, scope=source.scope)
+
+
+def _correcting_event(space: Space, tx: Tx, event: Entry, new: Entry) -> Entry:
+    if event.type not in ("message", "document", "frame"):
+        raise InputError(f"An entry of type {event.type} cannot be corrected. Messages, documents and records can.")
+    if event.superseded:
+        raise ConflictError("A newer version has replaced that event. Correct the current one; see its history.")
+    earlier = edits.corrections(tx, [event.id]).get(event.id)
+    if earlier and (tip := records.by(tx, "id", [earlier.successor])):
+        return _correcting_record(tx, tip[0], new)
+    derive_now(space, tx, [event])
+    speaker = event.speaker if event.role == "user" else None
+    new = _amended(new, {}, event.at, target=event.id, scope=event.scope, session=event.session, speaker=speaker)
+    rows = [row for row in records.by(tx, "event_key", [event.key]) if row.maker != "habit"]
+    slots = {row.slot for row in statements_of(new, Batch(entries=[new], profile=space.profile(tx))) if row.slot}
+    # New words for one fact of a longer message leave its other facts alone.
+    meant = record_views.heads(tx, (row for row in rows if row.slot in slots))
+    is_partial = 0 < len(meant) < len({row.record_id for row in rows})
+    return replace(new, payload={"corrects": anchors(tx, meant) if is_partial else [event.id]})
+
+
+def _as_last_corrected(tx: Tx, row: Statement) -> Statement:
+    """A second correction of the same id corrects the first."""
+    (row,) = record_views.heads(tx, [row])
+    while row.ended_by and (successors := records.by(tx, "id", [row.ended_by])):
+        if log.by_keys(tx, [successors[0].event_key])[successors[0].event_key].type != "correction":
+            break
+        (row,) = record_views.heads(tx, successors)
+    return row
+
+
+def _as_newest_version(space: Space, tx: Tx, old: Entry, fresh: Entry) -> Entry:
+    """Says an old version again under its ref."""
+    assert old.ref_hash is not None
+    newest = max((each for each in log.by_refs(tx, [old.ref_hash]) if each.type != "tombstone"), key=recency)
+    again = replace(old, id=fresh.id, origin="", at=max(old.at, newest.at), learned_at=fresh.learned_at)
+    return admit(space, tx, [Arrival(again)])[0].entry
+
+
+def _record_of(space: Space, tx: Tx, entry: Entry) -> Record:
+    return record_views.as_records(tx, records.by(tx, "id", [written_id(entry)]), zone_of(space, tx))[0]
+
+
+def _seal(space: Space, text: str) -> Record:
+    parts, masked = _CAPTIONED.fullmatch(text), mask_secrets(text)
+    if parts and parts[3] not in (parts[1] or parts[2]):
+        caption, value = mask_secrets(parts[1] or parts[2]), parts[3]
+    else:
+        caption, value = "A private note" if masked == text else masked[: checks.MAX_LABEL_CHARACTERS], text
+    item = Vault(space).add(caption, value)
+    with space.read() as tx:
+        return items.as_record(tx, item.id)
