@@ -10,7 +10,7 @@ from keepsay._consolidate.rules.subjects import Subject, as_individual
 from keepsay._consolidate.rules.verbs import Predicate
 
 _CHATTER = re.compile(
-    rf"{either(lex.CHATTER)}|be {either(lex.FEELINGS)}|(?:try|want|like|love) to {either(lex.PONDERING)}"
+    rf"{either(lex.CHATTER)}|be (?:more )?{either(lex.FEELINGS)}|(?:try|want|like|love) to {either(lex.PONDERING)}"
     r"|(?:like|love) (?:how|that|what|they|hearing|the way|the sound of|the .*(?:idea|suggestion|theme))\b"
     r"|have (?:to|no idea|(?:some |a )?(?:trouble|question|issues?|problems?|hard time))\b"
     r"|(?:can|must|may)\b(?! not stand| not eat| speak)|\w+ that\b|get (?:an? |the )?\S* ?(?:error|stuck|confused)"
@@ -18,7 +18,9 @@ _CHATTER = re.compile(
     r"(?:our|off to) "
 )
 _WORTH_KEEPING = re.compile(rf"think (?:of|about) \w+ing|see (?:an? |the |my |{NAME})|be (?:afraid|tired) of")
-_EMPTY = lex.VAGUE | lex.DETERMINERS | lex.PREPOSITIONS | lex.ADVERBS | lex.POINTERS | lex.AUXILIARIES
+_EMPTY = (
+    lex.VAGUE | lex.DETERMINERS | lex.PREPOSITIONS | lex.ADVERBS | lex.POINTERS | lex.AUXILIARIES | lex.NUMBER_WORDS
+)
 
 
 def is_chatter(predicate: Predicate) -> bool:

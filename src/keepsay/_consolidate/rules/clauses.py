@@ -42,7 +42,8 @@ _DASH = r"(?:(?<=[a-z]{2})| )[-–]+ | ?— ?"
 _JOINT = re.compile(
     rf"{_DASH}|; |: (?=I\b|[Mm]y |[Tt]he |[Ww]e )|,? (?:but,?|so(?= I\b| we\b| my\b| can\b)) |, (?:and |so )?"
     rf"(?={_SUBJECT}|{_ASKS})"
-    rf"|(?<=[\w.]) and (?={_SUBJECT})|, (?=which |considering |especially |like |given |you know|check |life's )"
+    rf"|(?<=[\w.]) and (?={_SUBJECT})|, (?=which |considering |especially |like |given |always |never "
+    r"|you know|check |life's )"
     rf"|(?<=[a-z\d]) (?=(?:because|since|'cause) (?:it|they|he|she|that)\b)"
 )
 # What stands before the "and" of "my wife and I", where it joins two people and not two clauses.

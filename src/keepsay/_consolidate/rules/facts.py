@@ -13,7 +13,7 @@ from keepsay._consolidate.rules.patterns import DAY, is_concrete, plain_words, u
 from keepsay._consolidate.rules.slots import Slot
 from keepsay._consolidate.rules.statements import Statement, statements
 from keepsay._consolidate.rules.subjects import INTRODUCTION, Subject, Voice, as_individual, read_subject
-from keepsay._consolidate.rules.verbs import Tense
+from keepsay._consolidate.rules.verbs import STEMS, Tense
 from keepsay._consolidate.rules.wording import in_third_person, stands_alone
 from keepsay._text.passages import Span
 
@@ -105,6 +105,8 @@ class FactReader:
 
         # Each of several slots gets words of its own, so that one can go out of date without the others.
         if len(slots) > 1 and all(slot.wording for slot in slots):
+            if statement.subject != "I" and statement.said.partition(" ")[0] in STEMS | {"are"}:
+                return [fact(statement.text, slots[0])]  # Those words would not agree with a plural subject.
             who = subject.name if statement.subject == "I" else statement.subject
             return [fact(f"{who} {slot.wording}", slot) for slot in slots]
         return [fact(statement.text, slot) for slot in slots] or [fact(statement.text)]

@@ -79,7 +79,11 @@ def _speakers_slots(statement: Statement, speaker: Subject) -> list[Slot]:
     if slots := personal_slots(speaker, predicate):
         return slots
     passing = predicate.tense == "ongoing" and predicate.verb not in lex.STATE_VERBS and not predicate.changed
-    return [] if passing or not (alone or is_concrete(predicate.rest)) else habit_slots(speaker, predicate)
+    return (
+        []
+        if passing or not (alone or predicate.verb == "use" or is_concrete(predicate.rest))
+        else habit_slots(speaker, predicate)
+    )
 
 
 def _turned_round(statement: Statement, subject: Subject, voice: Voice) -> list[Slot]:

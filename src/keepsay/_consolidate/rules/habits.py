@@ -14,7 +14,7 @@ MAX_VALUE_WORDS = 8
 
 _LEFT = re.compile(rf"be (?:at|in|with) ({NAME})")
 _GIVEN_UP = re.compile(r"(?:quit|give up(?: on)?|drop) (?:the )?(\w+)")
-_HOW_OFTEN = re.compile(r" (?:every (?:morning|day|evening|night|week)|daily|regularly)$")
+_HOW_OFTEN = re.compile(r"(?:^| )(?:every (?:morning|day|evening|night|week)|daily|regularly)$")
 # A habit with a detail that tends to change, while the rest of it stays.
 _DETAILS = [
     re.compile(rf"(?P<rest>.*?) ?\b(?P<link>at (?=\d)|(?:on|every) (?={DAY}))(?P<detail>.+)"),

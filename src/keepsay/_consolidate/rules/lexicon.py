@@ -54,9 +54,9 @@ LISTENER = words("let's you your yours yourself ya u y'all")
 # What is said around a statement
 
 OPENERS = words(
-    """ah though alright also and anyway anyways aw aww besides btw but by_the_way definitely exactly for_the_record
-    fyi funny_enough good_news guess_what haha hello hey hi hmm honestly however in_fact just_so_you_know
-    keep_in_mind_that lol luckily nah nope note_that oh ok okay personally please ps remember_that so
+    """ah as_for_me though alright also and anyway anyways aw aww besides btw but by_the_way definitely exactly
+    for_the_record fyi funny_enough good_news guess_what haha hello hey hi hmm honestly however in_fact
+    just_so_you_know keep_in_mind_that lol luckily nah nope note_that oh ok okay personally please ps remember_that so
     speaking_of_which thank_you thanks then totally ugh um unfortunately whoa wow yay yeah yep yes yup you_know
     big_news sadly don't_forget_that don't_forget heads_up"""
 )
@@ -244,25 +244,26 @@ PRAISE_AND_BLAME = words(
 )
 
 FEELINGS = words(
-    """glad happy sure unsure excited proud grateful thankful sorry curious worried nervous stoked thrilled pumped
-    lucky blessed amazed impressed confused stuck here there back fine good great ok okay well ready keen eager
-    hopeful certain confident determined inspired motivated tired hungry busy bored aware able concerned stressed
-    anxious overwhelmed looking down up done supposed afraid_that right wrong positive open torn psyched honored
-    touched moved blown"""
+    """hooked mesmerized glad happy sure unsure excited proud grateful thankful sorry curious worried nervous stoked
+    thrilled pumped lucky blessed amazed impressed confused stuck here there back fine good great ok okay well ready
+    keen eager hopeful certain confident determined inspired motivated tired hungry busy bored aware able concerned
+    stressed anxious overwhelmed looking down up done supposed afraid_that right wrong positive open torn psyched
+    honored touched moved blown"""
 )
 VAGUE = FEELINGS | words(
-    """happening adventure turnout setback course fan huge exciting bad about stumped goals sense impact honest itself
-    thing things stuff something anything everything nothing someone anyone everyone lot lots bit time times way ways
-    day days best better much more most many few some all one other others new next last nice awesome amazing cool fun
-    blast idea ideas point question questions help trouble problem problems issue issues difference look try go going
-    shot chance moment moments experience journey life support part kind sort out away forward soon yet ever been get
-    do make keep be have hard tough big little special wonderful beautiful incredible fantastic really so very too
-    just and or but not me myself us what how pic picture photo feeling progress sense mind start same own doubt
-    updated posted following code error like wait far work alright though hooked ages news share similar usual whole
-    win surge energy purpose somewhere important positivity positive freedom cheers asking kinds hurdles plenty
-    company each ton tons busy intrigued structure sound option options suggestion suggestions details effort pushing
-    staying basics mistake sure thought thoughts lately recently real crazy tough rough even yet together again doing
-    making getting keeping working trying having being off quite such self difficult easy interesting perfect"""
+    """week weeks month months year years ago now learn laughing appointment happening adventure turnout setback
+    course fan huge exciting bad about stumped goals sense impact honest itself thing things stuff something anything
+    everything nothing someone anyone everyone lot lots bit time times way ways day days best better much more most
+    many few some all one other others new next last nice awesome amazing cool fun blast idea ideas point question
+    questions help trouble problem problems issue issues difference look try go going shot chance moment moments
+    experience journey life support part kind sort out away forward soon yet ever been get do make keep be have hard
+    tough big little special wonderful beautiful incredible fantastic really so very too just and or but not me myself
+    us what how pic picture photo feeling progress sense mind start same own doubt updated posted following code error
+    like wait far work alright though ages news share similar usual whole win surge energy purpose somewhere important
+    positivity positive freedom cheers asking kinds hurdles plenty company each ton tons busy intrigued structure
+    sound option options suggestion suggestions details effort pushing staying basics mistake sure thought thoughts
+    lately recently real crazy tough rough even yet together again doing making getting keeping working trying having
+    being off quite such self difficult easy interesting perfect"""
 )
 NOT_SUBJECTS = (DETERMINERS | POINTERS | LISTENER | PREPOSITIONS | QUESTION_WORDS) | words(
     """never feels makes means while because although since here's there's everybody nobody somebody everyone someone

@@ -123,6 +123,7 @@ _RULES = [
     _Rule("diet", "yes", _NOW, r"eat meat$", ends=True),
     _Rule("allergy", "no", _HABIT, rf"(?:be (?:\w+ly )?allergic to|have an allergy to) {_ANY}", "is allergic to {}"),
     _Rule("allergy", "no", _HABIT, r"have an? (?:severe |mild )?(?P<value>\w+) allergy"),
+    _Rule("allergy", "no", _HABIT, r"be (?P<value>\w+)[ -]intolerant$"),
     _Rule("spouse", "yes", _HABIT, rf"be married to {_ANY}"),
     _Rule("spouse", "yes", _PAST, rf"(?:marry|get married to) {_NAMED}"),
     _Rule("spouse", "yes", _PAST, rf"divorce {_NAMED}", ends=True),
@@ -184,7 +185,7 @@ def personal_slots(subject: Subject, predicate: Predicate) -> list[Slot]:
     if "home" in slots or "diet" in slots:
         slots.pop("use", None)
     found = [slot for filled in slots.values() for slot in filled]
-    return found or _counted(subject, predicate) or _preference(subject, predicate)
+    return found or _birthday(subject, predicate) or _counted(subject, predicate) or _preference(subject, predicate)
 
 
 def _filled(rule: _Rule, match: re.Match[str], subject: Subject, predicate: Predicate) -> Iterator[Slot]:
@@ -214,6 +215,11 @@ def _wording(rule: _Rule, verb: str, value: str) -> str:
     if rule.attribute == "occupation":
         return rule.wording.format(("an " if value[0].lower() in "aeiou" else "a ") + value)
     return rule.wording.format(value)
+
+
+def _birthday(subject: Subject, predicate: Predicate) -> list[Slot]:
+    born = re.fullmatch(rf"be born on ({DAY})", predicate.words)
+    return [Slot(subject, "birthday", born[1], "yes", positive=not predicate.negated)] if born else []
 
 
 def _counted(subject: Subject, predicate: Predicate) -> list[Slot]:

@@ -16,7 +16,10 @@ Sort = Literal["speaker", "relative", "named", "thing"]
 
 _RELATION = rf"(?:(?!of |and )[a-z-]+ ){{0,2}}?(?P<relation>{either(lex.RELATIONS)})"
 _PERSON = rf"(?!I\b){CAPITAL}[\w-]*+(?:\.? (?!I\b){CAPITAL}[\w-]*+){{0,2}}"
-INTRODUCTION = re.compile(rf"\b(?:[Mm]y|[Oo]ur) (?P<role>{_RELATION}),? (?:named |called )?(?P<name>{_PERSON})(?!')")
+INTRODUCTION = re.compile(
+    r"\b(?:[Mm]y|[Oo]ur|(?:I|[Ww]e) (?:(?:have|just|got|adopted) )+an?(?=[a-z ]* (?:named|called) )) "
+    rf"(?P<role>{_RELATION}),? (?:named |called )?(?P<name>{_PERSON})(?!')"
+)
 _WITH_SPEAKER = re.compile(rf"(?:[Mm]y [\w ]+|{_PERSON}) and I")
 _MINE = re.compile(r"(?:[Mm]y|[Oo]ur) (?P<noun>[^,]{1,60})")
 _THEIRS = re.compile(r"(?P<holder>.+?)(?:'s|(?<=s)') (?P<noun>(?:[a-z]|[A-Z]{2})[a-zA-Z -]*)")

@@ -5,7 +5,7 @@ import re
 from keepsay._consolidate.rules import lexicon as lex
 from keepsay._consolidate.rules.lexicon import either
 from keepsay._consolidate.rules.patterns import outside_quotes, unquoted, upper_first
-from keepsay._consolidate.rules.verbs import STEMS, is_past, third_person
+from keepsay._consolidate.rules.verbs import PAST, STEMS, is_past, third_person
 
 _ADVERBS = rf"(?:(?:{either(lex.ADVERBS | lex.NEGATIONS)}|[a-z]+(?<!app)(?<!re)(?<!f)ly) )*"
 _FIRST_PERSON = (
@@ -24,13 +24,13 @@ _TIME_NOUN = either(
 )
 _POINTS_OUT = re.compile(
     rf"\b(?:(?:this|these|those|^that)\b(?! {_TIME_NOUN})|such an?\b|here\b|there\b(?! (?:is|are|was|were))"
-    r"|(?:it|they)'\w|the (?:same|following|above|other one)\b"
+    r"|(?:it|they)'\w|the (?:same|following|above|other one)\b|(?:something similar|any other)\b"
     rf"|(?:^|(?<= )){either(lex.PREPOSITIONS)} that\b|how that\b|that(?:$|,| one\b| too\b)"
     rf"|ones\b|one(?:$|,| (?:so|too|in|to|on|at|for|of my own)\b)|{either(lex.LISTENER)})"
 )
 _OPENING = re.compile(rf"^(?i:{either(lex.NOT_SUBJECTS)})(?= [^A-Z])")
 # What must come before a pronoun in its own clause: "made a cake and ate it", "helps kids with their homework".
-_THING_BEFORE = re.compile(r"\b(?:an?|the|my|our) .+ and \w+ $")
+_THING_BEFORE = re.compile(rf"\b(?:an?|the|my|our) .+ and (?:\w+ed|{either(PAST)}) $")
 _PEOPLE_BEFORE = re.compile(r"\b(?:[a-z]{2,}[^\Wsu]s|people|children)\b(?<!has)(?<!was)(?!.* (?:with|to|for|about) $)")
 _PERSON_BEFORE = re.compile(rf"\b(?:{either(lex.RELATIONS)}|(?!My|Our|The|We|Last)[A-Z][a-z])")
 _ANTECEDENTS = (
