@@ -27,6 +27,8 @@ if _typing.TYPE_CHECKING:
     from keepsay._memory import Memory
     from keepsay._metering import Usage
     from keepsay._reader.results import Answer, ChatReply
+    from keepsay._records.core import Core
+    from keepsay._records.types import Forgetting
     from keepsay._sources.report import Import, ImportNote, ImportReport
     from keepsay._status import Failure, Status
     from keepsay._tasks.task import Task
@@ -35,6 +37,8 @@ if _typing.TYPE_CHECKING:
 
 # These need the database and numpy, so they load when first used: importing keepsay stays instant.
 _LAZY = {
+    "_records.types": ("Forgetting",),
+    "_records.core": ("Core",),
     "_graph.types": ("Edge", "Entity", "Neighbourhood", "Node"),
     "_graph.graph": ("Graph",),
     "_exchange.sync": ("SyncReport",),
@@ -58,11 +62,13 @@ __all__ = [
     "ChatReply",
     "ConflictError",
     "Context",
+    "Core",
     "Edge",
     "Entity",
     "Event",
     "Explanation",
     "Failure",
+    "Forgetting",
     "Graph",
     "Hit",
     "Import",

@@ -19,6 +19,9 @@ from keepsay._reader.results import Answer, ChatReply
 from keepsay._recall import search
 from keepsay._recall.augment import augment
 from keepsay._recall.request import Where, filters_of, query_of
+from keepsay._records import forgetting, reading, writing
+from keepsay._records.core import Core
+from keepsay._records.types import Forgetting
 from keepsay._settings import OFF, Settings
 from keepsay._sources import history
 from keepsay._sources.report import Import, ImportReport
@@ -28,7 +31,7 @@ from keepsay._store.log import Selection
 from keepsay._tasks.task import RAW_TOKENS, Task, list_tasks, open_task
 from keepsay._tasks.types import TaskInfo
 from keepsay._tools import Tool
-from keepsay._types import Context, Event, Hit, Kind, Page, Profile, Record, Role, Time
+from keepsay._types import Context, Event, Hit, Kind, Page, Profile, Record, RecordKind, Role, Time
 from keepsay._worker import run
 
 if TYPE_CHECKING:
@@ -74,6 +77,11 @@ class Memory:
         from keepsay._exchange.packs.packs import Packs
 
         return Packs(self._space)
+
+    @property
+    def core(self) -> Core:
+        """The two blocks that are in every context: who the user is, and how the agent should behave."""
+        return Core(self._space)
 
     @property
     def graph(self) -> Graph:
@@ -122,6 +130,30 @@ class Memory:
     ) -> list[Event]:
         """Stores all of the messages or none. Each has the keys of `add`, or is a chat message with `content`."""
         return calls.add_many(self._space, messages, {"session": session, "scope": scope})
+
+    def remember(
+        self,
+        text: str,
+        kind: RecordKind | None = None,
+        *,
+        at: Time | None = None,
+        scope: str | None = None,
+        ref: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        expires_at: Time | None = None,
+    ) -> Record:
+        """Keeps a fact word for word, as a record that is searchable at once."""
+        return writing.remember(
+            self._space, text, kind, at=at, scope=scope, ref=ref, metadata=metadata, expires_at=expires_at
+        )
+
+    def correct(self, id: str, text: str) -> Record:
+        """Replaces a record or a message. The old one is kept, as outdated."""
+        return writing.correct(self._space, id, text)
+
+    def restore(self, id: str) -> Event | Record:
+        """Makes what was replaced current again. What replaced it stays."""
+        return writing.restore(self._space, id)
 
     def consolidate(self) -> Status:
         """Finishes the slow path now, tries failed jobs again, and scrubs what was forgotten."""
@@ -210,6 +242,20 @@ class Memory:
         )
         return browse.events(self._space, selection, limit=limit, after=after, newest_first=newest_first)
 
+    def records(
+        self, kind: RecordKind | None = None, *, outdated: bool = False, limit: int = 100, after: str | None = None
+    ) -> Page[Record]:
+        """What is known, newest first, a page at a time."""
+        return reading.list_records(self._space, kind, limit=limit, after=after, outdated=outdated)
+
+    def history(self, id: str) -> list[Event | Record]:
+        """How a fact or a message has changed, oldest first."""
+        return reading.history(self._space, id)
+
+    def preview_forget(self, id: str) -> Forgetting:
+        """What forgetting an id would take with it. Nothing is changed."""
+        return forgetting.preview(self._space, id)
+
     def forget(
         self,
         id: str | None = None,
@@ -229,7 +275,7 @@ class Memory:
             return calls.forget_where(self._space, selection, everything=everything is True)
         if everything or selection != Selection():
             raise InputError("Give an id or filters to forget, not both.")
-        return _lookup.forget(self._space, id)
+        return forgetting.forget(self._space, id)
 
     def task(
         self, goal: str | None = None, *, id: str | None = None, checkpoint: Any = None, raw_tokens: int = RAW_TOKENS

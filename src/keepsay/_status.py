@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from keepsay._errors import ModelError
 from keepsay._metering import Usage, recent_usage
 from keepsay._space import Space
-from keepsay._store import jobs, log, properties, size
+from keepsay._store import jobs, log, properties, record_views, size
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +32,7 @@ class Status:
     embedder: str | None
     llm: str | None
     events: int
+    records: Mapping[str, int]
     pending: Mapping[str, int]
     failures: list[Failure]
     warnings: list[str]
@@ -53,6 +54,7 @@ def status(space: Space) -> Status:
             embedder=embedder,
             llm=runtime.llm.name if runtime.llm else None,
             events=log.count(tx),
+            records=record_views.counts(tx),
             pending=dict(pending),
             failures=[
                 Failure(

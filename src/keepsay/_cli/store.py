@@ -93,6 +93,7 @@ def _report(status: Status, as_json: bool) -> None:
         ("embedder", status.embedder or "none: search goes by words"),
         ("llm", status.llm or "none: the built-in rules are used"),
         ("events", f"{status.events:,}"),
+        ("records", ", ".join(f"{count:,} {kind}" for kind, count in status.records.items() if count) or "none"),
         ("pending", ", ".join(f"{count:,} to {stage}" for stage, count in status.pending.items()) or "nothing"),
         *(("usage", _spent(day)) for day in status.usage[:1]),
         *(("failed", f"{each.stage}, {counted(each.events, 'event')}: {each.error}") for each in status.failures),
