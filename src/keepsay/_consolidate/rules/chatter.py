@@ -12,6 +12,7 @@ from keepsay._consolidate.rules.verbs import Predicate
 _CHATTER = re.compile(
     rf"{either(lex.CHATTER)}|be (?:more )?{either(lex.FEELINGS)}|(?:try|want|like|love) to {either(lex.PONDERING)}"
     r"|(?:like|love) (?:how|that|what|they|hearing|the way|the sound of|the .*(?:idea|suggestion|theme))\b"
+    r"|want to (?:\w+$|chat|talk|ask|tell|say|share|thank)|end up "
     r"|have (?:to|no idea|(?:some |a )?(?:trouble|question|issues?|problems?|hard time))\b"
     r"|(?:can|must|may)\b(?! not stand| not eat| speak)|\w+ that\b|get (?:an? |the )?\S* ?(?:error|stuck|confused)"
     r"|(?:start|begin|do|make|have|try|finish|want|give) (?:when|because|something|stuff|some other)\b|be "

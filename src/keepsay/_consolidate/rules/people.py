@@ -194,7 +194,7 @@ def _filled(rule: _Rule, match: re.Match[str], subject: Subject, predicate: Pred
     if predicate.negated and (rule.ends or predicate.tense == "past"):
         return  # "I don't hate it" and "I didn't move" say nothing of what is so.
     values = _LIST_JOINT.split(value) if rule.attribute in _LISTED else [value]
-    if any(len(plain_words(each)) > 3 for each in values):
+    if any(len(plain_words(each)) > 3 or lex.POINTERS.intersection(each.split()) for each in values):
         values = [value]
     for each in values:
         yield Slot(

@@ -26,7 +26,10 @@ _AND_ALSO = re.compile(
 _APPOSITION = re.compile(
     r"(am (?:[A-Z][\w-]+(?: [A-Z][\w-]+)?|\d+(?: years old)?))(?:, (?=an? |\d)| and (?=an? |\w+ing ))"
 )
-_GOVERNS = re.compile(rf"\b(?:to {either(STEMS)}|{either(lex.MODALS | _RELATIVE | lex.SUBORDINATORS - {'as'})})")
+_GOVERNS = re.compile(
+    rf"\b(?:to {either(STEMS)}|(?:\w+ing|want|plan|hope|need) to "
+    rf"|{either(lex.MODALS | _RELATIVE | lex.SUBORDINATORS - {'as'})})"
+)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -130,7 +130,12 @@ def _unowned(words: str) -> Subject | None:
     first, *others = plain_words(words) or [""]
     if not first or first in PAST or _NO_NOUN_PHRASE.search(words):
         return None
-    if others and _TITLED.match(words) and first not in ("While", "When", "Since", "Because"):
+    if (
+        others
+        and _TITLED.match(words)
+        and not re.match(r"The \d+ [a-z]", words)
+        and first not in ("While", "When", "Since", "Because")
+    ):
         return Subject(key=key_of(words), name=words, sort="named")
     if first.lower() in lex.NOT_SUBJECTS - {"the"} or len(others) > MAX_NOUN_WORDS or "," in words:
         return None

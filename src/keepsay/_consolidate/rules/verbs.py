@@ -33,6 +33,7 @@ PAST = {form: verb for verb in sorted(lex.REGULAR_VERBS | {"learn", "spell"}) fo
 }
 _GERUNDS = {form: verb for verb in sorted(STEMS) for form in _suffixed(verb, "ing")}
 
+_PREFIX = re.compile(r"^(?:re|over|under|out|mis)(?=\w{4})")
 _MODIFIER = re.compile(rf"(?:({either(lex.NEGATIONS)})|{either(lex.ADVERBS)}|since(?= [a-z]+ed )) ")
 _CHANGE = re.compile(rf"\b(?<!right )(?<!for ){either(lex.CHANGE_MARKS)}")
 _ENDED = re.compile(r"(?:used to|(?:stopped|quit|gave up|given up)(?= \w+ing\b)) ")
@@ -58,7 +59,11 @@ class Predicate:
 
 
 def is_past(word: str) -> bool:
-    return word in PAST or (word.endswith("ed") and not word.endswith("eed") and len(word) > 4 and word.islower())
+    return (
+        word in PAST
+        or _PREFIX.sub("", word) in PAST
+        or (word.endswith("ed") and not word.endswith("eed") and len(word) > 4 and word.islower())
+    )
 
 
 def read_predicate(words: str) -> Predicate:

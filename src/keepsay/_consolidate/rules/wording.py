@@ -24,7 +24,8 @@ _TIME_NOUN = either(
 )
 _POINTS_OUT = re.compile(
     rf"\b(?:(?:this|these|those|^that)\b(?! {_TIME_NOUN})|such an?\b|here\b|there\b(?! (?:is|are|was|were))"
-    r"|(?:it|they)'\w|the (?:same|following|above|other one)\b|(?:something similar|any other)\b"
+    r"|(?:it|they)'\w|the (?:same|following|above|other one)\b|(?:something similar|any other|that same|our "
+    r"(?:last )?(?:chats?|talks?|conversations?)|we (?:last )?(?:talked|spoke|chatted|met$))\b"
     rf"|(?:^|(?<= )){either(lex.PREPOSITIONS)} that\b|how that\b|that(?:$|,| one\b| too\b)"
     rf"|ones\b|one(?:$|,| (?:so|too|in|to|on|at|for|of my own)\b)|{either(lex.LISTENER)})"
 )
