@@ -14,7 +14,7 @@ def routing(*kinds):
 def replies(**proposals):
     """By schema name, for a model that makes these proposals of each kind."""
     made = {each.reply.__name__: {"proposals": proposals.get(each.kind, [])} for each in MANAGERS}
-    return {"Routing": routing(*proposals), **made}
+    return {"Routing": routing(*proposals), "Linking": {"names": [], "causes": []}, **made}
 
 
 def proposing(**proposals):

@@ -1,15 +1,17 @@
 """Reads the log directly, by time or by pattern, for what ranking would miss."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import islice
+from typing import NamedTuple
 
 from keepsay._entries import Entry
 from keepsay._errors import InputError
 from keepsay._space import Space
-from keepsay._store import log
+from keepsay._store import log, records
 from keepsay._store.log import Selection
 from keepsay._store.users import Tx
+from keepsay._text.passages import Span
 from keepsay._types import Hit
 
 MAX_PATTERN_CHARACTERS = 500
@@ -19,6 +21,11 @@ AROUND_MATCH = 200
 PAGE = 200
 
 READABLE = ("message", "document", "frame", "write", "correction")
+
+
+class Excerpt(NamedTuple):
+    entry: Entry
+    span: Span
 
 
 def entries(
@@ -57,7 +64,7 @@ def is_live(entry: Entry, now: datetime) -> bool:
     return not (entry.expires_at and entry.expires_at <= now)
 
 
-def grep(space: Space, pattern: str, before: Entry | None, limit: int) -> tuple[list[Hit], str | None]:
+def grep(space: Space, pattern: str, before: Entry | None, limit: int) -> tuple[list[Excerpt], str | None]:
     """Matches, newest first, and the id of the last event scanned if older ones are left."""
     import re2  # It never backtracks, so no pattern can make it hang.
 
@@ -69,19 +76,35 @@ def grep(space: Space, pattern: str, before: Entry | None, limit: int) -> tuple[
         raise InputError(
             f"The pattern {pattern!r} is not an RE2 expression, which has no lookarounds or back-references."
         ) from error
-    hits: list[Hit] = []
+    found: list[Excerpt] = []
     scanned, last = 0, None
     remaining = entries(space, beyond=before, newest_first=True)
     for last in islice(remaining, MAX_SCANNED_EVENTS):
         if match := compiled.search(last.text):
             start = max(0, match.start() - AROUND_MATCH)
-            hits.append(hit_of(last, last.text[start : match.start() + 2 * AROUND_MATCH]))
+            found.append(Excerpt(last, Span(start, match.start() + 2 * AROUND_MATCH)))
         scanned += len(last.text)
-        if len(hits) == limit or scanned > MAX_SCANNED_CHARACTERS:
+        if len(found) == limit or scanned > MAX_SCANNED_CHARACTERS:
             break
-    return hits, last.id if last and next(remaining, None) else None
+    return found, last.id if last and next(remaining, None) else None
 
 
-def hit_of(entry: Entry, text: str) -> Hit:
-    said = {name: getattr(entry, name) for name in ("at", "speaker", "role", "session", "source", "superseded")}
-    return Hit(id=entry.id, kind="event", text=text, sources=(entry.id,), **said)
+def whole(entry: Entry) -> Excerpt:
+    return Excerpt(entry, Span(0, len(entry.text)))
+
+
+def holding(entry: Entry, passage: str) -> Excerpt:
+    start = max(0, entry.text.find(passage))
+    return Excerpt(entry, Span(start, start + len(passage)))
+
+
+def as_hits(tx: Tx, excerpts: Sequence[Excerpt]) -> list[Hit]:
+    """An excerpt is outdated if every record that it states is."""
+    stated = records.by(tx, "event_key", (entry.key for entry, _ in excerpts))
+    hits = []
+    for entry, span in excerpts:
+        own = [row for row in stated if row.event_key == entry.key and row.start < span.end and row.stop > span.start]
+        outdated = entry.superseded or (bool(own) and all(row.is_outdated() for row in own))
+        said = {name: getattr(entry, name) for name in ("id", "at", "speaker", "role", "session", "source")}
+        hits.append(Hit(kind="event", text=span.of(entry.text), sources=(entry.id,), superseded=outdated, **said))
+    return hits

@@ -11,6 +11,8 @@ from pydantic import Field
 from keepsay import _lookup, _vault
 from keepsay._entries import Entry
 from keepsay._errors import NotFoundError
+from keepsay._graph.graph import Graph
+from keepsay._graph.types import EdgeType
 from keepsay._reader import scan
 from keepsay._reader.citations import REFERENCE_LENGTH, line
 from keepsay._recall import search as recall
@@ -27,6 +29,7 @@ RESULT_TOKENS = 2000
 MAX_LINES = 30
 SEARCH_HITS = 10
 NEIGHBOURS = 2
+MAX_NODES = 100
 
 Day = Annotated[str, Field(description="An ISO date or time", max_length=40)]
 Reference = Annotated[str, Field(description="The letters in a line's square brackets", max_length=40)]
@@ -37,7 +40,9 @@ def read_tools(
 ) -> list[Tool]:
     """`on_read` is told of the hits that each call shows."""
     tools = _ReadTools(space, now, on_read)
-    return [Tool.of(each, read_only=True) for each in (tools.search, tools.grep, tools.timeline, tools.read)]
+    return [
+        Tool.of(each, read_only=True) for each in (tools.search, tools.grep, tools.timeline, tools.read, tools.follow)
+    ]
 
 
 @dataclass(frozen=True)
@@ -57,30 +62,46 @@ class _ReadTools:
         before: Reference | None = None,
     ) -> str:
         """Find exact words, names or numbers with a regular expression (any case), newest first. Good for counting."""
-        hits, stopped_at = scan.grep(self.space, pattern, self._entry(before) if before else None, MAX_LINES)
-        text, shown = self._shown(hits)
-        stopped_at = hits[shown - 1].id if shown < len(hits) else stopped_at
+        found, stopped_at = scan.grep(self.space, pattern, self._entry(before) if before else None, MAX_LINES)
+        text, shown = self._quoted(found)
+        stopped_at = found[shown - 1].entry.id if shown < len(found) else stopped_at
         return text + (f"\nFor older matches, pass before={stopped_at[:REFERENCE_LENGTH]}" if stopped_at else "")
 
     def timeline(self, since: Day, until: Day | None = None, after: Reference | None = None) -> str:
         """List what was said from one time up to (not including) another, in order."""
         beyond = self._entry(after) if after else None
         said = scan.entries(self.space, since=self.space.time(since), until=self.space.time(until), beyond=beyond)
-        hits = [scan.hit_of(entry, entry.text) for entry in islice(said, MAX_LINES + 1)]
-        text, shown = self._shown(hits)
-        return text + (f"\nFor more, pass after={hits[shown - 1].id[:REFERENCE_LENGTH]}" if shown < len(hits) else "")
+        page = list(islice(said, MAX_LINES + 1))
+        text, shown = self._quoted(list(map(scan.whole, page)))
+        return text + (f"\nFor more, pass after={page[shown - 1].id[:REFERENCE_LENGTH]}" if shown < len(page) else "")
 
     def read(self, reference: Reference, line: Annotated[int, Field(ge=1)] = 1) -> str:
         """Read one memory in full, from a line on, with the messages around it."""
         entry = self._entry(reference)
         with self.space.read() as tx:
             before, after = scan.around(tx, entry, NEIGHBOURS, self.space.now())
-        parts = passages(entry.text)
-        own = [scan.hit_of(entry, part.of(entry.text)) for part in parts[line - 1 : line - 1 + MAX_LINES]]
-        lead_in = [scan.hit_of(each, each.text) for each in before if line == 1]
-        text, shown = self._shown([*lead_in, *own, *(scan.hit_of(each, each.text) for each in after)])
+        own = [scan.Excerpt(entry, part) for part in passages(entry.text)]
+        lead_in = list(map(scan.whole, before)) if line == 1 else []
+        text, shown = self._quoted([*lead_in, *own[line - 1 :], *map(scan.whole, after)])
         following = line + shown - len(lead_in)
-        return text + (f"\nFor more, pass line={following} of {len(parts)}" if following <= len(parts) else "")
+        return text + (f"\nFor more, pass line={following} of {len(own)}" if following <= len(own) else "")
+
+    def follow(self, start: str, graph: EdgeType | None = None) -> str:
+        """From a name, list what involves it. From a reference, list its causes and effects, or what is like it."""
+        near = Graph(self.space).neighbourhood(start, depth=1 if graph != "entity" else 2, limit=MAX_NODES)
+        edges = [edge for edge in near.edges if graph in (None, edge.type)]
+        linked = {end for edge in edges for end in (edge.source, edge.target)}
+        nodes = [node for node in near.nodes if node.id in linked and node.type == "event"]
+        with self.space.read() as tx:
+            entries = log.by_ids(tx, (node.id for node in nodes))
+        text, shown = self._quoted([scan.holding(entries[node.id], node.text) for node in nodes if node.id in entries])
+        seen = {node.id for node in nodes[:shown]}
+        causes = (
+            f"[{edge.source[:REFERENCE_LENGTH]}] led to [{edge.target[:REFERENCE_LENGTH]}]"
+            for edge in edges
+            if edge.type == "causal" and edge.source != edge.target and {edge.source, edge.target} <= seen
+        )
+        return "\n".join([text, *causes])
 
     def _entry(self, reference: str) -> Entry:
         """The event that a reference names, or the latest source of a record."""
@@ -92,12 +113,17 @@ class _ReadTools:
                 return entry
         raise NotFoundError(f"{reference!r} names nothing that can be read here.")
 
+    def _quoted(self, excerpts: Sequence[scan.Excerpt]) -> tuple[str, int]:
+        with self.space.read() as tx:
+            hits = scan.as_hits(tx, excerpts[:MAX_LINES])
+        return self._shown(hits)
+
     def _shown(self, hits: Sequence[Hit]) -> tuple[str, int]:
         """As many of the hits as fit one result, and how many that is."""
         shown: list[Hit] = []
         lines: list[str] = []
         room = RESULT_TOKENS
-        for hit in hits[:MAX_LINES]:
+        for hit in hits:
             disclosed = replace(hit, text=_vault.disclose(self.space, hit.text))
             room -= estimate_tokens(written := line(disclosed))
             if shown and room < 0:

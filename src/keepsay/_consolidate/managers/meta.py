@@ -58,7 +58,11 @@ def read_sheet(llm: LLM, sheet: Sheet, find_known: FindKnown) -> Outcome:
                 known = find_known(list(events.values()), manager.sees)[:MAX_CANDIDATES] if manager.sees else []
                 running.append(pool.submit(_run, llm, manager, sheet, events, known))
     outcomes = [each.result() for each in running]
-    claims = sorted((claim for each in outcomes for claim in each.claims), key=lambda claim: claim.event_key)
+    # Two managers may find one fact. The core manager comes first, so its claim is the one kept.
+    distinct: dict[object, Claim] = {}
+    for claim in (claim for each in outcomes for claim in each.claims):
+        distinct.setdefault((claim.event_key, claim.subject, claim.value or claim.text, claim.positive), claim)
+    claims = sorted(distinct.values(), key=lambda claim: claim.event_key)
     return Outcome(claims, sum((each.dropped for each in outcomes), Counter()))
 
 
@@ -67,10 +71,8 @@ def _run(llm: LLM, manager: Manager, sheet: Sheet, events: dict[int, Entry], kno
     for proposal in llm.typed(manager.instructions, sheet.prompt(events, known), manager.reply).proposals:
         try:
             require(proposal.event in events, "unknown event")
-            claim = proposal.claim(Evidence.find(sheet, events[proposal.event], proposal.quote), known)
+            require("\\u0000" not in proposal.model_dump_json())  # PostgreSQL cannot store it.
+            outcome.claims.append(proposal.claim(Evidence.find(sheet, events[proposal.event], proposal.quote), known))
         except DroppedError as dropped:
             outcome.dropped[dropped.reason] += 1
-        else:
-            if claim not in outcome.claims:
-                outcome.claims.append(claim)
     return outcome

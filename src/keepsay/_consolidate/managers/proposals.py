@@ -46,6 +46,7 @@ class Fact(Proposal):
             attribute=key_of(self.attribute),
             value=key_of(self.value),
             positive=self.holds,
+            single_valued="unsure",
         )
         _require_speaker_in_text(claim, evidence)
         alike = next((each for each in known if (each.subject, each.value) == (claim.subject, claim.value)), None)
@@ -57,10 +58,13 @@ class Fact(Proposal):
         require(earlier.subject == claim.subject, "wrong speaker")
         if self.relation == "repeats":
             require(earlier.positive == claim.positive and set(terms(earlier.value)) <= set(terms(evidence.words)))
-            return _in_slot_of(earlier, claim, value=earlier.value, text=earlier.text)
+            return _in_slot_of(earlier, claim, value=earlier.value)
         require(earlier.attribute and (earlier.value, earlier.positive) != (claim.value, claim.positive), "no change")
         _require_news(evidence, earlier)
-        return _in_slot_of(earlier, claim, changed=True, replaces=earlier.value if earlier.value != claim.value else "")
+        # One of many values, such as a pet, ends only if it is named: a dog does not replace a cat.
+        if earlier.single_valued == "no" and not set(terms(earlier.value)) <= set(terms(evidence.words)):
+            return claim
+        return _in_slot_of(earlier, claim, replaces=earlier.value if earlier.value != claim.value else "")
 
 
 class CoreFact(Fact):

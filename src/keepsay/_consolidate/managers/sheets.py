@@ -62,20 +62,16 @@ def is_readable(entry: Entry) -> bool:
     return entry.type in ("message", "document", "frame") and entry.role != "system" and bool(entry.text.strip())
 
 
-def sheets(batch: Batch) -> Iterator[Sheet]:
-    before = _lead_ins(batch)
-    blank = Sheet(batch, {}, before)
+def first_sheet(batch: Batch) -> Sheet:
+    """As many of the batch's first readable entries as fit."""
     events: dict[int, Entry] = {}
-    filled = 0
-    for entry in filter(is_readable, batch.entries):
-        cost = sum(map(estimate_tokens, blank.lines(MAX_EVENTS, entry)))
-        if events and (filled + cost > MAX_SHEET_TOKENS or len(events) == MAX_EVENTS):
-            yield Sheet(batch, events, before)
-            events, filled = {}, 0
-        events[len(events) + 1] = entry
-        filled += cost
-    if events:
-        yield Sheet(batch, events, before)
+    sheet, filled = Sheet(batch, events, _lead_ins(batch)), 0
+    for number, entry in zip(range(1, MAX_EVENTS + 1), filter(is_readable, batch.entries), strict=False):
+        filled += sum(map(estimate_tokens, sheet.lines(number, entry, {each.key for each in events.values()})))
+        if events and filled > MAX_SHEET_TOKENS:
+            break
+        events[number] = entry
+    return sheet
 
 
 def _lead_ins(batch: Batch) -> dict[int, Sequence[Entry]]:
