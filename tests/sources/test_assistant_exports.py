@@ -143,8 +143,11 @@ def test_claude_code_keeps_only_what_was_said(tmp_path):
     assert items[-1] == Failed("not valid JSON", "line 11")
 
 
-def test_cleaning_takes_injected_memory_and_leaves_a_mention_of_a_tag():
-    assert clean("<memory>\nAna is a vet.\n</memory>\nHello") == "Hello"
+def test_cleaning_takes_injected_memory_and_leaves_a_mention_of_a_tag(file_memory):
+    file_memory.add("I am a vet.")
+    injected = file_memory.context("vet").text
+    assert "vet" in injected
+    assert clean(f"{injected}\nHello") == "Hello"
     assert clean("What is a <system-reminder> in <b>this</b>?") == "What is a <system-reminder> in <b>this</b>?"
 
 

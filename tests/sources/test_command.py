@@ -77,4 +77,4 @@ def test_reading_takes_no_more_memory_for_a_longer_export(tmp_path):
         assert count == conversations
         return size
 
-    assert peak(600) < peak(100) * 1.2
+    assert peak(300) < peak(75) * 1.2

@@ -81,6 +81,7 @@ def test_content_decides_the_format(tmp_path, content, format):
         ("a.json", f'[{{"text": "a", "n": {"9" * 5000}}}]', "not valid JSON"),
         ("a.json", '[{"text": "a", "n": 1e99999999999999999999}]', "not valid JSON"),
         ("a.csv", "sku,price\n1,2", "not a table of messages"),
+        ("a.md", "- a\n" * 200_001, "over 200,000 lines"),
         ("a.xml", "<chat/>", "unknown format.*--format"),
         ("a.docx", zipped({"[Content_Types].xml": "<a/>"}), "save it as PDF"),
         ("a.txt", " \n", "empty"),

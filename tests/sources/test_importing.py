@@ -4,8 +4,7 @@ import pytest
 
 from keepsay import InputError, NotFoundError
 from keepsay._sources import importer
-from keepsay._store import log
-from tests.support.exports import NOON, chatgpt_conversation, write, zipped
+from tests.support.exports import NOON, chatgpt_conversation, pdf, write, zipped
 
 CHAT = """\
 14/03/26, 10:00 - Ana: I live in Oslo.
@@ -17,8 +16,7 @@ CHAT = """\
 
 
 def events(memory):
-    with memory._space.read() as tx:
-        return log.in_time_order(tx, log.Selection(), limit=1000)
+    return memory.events(limit=1000).items
 
 
 def stored(memory):
@@ -62,11 +60,12 @@ def test_files_that_number_their_rows_alike_do_not_replace_each_other(file_memor
 
 def test_only_the_users_own_words_are_facts_about_them(file_memory, tmp_path):
     write(tmp_path / "in/chat.txt", CHAT)
+    write(tmp_path / "in/copy.txt", CHAT)
     write(tmp_path / "in/essay.md", "# A baker's life\nI am allergic to shellfish.")
     report = file_memory.import_files(tmp_path / "in", me="Ana")
     file_memory.consolidate()
     assert (file_memory.profile().names, reasons(report, "warning")) == (("Ana",), "")
-    core = " ".join(hit.text for hit in file_memory.search("allergic peanuts shellfish live Oslo", kind="core"))
+    core = " ".join(record.text for record in file_memory.records("core").items)
     assert "Oslo" in core
     assert "allergic" not in core
 
@@ -81,6 +80,12 @@ def test_times_are_in_the_users_zone(file_memory, tmp_path):
     file_memory.profile(timezone="Pacific/Auckland")
     file_memory.import_files(write(tmp_path / "a.json", [{"text": "Dentist today", "at": NOON}]))
     assert events(file_memory)[0].at.isoformat() == "2026-03-05T00:00:00+13:00"
+
+
+def test_a_daily_logs_tomorrow_is_the_day_after_its_name(file_memory, tmp_path):
+    file_memory.import_files(write(tmp_path / "memory/2024-02-29.md", "- dentist tomorrow"))
+    file_memory.consolidate()
+    assert "2024-03-01" in file_memory.context("dentist").text
 
 
 def test_an_edited_note_updates_what_came_from_it(memory, tmp_path):
@@ -106,6 +111,12 @@ def test_text_that_moves_between_files_stays_and_follows_its_new_file(file_memor
     assert (report.imported, report.removed) == (0, 0)
     file_memory.import_files(write(moved, "# Two\nedited"))
     assert stored(file_memory) == ["One\nkept", "Two\nedited"]
+
+
+def test_a_second_scan_under_one_name_leaves_the_first(file_memory, tmp_path):
+    for text in ("A lease.", "A will."):
+        file_memory.import_files(write(tmp_path / "scan.pdf", pdf(text)))
+    assert stored(file_memory) == ["A lease.", "A will."]
 
 
 def test_a_note_that_cannot_be_read_loses_nothing(file_memory, tmp_path):
@@ -137,7 +148,7 @@ def test_undo_removes_one_import_and_restores_what_it_replaced(memory, tmp_path)
 def test_what_was_forgotten_stays_forgotten(file_memory, tmp_path):
     chat = write(tmp_path / "chat.txt", CHAT)
     file_memory.import_files(chat)
-    file_memory.forget(events(file_memory)[0].id)
+    file_memory.forget(next(event.id for event in events(file_memory) if "Oslo" in event.text))
     for dry_run in (True, False):
         report = file_memory.import_files(chat, dry_run=dry_run)
         assert (report.imported, "forgotten earlier" in reasons(report, "skipped")) == (0, True)

@@ -90,9 +90,8 @@ def _row(past: Import) -> str:
 def _summary(report: ImportReport, dry_run: bool) -> str:
     lines = []
     for note in report.notes:
-        where = f" [{'; '.join(note.where)}]" if note.where else ""
-        count = f"{note.count:,} x " if note.count > 1 else ""
-        lines.append(f"{note.outcome:<9}{count}{note.reason}{where}")
+        lines.append(f"{note.outcome:<9}{'' if note.count == 1 else f'{note.count:,} x '}{note.reason}")
+        lines += (f"{'':<11}in {where}" for where in note.where[: 1 if note.outcome == "skipped" else None])
     lines.append(
         "read     "
         + (", ".join(f"{name} ({counted(n, 'file')})" for name, n in report.formats.items()) or "part of a file")

@@ -33,9 +33,9 @@ _READERS: dict[str, Reader | str] = {
     "image": "keepsay._sources.screen:read_image",
     "audio": "keepsay._sources.audio:read_audio",
 }
-# A file in one of these is the whole truth about its parts: those that it has lost are removed from memory.
-EDITABLE = {"journal", "markdown", "text", "html", "pdf", "subtitles"}
-_PLAIN = {"whatsapp", "csv", *EDITABLE} - {"pdf"}
+# Parts that such a file has lost leave memory. A second scan.pdf is more likely another document than an edit.
+EDITABLE = {"journal", "markdown", "text", "html"}
+_PLAIN = {"whatsapp", "csv", "subtitles", *EDITABLE}
 _ALIASES = {"jsonl": "json", "tsv": "csv", "md": "markdown", "txt": "text", "vtt": "subtitles", "srt": "subtitles"}
 
 _SIGNATURES = {
@@ -55,7 +55,7 @@ _JSON_FORMATS = {
     "json": messages.recognises,
 }
 _RECORDS_TRIED = 200
-_JSON_START = re.compile(r'(?://.*\s*)?(?:\{\s*["}]|\[\s*(?:\{|\]\s*\Z))')
+_JSON_START = re.compile(r'(?://.*+\s*+)?(?:\{\s*+["}]|\[\s*+(?:\{|\]\s*+\Z))')
 _HTML_START = re.compile(
     r"(?:<\?xml[^>]*>\s*)?(?:<!--.{0,500}?-->\s*)?<(?:!doctype html|html|head|body)\b", re.I | re.S
 )

@@ -3,7 +3,6 @@
 import codecs
 import os
 import time
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,24 +11,24 @@ from keepsay import _checks as checks
 from keepsay._consolidate.claims import key_of
 from keepsay._entries import Draft, Entry, stable_hash
 from keepsay._errors import InputError, MissingExtraError
-from keepsay._log.intake import check, without_context
+from keepsay._log.intake import check
 from keepsay._sources import formats
 from keepsay._sources.documents.parts import DOCUMENTS
 from keepsay._sources.files import File, Tree, Unreadable
 from keepsay._sources.reading import Caveat, DateOrder, Failed, Item, Options, Skipped
 from keepsay._sources.report import ImportReport, Outcome
-from keepsay._sources.tally import Tally
+from keepsay._sources.tally import Speakers, Tally
 from keepsay._sources.writers import DryWriter, LogWriter, Writer
 from keepsay._space import Space
 from keepsay._store import imports
+from keepsay._text.messages import without_context
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 Progress = Callable[[float, int], object]
 
 BATCH_ENTRIES = 100
-BATCH_CHARACTERS = 50_000
+BATCH_CHARACTERS = 25_000
 BATCH_SECONDS = 2.0
-MAX_SPEAKERS = 10_000
 
 _OUTCOMES: dict[type, Outcome] = {Skipped: "skipped", Failed: "failed", Caveat: "warning"}
 
@@ -98,8 +97,7 @@ class _Run:
         self.tally = Tally()
         self._read = self._shown = 0.0
         self._drafts = 0
-        self._speakers: Counter[str] = Counter()
-        self._known_speakers: set[str] = set()
+        self._speakers = Speakers()
         self._documents: set[int] = set()
         self._parts: set[int | None] = set()
 
@@ -134,7 +132,8 @@ class _Run:
             outdated = [key for key, part in imports.parts_at(tx, self._documents).items() if part not in self._parts]
         self.writer.finish(outdated)
         self.tally.removed = len(outdated)
-        self._check_names(given, new)
+        for warning in self._speakers.warnings(given or self.options.names, new):
+            self.tally.note("warning", warning)
         self._show(self.size)
         return self.tally.report(self.writer.id)
 
@@ -151,6 +150,7 @@ class _Run:
     def _write_all(self, file: File, items: Iterable[Item]) -> None:
         batch: list[Entry] = []
         characters, due = 0, time.monotonic() + BATCH_SECONDS
+        item = None
         try:
             for item in items:
                 if entry := self._entry(file, item):
@@ -162,6 +162,8 @@ class _Run:
                     characters, due = 0, time.monotonic() + BATCH_SECONDS
         finally:  # What was read before a fault is kept.
             self._write(file, batch)
+        if item is None:
+            self.tally.note("skipped", "file without text", str(file.path))
 
     def _entry(self, file: File, item: Item) -> Entry | None:
         if isinstance(item, Draft) and item.type == "message":
@@ -184,14 +186,8 @@ class _Run:
         for entry, status in zip(entries, statuses, strict=True):
             if is_document:
                 self._parts.add(entry.ref_hash)
-            if (
-                entry.speaker
-                and entry.role == "user"
-                and (entry.speaker in self._speakers or len(self._speakers) < MAX_SPEAKERS)
-            ):
-                self._speakers[entry.speaker] += 1
-                if status == "duplicate":
-                    self._known_speakers.add(entry.speaker)
+            if entry.speaker and entry.role == "user":
+                self._speakers.heard(entry.speaker, before=status == "duplicate")
         self._count(file, statuses)
 
     def _count(self, file: File, statuses: Sequence[str]) -> None:
@@ -208,12 +204,3 @@ class _Run:
         self._shown = max(self._shown, min(1, (self._read + of_this_file) / self.size))
         if self.progress:
             self.progress(self._shown, self.tally.imported)
-
-    def _check_names(self, given: Sequence[str], new: Sequence[str]) -> None:
-        speakers = set(map(key_of, self._speakers))
-        if speakers and speakers.isdisjoint(map(key_of, given or self.options.names)):
-            some = ", ".join(name for name, _ in self._speakers.most_common(5))
-            advice = f"if you are among them ({some}), import again with --me NAME"
-            self.tally.note("warning", f"every speaker is taken to be someone else: {advice}")
-        if set(map(key_of, new)).intersection(map(key_of, self._known_speakers)):
-            self.tally.note("warning", "run `keepsay rebuild` to count that speaker's earlier messages as yours")

@@ -1,12 +1,15 @@
 """Counts what an import did, in space that does not grow with it."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from keepsay._consolidate.claims import key_of
 from keepsay._sources.report import ImportNote, ImportReport, Outcome
 
 EXAMPLES = 3
 MAX_REASONS = 100
+MAX_SPEAKERS = 10_000
 
 
 @dataclass
@@ -53,3 +56,26 @@ class Tally:
             formats=dict(self.formats),
             notes=tuple(sorted(notes, key=lambda note: note.outcome)),
         )
+
+
+class Speakers:
+    """Who spoke in an import, so that a missing or misspelt name for the user does not pass unnoticed."""
+
+    def __init__(self) -> None:
+        self._messages: Counter[str] = Counter()
+        self._imported_before: set[str] = set()
+
+    def heard(self, name: str, *, before: bool) -> None:
+        if name in self._messages:
+            self._messages[name] += 1
+        elif len(self._messages) < MAX_SPEAKERS:
+            self._messages[name] = 1
+            if before:
+                self._imported_before.add(key_of(name))
+
+    def warnings(self, own_names: Iterable[str], new_names: Iterable[str]) -> Iterator[str]:
+        if self._messages and set(map(key_of, self._messages)).isdisjoint(map(key_of, own_names)):
+            some = ", ".join(name for name, _ in self._messages.most_common(5))
+            yield f"no speaker is known to be you: if you are among them ({some}), import again with --me NAME"
+        if self._imported_before.intersection(map(key_of, new_names)):
+            yield "run `keepsay rebuild` to count that speaker's earlier messages as yours"

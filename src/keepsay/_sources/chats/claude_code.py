@@ -6,11 +6,11 @@ from typing import Any
 
 from keepsay._entries import Draft, derived_id
 from keepsay._errors import InputError
-from keepsay._log.intake import without_context
 from keepsay._sources.files import File
 from keepsay._sources.json_records import records
 from keepsay._sources.reading import Item, Options, Skipped, as_text, each, record_of, text_blocks
 from keepsay._sources.times import moment
+from keepsay._text.messages import without_context
 
 _MARKUP = re.compile(
     r"<(system-reminder|(?:local-)?command-[a-z]{1,20}|bash-(?:input|stdout|stderr)|ide_[a-z_]{1,30}"

@@ -7,10 +7,13 @@ from datetime import datetime
 from markdown_it import MarkdownIt
 
 from keepsay._entries import Draft
+from keepsay._errors import InputError
 from keepsay._sources.documents.parts import DOCUMENTS, Outline, Section, document, pack, under
 from keepsay._sources.files import File
 from keepsay._sources.reading import ContentRefs, Options
 from keepsay._sources.times import day_named, moment
+
+MAX_LINES = 200_000
 
 _FRONT_MATTER = re.compile(r"---\n((?:[\w-]+:.*\n)(?:.*\n){0,200}?)(?:---|\.\.\.)(?:\n|\Z)")
 _FIELD = re.compile(r"^(title|date|created): *(.+)", re.MULTILINE | re.IGNORECASE)
@@ -67,7 +70,9 @@ def _front_matter(text: str) -> tuple[dict[str, str], str]:
 def _sections(text: str, *, by_bullet: bool) -> list[Section]:
     """Blocks keep their Markdown as written. Only the block structure is parsed."""
     lines = text.split("\n")
-    tokens = MarkdownIt("commonmark").enable("table").disable(["inline", "reference"]).parse(text)
+    if len(lines) > MAX_LINES:
+        raise InputError(f"Markdown of over {MAX_LINES:,} lines: split it, or pass --format text")
+    tokens = MarkdownIt("commonmark").disable(["inline", "reference"]).parse(text)
     outline = Outline()
     block_level = 0
     for index, token in enumerate(tokens):
