@@ -15,8 +15,9 @@ from keepsay._entries import stable_hash
 from keepsay._index import View
 from keepsay._recall.evidence import Query
 from keepsay._recall.named import Phrases, longest
+from keepsay._recall.question import MAX_READ_CHARACTERS
 from keepsay._store import entities, facts
-from keepsay._store.entities import Name
+from keepsay._store.entities import Name, Sort
 from keepsay._store.facts import Fact
 from keepsay._store.records import FOREVER
 from keepsay._store.tables import microseconds
@@ -26,15 +27,15 @@ MAX_HOPS = 4
 BEAM = 12
 MAX_FACTS = 8
 # A subject with more mentions than this is asked only for the facts that the question points to.
-HUB_MENTIONS = 60
+HUB_MENTIONS, HUB_SPEAKER_MENTIONS = 1_000, 60
 # How much likelier a step is when the question has a word of it, and how unlikely a chain may get.
 SPELLED_OUT = 4.0
 LEAST_CHANCE = 0.02
 SHARED_LETTERS = 5
 
 _MINE = re.compile(r"\b(?:my|our|i|we)\b", re.IGNORECASE)
-# What makes one description out of another: "the capital of", "Bo's", "the firm that".
-_NESTING = re.compile(r"(?<=\w )(?:of|by|with|who|whose|where|that|which)\b|['’]s\b|\bmy\b")
+# What makes one description out of another: "the capital of", "Bo's", "the firm that". A clause adds a verb.
+_NESTING = re.compile(r"(?<=\w )(?:of|by|with|(who|whose|where|that|which))\b|['’]s\b|\bmy\b")
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class Follower:
 
     def follow(self, named: Mapping[str, Sequence[Name]]) -> dict[int, tuple[str, ...]]:
         """The rows on the likeliest chains of two facts or more, in order, each with the facts that led to it."""
-        asked = frozenset(terms(self.query.text))
+        asked = frozenset(terms(self.query.text[-MAX_READ_CHARACTERS:]))
         starts = {*self.phrases.every, *([OWNER] if _MINE.search(self.query.text) else [])}
         known = self._facts_of(starts, named)
         beam = [
@@ -96,9 +97,8 @@ class Follower:
     def _is_asked_for(self, chain: Chain) -> bool:
         """Each guess needs the room for it in the question: a step that it does spell out, or a nested description."""
         spelled_out = len(chain.steps) - chain.guesses
-        return chain.guesses <= spelled_out + len(_NESTING.findall(self.query.text)) and chain.guesses <= len(
-            chain.unused
-        )
+        nested = sum(2 if clause else 1 for clause in _NESTING.findall(self.query.text[-MAX_READ_CHARACTERS:]))
+        return chain.guesses <= min(spelled_out + nested, len(chain.unused))
 
     def _facts_of(self, subjects: set[str], meant: Mapping[str, Sequence[Name]]) -> dict[str, list[tuple[int, Fact]]]:
         """The current facts of each subject, under any of its names, with their rows."""
@@ -108,7 +108,8 @@ class Follower:
             stands_for[subject].add(subject)
             for name in meant.get(subject, ()):
                 stands_for[name.words].add(subject)
-                hubs |= {name.words} if name.mentions > HUB_MENTIONS else set()
+                if name.mentions > (HUB_SPEAKER_MENTIONS if name.sort == Sort.SPEAKER else HUB_MENTIONS):
+                    hubs.add(name.words)
         at = microseconds(self.query.as_of) if self.query.as_of else FOREVER - 1
         found = facts.holding(self.view.tx, "subject", stands_for.keys() - hubs, at)
         if hubs := hubs & stands_for.keys():

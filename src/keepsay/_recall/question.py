@@ -22,11 +22,13 @@ _CUES: dict[Intent, str] = {
     "when": rf"{_OPENING}(?:since |until |by )?when(?:'s| (?:is|are|was|were|did|do|does|will|has|have|had)\b)"
     rf"|\b(?:me|know|remember|recall) when\b|\bhow (?:long|soon|recently)\b|\b(?:what|which) {_UNIT}\b"
     rf"|\bhow many {_UNIT}s (?:\w+ ){{0,8}}?(?:ago|between|before|after|since|until|passed)\b"
-    r"|\b(?:what|which|the) (?:\w+ )?order\b|\bchronolog|\btimeline\b|\b(?:came|happened) (?:first|last|next|before|after)\b",
+    r"|\b(?:what|which|the) (?:\w+ )?order\b|\bchronolog|\btimeline\b"
+    r"|\b(?:came|happened) (?:first|last|next|before|after)\b",
     "count": r"\bhow (?:many|often)\b|\b(?:total|the number of|in all|altogether)\b",
     "list": rf"{_OPENING}(?:list|name|enumerate|summari[sz]e)\b|\b(?:a list|summary|overview) of\b"
     r"|\b(?:what|who|which) (?:are|were)\b(?! (?:you|we|they)\b)|\ball (?:of )?(?:the|my|our|his|her|their)\b"
-    rf"|\b(?:what|which) (?:(?!is |was |does |did |do |has )\w+ ){{0,3}}{_PLURAL} (?:has|have|had|do|does|did|are|were)\b",
+    rf"|\b(?:what|which) (?:(?!is |was |does |did |do |has )\w+ ){{0,3}}{_PLURAL}"
+    r" (?:has|have|had|do|does|did|are|were)\b",
     "entity": r"\b(?:tell me|know|remember|everything|anything) about\b|^who(?:'s| is| was) (?:\S+ ){0,2}\S+$",
     "current": r"\b(?:now|current(?:ly)?|these days|nowadays|still|latest|at the moment|any ?more)\b"
     r"|\b(?:what|where|who|which|how)(?:'s|(?: \w+){0,3}? (?:is|am|do|does))\b",

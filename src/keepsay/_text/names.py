@@ -9,7 +9,8 @@ from keepsay._text.words import STOP_WORDS
 MAX_NAME_WORDS = 8
 
 _UPPER = "".join(letter for letter in map(chr, range(0x530)) if letter.isupper())
-_WORD = rf"(?:(?:Mrs?|Ms|Dr|Prof|St|Mt|[A-HJ-Z])\.(?= ?[{_UPPER}])|[a-z]?[{_UPPER}](?:\w|[-&.](?=\w)|['’](?=[{_UPPER}])){{0,40}}\+{{0,2}})"
+_SHORTENED = r"(?:Mrs?|Ms|Dr|Prof|St|Mt|[A-HJ-Z])\.(?= ?[A-Z])"
+_WORD = rf"(?:{_SHORTENED}|[a-z]?[{_UPPER}](?:\w|[-&.](?=\w)|['’](?=[{_UPPER}])){{0,40}}\+{{0,2}})"
 _LINK = r"(?:of the|of|de la|de|da|di|del|van|von|der|bin|al|&)"
 NAME = rf"{_WORD}(?: (?:{_LINK} )?(?!I\b){_WORD}){{0,{MAX_NAME_WORDS - 1}}}"
 
@@ -19,14 +20,14 @@ _OPENS_SENTENCE = re.compile(r"(?:\A|[^\w\s,&\"“'‘(]|\n)[\s\"“'‘(]*\Z")
 _NEVER_NAMES = STOP_WORDS | frozenset(
     """monday tuesday wednesday thursday friday saturday sunday mondays tuesdays wednesdays thursdays fridays saturdays
     sundays january february march april may june july august september october november december today tomorrow
-    yesterday ok okay lol omg btw pm im ive de da di del van von der la bin al & not no yes""".split()  # noqa: SIM905
+    yesterday mon tue tues wed thu thurs fri ok okay lol omg btw pm im ive de da di del van von der la bin al & not no yes""".split()  # noqa: SIM905
 )
 # Words that stand before a name at the start of a sentence, where their own capital means nothing.
 _OPENERS = _NEVER_NAMES | frozenset(
     """after also although anyway because before both bye call cheers congrats congratulations dear every good great
     hello hey hi just last let list maybe meet met morning next nice now oh once only please since sorry still sure tell
     thank thanks though unless until visit visited well while wow yeah yep ask asked told saw called using use try
-    name show describe explain find give""".split()  # noqa: SIM905
+    name show describe explain find give here everyone everybody someone somebody nobody people""".split()  # noqa: SIM905
 )
 
 

@@ -20,7 +20,6 @@ _MARKERS = [
     (r"(?:because(?: of)?|cuz|'cause|due to(?! (?:be|start|arrive|leave|end)\b)|owing to|as a result of)", True, 0.9),
     (r"(?:(?:was|were|is) (?:caused|triggered) by|the reason (?:is|was)(?: that)?)", True, 0.9),
     (r"(?<=\w )thanks to", True, 0.7),
-    (r"(?<=, )since(?= (?:i|we|he|she|they|it)\b)", True, 0.5),
     (r"(?:(?:that|this|which)(?:['’]?s| is| was) why|therefore|as a result|consequently|for that reason)", False, 0.85),
     (rf"(?<=\w[\w,] )(?<!think )(?<!hope )(?<!do )so(?= ) ?{_SUBJECT}", False, 0.7),
     (r"(?<![\w,] )so(?= (?:i|we) (?!think|guess|was|have|am)\w)", False, 0.5),
@@ -29,14 +28,16 @@ _MARKERS = [
 ]
 _MARKER = re.compile(r"(?<!not )(?<!\w)(?:" + "|".join(f"({each[0]})" for each in _MARKERS) + r")(?:(?<= )|(?![^\W_]))")
 _CUE = re.compile(
-    r"cause|cuz|why|how come|due to|owing|result|reason|since|\bso |therefore|consequently|thanks to|ed (?:to|by|me|us|h|them)|made |drove "
+    r"cause|cuz|why|how come|due to|owing|result|reason|\bso |therefore|consequently|thanks to"
+    r"|ed (?:to|by|me|us|h|them)|made |drove "
 )
 _ASKS_WHY = re.compile(
-    r"\b(?:why(?! (?:not|don['’]?t (?:you|we)))|how come|what (?:made|led|caused|inspired|motivated|prompted|got) you)\b"
+    r"\b(?:why(?! (?:not|don['’]?t (?:you|we)))|how come"
+    r"|what (?:made|led|caused|inspired|motivated|prompted|got) you)\b"
 )
 _NO_ANSWER = re.compile(r"\b(?:no idea|(?:don['’]?t|do not) know|dunno|not sure|rather not)\b")
 _FILLER = re.compile(
-    r"(?:\W|\b(?:and|but|so|well|oh|yeah|mostly|just|partly|mainly|it['’]?s|that['’]?s|it is|it was)\b)*+"
+    r"(?:\W|\b(?:and|but|so|well|oh|yeah|mostly|just|really|partly|mainly|it['’]?s|that['’]?s|it is|it was)\b)*+"
 )
 _EDGES = " ,;:-–—.!"
 

@@ -1,7 +1,7 @@
 """The built-in reading of who and what an entry names, and of which names mean the same."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from keepsay._consolidate.claims import OWNER, Batch
 from keepsay._consolidate.linker.links import (
@@ -23,28 +23,32 @@ from keepsay._text.passages import Span
 
 CUE_CHARACTERS = 40
 SHORTEST_NICKNAME = 2
+LONGEST_ACRONYM = 5
 
 # One has too many of these for "my friend" to mean any one of them.
 _CROWDS = frozenset({"friend", "colleague", "client", "student", "teammate", "classmate", "child", "parent", "pet"})
-_INTRODUCES = re.compile(r"(?:['’]s name)?(?: is| was)?,? \(?(?:named |called )?")
-_IS_RELATIVE = re.compile(r"(?: is|,| \() ?")
+_INTRODUCES = re.compile(r"(?:['’]s name)?(?: is)?,? \(?(?:named |called )?")
+_POSSESSIVE = ("'s", "’s")
+_NATIONALITY = re.compile(r"\w{3,}(?:ish|ese|ian|can)|French|German|Dutch|Greek|Swiss|Muslim|Catholic")
 _SAME_NAME = re.compile(r",? \(?(?:aka|a\.k\.a\.|also known as|goes by|known as) [\"“]?")
 _OWN_NAME = re.compile(r"\b(?:[Mm]y (?:full )?name is|[Mm]y name['’]s|[Cc]all me|I go by|[Ff]riends call me) [\"“]?\Z")
 _ADDRESSED = re.compile(r"(?:\b(?i:hey|hi|hello|thanks|thank you|bye|dear|congrats|wow|sorry|morning),?|,) \Z")
 _GREETED = re.compile(r"\b(?i:hey|hi|hello|thanks|thank you|dear|congrats),? \Z")
 _PERSON_BEFORE = re.compile(
-    r"\b(?:met|told|asked|married|texted|emailed|(?:talk|talked|spoke|speak) (?:to|with)|(?:lunch|dinner|coffee|meeting|call) with) \Z"
+    r"\b(?:met|told|asked|married|texted|emailed|(?:talk|talked|spoke|speak) (?:to|with)"
+    r"|(?:lunch|dinner|coffee|meeting|call) with) \Z"
 )
 _PERSON_AFTER = re.compile(
-    r" (?:said|says|told|asked|called|texted|thinks|lives|works|moved|likes|loves|hates|(?:was|got|is) (?:born|married))\b"
+    r" (?:and I|said|says|told|asked|called|texted|thinks|lives|works|moved|likes|loves|hates"
+    r"|(?:was|got|is) (?:born|married))\b"
 )
 _TITLE = re.compile(r"(?:Mrs?|Ms|Dr|Prof)\b")
 _PLACE_BEFORE = re.compile(
-    r"\b(?:(?:live[sd]?|living|born|based|located|stay(?:ed|ing)?|holiday|vacation|grew up) in|(?:mov(?:e[sd]?|ing)|trip|flew|fly|flight|travel\w{0,4}) to|(?:city|town|country) of) \Z"
+    r"\b(?:(?:live[sd]?|living|born|based|located|stay(?:ed|ing)?|holiday|vacation|grew up) in"
+    r"|(?:mov(?:e[sd]?|ing)|trip|flew|fly|flight|travel\w{0,4}) to|(?:city|town|country) of) \Z"
 )
 _PROJECT_BEFORE = re.compile(r"\b(?:project|codenamed?|repo|repository),? (?:called |named )?\Z")
 _PROJECT_AFTER = re.compile(r" (?:project|repo|repository|codebase)\b")
-_ACTS = re.compile(r"['’]s (?!been|so|a |the |not)| and I\b")
 _NOT_PROSE = re.compile(
     r"```[^`]*+```|`[^`\n]{1,200}`|\[vault[^\]]{0,30}\]|^ {0,3}#[^\n]*|\*\*[^*\n]{1,80}\*\*", re.MULTILINE
 )
@@ -75,47 +79,24 @@ class _Reading:
         self.same: list[tuple[Named, Named]] = []
 
     def note(self, span: Span) -> None:
-        spelling, before = span.of(self.text), self._before(span)
-        if _GREETED.search(before) or _TITLE.match(spelling) or _PERSON_BEFORE.search(before):
-            sort = Sort.PERSON
-        elif _PROJECT_BEFORE.search(before) or _PROJECT_AFTER.match(self.text, span.end) or spelling[:8] == "Project ":
-            sort, spelling = Sort.PROJECT, spelling.removeprefix("Project ")
-        elif _PLACE_BEFORE.search(before):
-            sort = Sort.PLACE
-        else:
-            sort = Sort.PERSON if _PERSON_AFTER.match(self.text, span.end) else Sort.THING
-        is_plain = spelling.isupper() or (" " not in spelling and opens_sentence(self.text, span.start))
-        certain = (
-            not is_plain or sort != Sort.THING or (spelling.isupper() and len(spelling) < 5 and before[-2:-1].islower())
-        )
-        certain = certain or bool(_ACTS.match(self.text, span.end))
-        self.found[span] = Naming(
-            self.entry.key, span.start, named(self.batch, spelling, sort), certain and self.is_trusted
-        )
+        spelling, sort = span.of(self.text), self._sort(span)
+        name = named(self.batch, spelling.removeprefix("Project "), sort)
+        certain = self.is_trusted and (sort != Sort.THING or self._is_proper(span))
+        self.found[span] = Naming(self.entry.key, span.start, name, certain)
 
     def note_relatives(self) -> None:
         starts, ends = {span.start: span for span in self.found}, {span.end: span for span in self.found}
         for match in RELATIVE.finditer(self.text):
-            if (role := relative(self.batch, self.speaker, match)) is None or (
-                match["holder"] and match.start() not in starts
-            ):
+            role = relative(self.batch, self.speaker, match)
+            if role is None or (match["holder"] and match.start() not in starts):
                 continue
-            link = _INTRODUCES.match(self.text, match.end())
-            span = starts.get(link.end()) if link else None
-            for end in range(max(0, match.start() - 4), match.start()):
-                if not span and end in ends and _IS_RELATIVE.fullmatch(self.text, end, match.start()):
-                    span = (
-                        None
-                        if self.text.startswith(("'s", "’s"), match.end()) or self._is_addressed(ends[end], match)
-                        else ends[end]
-                    )
-            if span and self.text.startswith(("'s", "’s"), span.end) and "," in self.text[match.end() : span.start]:
-                span = None
-            if span:
-                self._confirm(span)
+            if match["holder"]:
+                self._confirm(starts[match.start()])
+            span = self._named_after(match, starts) or self._named_before(match, ends)
+            person = self._confirm(span) if span else None
             if RELATIONS[match["relation"]] not in _CROWDS:
                 self.relatives.append(Naming(self.entry.key, match.start(), role))
-                self.same += [(role, self.found[span].named)] if span else []
+                self.same += [(role, person)] if person else []
 
     def note_aliases(self, company: Sequence[Entry]) -> None:
         spans = list(self.found)
@@ -147,11 +128,40 @@ class _Reading:
         spellings = self.batch.profile.names if other.words == OWNER else (other.spelling,)
         return len(short) >= SHORTEST_NICKNAME and any(each.lower().startswith(short) for each in spellings)
 
-    def _is_addressed(self, span: Span, match: re.Match[str]) -> bool:
-        """In "Thanks Ines, my sister liked it" the comma does not make Ines the sister; a second one would."""
-        return self.text[span.end] == "," and (
-            self.text[match.end() : match.end() + 1] not in ",." or bool(_GREETED.search(self._before(span)))
-        )
+    def _sort(self, span: Span) -> Sort:
+        spelling, before = span.of(self.text), self._before(span)
+        if _GREETED.search(before) or _TITLE.match(spelling) or _PERSON_BEFORE.search(before):
+            return Sort.PERSON
+        if _PROJECT_BEFORE.search(before) or _PROJECT_AFTER.match(self.text, span.end) or spelling[:8] == "Project ":
+            return Sort.PROJECT
+        if _PLACE_BEFORE.search(before):
+            return Sort.PLACE
+        return Sort.PERSON if _PERSON_AFTER.match(self.text, span.end) else Sort.THING
+
+    def _is_proper(self, span: Span) -> bool:
+        """Whether its capitals are its own, and not those of a sentence's start, a cheer or a shout."""
+        spelling = span.of(self.text)
+        if opens_sentence(self.text, span.start):
+            return " " in spelling and not spelling.isupper() and not self.text.startswith(("!", ","), span.end)
+        return not spelling.isupper() or len(spelling) <= LONGEST_ACRONYM
+
+    def _named_after(self, role: re.Match[str], starts: Mapping[int, Span]) -> Span | None:
+        """As in "my sister Ines". In "my sister, Bo's friend" and "my sister is Danish" no one is introduced."""
+        link = _INTRODUCES.match(self.text, role.end())
+        span = starts.get(link.end()) if link else None
+        if link and span and (link[0] == " " or not self.text.startswith(_POSSESSIVE, span.end)):
+            is_loose = link[0] == ", " and self.text[span.end : span.end + 1] not in ",.!"
+            return None if is_loose or (link[0] == " is " and _NATIONALITY.fullmatch(self.text, *span)) else span
+        return None
+
+    def _named_before(self, role: re.Match[str], ends: Mapping[int, Span]) -> Span | None:
+        """As in "Ines is my sister". One comma, as in "Thanks Ines, my sister liked it", is not enough."""
+        link = next((each for each in (" is ", " (", ", ") if self.text.endswith(each, 0, role.start())), None)
+        span = ends.get(role.start() - len(link)) if link else None
+        if span is None or self.text.startswith(_POSSESSIVE, role.end()):
+            return None
+        is_set_off = self.text.startswith(",", role.end()) and not _GREETED.search(self._before(span))
+        return span if link != ", " or is_set_off else None
 
     def _confirm(self, span: Span) -> Named:
         person = self.found[span].named._replace(sort=Sort.PERSON)

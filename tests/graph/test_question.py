@@ -1,0 +1,59 @@
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from keepsay._recall.question import Landmark, read_question
+
+NOW = datetime(2026, 6, 10, 12, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    ("text", "intent"),
+    [
+        ("Why did Ana move?", "why"),
+        ("What made Bo give up the piano?", "why"),
+        ("When did I start at Acme?", "when"),
+        ("How long have we had the cat?", "when"),
+        ("How many weeks passed between the two trips?", "when"),
+        ("What did Bo say when he left?", "related"),
+        ("How many concerts have I been to?", "count"),
+        ("Which books has Ines recommended?", "list"),
+        ("List my open projects", "list"),
+        ("Tell me about Ines", "entity"),
+        ("Who is Ines Costa?", "entity"),
+        ("Ines Costa", "entity"),
+        ("Where does Ana live?", "current"),
+        ("What’s my dentist’s name?", "current"),
+        ("kayak rental", "related"),
+    ],
+)
+def test_intent(text, intent):
+    assert read_question(text, NOW).intent == intent
+
+
+@pytest.mark.parametrize(
+    ("text", "past"),
+    [("Where did I use to live?", True), ("What is my previous address?", True), ("Where do I live?", False)],
+)
+def test_a_question_about_the_past_does_not_ask_for_the_current_value(text, past):
+    question = read_question(text, NOW)
+    assert (question.past, question.intent == "current") == (past, not past)
+
+
+def test_names_leave_out_the_opening_word_and_the_calendar():
+    question = read_question("Did Dr. Bo Lind visit the Bank of Norway on Monday in March?", NOW)
+    assert question.names == ("Dr. Bo Lind", "Bank of Norway")
+
+
+def test_a_date_gives_a_window_and_an_event_gives_a_landmark():
+    (window,) = read_question("What did I cook in March?", NOW).windows
+    assert (window.since, window.until) == (datetime(2026, 3, 1, tzinfo=UTC), datetime(2026, 4, 1, tzinfo=UTC))
+    assert read_question("Where did I work before I moved?", NOW).landmark == Landmark("before", "i moved")
+    assert read_question("Where did I work before March 2020?", NOW).landmark is None
+
+
+@given(st.text())
+def test_any_text_can_be_read(text):
+    assert read_question(text, NOW).text == text
