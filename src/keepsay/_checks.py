@@ -68,7 +68,7 @@ def json_object(name: str, value: object, most_bytes: int = MAX_METADATA_BYTES) 
         raise InputError(f"The {name} must hold JSON values only: {error}.") from error
     if len(spelled.encode(errors="replace")) > most_bytes:
         raise InputError(f"The {name} is over the limit of {most_bytes // 1024:,} KB. Put long content in the text.")
-    copy: dict[str, Any] = json.loads(spelled)
+    copy: dict[str, Any] = json.loads(storable(spelled))
     level: list[Any] = [copy]
     for _ in range(MAX_NESTING):
         members = (each.values() if isinstance(each, dict) else each for each in level)

@@ -62,6 +62,8 @@ class Space:
         self.runtime = runtime
         self.user = user
         self._keeps_open = keeps_open
+        # Set for a request that may be repeated: its entries get the same ids each time, so they are stored once.
+        self.repeatable_ids: Iterator[str] | None = None
         with runtime.database.read() as connection:
             user_id = users.find(connection, user)
         if user_id is None:

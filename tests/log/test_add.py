@@ -121,7 +121,7 @@ def test_messages_of_another_shape_are_refused(file_memory, messages):
 def test_nul_and_lone_surrogates_are_replaced_alike(memory):
     event = memory.add("quince\0jam \ud800!", speaker="A\0", session="\udfff", metadata={"k": "\0\ud800"})
     stored = memory.get(event.id)
-    assert (stored.text, stored.speaker, stored.metadata) == ("quince\ufffdjam \ufffd!", "A\ufffd", {"k": "\0\ud800"})
+    assert (stored.text, stored.speaker, stored.metadata) == ("quince\ufffdjam \ufffd!", "A\ufffd", {"k": "\0\ufffd"})
     assert memory.search("quince\0\ud800", session="\udfff")[0].id == event.id
 
 

@@ -39,6 +39,8 @@ COMMANDS = {
     "sync": "sync",
     "backup": "store",
     "doctor": "doctor",
+    "serve": "serve",
+    "keys": "serve",
     "worker": "worker",
 }
 

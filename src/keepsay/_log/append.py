@@ -7,6 +7,7 @@ from datetime import timedelta
 from typing import Any, Literal, NamedTuple
 
 from keepsay._entries import Draft, Entry
+from keepsay._errors import ConflictError
 from keepsay._log import derived, erase
 from keepsay._log.intake import check
 from keepsay._space import Space
@@ -40,6 +41,8 @@ def prepare(space: Space, drafts: Iterable[Draft]) -> list[Arrival]:
 
 
 def sealed(space: Space, entry: Entry) -> Arrival:
+    if space.repeatable_ids:
+        entry = replace(entry, id=next(space.repeatable_ids))
     return Arrival(*derived.seal(space, entry))
 
 
@@ -52,7 +55,7 @@ def commit(space: Space, arrivals: Sequence[Arrival]) -> list[Outcome]:
 
 def admit(space: Space, tx: Tx, arrivals: Sequence[Arrival]) -> list[Outcome]:
     """Writes arrivals in order. One whose entry has an `origin` comes from another store, and keeps its identity."""
-    known = _Known(tx, [arrival.entry for arrival in arrivals])
+    known = _Known(tx, [arrival.entry for arrival in arrivals], may_repeat=bool(space.repeatable_ids))
     outcomes, new = [], []
     for key, arrival in zip(tx.new_keys(len(arrivals)), arrivals, strict=True):
         if outcome := known.instead_of(arrival.entry):
@@ -80,8 +83,8 @@ def admit(space: Space, tx: Tx, arrivals: Sequence[Arrival]) -> list[Outcome]:
 class _Known:
     """What the log already holds under the ids and refs that are arriving."""
 
-    def __init__(self, tx: Tx, arriving: Sequence[Entry]) -> None:
-        foreign = [entry.id for entry in arriving if entry.origin]
+    def __init__(self, tx: Tx, arriving: Sequence[Entry], *, may_repeat: bool) -> None:
+        foreign = [entry.id for entry in arriving if entry.origin or may_repeat]
         tasks = [entry.target for entry in arriving if entry.type == "task" and entry.target]
         self._by_id = log.by_ids(tx, foreign)
         self._tombstones: dict[str | None, Entry] = {}
@@ -107,8 +110,10 @@ class _Known:
         return max(versions, key=erase.recency, default=None)
 
     def instead_of(self, entry: Entry) -> Outcome | None:
-        if entry.id in self._by_id:
-            return Outcome(self._by_id[entry.id], "duplicate")
+        if held := self._by_id.get(entry.id):
+            if not entry.origin and held.text != entry.text and erase.BLANK not in held.text:
+                raise ConflictError("That idempotency key was already used for other text. Give each write its own.")
+            return Outcome(held, "duplicate")
         if entry.type == "tombstone":
             return None
         tombstones = [

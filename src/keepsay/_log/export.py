@@ -98,8 +98,7 @@ def _check_spans(spans: Any) -> None:
 
 
 def _line(row: Mapping[str, Any]) -> str:
-    # Only JSON values can hold a lone surrogate, and this spells it as JSON's own escape.
-    return json.dumps(row, ensure_ascii=False).encode(errors="backslashreplace").decode() + "\n"
+    return json.dumps(row, ensure_ascii=False) + "\n"
 
 
 def _rows(lines: Iterable[str]) -> Iterator[tuple[int, Mapping[str, Any]]]:
