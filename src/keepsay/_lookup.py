@@ -58,9 +58,3 @@ def shown(space: Space, tx: Tx, found: Found) -> Event | Record:
 
 def zone_of(space: Space, tx: Tx) -> ZoneInfo:
     return ZoneInfo(space.profile(tx).timezone)
-
-
-def forget(space: Space, reference: str) -> int:
-    from keepsay._records import forgetting
-
-    return forgetting.forget(space, reference)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 
 from keepsay._consolidate import accepted
 from keepsay._consolidate.accepted import BLANK, Accepted
@@ -18,7 +19,7 @@ from keepsay._store.edits import Edit
 from keepsay._store.records import Statement
 from keepsay._store.tables import microseconds
 from keepsay._store.users import Tx
-from keepsay._text.passages import Span
+from keepsay._text.passages import MAX_PASSAGE_CHARACTERS, Span
 from keepsay._text.words import terms
 from keepsay._types import Profile
 
@@ -62,7 +63,8 @@ def accept(space: Space, tx: Tx, batch: Batch, claims: Iterable[Claim]) -> None:
     kept = {key: [] for key in entries} | accepted.load(tx, entries)
     for claim in claims:
         entry = entries[claim.event_key]
-        others = [each for each in (*batch.earlier, *batch.entries) if each.key < entry.key]
+        others = [each for each in (*batch.earlier, *batch.entries) if each.session == entry.session]
+        others = sorted((each for each in others if _place(each) < _place(entry)), key=_place)
         context = tuple(each.id for each in accepted.lenders(claim, entry, batch, others[-CONTEXT_MESSAGES:]))
         new = Accepted(accepted.without_old_value(claim, entry), _replaced_by(tx, batch, entry, claim), context)
         if new not in kept[entry.key]:
@@ -124,6 +126,10 @@ def _derive(
     return derived
 
 
+def _place(entry: Entry) -> tuple[datetime, int]:
+    return entry.at, entry.key
+
+
 def _legible(entry: Entry) -> Entry:
     """A forgotten part ends a sentence, and joins nothing to the next."""
     return replace(entry, text=entry.text.replace(BLANK, "\n")) if BLANK in entry.text else entry
@@ -149,7 +155,9 @@ def _index_new_words(tx: Tx, entries: Sequence[Entry], ids: Sequence[str]) -> No
         if set(terms(row.text)) - set(
             terms(f"{entry.speaker or ''} {span.of(entry.text)[: accepted.READ_CHARACTERS]}")
         ):
-            index_wording(tx, entry, span, row.key, row.text)
+            index_wording(
+                tx, entry, Span(row.start, min(row.stop, row.start + MAX_PASSAGE_CHARACTERS)), row.key, row.text
+            )
             reworded.add(entry.key)
     jobs.add_again(tx, sorted(reworded), ("embed",))
 

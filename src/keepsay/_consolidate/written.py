@@ -12,10 +12,11 @@ from keepsay._entries import Entry, is_id
 from keepsay._store.edits import Edit
 from keepsay._store.records import Statement
 from keepsay._store.tables import microseconds
-from keepsay._text.passages import Span
+from keepsay._text.passages import Span, sentences
 from keepsay._types import RecordKind
 
 WRITTEN = ("write", "correction")
+MAX_FACT_CHARACTERS = 500
 
 
 def is_wordless(entry: Entry) -> bool:
@@ -35,17 +36,20 @@ def statements_of(entry: Entry, batch: Batch) -> list[Statement]:
         claim = Claim(kind=kind, text=entry.text, event_key=entry.key, span=Span(0, len(entry.text)))
     else:
         claim = read_statement(legible.text, legible, batch.profile, kind)
-    if kind in ("procedural", "episodic") and claim.attribute != "steps":
-        claim = replace(claim, attribute="", value="", replaces="", positive=True)
+    # A slot would let one fact speak for all of a longer text, and take it along when it is replaced.
+    is_one_fact = kind not in ("procedural", "episodic") and len(sentences(legible.text[:MAX_FACT_CHARACTERS])) == 1
+    if claim.attribute != "steps" and not (is_one_fact and len(entry.text) < MAX_FACT_CHARACTERS):
+        fields = {name: value for name, value in claim.fields.items() if name != "value"}
+        claim = replace(claim, attribute="", value="", replaces="", positive=True, fields=fields)
     given = entry.payload.get("fields")
     claim = replace(claim, text=entry.text, fields={**claim.fields, **(given if isinstance(given, dict) else {})})
     rows = statements(entry, batch, [claim], "write")
     if not claim.attribute and claim.kind in ("core", "semantic"):
         facts = propose(replace(batch, entries=[replace(legible, type="message")]))
-        slotted = [
-            replace(fact, kind="semantic") for fact in facts if fact.attribute and fact.kind in ("core", "semantic")
-        ]
-        rows += statements(entry, batch, slotted, "rule")
+        slotted = [fact for fact in facts if fact.attribute and fact.kind in ("core", "semantic")]
+        # Core holds the whole text already.
+        parts = [replace(fact, kind="semantic") for fact in slotted] if claim.kind == "core" else slotted
+        rows += statements(entry, batch, parts, "rule")
     return rows
 
 

@@ -1,10 +1,10 @@
 """Which core records make up the two blocks, and how they read in a context."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 
 from keepsay._recall.evidence import Query
-from keepsay._store import record_views
+from keepsay._store import record_views, records
 from keepsay._store.records import NOW, Statement
 from keepsay._store.tables import microseconds
 from keepsay._store.users import Tx
@@ -37,7 +37,12 @@ def line_of(text: str) -> str:
 
 def core_lines(tx: Tx, query: Query) -> list[str]:
     as_of = microseconds(query.as_of) if query.as_of else NOW
-    return list(dict.fromkeys(map(_in_context, fitting(tx, CONTEXT_LINES, microseconds(query.now), as_of))))
+    rows = fitting(tx, CONTEXT_LINES, microseconds(query.now), as_of)
+    parts = records.by(tx, "event_key", (row.event_key for row in rows if row.maker == "write" and not row.slot))
+    notes: defaultdict[int, str] = defaultdict(str)
+    for part in sorted(part for part in parts if part.is_outdated(as_of)):
+        notes[part.event_key] += f' (outdated: "{line_of(part.text)}")'
+    return list(dict.fromkeys(_in_context(row) + notes[row.event_key] for row in rows))
 
 
 def _in_context(row: Statement) -> str:

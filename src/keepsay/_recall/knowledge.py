@@ -1,7 +1,7 @@
 """What records add to a search: kinds, merged repeats, and which statements are outdated."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import get_args
 
@@ -55,7 +55,7 @@ def informed(view: View, query: Query, evidence: list[Evidence], fetch: Fetch) -
     newer = reader.newer(items)
     if newer:
         items = _newer_first(items, newer, lambda missing: reader.read(fetch(_passages_of(view, missing))))
-    return list(_without_repeats(items, reader.asked))
+    return _without_repeats(items, reader.asked)
 
 
 class _Reader:
@@ -237,16 +237,30 @@ def _passages_of(view: View, rows: Sequence[Statement]) -> list[Ranked]:
     return [Ranked(key=key, score=0.0, relevant=False) for key in sorted(keys)]
 
 
-def _without_repeats(items: Sequence[_Item], asked: set[str]) -> Iterator[Evidence]:
-    """Words that are quoted once are not quoted again, by a model's rewording or by a repeat of the fact."""
-    quoted: defaultdict[str, list[Evidence]] = defaultdict(list)
-    for evidence in (item.evidence for item in items):
-        if not any(_covers(earlier, evidence, asked) for earlier in quoted[evidence.hit.id]):
-            quoted[evidence.hit.id].append(evidence)
-            yield evidence
+def _without_repeats(items: Sequence[_Item], asked: set[str]) -> list[Evidence]:
+    """Words are quoted once, whether a model's rewording found them too or another message repeats them."""
+    kept: list[Evidence] = []
+    places: defaultdict[str, list[int]] = defaultdict(list)
+    for item in items:
+        evidence = item.evidence
+        for place in places[evidence.hit.id]:
+            earlier = kept[place]
+            is_elsewhere = evidence.entry.key != earlier.entry.key
+            if _contains(earlier, evidence) or (
+                is_elsewhere and _adds_little(evidence.hit.text, earlier.hit.text, asked)
+            ):
+                break
+            if _contains(evidence, earlier):
+                kept[place] = replace(
+                    evidence, hit=replace(earlier.hit, text=evidence.hit.text), relevant=earlier.relevant
+                )
+                break
+        else:
+            places[evidence.hit.id].append(len(kept))
+            kept.append(evidence)
+    return kept
 
 
-def _covers(earlier: Evidence, later: Evidence, asked: set[str]) -> bool:
-    if earlier.entry.key == later.entry.key:
-        return earlier.passage.start <= later.passage.start and later.passage.stop <= earlier.passage.stop
-    return _adds_little(later.hit.text, earlier.hit.text, asked)
+def _contains(outer: Evidence, inner: Evidence) -> bool:
+    is_same_event = outer.entry.key == inner.entry.key
+    return is_same_event and outer.passage.start <= inner.passage.start and inner.passage.stop <= outer.passage.stop

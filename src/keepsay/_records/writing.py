@@ -93,7 +93,10 @@ def wordless(label: str) -> Draft:
 
 
 def anchors(tx: Tx, heads: Sequence[Statement]) -> list[str]:
-    return [id for head in heads for id in edits.anchors(record_views.members(tx, [head]))]
+    """The targets for an edit of these records. An explicit write takes along the facts that were read from it."""
+    parts = records.by(tx, "event_key", (head.event_key for head in heads if head.maker == "write"))
+    own = (id for head in heads for id in edits.anchors(record_views.members(tx, [head])))
+    return list(dict.fromkeys([*own, *(row.id for row in parts if row.maker == "rule")]))
 
 
 def amended(arrival: Arrival, targets: dict[str, Any], *, not_before: datetime) -> Arrival:
@@ -114,7 +117,7 @@ def _correcting_record(tx: Tx, row: Statement, new: Entry) -> Entry:
     members = record_views.members(tx, [row])
     source = log.by_keys(tx, [row.event_key])[row.event_key]
     kept = {name: value for name, value in row.fields.items() if name == "block"}
-    payload = {"kind": row.kind, "fields": kept, "corrects": list(edits.anchors(members))}
+    payload = {"kind": row.kind, "fields": kept, "corrects": anchors(tx, [row])}
     return _amended(new, payload, moment(members[-1].said_at), target=source.id, scope=source.scope)
 
 

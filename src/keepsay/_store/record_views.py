@@ -67,11 +67,8 @@ def as_records(tx: Tx, rows: Iterable[Statement], zone: tzinfo) -> list[Record]:
     successors = {row.id: row for row in by(tx, "id", (head.ended_by for head in chosen if head.ended_by))}
     learned: dict[int, datetime] = {}
     for chunk in chunks(head.event_key for head in chosen):
-        learned.update(
-            tx.connection.execute(select(events.c.key, events.c.learned_at).where(events.c.key.in_(chunk)))
-            .tuples()
-            .all()
-        )
+        times = select(events.c.key, events.c.learned_at).where(events.c.key.in_(chunk))
+        learned.update(iter(tx.connection.execute(times)))
 
     def local(microseconds: int) -> datetime:
         return moment(microseconds).astimezone(zone)
@@ -124,7 +121,7 @@ def events_of_kind(tx: Tx, kind: str) -> list[int]:
 def counts(tx: Tx) -> dict[str, int]:
     """Current records by kind."""
     counted = select(records.c.kind, func.count()).where(_USER, IS_CURRENT).group_by(records.c.kind)
-    return dict(tx.connection.execute(counted.order_by(records.c.kind), {"user": tx.user_id}).tuples().all())
+    return dict(tx.connection.execute(counted.order_by(records.c.kind), {"user": tx.user_id}).all())
 
 
 def _true_from(row: Statement) -> int:
