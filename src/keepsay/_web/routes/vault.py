@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fastapi import APIRouter
 
 from keepsay._vault.items import Sensitivity, VaultAccess, VaultItem
-from keepsay._web.access import Body, EditorOnce, Limit, Reader, Revealer, Writer
+from keepsay._web.access import Body, Editor, Limit, Reader, Revealer, Writer
 
 router = APIRouter(prefix="/vault", tags=["vault"])
 
@@ -36,7 +36,7 @@ def vault_items(memory: Reader, query: str | None = None, limit: Limit = 1000) -
 
 
 @router.post("")
-def add_to_vault(body: Secret, memory: EditorOnce) -> VaultItem:
+def add_to_vault(body: Secret, memory: Editor) -> VaultItem:
     return memory.vault.add(**body.given())
 
 
