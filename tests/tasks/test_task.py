@@ -256,3 +256,27 @@ def test_bad_input_changes_nothing(memory, misuse):
     with pytest.raises(InputError):
         misuse(task)
     assert task.state() == before
+
+
+def test_the_database_does_no_more_work_as_the_task_grows(file_memory):
+    task, instructions = file_memory.task("Keep going"), count()
+
+    def advance(subgoals):
+        for _ in range(subgoals):
+            task.grow("pay", "paid", side_effects=True)
+            task.revise(reason="wrong")
+            task.grow("pay", "paid")
+            task.compress("Paid.")
+
+    def measure():
+        start = next(instructions)
+        advance(4)
+        task.state()
+        return next(instructions) - start
+
+    with file_memory._space.read() as tx:
+        tx.connection.connection.driver_connection.set_progress_handler(lambda: next(instructions) < 0, 10)
+    advance(16)
+    early = measure()
+    advance(80)
+    assert 10 < measure() < early * 1.2

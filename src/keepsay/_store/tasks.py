@@ -10,7 +10,6 @@ from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import (
     BigInteger,
-    Boolean,
     Column,
     Index,
     Integer,
@@ -20,6 +19,7 @@ from sqlalchemy import (
     delete,
     func,
     insert,
+    literal_column,
     select,
     update,
 )
@@ -34,7 +34,8 @@ Op = Literal["open", "step", "summary", "fold", "verdict", "revise", "finish", "
 ALL = 2**31 - 1
 _ACTIVE = 0
 
-# `flagged` marks a step with side effects, and a verdict with problems.
+# `lane` is a hash of task and op. `flagged_lane` repeats it for a step with side effects or a verdict with problems.
+# No two indexes start with the same column: given a choice, both planners may walk all of a task's rows.
 nodes = Table(
     "task_nodes",
     metadata,
@@ -45,14 +46,17 @@ nodes = Table(
     Column("number", Integer, nullable=False),
     Column("abandoned_by", Integer, nullable=False),
     Column("since", Integer),
-    Column("flagged", Boolean, nullable=False),
+    Column("lane", BigInteger, nullable=False),
+    Column("flagged_lane", BigInteger),
     Column("action_hash", BigInteger),
-    Index("task_nodes_in_order", "user_id", "task", "number"),
-    Index("task_nodes_on_path", "user_id", "task", "op", "abandoned_by", "number"),
-    Index("task_nodes_flagged", "user_id", "task", "op", "flagged", "abandoned_by", "number"),
-    Index("task_nodes_by_action", "user_id", "task", "action_hash", "abandoned_by"),
-    Index("task_nodes_by_op", "user_id", "op", "key"),
+    Index(None, "task", "number"),
+    Index(None, "lane", "abandoned_by", "number"),
+    Index(None, "flagged_lane", "abandoned_by", "number"),
+    Index(None, "action_hash", "abandoned_by"),
 )
+# A task's goal, procedure and lessons all have number 0.
+_UNNUMBERED = nodes.c.number == literal_column("0")
+Index(None, *nodes.c["user_id", "op", "key"], sqlite_where=_UNNUMBERED, postgresql_where=_UNNUMBERED)
 
 
 class Node(NamedTuple):
@@ -71,7 +75,8 @@ class Node(NamedTuple):
 
 _MINE = nodes.c.user_id == bindparam("user")
 _OF_TASK = _MINE & (nodes.c.task == bindparam("of"))
-_OF_OP = _OF_TASK & (nodes.c.op == bindparam("kind"))
+_OF_OP = _MINE & (nodes.c.lane == bindparam("kind"))
+_FLAGGED = _MINE & (nodes.c.flagged_lane == bindparam("kind"))
 _ON_PATH = _OF_OP & (nodes.c.abandoned_by == _ACTIVE)
 _SELECT = select(*(events.c[name] for name in Node._fields[:4]), *(nodes.c[name] for name in Node._fields[4:]))
 _SELECT = _SELECT.join_from(nodes, events)
@@ -80,13 +85,13 @@ _IN_RANGE = nodes.c.number.between(bindparam("first"), bindparam("last"))
 
 _ACTIVE_NODES = _LATEST.where(_ON_PATH, _IN_RANGE).order_by(nodes.c.number.desc())
 _SPAN = select(func.min(nodes.c.number), func.count()).where(_ON_PATH, _IN_RANGE)
-_DOUBTS = _LATEST.where(_ON_PATH, nodes.c.flagged == bindparam("yes", True)).order_by(nodes.c.number.desc())
-_EFFECTS = _LATEST.where(_OF_OP, nodes.c.flagged == bindparam("yes", True), nodes.c.abandoned_by > _ACTIVE)
+_DOUBTS = _LATEST.where(_FLAGGED, nodes.c.abandoned_by == _ACTIVE).order_by(nodes.c.number.desc())
+_EFFECTS = _LATEST.where(_FLAGGED, nodes.c.abandoned_by > _ACTIVE)
 _EFFECTS = _EFFECTS.order_by(nodes.c.abandoned_by.desc(), nodes.c.number.desc())
 _BY_IDS = _SELECT.where(events.c.user_id == bindparam("user"), events.c.id.in_(bindparam("ids", expanding=True)))
 _AT_NUMBER = _SELECT.where(_OF_TASK, nodes.c.number == bindparam("place"))
 _HEAD = _LATEST.where(_OF_TASK).order_by(nodes.c.number.desc())
-_GIVEN_UP = select(func.max(nodes.c.abandoned_by)).where(_OF_TASK, nodes.c.action_hash == bindparam("action"))
+_GIVEN_UP = select(func.max(nodes.c.abandoned_by)).where(_MINE, nodes.c.action_hash == bindparam("action"))
 _LATER_REVISE = select(func.min(nodes.c.number)).where(
     _OF_TASK, nodes.c.number > bindparam("place"), nodes.c.since <= bindparam("place")
 )
@@ -110,8 +115,9 @@ def project(tx: Tx, entries: Iterable[Entry]) -> None:
             "number": number,
             "abandoned_by": revise or _ACTIVE,
             "since": payload.get("since"),
-            "flagged": bool(payload.get("side_effects") or payload.get("problems")),
-            "action_hash": _action_hash(entry.text) if op == "step" else None,
+            "lane": stable_hash(task, op),
+            "flagged_lane": stable_hash(task, op) if payload.get("side_effects") or payload.get("problems") else None,
+            "action_hash": _action_hash(task, entry.text) if op == "step" else None,
         }
         tx.connection.execute(_INSERT, row)
         if op == "revise":
@@ -135,12 +141,12 @@ def head(tx: Tx, task: str) -> Node | None:
 
 def active(tx: Tx, task: str, op: Op, *, first: int = 0, last: int = ALL, most: int = ALL) -> list[Node]:
     """The latest nodes of one kind on the active path, oldest first."""
-    return _in_order(_run(tx, _ACTIVE_NODES, of=task, kind=op, first=first, last=last, most=most))
+    return _in_order(_run(tx, _ACTIVE_NODES, kind=stable_hash(task, op), first=first, last=last, most=most))
 
 
 def span_of_steps(tx: Tx, task: str, *, first: int = 0) -> tuple[int, int]:
     """Of the active steps from a number on: the number of the earliest (0 if there are none), and how many."""
-    given = {"user": tx.user_id, "of": task, "kind": "step", "first": first, "last": ALL}
+    given = {"user": tx.user_id, "kind": stable_hash(task, "step"), "first": first, "last": ALL}
     earliest, count = tx.connection.execute(_SPAN, given).one()
     return earliest or 0, count
 
@@ -148,35 +154,36 @@ def span_of_steps(tx: Tx, task: str, *, first: int = 0) -> tuple[int, int]:
 def steps_under(tx: Tx, summary: Node) -> list[Node]:
     """The steps that a summary stands for, whether or not it has since been abandoned."""
     standing = (nodes.c.abandoned_by == _ACTIVE) | (nodes.c.abandoned_by > summary.number)
-    # Written as an expression, the kind leaves the planner with the index of numbers.
-    found = _SELECT.where(_OF_TASK, _IN_RANGE, nodes.c.op + "" == "step", standing)
+    found = _SELECT.where(_OF_TASK, _IN_RANGE, nodes.c.op == "step", standing)
     return _in_order(_run(tx, found, of=summary.task, first=summary.payload["first"], last=summary.payload["last"]))
 
 
 def doubts(tx: Tx, task: str, most: int) -> list[Node]:
     """The latest verdicts against summaries that are still on the active path."""
-    return _in_order(_run(tx, _DOUBTS, of=task, kind="verdict", most=most))
+    return _in_order(_run(tx, _DOUBTS, kind=stable_hash(task, "verdict"), most=most))
 
 
 def abandoned_effects(tx: Tx, task: str, most: int) -> list[Node]:
-    return _in_order(_run(tx, _EFFECTS, of=task, kind="step", most=most))
+    return _in_order(_run(tx, _EFFECTS, kind=stable_hash(task, "step"), most=most))
 
 
 def effects_of(tx: Tx, revise: Node) -> list[Node]:
     """The steps with side effects that one revise abandoned."""
     return _in_order(
-        _run(tx, _EFFECTS.where(nodes.c.abandoned_by == revise.number), of=revise.task, kind="step", most=ALL)
+        _run(tx, _EFFECTS.where(nodes.c.abandoned_by == revise.number), kind=stable_hash(revise.task, "step"), most=ALL)
     )
 
 
 def revisions(tx: Tx, task: str, most: int) -> list[Node]:
     """The latest revises, also those on branches that were abandoned in their turn."""
-    return _in_order(_run(tx, _LATEST.where(_OF_OP).order_by(nodes.c.number.desc()), of=task, kind="revise", most=most))
+    return _in_order(
+        _run(tx, _LATEST.where(_OF_OP).order_by(nodes.c.number.desc()), kind=stable_hash(task, "revise"), most=most)
+    )
 
 
 def revise_that_abandoned(tx: Tx, task: str, action: str) -> Node | None:
     """The latest revise that gave up a step with this action."""
-    number = tx.connection.scalar(_GIVEN_UP, {"user": tx.user_id, "of": task, "action": _action_hash(action)})
+    number = tx.connection.scalar(_GIVEN_UP, {"user": tx.user_id, "action": _action_hash(task, action)})
     found = _run(tx, _AT_NUMBER, of=task, place=number) if number else []
     return next((node for node in found if node.op == "revise"), None)
 
@@ -195,9 +202,9 @@ def everything(tx: Tx, task: str) -> list[Node]:
     return _in_order(_run(tx, _SELECT.where(_OF_TASK), of=task))
 
 
-def across_tasks(tx: Tx, op: Op, *, most: int, before_key: int | None = None) -> list[Node]:
-    """Nodes of one kind from all of the user's tasks, newest first."""
-    found = _LATEST.where(_MINE, nodes.c.op == op, nodes.c.key < (before_key or tx.end_key), ~events.c.superseded)
+def across_tasks(tx: Tx, op: Literal["open", "experience"], *, most: int, before_key: int | None = None) -> list[Node]:
+    """The goals, or the procedures and lessons, of all of the user's tasks, newest first."""
+    found = _LATEST.where(_MINE, _UNNUMBERED, nodes.c.op == op, nodes.c.key < (before_key or tx.end_key))
     return _run(tx, found.order_by(nodes.c.key.desc()), most=most)
 
 
@@ -210,5 +217,5 @@ def _in_order(found: list[Node]) -> list[Node]:
     return sorted(found, key=lambda node: (node.number, node.at, node.id))
 
 
-def _action_hash(action: str) -> int:
-    return stable_hash(*action.casefold().split())
+def _action_hash(task: str, action: str) -> int:
+    return stable_hash(task, *action.casefold().split())

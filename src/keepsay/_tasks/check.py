@@ -11,6 +11,7 @@ from keepsay._text.tokens import truncate
 from keepsay._text.words import terms
 
 _NAMED = 5
+_SEARCHED = 100
 _LARGEST_COUNT = 12
 _NUMBER = re.compile(r"\d{1,3}(?:,\d{3}){1,10}(?:\.\d+)?|\d+(?:\.\d+)?")
 _QUANTITY = re.compile(r"([$€£¥#]?)-?(\d[\d,]*(?:\.\d+)?)(%|-?[a-z]{1,8})?")
@@ -32,7 +33,10 @@ def check(summary: str, steps: Sequence[Step], context: str = "") -> list[str]:
     source = "\n".join([context, *(f"{step.action}\n{step.observation}" for step in steps)]).casefold()
     numbers = {_number(each) for each in _NUMBER.findall(source)}
     problems = []
-    if invented := [value for value in values(summary) if not _is_supported(value, source, numbers, len(steps))]:
+    seen = set(values(source))
+    # Each of the rest costs a pass over the steps, so their number is bounded.
+    rest = [value for value in values(summary) if value.casefold() not in seen][:_SEARCHED]
+    if invented := [value for value in rest if not _is_supported(value, source, numbers, len(steps))]:
         problems.append(f"No step contains {', '.join(invented[:_NAMED])}.")
     if hidden := _hidden_failure(summary, steps):
         action, observation = (truncate(" ".join(text.split()), 25) for text in (hidden.action, hidden.observation))
@@ -46,7 +50,9 @@ def _is_supported(value: str, source: str, numbers: set[Decimal], steps: int) ->
         # A summary may count things that no step counts.
         is_count = not sign and unit != "%" and "." not in value and number <= max(_LARGEST_COUNT, min(steps, 30))
         return is_count or number in numbers
-    if re.search(rf"(?<![^\W_]){re.escape(value.casefold().lstrip('#'))}(?![^\W_])", source):
+    spelled = re.escape(value.casefold().lstrip("#"))
+    # With the literal first, the search skips ahead instead of trying every position.
+    if re.search(rf"{spelled}(?<![^\W_]{spelled})(?![^\W_])", source):
         return True
     if date := _DATE.fullmatch(value):
         return _number(date[2]) in numbers and calendar.month_abbr[int(date[1])].casefold() in source

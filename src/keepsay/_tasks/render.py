@@ -96,7 +96,9 @@ def _lines(view: View, shorten: Shrink) -> list[_Line]:
         lines.append(_Line("Doubtful summaries: revise to them", mark, " ".join(doubt.problems), 3 + 1 / age))
     for age, hint in _aged(view.hints):
         lines.append(_Line("Tried and given up, because", "- ", truncate(hint, _LINE_TOKENS), 2 + 2 / age))
-    heading = "Warning: these side effects still stand, unless you undid them" + (" (latest)" if view.unlisted_effects else "")
+    heading = "Warning: these side effects still stand, unless you undid them" + (
+        " (latest)" if view.unlisted_effects else ""
+    )
     for age, step in _aged(view.side_effects):
         lines.append(_Line(heading, f"! [{reference(step.id)}] ", truncate(step.action, _LINE_TOKENS), 2 + 3 / age))
     for age, step in _aged(view.steps):
