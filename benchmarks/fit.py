@@ -32,6 +32,7 @@ PARTS = {
     "LongMemEval": 0.02,
     "small stores": 0.4,
     "look-ups": 0.4,
+    "notes": 0.6,
 }
 WORDS_ALONE_PART = 0.15
 
@@ -43,6 +44,8 @@ BOUNDS = {
     "own words": (0, 0.7),
     "before or after": (1.5, math.inf),
     "speaks of window": (1, math.inf),
+    "cause": (6, math.inf),
+    "entity graph": (1, math.inf),
     "newer": (0.5, math.inf),
     "repeats": (-math.inf, -2),
 }
@@ -62,13 +65,13 @@ class Example:
 def examples_of(shape: str, fold: int, conversation: Conversation, folder: Path) -> Iterator[Example]:
     with recall.remembered(conversation, folder) as memory:
         space = memory._space
-        for question in (question for question in conversation.questions if question.evidence):
+        for number, question in enumerate(question for question in conversation.questions if question.evidence):
             query = search.with_vector(space, query_of(space, question.text, now=question.now))
             texts = {conversation.messages[position]["text"].strip() for position in question.evidence}
-            for asked in (query, replace(query, vector=None)):
+            for asked in (query,) if number % 4 else (query, replace(query, vector=None)):
                 with space.read() as tx:
                     view = space.view(tx)
-                    case, rows, values = rank.candidates(view, asked, np.ones(view.size, bool), 0)
+                    case, rows, values, _ = rank.candidates(view, asked, np.ones(view.size, bool), 0)
                     # A label names a message, so only its best passage is judged.
                     order = np.argsort(-case.match.overall(rows), kind="stable")
                     keys, firsts = np.unique(view["event"][rows[order]], return_index=True)
@@ -108,6 +111,7 @@ def fit(examples: Sequence[Example]) -> dict[str, float]:
 
 def in_all_shapes(data: dict[str, list[Conversation]]) -> Iterator[tuple[str, int, Conversation]]:
     """Whatever is made from a conversation stays in its fold."""
+    yield from (("notes", fold, store) for fold in range(FOLDS) for store in shapes.notes(fold, FOLDS))
     for title, conversations in data.items():
         for number, conversation in enumerate(conversations):
             made = [(title, conversation), ("look-ups", shapes.look_ups(conversation, 25))]

@@ -4,6 +4,7 @@ import random
 import re
 from collections import Counter
 from dataclasses import replace
+from pathlib import Path
 
 from benchmarks.datasets import UNDATED, Conversation, Question
 from keepsay._text.words import STOP_WORDS
@@ -34,6 +35,20 @@ def small_stores(conversation: Conversation, count: int) -> list[Conversation]:
         messages = [{**conversation.messages[position], "session": None, "at": UNDATED} for position in positions]
         asked = [replace(question, evidence=(positions.index(question.evidence[0]),)) for question in questions]
         stores.append(Conversation(f"{conversation.name}-small-{number}", messages, asked))
+    return stores
+
+
+def notes(fold: int, folds: int) -> list[Conversation]:
+    """Stores of unrelated notes, asked in other words. Each fold asks about its own notes, among any others."""
+    lines = Path(__file__).with_name("notes.txt").read_text(encoding="utf-8").splitlines()[1:]
+    pairs, chance, stores = [line.split(" | ") for line in lines], random.Random(fold), []
+    for number, size in enumerate((16, 30, 50)):
+        asked = pairs[fold::folds]
+        held = [*asked, *chance.sample([pair for pair in pairs if pair not in asked], max(0, size - len(asked)))]
+        chance.shuffle(held)
+        messages = [{"text": note, "at": UNDATED, "session": "chat" if number == 1 else None} for note, _ in held]
+        questions = [Question(pair[1], "note", evidence=(held.index(pair),)) for pair in asked]
+        stores.append(Conversation(f"notes-{fold}-{number}", messages, questions))
     return stores
 
 

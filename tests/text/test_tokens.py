@@ -18,7 +18,7 @@ SAMPLES = {
     "prose": "The harbour was quiet that morning, and the fishermen who had stayed ashore sat mending their nets. "
     "Nobody expected the storm to return before the weekend, although the barometer had been falling steadily.",
     "chat": "[kqzwe] Ana: omg did u see that?? lol\n[pxjfa] Bo: Yeah!! Can't believe it, I'm on my way now :)",
-    "names": "Thaddeus Okonkwo was born in Ouagadougou. The director of Szczecin Polytechnic is Gwendolyn Nakagawa.",
+    "names": "Thaddeus Okonkwo was born in Marseille. The director of Leiden Polytechnic is Gwendolyn Nakagawa.",
     "code": 'def load(path: Path) -> dict[str, int]:\n    rows = [r.split(",") for r in path.read_text().split()]\n'
     "    return {k: int(v) for k, v in rows if v != '0'}  # skip empties\n",
     "json": json.dumps([{"id": n, "price": chance.random(), "tags": ["a", "b"]} for n in range(5)], indent=2),

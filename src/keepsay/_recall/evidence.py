@@ -35,7 +35,6 @@ class Ranked:
     relevant: bool = True
     signals: Mapping[str, float] = field(default_factory=dict)
     path: tuple[str, ...] = ()
-    explains: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,8 +46,6 @@ class Evidence:
     passage: Passage
     relevant: bool = True
     notes: tuple[str, ...] = ()
-    # For a "why" question, the keys of the events that this one is a cause of.
-    explains: tuple[int, ...] = ()
 
 
 def hits_of(evidence: Iterable[Evidence]) -> list[Hit]:

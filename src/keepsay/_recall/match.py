@@ -1,6 +1,8 @@
 """How well each passage matches a question by itself: in words and in meaning."""
 
 import math
+from collections.abc import Mapping, Sequence
+from functools import reduce
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,12 +38,16 @@ class Match:
         return (self.words[rows] + self.meaning[rows]) / 2
 
 
-def match(view: View, text: str, vector: NDArray[np.float32] | None) -> Match:
+def match(view: View, text: str, vector: NDArray[np.float32] | None, spellings: Mapping[str, Sequence[str]]) -> Match:
+    """`spellings` gives other ways to write the names in the text, which match as the names do."""
     asked = list(dict.fromkeys(terms(text)))
     # A long prompt tends to set its scene first and to ask last.
     asked = asked if len(asked) <= MAX_TERMS else asked[: MAX_TERMS // 2] + asked[-MAX_TERMS // 2 :]
-    postings = [view.postings(term) for term in asked]
-    found = [rows for rows in postings if len(rows)]
+    postings = {term: view.postings(term) for term in asked}
+    for name, others in spellings.items():
+        for term in postings.keys() & terms(name):
+            postings[term] = reduce(np.union1d, (_holding(view, other) for other in others), postings[term])
+    found = [rows for rows in postings.values() if len(rows)]
     rarity = np.array([_rarity(len(rows), view.size) for rows in found], np.float32)
     shares = rarity / max(rarity.sum(), 1e-9)
     holds = np.zeros((len(found), view.size), np.bool_)
@@ -56,6 +62,11 @@ def match(view: View, text: str, vector: NDArray[np.float32] | None) -> Match:
     known = float(rarity.sum() / max(rarity.sum() + (len(asked) - len(found)) * _rarity(1, view.size), 1e-9))
     cosines = np.full(view.size, np.nan, np.float32) if vector is None else view.similarities(vector)
     return Match(holds, shares, known, words, *_meaning(cosines, words))
+
+
+def _holding(view: View, phrase: str) -> Rows:
+    each = [view.postings(term) for term in terms(phrase)]
+    return reduce(np.intersect1d, each) if each else np.empty(0, np.intp)
 
 
 def _rarity(count: int, size: int) -> float:

@@ -1,8 +1,8 @@
 """Chooses the evidence that is worth its tokens, and lays it out as a context."""
 
 import math
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -36,14 +36,24 @@ class _Item:
 
 
 def pack(
-    query: Query, evidence: Sequence[Evidence], core: Sequence[str], max_tokens: int, *, passages: int, marked: bool
+    query: Query,
+    evidence: Sequence[Evidence],
+    core: Sequence[str],
+    max_tokens: int,
+    *,
+    passages: int,
+    marked: bool,
+    arrange: Callable[[Sequence[int]], Sequence[int]],
 ) -> Context:
-    """`core` lines come first, most important first. `passages` is the store's size; `marked` shows kinds."""
+    """`core` lines come first, most important first. `passages` is the store's size; `marked` shows kinds.
+
+    `arrange` is given the chosen passages' keys in time order, and returns them in the order to show.
+    """
     reference_length = min(ID_LENGTH, max(5, math.ceil(math.log(max(passages, 1) / AMBIGUITY, 26))))
     opening = [OPENING, *_core_lines(core, int(max_tokens * CORE_SHARE))]
     items = _Chooser(query, max_tokens - _cost(*opening, CLOSING), reference_length, marked).choose(evidence)
     while len(opening) > 1 or items:
-        text = "\n".join([*opening, *_laid_out(items), CLOSING])
+        text = "\n".join([*opening, *_laid_out(items, arrange), CLOSING])
         if (tokens := estimate_tokens(text)) <= max_tokens:
             chosen = {id(item.evidence) for item in items}
             return Context(text=text, hits=hits_of(each for each in evidence if id(each) in chosen), tokens=tokens)
@@ -131,24 +141,19 @@ def _core_lines(core: Sequence[str], room: float) -> list[str]:
     return [CORE_HEADING, *lines] if lines else []
 
 
-def _laid_out(items: Sequence[_Item]) -> Iterator[str]:
+def _laid_out(items: Sequence[_Item], arrange: Callable[[Sequence[int]], Sequence[int]]) -> Iterator[str]:
+    by_passage: dict[int, list[_Item]] = defaultdict(list)
+    for item in sorted(items, key=lambda item: _place_in_time(item.evidence)):
+        by_passage[item.evidence.passage.key].append(item)
     heading = None
-    for item in _in_order(items):
+    for item in (item for key in arrange(list(by_passage)) for item in by_passage[key]):
         if heading != (heading := _heading(item.evidence.hit.at)):
             yield heading
         yield item.line
 
 
-def _in_order(items: Sequence[_Item]) -> list[_Item]:
-    """By time, except that a cause that was stated after its effect goes just before it."""
-    ordered = sorted(
-        items, key=lambda item: (item.evidence.hit.at, item.evidence.entry.key, item.evidence.passage.start)
-    )
-    for cause in [item for item in ordered if item.evidence.explains]:
-        effects = (place for place, item in enumerate(ordered) if item.evidence.entry.key in cause.evidence.explains)
-        if (first := next(effects, len(ordered))) < (place := ordered.index(cause)):
-            ordered.insert(first, ordered.pop(place))
-    return ordered
+def _place_in_time(evidence: Evidence) -> tuple[datetime, int, int]:
+    return evidence.hit.at, evidence.entry.key, evidence.passage.start
 
 
 def _heading(at: datetime) -> str:

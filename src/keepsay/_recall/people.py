@@ -1,6 +1,7 @@
 """Whose words a question is after."""
 
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -32,10 +33,12 @@ class Naming:
     rest: str
 
 
-def naming(view: View, text: str) -> Naming:
+def naming(view: View, text: str, spellings: Mapping[str, Sequence[str]]) -> Naming:
     """Passages are embedded with their speaker, so a name left in the question would match all that they ever said."""
     words = [(match, fold(match[1])) for match in _WORD.finditer(text)]
     said = {word for match, word in words if word not in _ALSO_WORDS or _is_name(text, match)}
+    nicknames = {word: _parts(name) for word, others in spellings.items() if word in said for name in others}
+    said.update(*nicknames.values())
     named = {
         code: parts for name, code in view.codes("speaker").items() if (parts := _parts(name)) and parts[0] in said
     }
@@ -43,6 +46,7 @@ def naming(view: View, text: str) -> Naming:
     in_full = {parts[0] for parts in named.values() if len(parts) > 1 and said.issuperset(parts)}
     named = {code: parts for code, parts in named.items() if parts[0] not in in_full or said.issuperset(parts)}
     dropped = {part for parts in named.values() for part in parts} & said
+    dropped |= {word for word, parts in nicknames.items() if dropped.intersection(parts)}
     rest = " ".join(_WORD.sub(lambda match: "" if fold(match[1]) in dropped else match[0], text).split())
     if not dropped or not terms(rest):
         return Naming(tuple(named), (), text)

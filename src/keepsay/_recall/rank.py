@@ -1,6 +1,6 @@
 """The one ranker: a quick pass over every passage picks candidates, and their weighed signals order them."""
 
-from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,55 +9,86 @@ from keepsay._index import Rows, View
 from keepsay._recall import people
 from keepsay._recall.evidence import Query, Ranked
 from keepsay._recall.match import Scores, match
-from keepsay._recall.neighbours import side
-from keepsay._recall.question import read_question
+from keepsay._recall.named import spellings
+from keepsay._recall.neighbours import LONE_VOICE, side
+from keepsay._recall.order import with_landmark
+from keepsay._recall.question import Question, read_question
 from keepsay._recall.relevance import relevant
 from keepsay._recall.signals import Case, Signals, signals
 from keepsay._recall.timing import timing
+from keepsay._recall.walk import GRAPHS, Walk, walk
 from keepsay._recall.weights import WEIGHTS
 
 SHORTLIST = 200
 # The best of the quick pass bring along what was said around them.
 SEEDS = 24
-NEIGHBOUR_WEIGHT = 0.2
+CHAIN_STEP = 0.001
+
+
+class Candidates(NamedTuple):
+    case: Case
+    rows: Rows
+    signals: Signals
+    walked: Walk
 
 
 def rank(view: View, query: Query, allowed: NDArray[np.bool_], limit: int) -> list[Ranked]:
     """The best of the allowed rows, best first."""
-    case, rows, values = candidates(view, query, allowed, limit)
+    case, rows, values, walked = candidates(view, query, allowed, limit)
     if not len(rows):
         return []
-    parts = np.array([WEIGHTS[name] * value for name, value in values.items()], np.float64)
-    scores = parts.sum(axis=0)
+    parts = {name: WEIGHTS[name] * value.astype(np.float64) for name, value in values.items()}
+    chain = np.searchsorted(rows, [row for row in walked.chain if allowed[row]])
+    parts["chain of facts"] = _lift(chain, np.sum(list(parts.values()), axis=0))
+    scores = np.sum(list(parts.values()), axis=0)
     # Of two that score alike, the newer comes first.
     best = np.lexsort((-rows, -view["at"][rows], -scores.round(4)))[:limit]
-    bears = relevant(case, rows[best])
+    bears = relevant(case, rows[best]) | np.isin(best, chain) | (values["cause"][best] > 0)
     return [
         Ranked(
             key=int(view["key"][rows[place]]),
             score=float(scores[place]),
             relevant=bool(is_relevant),
-            signals=_named(values, parts[:, place]) if query.explain else {},
+            signals=_largest_first(parts, place) if query.explain else {},
+            path=walked.path(int(rows[place])) if query.explain else (),
         )
         for place, is_relevant in zip(best, bears, strict=True)
     ]
 
 
-def candidates(view: View, query: Query, allowed: NDArray[np.bool_], limit: int) -> tuple[Case, Rows, Signals]:
-    """The rows worth a closer look, and their signals."""
-    question = read_question(query.text, query.now)
-    if "intent" in query.off:
-        question = replace(question, intent="related", past=False)
-    naming = people.naming(view, query.text)
-    case = Case(view, query, question, naming, match(view, naming.rest, query.vector), timing(view, query, question))
-    quick = _quick_scores(case)
-    rows = _best(quick, allowed & _has_a_lead(case), max(SHORTLIST, limit))
+def candidates(view: View, query: Query, allowed: NDArray[np.bool_], limit: int) -> Candidates:
+    """The rows worth a closer look, ascending, and their signals."""
+    case = _case(view, query)
+    quick, leads = _quick_scores(case), allowed & _has_a_lead(case)
+    rows = _best(quick, leads, max(SHORTLIST, limit))
+    fit = quick.clip(0) * leads
+    walked = walk(view, query, case.question, fit / max(float(fit.max()), 1e-9), allowed)
+    # Which rows in line are a talk's, and not unrelated notes, is for `side` to say.
+    linked = np.any([walked.scores[name][walked.rows] for name in GRAPHS if name != "temporal"], axis=0)
+    found = [rows, walked.rows[linked], np.array(walked.chain, np.intp)]
     if "temporal" not in query.off:
-        for direction in ("previous", "next"):
-            near = side(view, rows[:SEEDS], direction)
-            rows = np.concatenate([rows, near.rows[near.wide > NEIGHBOUR_WEIGHT]])
-    rows = np.unique(rows[allowed[rows]])
-    return case, rows, signals(case, rows) if len(rows) else {}
+        sides = side(view, rows[:SEEDS], "previous"), side(view, rows[:SEEDS], "next")
+        found += [near.rows[near.wide > LONE_VOICE] for near in sides]
+    rows = np.unique(np.concatenate(found))
+    rows = rows[allowed[rows]]
+    return Candidates(case, rows, signals(case, rows, walked) if len(rows) else {}, walked)
+
+
+def _case(view: View, query: Query) -> Case:
+    question = read_question(query.text, query.now)
+    question = Question(text=query.text, windows=question.windows) if "intent" in query.off else question
+    question = question if "temporal" in query.off else with_landmark(view, question)
+    others = {} if "entity" in query.off else spellings(view.tx, query)
+    naming = people.naming(view, query.text, others)
+    matched = match(view, naming.rest, query.vector, others)
+    return Case(view, query, question, naming, matched, timing(view, query, question))
+
+
+def _lift(chain: Rows, scores: NDArray[np.float64]) -> NDArray[np.float64]:
+    """What puts the facts of a chain, in order, right behind the best hit. They share few words with the question."""
+    lift = np.zeros_like(scores)
+    lift[chain] = (scores.max() - CHAIN_STEP * np.arange(1, len(chain) + 1) - scores[chain]).clip(0)
+    return lift
 
 
 def _has_a_lead(case: Case) -> NDArray[np.bool_]:
@@ -85,7 +116,6 @@ def _best(scores: Scores, among: NDArray[np.bool_], count: int) -> Rows:
     return rows[np.lexsort((-rows, -scores[rows]))[:count]]
 
 
-def _named(values: Signals, parts: NDArray[np.float64]) -> dict[str, float]:
-    """Each signal's part of a score, the largest first."""
-    named = {name: float(part) for name, part in zip(values, parts, strict=True) if part}
+def _largest_first(parts: Signals, place: int) -> dict[str, float]:
+    named = {name: float(part[place]) for name, part in parts.items() if part[place]}
     return dict(sorted(named.items(), key=lambda item: -abs(item[1])))

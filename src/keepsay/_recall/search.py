@@ -14,7 +14,9 @@ from keepsay._index import View
 from keepsay._recall import knowledge, people
 from keepsay._recall.evidence import Evidence, Query, Ranked, hits_of
 from keepsay._recall.filters import Filters, allowed_rows
+from keepsay._recall.order import causes_first
 from keepsay._recall.pack import pack
+from keepsay._recall.question import read_question
 from keepsay._recall.rank import rank
 from keepsay._space import Space
 from keepsay._store import log, passages
@@ -50,7 +52,14 @@ def context(
         evidence, _ = _gather(space, view, query, filters, max(20, max_tokens // TOKENS_PER_CANDIDATE))
         core = knowledge.core_lines(tx, query)
     chosen = [_with_values(space, each) for each in evidence if each.relevant or not relevant_only]
-    return pack(query, chosen, core, max_tokens, passages=view.size, marked=marked)
+
+    def arrange(keys: Sequence[int]) -> Sequence[int]:
+        if not query.off.isdisjoint({"intent", "causal"}) or read_question(query.text, query.now).intent != "why":
+            return keys
+        with space.read() as tx:
+            return causes_first(tx, keys)
+
+    return pack(query, chosen, core, max_tokens, passages=view.size, marked=marked, arrange=arrange)
 
 
 def with_vector(space: Space, query: Query) -> Query:
@@ -64,7 +73,7 @@ def with_vector(space: Space, query: Query) -> Query:
         lacking = list(passages.by_keys(tx, waiting.tolist()).values()) if len(waiting) <= SMALL_BACKLOG else []
     if view.size:
         with suppress(ModelError):
-            text = people.naming(view, query.text).rest
+            text = people.naming(view, query.text, {}).rest
             (vector,) = space.runtime.embedding.embed([text], stored_with=view.embedder, query=True)
             embed_passages(space, lacking)
             return replace(query, vector=vector)

@@ -13,6 +13,7 @@ from keepsay._recall.match import Match
 from keepsay._recall.neighbours import SITTING, Side, side
 from keepsay._recall.question import Question
 from keepsay._recall.timing import Timing
+from keepsay._recall.walk import Walk
 from keepsay._text.traits import Trait
 from keepsay._text.words import terms
 
@@ -41,11 +42,13 @@ class Case:
         return np.asarray(self.view["role"][rows] == self.view.codes("role").get("assistant", -1))
 
 
-def signals(case: Case, rows: Rows) -> Signals:
+def signals(case: Case, rows: Rows, walked: Walk) -> Signals:
     before, after = side(case.view, rows, "previous"), side(case.view, rows, "next")
     return {
         **_own_match(case, rows),
         **({} if "temporal" in case.query.off else _match_nearby(case, rows, before, after)),
+        **{f"{name} graph": scores[rows] for name, scores in walked.scores.items()},
+        "cause": (case.question.intent == "why") * walked.scores["causal"][rows],
         **_among_rivals(case, rows),
         **_voice(case, rows),
         **_time(case, rows, before, after),
@@ -56,11 +59,16 @@ def signals(case: Case, rows: Rows) -> Signals:
 def _own_match(case: Case, rows: Rows) -> Signals:
     match = case.match
     meaning = match.meaning[rows]
+    share = match.known * (match.shares @ match.holds[:, rows])
+    against_best = meaning / max(float(meaning.max()), 0.25)
     return {
         "words": match.words[rows],
-        "share of question": match.shares @ match.holds[:, rows],
+        "x share": match.shares @ match.holds[:, rows],
+        "share of question": share,
+        "every word": share**4,
         "meaning": meaning,
-        "meaning against best": meaning / max(float(meaning.max()), 0.25),
+        "meaning against best": against_best,
+        "meaning where words fail": against_best * (1 - share.max()),
     }
 
 
@@ -70,7 +78,7 @@ def _match_nearby(case: Case, rows: Rows, before: Side, after: Side) -> Signals:
 
     def adds(near: Rows, weights: NDArray[np.float32]) -> NDArray[Any]:
         """The share of the question that neighbours hold and the passage itself does not."""
-        return np.asarray(match.shares @ ((match.holds[:, near] * weights).max(axis=2) * lacks))
+        return np.asarray(match.known * match.shares @ ((match.holds[:, near] * weights).max(axis=2) * lacks))
 
     def best(near: Rows, weights: NDArray[np.float32]) -> NDArray[Any]:
         return np.asarray((match.overall(near).clip(0) * weights).max(axis=1))
