@@ -26,6 +26,14 @@ def create_app(memory: Memory, rules: Rules) -> FastAPI:
         # FastAPI's documentation pages load their scripts from a CDN.
         docs_url=None,
         redoc_url=None,
+        # With OpenTelemetry's variables set, FastAPI would send traces that can quote memory.
+        telemetry={
+            "tracing": False,
+            "metrics": False,
+            "logs": False,
+            "operation_spans": False,
+            "auto_configure": False,
+        },
         responses={span: {"model": errors.Failed} for span in ("4XX", "5XX")},
         generate_unique_id_function=lambda route: route.name,
     )
