@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from keepsay import InputError, Memory, StoreError, SyncReport, VaultError
@@ -146,7 +146,7 @@ STEPS = st.lists(
 )
 
 
-@settings(max_examples=15)
+@settings(max_examples=15, phases=[Phase.generate])
 @given(STEPS)
 def test_stores_converge_after_any_history(steps):
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:

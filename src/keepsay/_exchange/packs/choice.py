@@ -1,16 +1,19 @@
 """Which memory goes into a pack."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import get_args
 from zoneinfo import ZoneInfo
 
 from keepsay._entries import Entry
+from keepsay._errors import NotFoundError
 from keepsay._exchange.packs.file import MAX_ITEMS, too_many
 from keepsay._exchange.packs.shelf import without_vault
 from keepsay._exchange.packs.types import PackItem
+from keepsay._graph.graph import Graph
 from keepsay._space import Space
 from keepsay._store import edits, log, record_views
 from keepsay._store.log import Selection
@@ -22,6 +25,7 @@ from keepsay._vault.contacts import contacts
 
 _PAGE = 1_000
 _SAID = ("message", "document")
+_Test = Callable[[str, datetime], bool]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,20 +36,29 @@ class Choice:
     since: datetime | None = None
     until: datetime | None = None
 
-    def admits(self, text: str, at: datetime) -> bool:
-        if (self.since and at < self.since) or (self.until and at >= self.until):
-            return False
-        return not self.entity or bool(re.search(rf"(?<![a-z\d]){re.escape(fold(self.entity))}(?![a-z\d])", fold(text)))
+
+def _test_of(space: Space, choice: Choice) -> _Test:
+    """Whether words said at a time meet the choice."""
+    names = [choice.entity] if choice.entity else []
+    with suppress(NotFoundError):  # Words that name no entity are still looked for.
+        if choice.entity:
+            entity = Graph(space).entity(choice.entity)
+            names = [entity.name, *entity.aliases]
+    named = re.compile("|".join(rf"(?<![a-z\d]){re.escape(fold(name))}(?![a-z\d])" for name in names))
+    since, until = choice.since, choice.until
+    return lambda text, at: (
+        not (since and at < since) and not (until and at >= until) and bool(named.search(fold(text)))
+    )
 
 
 def chosen_items(space: Space, choice: Choice, *, sources: bool, from_packs: bool) -> list[PackItem]:
-    now = space.now()
+    now, admits = space.now(), _test_of(space, choice)
 
     def may_leave(entry: Entry) -> bool:
         return (from_packs or not entry.from_pack) and not (entry.expires_at and entry.expires_at <= now)
 
     with space.read() as tx:
-        records = [record for record in _records(space, tx, choice.kind) if choice.admits(record.text, record.at)]
+        records = [record for record in _records(space, tx, choice.kind) if admits(record.text, record.at)]
         stated = log.by_ids(tx, (each for record in records for each in record.sources))
         stated = {id_: entry for id_, entry in stated.items() if may_leave(entry)}
         # One person's core memory is only a fact about them to anyone else.
@@ -56,7 +69,7 @@ def chosen_items(space: Space, choice: Choice, *, sources: bool, from_packs: boo
         ]
         if sources:
             if not (choice.kind or choice.topic):
-                stated |= {entry.id: entry for entry in _messages(tx, choice) if may_leave(entry)}
+                stated |= {entry.id: entry for entry in _messages(tx, choice, admits) if may_leave(entry)}
             corrected = edits.corrections(tx, stated)
             items += (_message(entry) for entry in stated.values() if entry.type in _SAID and entry.id not in corrected)
         private = sorted({contact.value for contact in contacts(tx, outdated=True)}, key=len, reverse=True)
@@ -76,10 +89,10 @@ def _records(space: Space, tx: Tx, only: RecordKind | None) -> Iterator[Record]:
                 beyond = (*rows[-1].moment, rows[-1].id)
 
 
-def _messages(tx: Tx, choice: Choice) -> Iterator[Entry]:
+def _messages(tx: Tx, choice: Choice, admits: _Test) -> Iterator[Entry]:
     selection, beyond = Selection(since=choice.since, until=choice.until, types=_SAID), None
     while entries := log.in_time_order(tx, selection, limit=_PAGE, beyond=beyond):
-        yield from (entry for entry in entries if choice.admits(f"{entry.speaker or ''} {entry.text}", entry.at))
+        yield from (entry for entry in entries if admits(f"{entry.speaker or ''} {entry.text}", entry.at))
         beyond = entries[-1]
 
 
