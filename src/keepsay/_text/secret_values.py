@@ -12,9 +12,10 @@ _STAND_IN = re.compile(
 _CODE = re.compile(r"[A-Za-z_][\w.]*[(\[].*|[A-Za-z_]+(?:\.[A-Za-z_]+\d?)+|[A-Za-z]+(?:_[A-Za-z]+)+|[(\[{<].*")
 _LOCATION = re.compile(r"\w+://.*|(?:~|\.{1,2})/.*|(?:/[a-z_.-]+){2,}.*|[\w.+-]+@[\w-]+\.[a-z.]+")
 _TECHNICAL = re.compile(r"(?i:sha|aes|rsa|hs|rs|md|utf|base|argon|pbkdf|oauth|v)-?\d+\w{0,2}|\d+\+|\d+-[a-z]+|\d+%")
-_NUMERIC_NOUN = re.compile(r"pin|.* code|cvv|ssn|social", re.IGNORECASE)
+_NUMERIC_NOUN = re.compile(r"pin|.* code|combination|cvv|ssn|social", re.IGNORECASE)
 _OWNED = re.compile(r"\b(?:my|our|his|her|their|wi-?fi|admin|root|\w+['’]s)\b[\w -]{0,30}\Z", re.IGNORECASE)
-_WORDS = re.compile(r"[^\W\d_]+(?: [^\W\d_]+){0,23}(?=[.,;!]?(?:\n|\Z)|[.,;!] )")
+_WORDS = re.compile(r"[^\W\d_]+(?: [^\W\d_]+){0,23}?(?: \d+)?(?=[.,;!]?(?:\n|\Z)|[.,;!] | (?:and|but) )")
+_IDENTIFIER = re.compile(r"[A-Za-z]+(?:[_:.-][A-Za-z]+)+[_:.-]?\d{0,4}")
 _DIGIT_GROUPS = re.compile(r"\d{2,6}(?:[ -]\d{2,6}){1,5}\b")
 # Words that say something about a password, where a value might have stood.
 _REMARK = re.compile(
@@ -22,14 +23,16 @@ _REMARK = re.compile(
     r"what|also|never|always|really|same|wrong|right|incorrect|invalid|valid|weak|strong|long|short|safe|secure|"
     r"insecure|secret|private|empty|blank|null|old|new|good|bad|fine|ok|okay|easy|hard|simple|complex|different|"
     r"gone|lost|stolen|hidden|broken|forgotten|unknown|reset|set|here|there|below|above|unique|important|optional|"
-    r"somewhere|something|\w+(?:[^e]ed|ly|ible|able)|(?:miss|work|expir|fail|chang)ing",
+    r"correct|mandatory|necessary|present|absent|sensitive|confidential|temporary|random|ready|sent|kept|known|"
+    r"please|again|today|now|continue|proceed|login|somewhere|something|"
+    r"\w*(?:str|string|text|pass|password|hash|input)|\w+(?:[^e]ed|ly|ible|able)|(?:miss|work|expir|fail|chang)ing",
     re.IGNORECASE,
 )
 
 
 def type_of(noun: str) -> str:
     noun = noun.lower()
-    if noun.startswith(("pass", "pwd")):
+    if noun.startswith(("pass", "pw")):
         return "password"
     if noun.endswith("key"):
         return "API key" if noun.startswith("api") else "key"
@@ -51,16 +54,36 @@ def fits(noun: str, value: str, *, literal: bool) -> bool:
         return bool(re.fullmatch(r"[#*]?[\dA-Z][\dA-Z -]{2,40}[#*]?", value)) and sum(map(str.isdigit, value)) >= 3
     if is_stand_in(value) or _LOCATION.fullmatch(value) or _TECHNICAL.fullmatch(value):
         return False
-    has_digit = any(map(str.isdigit, value))
-    if type_of(noun) == "password" or noun.lower().endswith("phrase"):
-        if " " in value:
-            return literal and not any(_REMARK.fullmatch(word) for word in value.split())
-        unlike_a_word = has_digit or re.search(r"[!@#$%^&*+=?~]\w|[a-z][A-Z].*[!#$%*]|\w-\w+-\w+-\w", value)
-        return len(value) >= 4 and bool(unlike_a_word or (literal and not _REMARK.fullmatch(value)))
-    if not value.isascii() or " " in value or value.isdigit():
+    return _fits_password(value, literal) if _is_password(noun) else _fits_key(noun, value, literal)
+
+
+def _is_password(noun: str) -> bool:
+    return type_of(noun) == "password" or noun.lower().endswith("phrase")
+
+
+def _fits_password(value: str, literal: bool) -> bool:
+    if " " in value:
+        return literal and not _reads_as_prose(value)
+    unlike_a_word = re.search(r"\d|[!@#$%^&*+=?~_]\w|[a-z][A-Z].*[!#$%*]|\w-\w+-\w+-\w", value)
+    return len(value) >= 4 and bool(unlike_a_word or (literal and not _REMARK.fullmatch(value)))
+
+
+def _fits_key(noun: str, value: str, literal: bool) -> bool:
+    if not value.isascii() or " " in value:
         return False
-    case_changes = len(re.findall(r"[a-z][A-Z]", value))
-    return (has_digit and len(value) >= (8 if literal else 12)) or (len(value) >= 16 and case_changes >= 4)
+    mixed_case = len(value) >= 16 and len(re.findall(r"[a-z][^a-z]*[A-Z]", value)) >= 4
+    has_digit = any(map(str.isdigit, value))
+    if noun.lower() == "key" and noun != "KEY":  # Any kind of key, so a hash or an id does not count.
+        return mixed_case and has_digit
+    if noun == "KEY" and _IDENTIFIER.fullmatch(value):
+        return False
+    if value.isalpha() or value.isdigit():
+        return len(value) >= 20 and (literal or mixed_case or value.isdigit())
+    return mixed_case or (has_digit and len(value) >= (8 if literal else 12))
+
+
+def _reads_as_prose(words: str) -> bool:
+    return any(_REMARK.fullmatch(word) and word != "correct" for word in words.split())
 
 
 def spoken_length(noun: str, before: str, rest: str) -> int:
@@ -68,14 +91,18 @@ def spoken_length(noun: str, before: str, rest: str) -> int:
     if _NUMERIC_NOUN.match(noun):
         digits = _DIGIT_GROUPS.match(rest)
         return digits.end() if digits else 0
-    phrase = noun.lower().endswith("phrase")
     words = _WORDS.match(rest)
-    if not words or not (phrase or type_of(noun) == "password") or not _OWNED.search(before):
+    if not words or not _is_password(noun):
         return 0
-    each = words[0].split()
-    if len(each) == 1:
-        return 0 if _REMARK.fullmatch(words[0]) or words[0] == "correct" else words.end()
-    return words.end() if len(each) >= 12 or not any(map(_REMARK.fullmatch, each)) else 0
+    if " " not in words[0]:
+        return words.end() if _fits_password(words[0], literal=True) else 0
+    is_seed = words[0].count(" ") >= 11 and noun.lower().endswith("phrase")
+    return words.end() if is_seed or (_OWNED.search(before) and not _reads_as_prose(words[0])) else 0
+
+
+def is_quoted_password(noun: str, before: str, value: str) -> bool:
+    """In "my password is 'the blue door'" even plain prose is the value."""
+    return _is_password(noun) and bool(_OWNED.search(before)) and not is_stand_in(value)
 
 
 def without_punctuation(word: str) -> str:

@@ -85,25 +85,28 @@ _IN_URL = re.compile(
 )
 _IN_HEADER = re.compile(r"\b(?:Bearer|(?i:authorization)\W{1,5}(?i:bearer|basic|token)) (?P<value>[\w.~+/-]{8,}=*)")
 _IN_LOGIN = re.compile(r"\bcurl\b[^\n]{0,200}? (?:-u|--user) [\"']?[\w.@-]{1,100}:(?P<value>[^\s\"']+)")
+_IN_MYSQL = re.compile(r"\bmysql\w*\b[^\n]{0,200}? -p[\"']?(?P<value>[^\s\"']+)")
 _CARD = re.compile(r"(?<![\w.-])[3-6]\d{3}(?:[ -]?\d){11,12}(?![\w-])")
 
 _NOUN = (
-    r"(?P<noun>pass(?:word|wd|phrase|code)|(?<=[_-])(?:pwd|pass)|secret|token|credentials?|"
-    r"(?:api|access|secret|private|license|encryption|signing|account|auth|master|vault)[ _-]?key|"
-    r"(?-i:(?<=[A-Z]_)KEY)|(?<![a-z])pin(?: code| number)?|(?:door|alarm|gate|safe|lock|recovery|backup) code|"
-    r"(?:seed|recovery) phrase|(?<![a-z])(?:cvv|ssn)|social security number)"
+    r"(?=[abcdegklmprstv])(?P<noun>pass(?:word|wd|phrase|code)|(?<=[_-])pass|(?<![a-z])pwd?|credentials?|"
+    r"(?<!page_)(?<!page)token|(?:api|access|secret|private|license|encryption|signing|account|auth|master)[ _-]?key|"
+    r"(?<![a-z])(?:key|pin(?: code| number)?|cvv|ssn|combination)|(?:seed|recovery) phrase|social security number|"
+    r"(?:door|alarm|gate|garage|safe|lock|recovery|backup) code|secret)"
 )
 _QUOTED = (
     r"(?P<quote>[\"'`])(?P<quoted>(?:\\.|(?!(?P=quote))[^\\\n]){1,4096}+)(?P=quote)|[“‘](?P<curly>[^”’\n]{1,200})[”’]"
 )
 _FIELD_NAME = re.compile(rf"{_NOUN}\Z", re.IGNORECASE)
 _NAMED = re.compile(
-    rf"{_NOUN}(?:(?P<assigned>(?:\\?[\"']|\*\*)?[ \t]{{0,20}}(?::=|=>|=(?!=)|:(?!:))(?:\*\*)?[ \t]{{0,20}})|"
+    rf"{_NOUN}(?:"
+    r"(?P<assigned>(?:\\?[\"']|\*\*)?[ \t]{0,20}(?::=|=>|=(?!=)|:(?!:))(?:\*\*)?[ \t]{0,20}(?:(?<=:)\n)?)|"
     r"(?P<stated>(?: (?:for|to|of|on|at)(?: [^\s,;]{1,60}){1,6}?)?"
     r"(?: is(?: now| still| set to)?| was| (?:has been |was )?(?:changed|reset|set) to| to|['’]s):?\s{1,3})| )",
     re.IGNORECASE,
 )
 _VALUE = re.compile(rf"\\?(?:{_QUOTED})|(?P<bare>\S{{1,4096}})")
+_CHANGE = re.compile(r"\b(?:changed?|(?:re)?set|updated?) (?:my|our|the|his|her|their)\b", re.IGNORECASE)
 _FLAG = re.compile(r"--[\w-]{0,30}\Z")
 _QUERY_PARAMETER = re.compile(r"[?&;][\w-]{0,30}\Z")
 
@@ -122,7 +125,7 @@ def _private_keys(text: str) -> Iterator[Secret]:
 
 
 def _logins(text: str) -> Iterator[Secret]:
-    for pattern in (_IN_URL, _IN_LOGIN):
+    for pattern in (_IN_URL, _IN_LOGIN, _IN_MYSQL):
         for match in pattern.finditer(text):
             if not values.is_stand_in(match["value"]):
                 yield Secret(*match.span("value"), "password")
@@ -151,24 +154,27 @@ def _named(text: str) -> Iterator[Secret]:
 
 def _credential_span(text: str, name: re.Match[str], value: re.Match[str]) -> tuple[int, int] | None:
     noun, before = name["noun"], text[max(0, name.start() - 60) : name.start()]
-    as_code = bool(name["assigned"] or _FLAG.search(before))
+    sign, stated, flag = (name["assigned"] or "").strip("* \t\n"), bool(name["stated"]), bool(_FLAG.search(before))
+    is_verb = noun == "pin" and not (sign or stated or flag)
+    if is_verb or (name["stated"] == " to " and not _CHANGE.search(before)):
+        return None
     if not value["bare"]:
         group = "quoted" if value["quoted"] else "curly"
-        fits = values.fits(noun, value[group], literal=as_code or bool(name["stated"]))
-        return value.span(group) if fits else None
-    start, word = value.start(), value["bare"]
-    shell = name["assigned"] == "="
+        fits = values.fits(noun, value[group], literal=bool(sign) or stated or flag)
+        return value.span(group) if fits or (stated and values.is_quoted_password(noun, before, value[group])) else None
+    start, word, shell = value.start(), value["bare"], name["assigned"] == "="
     if shell and _QUERY_PARAMETER.search(before):
         word = re.split(r"[&;#]", word)[0]
     word = values.without_punctuation(word)
-    if name["stated"] or (name["assigned"] or "").strip() == ":":
+    if stated or shell or sign == ":":
         spoken = values.spoken_length(noun, before, text[start : start + 300])
-        if spoken > len(word) or (spoken and name["stated"]):
+        # In code, a bare word before a comma is a variable.
+        if spoken >= max(1, len(word)) and (stated or not text.startswith((",", ";"), start + spoken)):
             return start, start + spoken
-    if values.is_code(word) and not (shell and noun.isupper() and "(" not in word):
+    variable = bool(sign) and noun.isupper()
+    if not stated and values.is_code(word) and not (shell and variable and "(" not in word):
         return None
-    literal = bool(_FLAG.search(before)) or (as_code and noun.isupper())
-    return (start, start + len(word)) if values.fits(noun, word, literal=literal) else None
+    return (start, start + len(word)) if values.fits(noun, word, literal=flag or variable) else None
 
 
 # The lower-case strings of which a text must hold one, and the search that is then worth its time.
@@ -176,8 +182,25 @@ _Finder = tuple[tuple[str, ...], Callable[[str], Iterator[Secret]]]
 _FINDERS: list[_Finder] = [
     (("private key",), _private_keys),
     *(_formatted(*each) for each in _FORMATS),
-    (("@", "curl"), _logins),
+    (("@", "curl", "mysql"), _logins),
     (("bearer", "authorization"), _headers),
     (("card", "visa", "amex"), _cards),
-    (("pass", "pwd", "secret", "token", "credential", "key", "pin", " code", "phrase", "cvv", "ssn", "social"), _named),
+    (
+        (
+            "pass",
+            "pw",
+            "combination",
+            "secret",
+            "token",
+            "credential",
+            "key",
+            "pin",
+            " code",
+            "phrase",
+            "cvv",
+            "ssn",
+            "social",
+        ),
+        _named,
+    ),
 ]
