@@ -63,7 +63,9 @@ def test_a_large_import_spends_no_tokens_unasked(run, tmp_path):
     with LLMServer({}) as server:
         done = run("import", many(tmp_path, imports.EVENTS_WITHOUT_ASKING + 1), "--llm", server.spec)
         assert (done.exit_code, "--yes" in done.stderr, server.requests) == (0, True, [])
-    assert pending(run) == {}
+        assert pending(run) == {}
+        run("import", tmp_path / "many.json", "--llm", server.spec, "--user", "bo", "--yes")
+        assert server.requests
 
 
 def test_reading_takes_no_more_memory_for_a_longer_export(tmp_path):

@@ -85,7 +85,7 @@ def test_times_are_in_the_users_zone(file_memory, tmp_path):
 def test_a_daily_logs_tomorrow_is_the_day_after_its_name(file_memory, tmp_path):
     file_memory.import_files(write(tmp_path / "memory/2024-02-29.md", "- dentist tomorrow"))
     file_memory.consolidate()
-    assert "2024-03-01" in file_memory.context("dentist").text
+    assert "1 March 2024" in file_memory.context("dentist").text
 
 
 def test_an_edited_note_updates_what_came_from_it(memory, tmp_path):

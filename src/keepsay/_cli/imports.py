@@ -155,7 +155,9 @@ def _waiting(space: Space) -> int:
 
     stages = {stage.name for stage in STAGES if stage.is_available(space)}
     with space.read() as tx:
-        return sum(group.events for group in jobs.summary(tx) if group.stage in stages and not group.set_aside)
+        groups = [group for group in jobs.summary(tx) if group.stage in stages and not group.set_aside]
+    # An event's job for the language model is queued only once the rules have read it.
+    return sum(group.events * (2 if group.stage == "derive" and "refine" in stages else 1) for group in groups)
 
 
 def _duration(seconds: float) -> str:
