@@ -18,6 +18,7 @@ from keepsay._tools import Tool
 from keepsay._types import Context, Event, Explanation, Hit, Page, Profile, Record
 
 if _typing.TYPE_CHECKING:
+    from keepsay._async import AsyncChatReply, AsyncMemory, AsyncTask
     from keepsay._exchange.packs.packs import Packs
     from keepsay._exchange.packs.types import Pack, PackItem
     from keepsay._exchange.sync import SyncReport
@@ -37,6 +38,7 @@ if _typing.TYPE_CHECKING:
 
 # These need the database and numpy, so they load when first used: importing keepsay stays instant.
 _LAZY = {
+    "_async": ("AsyncChatReply", "AsyncMemory", "AsyncTask"),
     "_records.types": ("Forgetting",),
     "_records.core": ("Core",),
     "_graph.types": ("Edge", "Entity", "Neighbourhood", "Node"),
@@ -57,6 +59,9 @@ _LAZY = {
 
 __all__ = [
     "Answer",
+    "AsyncChatReply",
+    "AsyncMemory",
+    "AsyncTask",
     "Boundary",
     "BudgetError",
     "ChatReply",

@@ -41,6 +41,8 @@ COMMANDS = {
     "doctor": "doctor",
     "serve": "serve",
     "keys": "serve",
+    "mcp": "mcp",
+    "hook": "hook",
     "worker": "worker",
 }
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import signal
 import webbrowser
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
@@ -16,7 +16,10 @@ from keepsay._cli.common import json_option, llm_option, show, store_option, use
 from keepsay._errors import MissingExtraError, NotFoundError
 
 if TYPE_CHECKING:
+    from starlette.types import ASGIApp
+
     from keepsay._memory import Memory
+    from keepsay._web.gate import Rules
 
 DEFAULT_PORT = 8765
 DEFAULT_RATE = 200
@@ -46,38 +49,44 @@ def serve_command(store: str | None, user: str | None, llm: str | None, no_worke
         run_server(memory, **options)
 
 
-def run_server(
+def run_server(memory: Memory, **options: Any) -> None:
+    try:
+        from keepsay._web.app import create_app
+    except ImportError as error:
+        raise MissingExtraError("server", "Serving") from error
+    run_app(memory, lambda rules: create_app(memory, rules), **options)
+
+
+def run_app(
     memory: Memory,
+    make: Callable[[Rules], ASGIApp],
     *,
     host: str = "127.0.0.1",
     port: int = 0,
     hosts: Sequence[str] = (),
     rate: float = DEFAULT_RATE,
-    opens: bool = True,
+    path: str = "/",
+    opens: bool = False,
 ) -> None:
-    try:
-        from keepsay._web.gate import LOOPBACK, Rules
-        from keepsay._web.server import serve
-    except ImportError as error:
-        raise MissingExtraError("server", "Serving") from error
     from keepsay._store.api_keys import new_token
+    from keepsay._web.gate import LOOPBACK, Rules
+    from keepsay._web.server import serve
 
     chosen = str(memory._space.runtime.settings.get("token") or "").strip()
-    token = chosen or new_token()
+    rules = Rules(token=chosen or new_token(), hosts={*LOOPBACK, host, *map(str.lower, hosts)}, rate=rate)
 
     def announce(address: str) -> None:
-        # A browser never sends what follows the "#".
-        signed_in = f"{address}/#token={quote(token, safe='')}"
-        click.echo(f"Serving at {address if chosen else signed_in}\nStop with Ctrl-C.", err=True)
+        click.echo(f"Serving at {address}{path}. Stop with Ctrl-C.", err=True)
+        if not chosen:
+            click.echo(f"Token: {rules.token}", err=True)
         if opens:
-            webbrowser.open(signed_in)
+            # A browser never sends what follows the "#".
+            webbrowser.open(f"{address}/#token={quote(rules.token, safe='')}")
 
     # Uvicorn raises the signal again when it has stopped; as an interrupt, it lets the store close.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
-        serve(
-            memory, Rules(token=token, hosts={*LOOPBACK, host, *map(str.lower, hosts)}, rate=rate), host, port, announce
-        )
+        serve(make(rules), host, port, announce)
 
 
 @click.group("keys")

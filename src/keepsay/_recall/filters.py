@@ -23,6 +23,10 @@ class Filters:
     speaker: str | None = None
     scope: str | None = None
     metadata: Mapping[str, Any] | None = None
+    # Any of these scopes, where None is no scope.
+    scopes: tuple[str | None, ...] | None = None
+    # Only what the log held before this entry.
+    before_key: int | None = None
 
 
 def allowed_rows(view: View, filters: Filters, as_of: datetime | None) -> NDArray[np.bool_]:
@@ -40,6 +44,10 @@ def allowed_rows(view: View, filters: Filters, as_of: datetime | None) -> NDArra
         wanted = filters.speaker.casefold()
         codes = [code for name, code in view.codes("speaker").items() if name and name.casefold() == wanted]
         allowed &= np.isin(view["speaker"], codes)
+    if filters.scopes is not None:
+        allowed &= np.isin(view["scope"], [view.codes("scope").get(scope, -1) for scope in filters.scopes])
+    if filters.before_key is not None:
+        allowed &= view["event"] < filters.before_key
     if filters.metadata:
         allowed &= np.isin(view["event"], log.keys_with_metadata(view.tx, filters.metadata))
     return allowed

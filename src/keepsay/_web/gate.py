@@ -24,7 +24,7 @@ MAX_UPLOAD_BYTES = 4 << 30
 UPLOADS = "/v1/imports"
 BURST_SECONDS = 5
 
-_GUARDED = ("/v1", "/metrics")
+_GUARDED = ("/v1", "/metrics", "/mcp")
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self';"
@@ -47,7 +47,9 @@ class Rules:
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, rules: Rules, database: Database) -> None:
+    """Without a `database` of API keys, only the server's own token passes."""
+
+    def __init__(self, app: ASGIApp, rules: Rules, database: Database | None = None) -> None:
         self._app = app
         self._rules = rules
         self._database = database
@@ -97,6 +99,8 @@ class Gate:
         raise HTTPException(401, "Send a valid token as `Authorization: Bearer TOKEN`.", {"WWW-Authenticate": "Bearer"})
 
     def _stored_key(self, token: str) -> ApiKey | None:
+        if self._database is None:
+            return None
         with self._database.read() as connection:
             return api_keys.find(connection, token)
 

@@ -5,18 +5,15 @@ import socket
 from collections.abc import Callable
 
 import uvicorn
+from starlette.types import ASGIApp
 
 from keepsay._errors import InputError
-from keepsay._memory import Memory
-from keepsay._web.app import create_app
-from keepsay._web.gate import Rules
 
 SHUTDOWN_SECONDS = 10
 
 
-def serve(memory: Memory, rules: Rules, host: str, port: int, announce: Callable[[str], object]) -> None:
+def serve(app: ASGIApp, host: str, port: int, announce: Callable[[str], object]) -> None:
     """Serves until interrupted. `announce` is given the address once connections to it are accepted."""
-    app = create_app(memory, rules)
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:

@@ -1,0 +1,1 @@
+"""Claude Code hooks: recall on each prompt, and capture of each turn."""
