@@ -5,6 +5,7 @@ python -m benchmarks.audit locomo PATH --seed 1
 
 import argparse
 import random
+import time
 from collections import Counter
 from pathlib import Path
 
@@ -35,8 +36,10 @@ def main() -> None:
     options = parser.parse_args()
 
     conversations = getattr(datasets, options.data_set)(options.path)
+    started = time.process_time()
     found = [pair for conversation in conversations for pair in claims_of(conversation)]
     messages = sum(len(conversation.messages) for conversation in conversations)
+    print(f"{messages / (time.process_time() - started):.0f} messages a second")
     print(f"{len(found)} claims from {messages} messages: {dict(Counter(claim.kind for claim, _ in found))}")
     for number, (claim, entry) in enumerate(
         random.Random(options.seed).sample(found, min(options.size, len(found))), 1

@@ -13,12 +13,13 @@ _CHATTER = re.compile(
     rf"{either(lex.CHATTER)}|be (?:more )?{either(lex.FEELINGS)}|(?:try|want|like|love) to {either(lex.PONDERING)}"
     r"|(?:like|love) (?:how|that|what|they|hearing|the way|the sound of|the .*(?:idea|suggestion|theme))\b"
     r"|want to (?:\w+$|chat|talk|ask|tell|say|share|thank)|end up "
-    r"|have (?:to|no idea|(?:some |a )?(?:trouble|question|issues?|problems?|hard time))\b"
+    r"|have (?:to|no idea|(?:some |a )?(?:trouble|question|issues?|problems?|hard time|feeling))\b"
     r"|(?:can|must|may)\b(?! not stand| not eat| speak)|\w+ that\b|get (?:an? |the )?\S* ?(?:error|stuck|confused)"
-    r"|(?:start|begin|do|make|have|try|finish|want|give) (?:when|because|something|stuff|some other)\b|be "
-    r"(?:our|off to) "
+    r"|(?:start|begin|do|make|have|try|finish|want|give) (?:when|because|something|stuff|some other)\b"
+    r"|be (?:our|off to) "
 )
 _WORTH_KEEPING = re.compile(rf"think (?:of|about) \w+ing|see (?:an? |the |my |{NAME})|be (?:afraid|tired) of")
+_BEFELL = re.compile(r"\w+(?:ed|en) (?:with|by|to|from|into|as) ")  # "Was diagnosed with", but not "was elated".
 _EMPTY = (
     lex.VAGUE | lex.DETERMINERS | lex.PREPOSITIONS | lex.ADVERBS | lex.POINTERS | lex.AUXILIARIES | lex.NUMBER_WORDS
 )
@@ -41,6 +42,9 @@ def is_news(statement: Statement, subject: Subject) -> bool:
         return False
     if statement.said.startswith("will ") and not is_concrete(predicate.rest) and not re.search(DAY, statement.text):
         return False  # A passing promise: "I'll keep at it".
+    dated = statement.clause.lead or re.search(DAY, predicate.rest)
+    if person.sort == "speaker" and predicate.verb == "be" and not (dated or is_concrete(predicate.rest)):
+        return predicate.tense == "past" and bool(_BEFELL.match(predicate.rest))
     acts = predicate.verb != "be" and predicate.tense != "present"
     if person.sort == "named":
         return acts and is_concrete(predicate.rest)

@@ -38,7 +38,7 @@ _SUBJECT = (
     r"(?:is|are|was|has)\b"
 )
 _LEAD_IN = rf"(?i:{either(lex.LEAD_WORDS)})(?: (?!is |was )[\w']+){{0,4}}?"
-_DASH = r"(?:(?<=[a-z]{2})| )[-–]+ | ?— ?"
+_DASH = r"(?:(?<=[a-z]{2})| )[-–]+ | ?— ?|(?<=[a-z])--(?=[a-z])"
 _JOINT = re.compile(
     rf"{_DASH}|; |: (?=I\b|[Mm]y |[Tt]he |[Ww]e )|,? (?:but,?|so(?= I\b| we\b| my\b| can\b)) |, (?:and |so )?"
     rf"(?={_SUBJECT}|{_ASKS})"

@@ -123,8 +123,6 @@ STATE_VERBS = words(
 DIARY_VERBS = words("adopted attended bought finished joined met moved quit started switched visited went signed_up")
 LIKING = words("like love enjoy adore")
 DISLIKING = words("hate dislike detest loathe despise")
-INTENDING = words("plan intend aim")
-ENDING = words("stop quit give_up")
 SAYING = words("say tell think claim believe guess ask wonder joke hope seem sound suspect reckon hear mean")
 # Talk about the talk, and passing feelings: true for a moment and of no use later.
 CHATTER = SAYING | words(
@@ -252,19 +250,19 @@ FEELINGS = words(
     honored touched moved blown"""
 )
 VAGUE = FEELINGS | words(
-    """closer solution cause week weeks month months year years ago now learn laughing appointment happening adventure
-    turnout setback course fan huge exciting bad about stumped goals sense impact honest itself thing things stuff
-    something anything everything nothing someone anyone everyone lot lots bit time times way ways day days best
-    better much more most many few some all one other others new next last nice awesome amazing cool fun blast idea
-    ideas point question questions help trouble problem problems issue issues difference look try go going shot chance
-    moment moments experience journey life support part kind sort out away forward soon yet ever been get do make keep
-    be have hard tough big little special wonderful beautiful incredible fantastic really so very too just and or but
-    not me myself us what how pic picture photo feeling progress sense mind start same own doubt updated posted
-    following code error like wait far work alright though ages news share similar usual whole win surge energy
-    purpose somewhere important positivity positive freedom cheers asking kinds hurdles plenty company each ton tons
-    busy intrigued structure sound option options suggestion suggestions details effort pushing staying basics mistake
-    sure thought thoughts lately recently real crazy tough rough even yet together again doing making getting keeping
-    working trying having being off quite such self difficult easy interesting perfect"""
+    """top laugh amount closer solution cause week weeks month months year years ago now learn laughing appointment
+    happening adventure turnout setback course fan huge exciting bad about stumped goals sense impact honest itself
+    thing things stuff something anything everything nothing someone anyone everyone lot lots bit time times way ways
+    day days best better much more most many few some all one other others new next last nice awesome amazing cool fun
+    blast idea ideas point question questions help trouble problem problems issue issues difference look try go going
+    shot chance moment moments experience journey life support part kind sort out away forward soon yet ever been get
+    do make keep be have hard tough big little special wonderful beautiful incredible fantastic really so very too
+    just and or but not me myself us what how pic picture photo feeling progress sense mind start same own doubt
+    updated posted following code error like wait far work alright though ages news share similar usual whole win
+    surge energy purpose somewhere important positivity positive freedom cheers asking kinds hurdles plenty company
+    each ton tons busy intrigued structure sound option options suggestion suggestions details effort pushing staying
+    basics mistake sure thought thoughts lately recently real crazy tough rough even yet together again doing making
+    getting keeping working trying having being off quite such self difficult easy interesting perfect"""
 )
 NOT_SUBJECTS = (DETERMINERS | POINTERS | LISTENER | PREPOSITIONS | QUESTION_WORDS) | words(
     """never feels makes means while because although since here's there's everybody nobody somebody everyone someone

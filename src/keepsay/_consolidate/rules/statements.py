@@ -21,7 +21,8 @@ _MODIFIERS = lex.ADVERBS | lex.words("never no longer")
 _NEXT_VERB = either({*lex.STATE_VERBS, *map(third_person, lex.STATE_VERBS - {"do not", "don't"}), "does not"})
 _NEXT_CHANGE = either(lex.words("started joined moved quit left became switched stopped"))
 _AND_ALSO = re.compile(
-    rf",? and (?=(?:{either(lex.ADVERBS)} )?(?:{_NEXT_VERB}|{_NEXT_CHANGE}) (?!of |for me|that |from |is |are |and ))"
+    rf",? and (?=(?:{either(lex.ADVERBS)} )?(?:{_NEXT_VERB}|{_NEXT_CHANGE}) (?!I |of |for me|that |from |is "
+    r"|are |and ))"
 )
 _APPOSITION = re.compile(
     r"(am (?:[A-Z][\w-]+(?: [A-Z][\w-]+)?|\d+(?: years old)?))(?:, (?=an? |\d)| and (?=an? |\w+ing ))"

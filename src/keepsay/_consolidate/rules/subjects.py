@@ -134,7 +134,7 @@ def _unowned(words: str) -> Subject | None:
         others
         and _TITLED.match(words)
         and not re.match(r"The \d+ [a-z]", words)
-        and first not in ("While", "When", "Since", "Because")
+        and first not in ("While", "When", "Since", "Because", "Glad", "Hope", "Sounds")
     ):
         return Subject(key=key_of(words), name=words, sort="named")
     if first.lower() in lex.NOT_SUBJECTS - {"the"} or len(others) > MAX_NOUN_WORDS or "," in words:

@@ -97,7 +97,7 @@ def _after_have(after: Predicate, have: str) -> Predicate:
     if have != "had" and re.match(r"got (?!to |married|engaged)", after.rest):
         return replace(after, verb="have", rest=after.rest.removeprefix("got "))
     read = _read(after)
-    if read.verb in lex.STEM_PARTICIPLES and not after.rest.startswith("been "):
+    if after.rest.partition(" ")[0] in lex.STEM_PARTICIPLES and not _BEGUN.match(after.rest):
         return replace(read, tense="past")
     lasting = read.verb in ("live", "work", *lex.LIKING) and re.search(r"\b(?:for|since)\b", read.rest)
     return replace(read, tense="past" if have == "had" else "present" if lasting else read.tense)

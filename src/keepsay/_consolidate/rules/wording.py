@@ -27,7 +27,7 @@ _POINTS_OUT = re.compile(
     r"|(?:it|they)'\w|the (?:same|following|above|other one)\b|(?:something similar|any other|that same|our "
     r"(?:last )?(?:chats?|talks?|conversations?)|we (?:last )?(?:talked|spoke|chatted|met$))\b"
     rf"|(?:^|(?<= )){either(lex.PREPOSITIONS)} that\b|how that\b|that(?:$|,| one\b| too\b)"
-    rf"|ones\b|one(?:$|,| (?:so|too|in|to|on|at|for|of my own)\b)|{either(lex.LISTENER)})"
+    rf"|ones\b|theirs\b|one(?:$|,| (?:so|too|of my own|{either(lex.PREPOSITIONS - {'of'})})\b)|{either(lex.LISTENER)})"
 )
 _OPENING = re.compile(rf"^(?i:{either(lex.NOT_SUBJECTS)})(?= [^A-Z])")
 # What must come before a pronoun in its own clause: "made a cake and ate it", "helps kids with their homework".

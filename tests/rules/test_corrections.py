@@ -1,0 +1,98 @@
+"""Everyday pairs of messages, a week apart, through the whole slow path."""
+
+import pytest
+
+CORRECTIONS = """
+I live in Rome. | I moved to Oslo.
+I work at Acme. | I just started at Globex.
+I work at Acme. | I quit Acme.
+I work at Acme. | I'm no longer at Acme.
+I love sushi. | I hate sushi.
+I love sushi. | I don't like sushi any more.
+The meeting is at 3. | The meeting has been moved to 4.
+Dose is 5 mg. | Dose is 50 mg.
+I play the violin. | I gave up the violin.
+My hobby is painting. | My hobby is climbing now.
+I live in Seattle. | Just so you know, I moved to Portland in April.
+We live in Bristol. | We've since moved to Bath.
+I'm based in Nairobi. | I'm based in Kampala these days.
+I live in Madrid. | I'm no longer living in Madrid.
+Nina lives in Perth. | Nina now lives in Hobart.
+I work at Spotify. | I joined Deezer on Monday.
+I work for Nokia. | Big news: I quit my job!
+I've been working at Intel for six years. | I work for AMD now.
+I'm an accountant. | I retrained and now work as a chef.
+My brother works at IKEA. | My brother got a job at Lego.
+I love spicy food. | I don't really like spicy food anymore.
+I enjoy podcasts. | Honestly, I'm sick of podcasts.
+I can't stand opera. | I actually like opera now.
+I'm vegan. | I'm no longer vegan.
+I run every morning. | I've stopped running.
+My favourite season is autumn. | My favourite season is spring.
+My favorite author is Le Guin. | Ishiguro is my favorite author now.
+I prefer email over Slack. | I prefer Slack over email now.
+We use Jenkins. | We migrated from Jenkins to Buildkite.
+I bank with Monzo. | I bank with Starling now.
+The retro is on Thursday. | The retro has been rescheduled to Friday.
+The demo starts at 1pm. | The demo now starts at 2:30pm.
+My exam is on May 20. | My exam got moved up to May 13.
+The invoice is due on March 31. | The invoice is due April 15 instead.
+The offsite is in Lisbon. | The offsite will be in Porto instead.
+The API rate limit is 100 requests per minute. | The API rate limit was raised to 500 requests per minute.
+The release branch is main. | The release branch is now stable.
+My rent is $1,400. | My rent is going up to $1,550.
+Our daughter is 2. | Our daughter is 3 now.
+My work email is kim@old.io. | My work email is now kim@new.io.
+My number is 0412 555 111. | New number: 0412 555 999.
+My name is Stephen. | It's Steven, not Stephen.
+My landlord is Mr. Gray. | Our new landlord is Ms. Wu.
+I'm married to Alex. | Alex and I got divorced.
+I have one cat. | I have two cats now.
+I drive a Golf. | I drive a Polo now.
+The head of sales is Tariq. | Joy replaced Tariq as head of sales.
+Always reply in Spanish. | Actually, please reply in English from now on.
+"""
+
+ADDITIONS = """
+I have a cat. | I have a dog.
+Dana works at Acme. | Dana runs Acme's GitHub org.
+I work at Acme. | I also work at Globex.
+I live in Rome. | I live in Italy.
+The meeting is on Friday. | The meeting is at 3.
+Bo was born in 1990. | Bo was born in Oslo.
+I have a parrot. | I have a rabbit.
+I love Dickens. | I love Austen.
+We visited Kyoto. | We visited Osaka.
+I live in Seattle. | My best friend moved to Portland.
+I live in Seattle. | I'm visiting Portland next week.
+I live in Seattle. | We almost moved to Portland.
+I live in Seattle. | I grew up in Spokane.
+I work at Spotify. | I interviewed at Deezer.
+I work at Spotify. | I started at the gym on Monday.
+I work at Spotify. | I used to work at Deezer.
+I'm an accountant. | I'm a keen photographer.
+Nina plays piano. | Nina plays rugby.
+Nina owns a Vespa. | Nina owns a Subaru.
+The retro is on Thursday. | The planning is on Friday.
+The retro is on Thursday. | What if the retro moved to Friday?
+My favourite season is autumn. | My sister's favourite season is spring.
+I speak Hindi. | I speak Tamil now.
+My cousin is Raj. | My cousin is Mei.
+Always cite sources. | Always use British spelling.
+I'm 52. | My husband is 55.
+"""
+
+
+def outdated_after(memory, pair):
+    first, second = pair.split(" | ")
+    event = memory.add(first, at="2024-05-01T10:00")
+    memory.add(second, at="2024-05-08T10:00")
+    memory.consolidate()
+    [hit] = [hit for hit in memory.search(first) if event.id in hit.sources]
+    return hit.superseded
+
+
+@pytest.mark.parametrize(("pairs", "outdated"), [(CORRECTIONS, True), (ADDITIONS, False)], ids=["corrects", "adds"])
+def test_a_correction_outdates_what_was_said_and_an_addition_does_not(file_memory, pairs, outdated):
+    users = {pair: file_memory.for_user(f"user{number}") for number, pair in enumerate(pairs.strip().splitlines())}
+    assert [pair for pair, memory in users.items() if outdated_after(memory, pair) != outdated] == []
