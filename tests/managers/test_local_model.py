@@ -5,10 +5,13 @@ import os
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from keepsay._models.llm import LLM, Message, open_llm
+from tests.managers.scripts import routing
 from tests.support.postgres import free_port
 
 SCRIPT = Path(__file__).parents[2] / "scripts/local-model"
@@ -36,9 +39,22 @@ def local_model(tmp_path):
                 os.killpg(server.pid, signal.SIGTERM)
 
 
-def test_a_real_model_consolidates_answers_and_chats(local_model, open_memory, monkeypatch):
-    monkeypatch.setenv("KEEPSAY_LLM_OPTIONS", json.dumps({"temperature": 0, "max_tokens": 300}))
-    memory = open_memory(user="Ana", llm=local_model)
+class RoutedToCore(LLM):
+    """The real model, with its routing overruled: left alone, it sends events nowhere and no manager runs."""
+
+    def __init__(self, spec):
+        self._real = open_llm(spec, {"temperature": 0, "max_tokens": 400})
+        self.name = self._real.name
+
+    def exchange(self, request):
+        reply = yield from self._real.exchange(request)
+        if request.schema and request.schema.__name__ == "Routing":
+            return replace(reply, message=Message("assistant", json.dumps(routing("core"))))
+        return reply
+
+
+def test_a_real_model_consolidates_answers_and_chats(local_model, open_memory):
+    memory = open_memory(user="Ana", llm=RoutedToCore(local_model))
     event = memory.add(SAID)
     status = memory.consolidate()
 

@@ -32,7 +32,7 @@ def test_a_models_fact_is_recorded_replaced_and_rebuilt_without_calls(store, ope
     oslo = memory.add(OSLO, at="2026-06-01")
     memory.consolidate()
     assert current(memory) == ["Ana se mudó a Oslo."]
-    assert memory.search("Roma")[0].sources == (oslo.id,) or memory.search("Roma")[0].superseded
+    assert {hit.text: hit.superseded for hit in memory.search("Roma Oslo")} == {OSLO: False, ROME: True}
 
     calls = len(llm.requests)
     assert memory.rebuild().usage[0].accepted == 2

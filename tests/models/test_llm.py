@@ -69,6 +69,7 @@ def test_json_is_found_among_prose_and_reasoning(reply):
         Status(200, "{not json"),
         Status(200, "{}"),
         Status(200, "[]"),
+        Status(200, '{"id"', {"Content-Length": 99}),
         Status(401),
     ],
     ids=lambda reply: repr(reply)[:40],
@@ -78,12 +79,9 @@ def test_an_unusable_reply_is_an_error_and_never_an_empty_result(reply):
         facts(open_llm(server.spec))
 
 
-@given(st.text(alphabet='{}[]":, facts<>/think\\\n1'))
-def test_any_reply_gives_a_value_or_a_model_error(reply):
-    try:
-        assert isinstance(facts(ScriptedLLM(reply)), list)
-    except ModelError:
-        return
+@given(st.lists(st.text(alphabet='{}[]":, \\\n`é')), st.text(alphabet='{}[]":, \\\n`'))
+def test_the_answer_survives_any_reasoning_before_it_and_any_prose_after(wanted, noise):
+    assert facts(ScriptedLLM(f"<think>{noise}</think>{json.dumps({'facts': wanted})}{noise}")) == wanted
 
 
 def test_short_rate_limits_are_sat_out():
@@ -195,7 +193,15 @@ def test_a_stream_arrives_in_pieces_and_may_be_left_early():
     assert not [thread for thread in threading.enumerate() if "portal" in thread.name]
 
 
-@pytest.mark.parametrize("reply", [Completion("One two", finish_reason="length"), Completion(""), Status(401)])
+@pytest.mark.parametrize(
+    "reply",
+    [
+        Completion("One two", finish_reason="length"),
+        Completion(""),
+        Status(401),
+        Status(200, "data: {", {"Content-Type": "text/event-stream", "Content-Length": 99}),
+    ],
+)
 def test_a_broken_stream_is_an_error(reply):
     with LLMServer(reply) as server, pytest.raises(ModelError):
         list(open_llm(server.spec).stream("Chat.", HELLO))
@@ -213,7 +219,18 @@ def test_it_works_from_threads_and_inside_a_running_loop():
 
 @pytest.mark.parametrize(
     ("spec", "options"),
-    [("gpt-5", {}), ("openai:", {}), ("acme:big", {}), ("ollama:a", {"heat": 1}), ("ollama:a", {"timeout": "long"})],
+    [
+        (spec, {})
+        for spec in (
+            "gpt-5",
+            "openai:",
+            "acme:big",
+            "openai:a@localhost:8000",
+            "openai:a@http://[",
+            "openai:a@http://b:c",
+        )
+    ]
+    + [("ollama:a", {"heat": 1}), ("ollama:a", {"timeout": "long"})],
 )
 def test_a_bad_name_or_option_is_refused_at_once(spec, options):
     with pytest.raises(InputError):

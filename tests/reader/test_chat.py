@@ -53,6 +53,7 @@ def test_without_a_model_it_quotes_and_does_not_learn_its_own_quotations(file_me
     assert reply.quoted
     assert "My sister Ines lives in Seville." in reply.text
     assert len(said(file_memory)) == 2
+    assert file_memory.chat("Where does my sister Ines live?").text == reply.text
 
 
 def test_an_empty_message_is_refused(file_memory):

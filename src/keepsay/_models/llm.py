@@ -1,6 +1,7 @@
 """The one seam to a language model. Real, scripted and metered models differ only in `exchange`."""
 
 import json
+import re
 from abc import abstractmethod
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -16,7 +17,11 @@ if TYPE_CHECKING:
 
 Schema = TypeVar("Schema", bound="BaseModel")
 
-PROVIDERS = ("openai", "anthropic", "google", "ollama")
+# Each with the package that talks to it.
+PROVIDERS = {"openai": "openai", "anthropic": "anthropic", "google": "google.genai", "ollama": "openai"}
+
+_BARE_HOST = re.compile(r".@(?:localhost|[\w-]+[.:]\w)")
+_ADDRESS = re.compile(r"s?://(?:[^\s/@]+@)?(?:[\w.-]+|\[[\da-f:]+\])(?::\d{1,5})?(?:/\S*)?")
 
 
 class UnsupportedError(ModelError):
@@ -124,11 +129,17 @@ def open_llm(spec: str, options: Mapping[str, Any] | None = None) -> LLM:
 
     provider, _, rest = spec.strip().partition(":")
     model, has_address, address = rest.partition("@http")
-    if provider not in PROVIDERS or not model:
+    # An address without its scheme must not pass for a model's name, or the text would go to the provider instead.
+    is_misaddressed = _BARE_HOST.search(model) or (has_address and not _ADDRESS.fullmatch(address))
+    if provider not in PROVIDERS or not model or is_misaddressed:
         raise InputError(
             'Name a language model as "provider:model" or "provider:model@https://address", where the provider is '
             f'one of {", ".join(PROVIDERS)}. For example: "ollama:qwen3".'
         )
-    if find_spec("pydantic_ai") is None:
+    if not _has("pydantic_ai") or not _has(PROVIDERS[provider]):
         raise MissingExtraError("llm", "A language model")
     return HostedLLM(provider, model, "http" + address if has_address else None, options or {})
+
+
+def _has(package: str) -> bool:
+    return all(find_spec(name) for name in (package.partition(".")[0], package))

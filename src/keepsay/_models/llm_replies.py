@@ -15,10 +15,6 @@ Schema = TypeVar("Schema", bound="BaseModel")
 MAX_BRACES_TRIED = 50
 
 
-class UnusableReplyError(ModelError):
-    """The model answered, but not in the form that was asked for."""
-
-
 def without_thinking(text: str) -> str:
     """Some servers leave reasoning in the reply, and some of those drop its opening tag."""
     return text.rpartition("</think>")[2].partition("<think>")[0]
@@ -35,7 +31,7 @@ def parse_reply(text: str, schema: type[Schema]) -> Schema:
         except ValidationError as error:
             first = error.errors()[0]
             problem = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
-    raise UnusableReplyError(
+    raise ModelError(
         f"The model's reply is not the JSON that was asked for ({problem}). "
         "Check the provider's quota, or use a more capable model."
     )

@@ -15,6 +15,7 @@ from pydantic_ai.tools import ToolDefinition
 from keepsay._errors import ModelError
 from keepsay._models.llm import Message, Reply, Request, ToolCall, UnsupportedError
 from keepsay._models.llm_hosted import BusyError
+from keepsay._text.secrets import mask_secrets
 
 OLLAMA_ADDRESS = "http://localhost:11434/v1"
 
@@ -136,7 +137,7 @@ def _reply(response: messages.ModelResponse) -> Reply:
 def _translated(name: str, error: Exception, *, can_repeat: bool) -> ModelError:
     status = error.status_code if isinstance(error, exceptions.ModelHTTPError) else 0
     retry_after = error.retry_after if isinstance(error, exceptions.ModelAPIError) else None
-    detail = " ".join(str(error).split())[:300]
+    detail = " ".join(mask_secrets(str(error)).split())[:300]
     if can_repeat and (status == 429 or status >= 500):
         return BusyError(f"{name} is busy or over its quota ({detail}). Try again later.", retry_after=retry_after)
     if status in (400, 422) or isinstance(error, exceptions.ModelFeatureUnsupportedError):

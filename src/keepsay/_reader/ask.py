@@ -14,6 +14,7 @@ from keepsay._recall.evidence import Query
 from keepsay._recall.filters import Filters
 from keepsay._recall.request import query_of
 from keepsay._space import Space
+from keepsay._text.passages import sentences
 from keepsay._text.tokens import estimate_tokens, truncate
 from keepsay._tools import Tool
 from keepsay._types import Context, Hit, Time
@@ -54,8 +55,13 @@ def ask(
 
 def quoted_answer(space: Space, query: Query) -> Answer:
     """The best evidence that bears on the question, as it was said."""
-    hits = search.context(space, query, Filters(), CONTEXT_TOKENS, relevant_only=True).hits[:MAX_QUOTATIONS]
+    relevant = search.context(space, query, Filters(), CONTEXT_TOKENS, relevant_only=True).hits
+    hits = [hit for hit in relevant if not only_asks(hit.text)][:MAX_QUOTATIONS]
     return Answer(text=quotations(hits) if hits else NOT_IN_MEMORY, hits=hits, found=bool(hits), quoted=True)
+
+
+def only_asks(text: str) -> bool:
+    return all(sentence.of(text).endswith(("?", "？")) for sentence in sentences(text))
 
 
 def prompt(query: Query, memory: str) -> str:

@@ -7,10 +7,10 @@ from keepsay._entries import Draft, new_id
 from keepsay._log import calls
 from keepsay._models.llm import LLM, Message
 from keepsay._models.llm_replies import without_thinking
-from keepsay._reader.ask import CONTEXT_TOKENS, quoted_answer
+from keepsay._reader.ask import CONTEXT_TOKENS, only_asks, quoted_answer
 from keepsay._reader.results import ChatReply
 from keepsay._reader.scan import is_live
-from keepsay._recall.augment import recall
+from keepsay._recall.augment import recall, topic_of
 from keepsay._recall.filters import Filters
 from keepsay._recall.request import query_of
 from keepsay._space import Space
@@ -32,15 +32,16 @@ def chat(space: Space, message: str, *, session: str | None = None) -> ChatReply
     """The message is stored before this returns, whatever then becomes of the reply."""
     message = checks.query(message)
     session = checks.optional_label("session", session) or f"chat-{new_id()[:8]}"
-    query = query_of(space, message)
+    messages = [*_history(space, session), Message("user", message)]
+    turns = [{"role": each.role, "content": each.text} for each in messages]
+    query = query_of(space, topic_of(turns) or message)
     # Recall comes first, or the message would be its own best match.
     if space.llm is None:
         answer = quoted_answer(space, query)
         calls.add(space, Draft(text=message, session=session))
-        text = answer.text if answer.found or message.rstrip().endswith(("?", "？")) else NOTED
+        text = answer.text if answer.found or only_asks(message) else NOTED
         return ChatReply(session=session, hits=answer.hits, quoted=True, _coming=(piece for piece in [text]))
-    messages = [*_history(space, session), Message("user", message)]
-    context = recall(space, [{"role": each.role, "content": each.text} for each in messages], Filters(), CONTEXT_TOKENS)
+    context = recall(space, turns, Filters(), CONTEXT_TOKENS)
     calls.add(space, Draft(text=message, session=session))
     instructions = f"{INSTRUCTIONS}\nIt is now {query.now:%A %Y-%m-%d %H:%M}.\n\n{context.text}".strip()
     pieces = _remembered(space, space.llm, instructions, messages, session)

@@ -3,14 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from keepsay._consolidate.claims import Batch
 from keepsay._consolidate.managers.proposals import Contact, CoreFact, Episode, Fact, Procedure, Proposal, Resource
 from keepsay._entries import Entry
 from keepsay._types import RecordKind
-
-MAX_PROPOSALS = 40
 
 SHARED_RULES = """\
 You maintain one part of a person's long-term memory. You get numbered events, and sometimes records already known.
@@ -34,27 +32,27 @@ class Proposals(BaseModel):
 
 
 class CoreProposals(Proposals):
-    proposals: list[CoreFact] = Field(max_length=MAX_PROPOSALS)
+    proposals: list[CoreFact]
 
 
 class EpisodicProposals(Proposals):
-    proposals: list[Episode] = Field(max_length=MAX_PROPOSALS)
+    proposals: list[Episode]
 
 
 class SemanticProposals(Proposals):
-    proposals: list[Fact] = Field(max_length=MAX_PROPOSALS)
+    proposals: list[Fact]
 
 
 class ProceduralProposals(Proposals):
-    proposals: list[Procedure] = Field(max_length=MAX_PROPOSALS)
+    proposals: list[Procedure]
 
 
 class ResourceProposals(Proposals):
-    proposals: list[Resource] = Field(max_length=MAX_PROPOSALS)
+    proposals: list[Resource]
 
 
 class VaultProposals(Proposals):
-    proposals: list[Contact] = Field(max_length=MAX_PROPOSALS)
+    proposals: list[Contact]
 
 
 @dataclass(frozen=True, kw_only=True)

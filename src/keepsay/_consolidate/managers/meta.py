@@ -4,17 +4,21 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, create_model
 
 from keepsay._consolidate.claims import Claim
 from keepsay._consolidate.managers.kinds import MANAGERS, Manager
-from keepsay._consolidate.managers.sheets import MAX_CANDIDATES, MAX_EVENTS, Sheet
+from keepsay._consolidate.managers.sheets import MAX_CANDIDATES, Sheet
 from keepsay._consolidate.managers.support import DroppedError, Evidence, require
 from keepsay._entries import Entry
-from keepsay._models.llm import LLM
+from keepsay._models.llm import LLM, Schema
+from keepsay._text.passages import count_words
 from keepsay._types import RecordKind
 
+MAX_PROPOSALS = 40
+WORDS_PER_PROPOSAL = 3
 MAX_CALLS_PER_SHEET = 1 + len(MANAGERS)
 # Instructions, schema, known records and events together; it follows from the limits of a sheet.
 MAX_PROMPT_TOKENS = 7000
@@ -32,12 +36,12 @@ FindKnown = Callable[[Sequence[Entry], Sequence[RecordKind]], Sequence[Claim]]
 
 
 class Routing(BaseModel):
-    core: list[int] = Field(max_length=MAX_EVENTS)
-    episodic: list[int] = Field(max_length=MAX_EVENTS)
-    semantic: list[int] = Field(max_length=MAX_EVENTS)
-    procedural: list[int] = Field(max_length=MAX_EVENTS)
-    resource: list[int] = Field(max_length=MAX_EVENTS)
-    vault: list[int] = Field(max_length=MAX_EVENTS)
+    core: list[int]
+    episodic: list[int]
+    semantic: list[int]
+    procedural: list[int]
+    resource: list[int]
+    vault: list[int]
 
 
 @dataclass
@@ -48,7 +52,7 @@ class Outcome:
 
 def read_sheet(llm: LLM, sheet: Sheet, find_known: FindKnown) -> Outcome:
     """The checked claims for one sheet. If any call fails, so does the whole, and it can be tried again."""
-    routing = llm.typed(INSTRUCTIONS, sheet.prompt(sheet.events), Routing)
+    routing = llm.typed(INSTRUCTIONS, sheet.prompt(sheet.events), _at_most(len(sheet.events), Routing))
     with ThreadPoolExecutor(len(MANAGERS), thread_name_prefix="keepsay-manager") as pool:
         running = []
         for manager in MANAGERS:
@@ -68,7 +72,9 @@ def read_sheet(llm: LLM, sheet: Sheet, find_known: FindKnown) -> Outcome:
 
 def _run(llm: LLM, manager: Manager, sheet: Sheet, events: dict[int, Entry], known: Sequence[Claim]) -> Outcome:
     outcome = Outcome()
-    for proposal in llm.typed(manager.instructions, sheet.prompt(events, known), manager.reply).proposals:
+    words = sum(count_words(entry.text[:1000]) for entry in events.values())
+    reply = _at_most(min(MAX_PROPOSALS, 1 + words // WORDS_PER_PROPOSAL), manager.reply)
+    for proposal in llm.typed(manager.instructions, sheet.prompt(events, known), reply).proposals[:MAX_PROPOSALS]:
         try:
             require(proposal.event in events, "unknown event")
             require("\\u0000" not in proposal.model_dump_json())  # PostgreSQL cannot store it.
@@ -76,3 +82,13 @@ def _run(llm: LLM, manager: Manager, sheet: Sheet, events: dict[int, Entry], kno
         except DroppedError as dropped:
             outcome.dropped[dropped.reason] += 1
     return outcome
+
+
+def _at_most(items: int, schema: type[Schema]) -> type[Schema]:
+    """The schema with its lists capped, for servers that enforce it: a small model may never end a list by itself."""
+
+    def cap(shape: dict[str, Any]) -> None:
+        for each in shape["properties"].values():
+            each["maxItems"] = items
+
+    return create_model(schema.__name__, __base__=schema, __cls_kwargs__={"json_schema_extra": cap})

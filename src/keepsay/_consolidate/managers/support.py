@@ -17,6 +17,7 @@ Reason = Literal["unknown event", "unknown candidate", "unsupported", "wrong spe
 
 MAX_TEXT_CHARACTERS = 600
 MIN_SHARED_WORDS = 0.5
+ROOT_LETTERS = 3
 
 _READ_CHARACTERS = int(MAX_EVENT_TOKENS * MAX_CHARACTERS_PER_TOKEN)
 _WORD = re.compile(r"\w+")
@@ -76,7 +77,10 @@ class Evidence:
         """No name or number is made up, and at least half of the other words were said."""
         said = set(terms(text)) - self._people
         require(said and len(text) <= MAX_TEXT_CHARACTERS)
-        require(len(said & (self._terms | self._lead_in_terms)) >= MIN_SHARED_WORDS * len(said))
+        # The stemmer is English, and other languages change a word's ending when "I" becomes a name.
+        starts = {term[:ROOT_LETTERS] for term in terms(self.words)}
+        shared = (said & (self._terms | self._lead_in_terms)) | {term for term in said if term[:ROOT_LETTERS] in starts}
+        require(len(shared) >= MIN_SHARED_WORDS * len(said))
         require(set(_NUMBER.findall(text)) <= set(_NUMBER.findall(f"{self._text} {self._names}")))
         require(_proper_names(text) <= self._terms | self._lead_in_terms | self._people)
 
