@@ -149,7 +149,7 @@ def _clauses(plain: str, masked: str, sentence: Span) -> Iterator[Clause]:
             continue
         if not lead and not _SINCE_WE_SPOKE.match(words) and (scene := _LEAD_WITHOUT_COMMA.match(words)):
             lead, start = Span(start, start + scene.end()), start + scene.end() + 1
-        if words and len(words) <= MAX_CLAUSE_CHARACTERS and not _UNREAL.search(words):
+        if " " in words and len(words) <= MAX_CLAUSE_CHARACTERS and not _UNREAL.search(words):
             yield Clause(
                 text=_tidy(plain[start : piece.end]),
                 span=Span(lead.start if lead else start, piece.end),

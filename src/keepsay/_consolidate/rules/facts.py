@@ -45,10 +45,10 @@ class FactReader:
         self._thing = ""
 
     def read(self, clause: Clause) -> Iterator[Fact]:
-        spelled_out = replace(clause, text=self._spelled_out(clause.text))
+        text = self._spelled_out(clause.text)
         self._person = self._thing = ""
         yield from self._introductions(clause)
-        for statement in statements(spelled_out):
+        for statement in statements(clause if text == clause.text else replace(clause, text=text)):
             if subject := read_subject(statement.subject, self._voice):
                 facts = self._facts(statement, subject)
                 self._note(statement, subject, facts)

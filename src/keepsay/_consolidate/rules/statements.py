@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from keepsay._consolidate.rules import lexicon as lex
 from keepsay._consolidate.rules.clauses import Clause
@@ -33,14 +34,19 @@ _GOVERNS = re.compile(
 )
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Statement:
     """`subject` and `said` are words of the clause; `predicate` is `said`, understood."""
 
     clause: Clause
     subject: str
     said: str
-    predicate: Predicate
+
+    @cached_property
+    def predicate(self) -> Predicate:
+        predicate = read_predicate(self.said)
+        announced = self.clause.corrects or self.clause.lead.lower() in lex.CHANGE_MARKS
+        return replace(predicate, changed=True) if announced else predicate
 
     @property
     def text(self) -> str:
@@ -55,20 +61,14 @@ def statements(clause: Clause) -> Iterator[Statement]:
     if not said:
         return
     if described := _APPOSITION.match(said):
-        yield _statement(clause, subject, described[1])
+        yield Statement(clause, subject, described[1])
         said = f"am {said[described.end() :]}"
     joint = _AND_ALSO.search(said)
     if joint and not _GOVERNS.search(said, 0, joint.start()):
-        yield _statement(clause, subject, said[: joint.start()])
+        yield Statement(clause, subject, said[: joint.start()])
         yield from statements(replace(clause, text=f"{subject} {said[joint.end() :]}"))
     else:
-        yield _statement(clause, subject, said)
-
-
-def _statement(clause: Clause, subject: str, said: str) -> Statement:
-    predicate = read_predicate(said)
-    changed = predicate.changed or clause.corrects or clause.lead.lower() in lex.CHANGE_MARKS
-    return Statement(clause=clause, subject=subject, said=said, predicate=replace(predicate, changed=changed))
+        yield Statement(clause, subject, said)
 
 
 def _divide(text: str) -> tuple[str, str]:
