@@ -45,6 +45,7 @@ def test_a_choice_holds_current_records_and_messages_only_when_asked(author):
     everything = " ".join(chosen(author, everything=True))
     assert [word in everything for word in ("Oslo", "Mira", "Rome", "Guess")] == [True, True, False, False]
     assert chosen(author, entity="mira") == chosen(author, kind="semantic") == ["Mira keeps bees."]
+    assert chosen(author, topic="keeping a bee") == ["Mira keeps bees."]
     assert chosen(author, until="2026-01-15", sources=True) == ["Morning! I live in Rome."]
     with pytest.raises(InputError, match="--all"):
         author.packs.choose()

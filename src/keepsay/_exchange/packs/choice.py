@@ -9,7 +9,7 @@ from typing import get_args
 from zoneinfo import ZoneInfo
 
 from keepsay._entries import Entry
-from keepsay._errors import NotFoundError
+from keepsay._errors import InputError, NotFoundError
 from keepsay._exchange.packs.file import MAX_ITEMS, too_many
 from keepsay._exchange.packs.shelf import without_vault
 from keepsay._exchange.packs.types import PackItem
@@ -19,7 +19,7 @@ from keepsay._store import edits, log, record_views
 from keepsay._store.log import Selection
 from keepsay._store.users import Tx
 from keepsay._text.secrets import MASK
-from keepsay._text.words import fold
+from keepsay._text.words import fold, terms
 from keepsay._types import Record, RecordKind
 from keepsay._vault.contacts import contacts
 
@@ -45,10 +45,16 @@ def _test_of(space: Space, choice: Choice) -> _Test:
             entity = Graph(space).entity(choice.entity)
             names = [entity.name, *entity.aliases]
     named = re.compile("|".join(rf"(?<![a-z\d]){re.escape(fold(name))}(?![a-z\d])" for name in names))
-    since, until = choice.since, choice.until
-    return lambda text, at: (
-        not (since and at < since) and not (until and at >= until) and bool(named.search(fold(text)))
-    )
+    subject = set(terms(choice.topic or ""))
+    if choice.topic and not subject:
+        raise InputError(f"The topic {choice.topic!r} has no word to look for.")
+
+    def admits(text: str, at: datetime) -> bool:
+        if (choice.since and at < choice.since) or (choice.until and at >= choice.until):
+            return False
+        return bool(named.search(fold(text))) and (not subject or subject.issubset(terms(text)))
+
+    return admits
 
 
 def chosen_items(space: Space, choice: Choice, *, sources: bool, from_packs: bool) -> list[PackItem]:
@@ -68,7 +74,7 @@ def chosen_items(space: Space, choice: Choice, *, sources: bool, from_packs: boo
             if not stated.keys().isdisjoint(record.sources)
         ]
         if sources:
-            if not (choice.kind or choice.topic):
+            if not choice.kind:
                 stated |= {entry.id: entry for entry in _messages(tx, choice, admits) if may_leave(entry)}
             corrected = edits.corrections(tx, stated)
             items += (_message(entry) for entry in stated.values() if entry.type in _SAID and entry.id not in corrected)
