@@ -60,7 +60,8 @@ def derive_now(space: Space, tx: Tx, entries: Sequence[Entry]) -> None:
 def accept(space: Space, tx: Tx, batch: Batch, claims: Iterable[Claim]) -> None:
     """Notes that a model has read the batch's entries, keeps its checked claims with them, and reconciles these."""
     entries = {entry.key: entry for entry in batch.entries}
-    kept = {key: [] for key in entries} | accepted.load(tx, entries)
+    kept: dict[int, list[Accepted]] = {key: [] for key in entries}
+    kept |= accepted.load(tx, entries)
     for claim in claims:
         entry = entries[claim.event_key]
         others = [each for each in (*batch.earlier, *batch.entries) if each.session == entry.session]

@@ -57,7 +57,7 @@ def _statement(id: str, entry: Entry, batch: Batch, claim: Claim, maker: str) ->
     # A pack keeps to itself, and so does a project: "the database" is another thing in each.
     pool = entry.source if entry.from_pack else "" if claim.subject == OWNER else entry.scope or ""
     pooled = (entry.from_pack, pool, claim.subject)
-    since, until = (time and microseconds(time) for time in (claim.at, claim.until))
+    since, until = (microseconds(time) if time else None for time in (claim.at, claim.until))
     has_slot = bool(claim.attribute)
     is_exclusive = claim.single_valued == "yes" or (claim.single_valued == "unsure" and claim.changed)
     return Statement(

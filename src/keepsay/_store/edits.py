@@ -3,7 +3,19 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import BigInteger, Boolean, Column, Index, Select, Table, bindparam, delete, insert, select
+from sqlalchemy import (
+    BigInteger,
+    BindParameter,
+    Boolean,
+    Column,
+    Index,
+    Select,
+    Table,
+    bindparam,
+    delete,
+    insert,
+    select,
+)
 
 from keepsay._store import log, records
 from keepsay._store.log import Id
@@ -47,9 +59,10 @@ class Edit(NamedTuple):
 
 _SELECT = select(*(edits.c[name] for name in Edit._fields))
 _USER = edits.c.user_id == bindparam("user")
-_VALUES = bindparam("values", expanding=True)
+_VALUES: BindParameter[Any] = bindparam("values", expanding=True)
 _OF_EVENTS = _SELECT.where(edits.c.user_id + 0 == bindparam("user"), edits.c.event_key.in_(_VALUES))
 _TARGETING = _SELECT.where(_USER, edits.c.target.in_(_VALUES))
+_ANY = _SELECT.where(_USER).limit(1)
 _SINCE = _SELECT.where(_USER, edits.c.said_at >= bindparam("at"))
 
 
@@ -63,7 +76,8 @@ def of_events(tx: Tx, event_keys: Iterable[int]) -> list[Edit]:
 
 
 def targeting(tx: Tx, ids: Iterable[str]) -> list[Edit]:
-    return _matching(tx, _TARGETING, ids)
+    # Every search asks, and most users have no edits: this is cheaper than binding a hundred ids.
+    return _matching(tx, _TARGETING, ids) if tx.connection.execute(_ANY, {"user": tx.user_id}).all() else []
 
 
 def since(tx: Tx, at: int) -> list[Edit]:

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import (
     BigInteger,
+    BindParameter,
     Boolean,
     Column,
     Index,
@@ -75,7 +76,7 @@ for _names in (
 ):
     _present = records.c[_names[0]].is_not(None)
     Index(None, *records.c["user_id", *_names], sqlite_where=_present, postgresql_where=_present)
-for _names in (["subject", "until"], ["kind", "said_at"]):
+for _names in (["subject", "until"], ["kind", "said_at", "arrival"]):
     Index(None, *records.c["user_id", *_names], sqlite_where=IS_RECORD, postgresql_where=IS_RECORD)
 
 
@@ -162,7 +163,7 @@ STATEMENTS = (
 _USER = records.c.user_id == bindparam("user")
 # The "+ 0" keeps SQLite on the keys, where it would otherwise walk an index of all the user's rows.
 _MINE = records.c.user_id + 0 == bindparam("user")
-_VALUES = bindparam("values", expanding=True)
+_VALUES: BindParameter[Any] = bindparam("values", expanding=True)
 _SINCE = tuple_(bindparam("at", type_=BigInteger), bindparam("arrival", type_=BigInteger))
 _BY = {
     name: STATEMENTS.where(_MINE if name.endswith("key") else _USER, records.c[name].in_(_VALUES))
