@@ -72,7 +72,7 @@ class _Tools:
         return f"Corrected as [{self._memory.correct(reference, text).id[:REFERENCE_LENGTH]}]."
 
     def forget(self, reference: Reference) -> str:
-        """Destroy a memory and all that came from it, for good. Only do so when the user asks; to fix one, correct it."""
+        """Destroy a memory and all that came from it, for good. Do so only when the user asks for it."""
         self._memory.forget(reference)
         return "Forgotten."
 

@@ -1,0 +1,92 @@
+import json
+import shlex
+import sqlite3
+import subprocess
+import time
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from keepsay._hooks import turns
+
+
+def event(name, cwd, **fields):
+    return {"hook_event_name": name, "session_id": "s1", "cwd": str(cwd), **fields}
+
+
+def answer(memory, *arguments, **fields):
+    happened = event(*arguments, **fields)
+    reply = turns.recalled(memory, happened, turns.captured(memory, happened))
+    memory.consolidate()
+    return reply and json.loads(reply)["hookSpecificOutput"]["additionalContext"]
+
+
+def test_it_recalls_within_a_project_and_only_what_is_relevant(real_memory, tmp_path):
+    shop, blog = tmp_path / "shop", tmp_path / "blog"
+    (shop / ".git").mkdir(parents=True)
+    real_memory.remember("My name is Ana.", "core")
+    assert answer(real_memory, "UserPromptSubmit", shop, prompt="Always indent with tabs.") is None
+    answer(real_memory, "Stop", shop, last_assistant_message="The staging database listens on port 6543.")
+    question = "Which port does the staging database use?"
+    recalled = answer(real_memory, "UserPromptSubmit", shop / "src", prompt=question)
+    assert "6543" in recalled
+    assert question not in recalled
+    assert answer(real_memory, "UserPromptSubmit", blog, prompt=question) is None
+    assert answer(real_memory, "UserPromptSubmit", shop, prompt="Write a haiku about autumn.") is None
+    assert "tabs" in answer(real_memory, "SessionStart", shop)
+    elsewhere = answer(real_memory, "SessionStart", blog)
+    assert "Ana" in elsewhere
+    assert "tabs" not in elsewhere
+
+
+def test_the_installed_command_captures_and_leaves_the_slow_path_to_another_process(
+    keepsay, file_memory, tmp_path, monkeypatch
+):
+    settings = tmp_path / "settings.json"
+    theirs = {"model": "x", "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}]}}
+    settings.write_text(json.dumps(theirs))
+    for _ in range(2):
+        keepsay("hook", "install", "--file", settings)
+    installed = json.loads(settings.read_text())
+    their_group, our_group = installed["hooks"]["Stop"]
+    assert (installed["model"], their_group) == ("x", theirs["hooks"]["Stop"][0])
+    assert json.loads(keepsay("hook", "settings").stdout)["hooks"]["Stop"] == [our_group]
+
+    command = shlex.split(our_group["hooks"][0]["command"])
+    assert Path(command[0]).is_absolute()
+    monkeypatch.setenv("KEEPSAY_EMBEDDER", "none")
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    prompt = json.dumps(event("UserPromptSubmit", tmp_path, prompt="I live in Đà Nẵng."), ensure_ascii=False)
+    deadline = time.monotonic() + 120
+    # On a busy machine the hook may give up before it has stored anything; that is what it is meant to do.
+    while not file_memory.events().items and time.monotonic() < deadline:
+        assert subprocess.run(command, input=prompt.encode(), cwd="/", capture_output=True).returncode == 0
+    while not file_memory.records().items and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert "Đà Nẵng" in file_memory.records().items[0].text
+
+    keepsay("hook", "uninstall", "--file", settings)
+    assert json.loads(settings.read_text()) == theirs
+
+
+def test_a_settings_file_that_cannot_be_read_is_left_alone(keepsay, tmp_path):
+    (settings := tmp_path / "settings.json").write_text('{"model": ')
+    assert "left alone" in keepsay("hook", "install", "--file", settings, check=False).stderr
+    assert settings.read_text() == '{"model": '
+
+
+@pytest.mark.parametrize(
+    ("arguments", "stdin"), [((), ""), ((), "[1]"), (("--no-such-flag",), "{}"), (("junk",), "{}")]
+)
+def test_it_never_fails_the_host(keepsay, arguments, stdin):
+    assert keepsay("hook", *arguments, input=stdin).stdout == ""
+
+
+def test_a_locked_or_damaged_store_does_not_hold_the_host(keepsay, file_memory, file_store, tmp_path):
+    prompt = json.dumps(event("UserPromptSubmit", tmp_path, prompt="Hello"))
+    with closing(sqlite3.connect(file_store, isolation_level=None)) as holder:
+        holder.execute("BEGIN EXCLUSIVE")
+        assert keepsay("hook", input=prompt).stdout == ""
+    (tmp_path / "damaged.db").write_text("Not a database. " * 100)
+    assert keepsay("hook", "--store", tmp_path / "damaged.db", input=prompt).stdout == ""

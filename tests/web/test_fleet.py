@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+
+from benchmarks import fleet
+from keepsay import _index
+from keepsay._worker.background import Background
+
+
+def test_killing_a_server_a_worker_and_the_database_loses_doubles_and_leaks_nothing(postgres):
+    outcome = fleet.run(9, "none", users=10, clients=6)
+    assert outcome["acknowledged writes"] > 0
+    assert outcome["repeated requests"] > 0
+    assert [outcome[name] for name in ("lost", "doubled", "leaked", "unfinished jobs")] == [0, 0, 0, 0]
+
+
+def test_one_users_import_does_not_starve_another(memory):
+    memory.for_user("big").add_many({"text": f"bulk {n}"} for n in range(400))
+    memory.for_user("small").add("little")
+    Background(memory._space.runtime, everyone=True)._work_off()
+    assert memory._space.runtime.embedding.embedder.texts.index("little") < 200
+
+
+def test_pgvector_finds_what_a_process_does_not_hold_and_only_the_users_own(postgres, open_memory, monkeypatch):
+    store = postgres.new_database()
+    writer = open_memory(store)
+    writer.for_user("huge").add_many({"text": f"heron number {n}"} for n in range(700))
+    small = writer.for_user("small")
+    small.add_many({"text": text} for text in ["A heron by the lake", *(f"filler {n}" for n in range(20))])
+    small.consolidate(), writer.for_user("huge").consolidate()
+    (query,) = writer._space.runtime.embedding.embedder.embed(["heron"])
+
+    def similarities(memory):
+        with memory._space.read() as tx:
+            view = memory._space.view(tx)
+            return len(view.matrix), view.similarities(query)
+
+    _, exact = similarities(small)
+    monkeypatch.setattr(_index, "RESIDENT_VECTORS", 5)
+    frugal = open_memory(store, "small")
+    held, found = similarities(frugal)
+    assert (held, int(np.argmax(found))) == (5, 0)
+    assert found == pytest.approx(exact, abs=1e-3)
+    assert frugal.search("heron")[0].text == "A heron by the lake"
+
+
+def test_an_export_from_sqlite_gives_the_same_answers_on_postgresql(postgres, open_memory, tmp_path):
+    from keepsay._cli.demo import QUESTIONS, TODAY, conversation
+    from keepsay._log.append import append
+
+    here, there = open_memory(user="noor"), open_memory(postgres.new_database(), "noor")
+    append(here._space, conversation())
+    here.consolidate()
+    here.export(tmp_path / "export.jsonl")
+    there.import_files(tmp_path / "export.jsonl")
+    there.consolidate()
+    for _, question in QUESTIONS:
+        assert here.context(question, 400, now=TODAY).text == there.context(question, 400, now=TODAY).text
