@@ -39,7 +39,7 @@ WORDS_ALONE_PART = 0.15
 # What the ranker promises whatever the data says. A signal that is not named here can only help a passage.
 FREE = (-math.inf, math.inf)
 BOUNDS = {
-    **dict.fromkeys(("asks", "only asks", "second person", "follows a match", "assistant"), (-math.inf, 0)),
+    **dict.fromkeys(("asks", "second person", "crowded sitting", "assistant"), (-math.inf, 0)),
     **dict.fromkeys(("opens the turn", "ends the turn"), FREE),
     "own words": (0, 0.7),
     "before or after": (1.5, math.inf),

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from functools import reduce
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +33,10 @@ class Match:
     meaning: Scores
     # The cosine, on a scale from what unrelated passages get to 1. NaN where there is no vector.
     closeness: Scores
+
+    def share(self, rows: Rows) -> Scores:
+        """How much of the whole question each row holds."""
+        return self.known * (self.shares @ self.holds[:, rows])
 
     def overall(self, rows: Rows | slice) -> Scores:
         return (self.words[rows] + self.meaning[rows]) / 2
@@ -81,6 +85,6 @@ def _meaning(cosines: Scores, words: Scores) -> tuple[Scores, Scores]:
     if not len(sample):
         return guess, cosines
     spread = math.sqrt((sample.var() * len(sample) + USUAL_SPREAD**2 * USUAL_PASSAGES) / (len(sample) + USUAL_PASSAGES))
-    meaning = (cosines - sample[(len(sample) - 1) // 2]) / (4 * spread)
+    meaning = np.maximum((cosines - sample[(len(sample) - 1) // 2]) / (4 * spread), -0.25)
     floor = float(sample[len(sample) // 4].clip(0, 0.9)) if len(sample) >= FEWEST_FOR_A_FLOOR else 0.0
     return np.where(np.isnan(meaning), guess, meaning), (cosines - floor) / (1 - floor)

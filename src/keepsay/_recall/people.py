@@ -12,6 +12,9 @@ from keepsay._index import View
 from keepsay._text.words import fold, terms
 from keepsay._types import Profile
 
+MANY_PASSAGES = 20
+MAX_SPEAKERS = 16
+
 _WORD = re.compile(r"(\w+)(?:['’]s\b)?")
 _ME = re.compile(r"\b(?:i|my|mine|we|our)\b", re.IGNORECASE)
 _YOU_SAID = re.compile(
@@ -34,7 +37,7 @@ class Naming:
 
 
 def naming(view: View, text: str, spellings: Mapping[str, Sequence[str]]) -> Naming:
-    """Passages are embedded with their speaker, so a name left in the question would match all that they ever said."""
+    """`spellings` may tie a nickname to a speaker."""
     words = [(match, fold(match[1])) for match in _WORD.finditer(text)]
     said = {word for match, word in words if word not in _ALSO_WORDS or _is_name(text, match)}
     nicknames = {word: _parts(name) for word, others in spellings.items() if word in said for name in others}
@@ -51,6 +54,19 @@ def naming(view: View, text: str, spellings: Mapping[str, Sequence[str]]) -> Nam
     if not dropped or not terms(rest):
         return Naming(tuple(named), (), text)
     return Naming(tuple(named), tuple(sorted(dropped)), rest)
+
+
+def to_embed(view: View, text: str) -> str:
+    """Passages are embedded with their speaker, so the name of one who says much would match all that they said."""
+    named = naming(view, text, {})
+    return named.rest if np.count_nonzero(spoken_by(view, named.speakers)) > MANY_PASSAGES else text
+
+
+def spoken_by(view: View, speakers: Sequence[int]) -> NDArray[np.bool_]:
+    found = np.zeros(view.size, np.bool_)
+    for code in speakers[:MAX_SPEAKERS]:
+        found |= view["speaker"] == code
+    return found
 
 
 def asks_for_the_assistant(text: str) -> bool:

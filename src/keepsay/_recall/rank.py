@@ -93,7 +93,7 @@ def _lift(chain: Rows, scores: NDArray[np.float64]) -> NDArray[np.float64]:
 
 def _has_a_lead(case: Case) -> NDArray[np.bool_]:
     """With no vector and no word, time or name in common, nothing ties a passage to the question."""
-    is_named = np.isin(case.view["speaker"], case.naming.speakers) & (not case.naming.names)
+    is_named = people.spoken_by(case.view, () if case.naming.names else case.naming.speakers)
     return (case.match.words > 0) | ~np.isnan(case.match.closeness) | (case.timing.near > 0.5) | is_named
 
 
@@ -102,7 +102,7 @@ def _quick_scores(case: Case) -> Scores:
     scores = case.match.overall(everything) + 0.4 * case.timing.near
     scores += view["words"].clip(max=25).astype(np.float32) * 0.008
     if case.naming.speakers:
-        scores += np.float32(0.25) * np.isin(view["speaker"], case.naming.speakers)
+        scores += np.float32(0.25) * people.spoken_by(view, case.naming.speakers)
     if not people.asks_for_the_assistant(case.query.text):
         scores -= np.float32(0.25) * case.by_assistant(everything)
     return np.asarray(scores, np.float32)

@@ -23,7 +23,7 @@ def relevant(case: Case, rows: Rows) -> NDArray[np.bool_]:
 
 def _bears(case: Case, rows: Rows) -> NDArray[np.bool_]:
     match = case.match
-    share = match.known * (match.shares @ match.holds[:, rows])
+    share = match.share(rows)
     closeness = match.closeness[rows]
     by_text = np.where(np.isnan(closeness), share >= ENOUGH_WORDS_ALONE, closeness + WORDS_LIFT * share >= ENOUGH)
     return np.asarray(by_text | (share > 0.99) | (case.timing.near[rows] == 1))

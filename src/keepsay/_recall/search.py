@@ -26,6 +26,7 @@ from keepsay._types import Context, Explanation, Hit
 # A search embeds this many waiting passages itself, so that what was just added is found by meaning.
 SMALL_BACKLOG = 64
 TOKENS_PER_CANDIDATE = 16
+MAX_REPEATS = 1_000
 
 
 def search(space: Space, query: Query, filters: Filters, limit: int, *, relevant_only: bool = False) -> list[Hit]:
@@ -36,7 +37,7 @@ def search(space: Space, query: Query, filters: Filters, limit: int, *, relevant
         # Passages of one event, and repeats of one fact, take one place: read on until the page is full.
         while True:
             evidence, is_all = _gather(space, view, query, filters, wanted)
-            if is_all or len({each.hit.id for each in evidence}) >= limit:
+            if is_all or wanted >= 20 * limit + MAX_REPEATS or len({each.hit.id for each in evidence}) >= limit:
                 break
             wanted *= 4
     hits = hits_of(each for each in evidence if each.relevant or not relevant_only)
@@ -73,7 +74,7 @@ def with_vector(space: Space, query: Query) -> Query:
         lacking = list(passages.by_keys(tx, waiting.tolist()).values()) if len(waiting) <= SMALL_BACKLOG else []
     if view.size:
         with suppress(ModelError):
-            text = people.naming(view, query.text, {}).rest
+            text = people.to_embed(view, query.text)
             (vector,) = space.runtime.embedding.embed([text], stored_with=view.embedder, query=True)
             embed_passages(space, lacking)
             return replace(query, vector=vector)

@@ -23,6 +23,8 @@ RIVALS = 40
 # Cosines above this are taken for one thing said again.
 ALIKE = 0.7
 
+_TELLING = (Trait.ASKS, Trait.FIRST_PERSON, Trait.SECOND_PERSON, Trait.PAST, Trait.NUMBER, Trait.NAME)
+
 
 @dataclass(frozen=True)
 class Case:
@@ -57,18 +59,16 @@ def signals(case: Case, rows: Rows, walked: Walk) -> Signals:
 
 
 def _own_match(case: Case, rows: Rows) -> Signals:
-    match = case.match
-    meaning = match.meaning[rows]
-    share = match.known * (match.shares @ match.holds[:, rows])
-    against_best = meaning / max(float(meaning.max()), 0.25)
+    share, meaning = case.match.share(rows), case.match.meaning[rows]
+    against_best = meaning.clip(0) / max(float(meaning.max()), 0.25)
     return {
-        "words": match.words[rows],
-        "x share": match.shares @ match.holds[:, rows],
-        "share of question": share,
+        "words": share,
         "every word": share**4,
         "meaning": meaning,
-        "meaning against best": against_best,
-        "meaning where words fail": against_best * (1 - share.max()),
+        # The two mostly tell the same, so having both counts for less than their sum.
+        "words or meaning": share + against_best - share * against_best,
+        "closest in meaning": against_best**3,
+        "meaning where words fail": against_best * (1 - share.max()) ** 3,
     }
 
 
@@ -91,7 +91,6 @@ def _match_nearby(case: Case, rows: Rows, before: Side, after: Side) -> Signals:
         "words before": adds(before.rows, before.wide),
         "words after": adds(after.rows, after.wide),
         "words in turn": adds(around[:, 1:], turn),
-        "match in turn": best(around[:, 1:], turn),
         "answers a match": best(before.rows, before.other * case.has(Trait.ASKS, before.rows)),
         "reply matches": best(after.rows, after.other),
         "meaning nearby": (match.meaning[around] * mass).sum(axis=1) / mass.sum(axis=1),
@@ -108,11 +107,15 @@ def _among_rivals(case: Case, rows: Rows) -> Signals:
     vectors = view.vectors(rows)
     alike = ((vectors @ vectors[best].T - ALIKE) / (1 - ALIKE)).clip(0) * (rows[:, None] != rivals)
     is_weaker = np.argsort(np.argsort(-overall, kind="stable"))[:, None] > np.arange(len(best))
+    sitting = (together * overall[best].clip(0)).max(axis=1) / max(float(overall.max()), 0.25)
+    # A list is gathered from many days, where one answer lies in the talk that matches best.
+    is_list = case.question.intent in ("list", "count")
     return {
-        "best in sitting": (together * overall[best].clip(0)).max(axis=1) / max(float(overall.max()), 0.25),
-        "follows a match": (together * is_later * strength).max(axis=1) * (view["session"][rows] != 0),
+        "best in sitting": sitting,
+        "best in sitting, for one answer": sitting * (not is_list),
+        "crowded sitting": is_list * np.log1p((together * is_weaker) @ strength),
+        "repeats": is_list * np.sqrt(alike * is_weaker).max(axis=1),
         "newer": (case.question.intent == "current") * (is_later @ strength) / strength.sum(),
-        "repeats": (case.question.intent in ("list", "count")) * np.sqrt(alike * is_weaker).max(axis=1),
     }
 
 
@@ -152,5 +155,5 @@ def _wording(case: Case, rows: Rows, before: Side, after: Side) -> Signals:
         "opens the talk": before.edge,
         "opens the turn": 1 - before.turn[:, 0],
         "ends the turn": 1 - after.turn[:, 0],
-        **{(trait.name or "").lower().replace("_", " "): case.has(trait, rows) for trait in Trait},
+        **{(trait.name or "").lower().replace("_", " "): case.has(trait, rows) for trait in _TELLING},
     }

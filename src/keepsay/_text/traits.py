@@ -27,23 +27,30 @@ class Traits(NamedTuple):
     last_day: int
 
 
-_PATTERNS = {
-    Trait.ASKS: re.compile(r"[?？؟]"),
-    Trait.ONLY_ASKS: re.compile(r"\A[^.!。！\n]*[?？؟]\W*\Z"),
-    Trait.FIRST_PERSON: re.compile(r"\b(?:i|im|ive|my|me|mine|we|our)\b", re.IGNORECASE),
-    Trait.SECOND_PERSON: re.compile(r"\b(?:you|your|yours|u|ur)\b", re.IGNORECASE),
-    Trait.PAST: re.compile(r"\b(?:[a-z]{3,20}ed|went|got|had|was|were|took|made|saw|met|bought|won|did)\b", re.I),
-    Trait.NUMBER: re.compile(r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twice)\b", re.IGNORECASE),
+_WORD = re.compile(r"[a-z]+")
+_BY_WORDS = {
+    Trait.FIRST_PERSON.value: {"i", "im", "ive", "my", "me", "mine", "we", "our"},
+    Trait.SECOND_PERSON.value: {"you", "your", "yours", "u", "ur"},
+    Trait.PAST.value: {"went", "got", "had", "was", "were", "took", "made", "saw", "met", "bought", "won", "did"},
+    Trait.NUMBER.value: {"two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "twice"},
+}
+_BY_PATTERN = {
+    Trait.ASKS.value: re.compile(r"[?？؟]"),
+    Trait.ONLY_ASKS.value: re.compile(r"\A[^.!。！\n]*[?？؟][^\w?？؟]*+\Z"),
+    Trait.PAST.value: re.compile(r"ed\b(?<=[A-Za-z]{5})"),
+    Trait.NUMBER.value: re.compile(r"[0-9]"),
     # A capital inside a sentence, but not a name that is only being greeted or thanked.
-    Trait.NAME: re.compile(r"""(?<=[a-z] )(?<![Hh]ey )(?<![Hh]i )(?<!hanks )["“']?[A-Z][A-Za-z]"""),
+    Trait.NAME.value: re.compile(r""" ["“']?[A-Z](?=[A-Za-z])(?<![^a-z] .)(?<![Hh]ey .)(?<![Hh]i .)(?<!hanks .)"""),
 }
 
 
 def traits(text: str, said_at: datetime) -> Traits:
-    """`said_at` is in the user's zone."""
-    flags = sum(trait for trait, pattern in _PATTERNS.items() if pattern.search(text))
+    """`said_at` is in the speaker's zone."""
+    words = set(_WORD.findall(text.lower()))
+    found = {trait for trait, cues in _BY_WORDS.items() if not cues.isdisjoint(words)}
+    flags = sum(found.union(trait for trait, pattern in _BY_PATTERN.items() if pattern.search(text)))
     dates = [date for date in find_dates(text, said_at) if not date.open_ended]
     if not dates:
-        return Traits(int(flags), 0, 0)
+        return Traits(flags, 0, 0)
     narrowest = min(dates, key=lambda date: date.until - date.since)
-    return Traits(int(flags | Trait.DATE), narrowest.since.toordinal(), narrowest.until.toordinal() - 1)
+    return Traits(flags | Trait.DATE.value, narrowest.since.toordinal(), narrowest.until.toordinal() - 1)

@@ -1,0 +1,139 @@
+"""Plain expectations of the ranker, with the real embedder, on stores unlike those that it was fitted on."""
+
+import pytest
+
+from keepsay import Memory
+from keepsay._recall import search
+from keepsay._recall.filters import Filters
+from keepsay._recall.request import query_of
+
+NOTES = {
+    "Peanuts give me a rash.": "What am I allergic to?",
+    "The wifi network is called Fjordnet.": "wifi name",
+    "Dentist: Dr. Okafor, on Birch Street": "Who looks after my teeth?",
+    "We adopted a beagle last spring and named her Biscuit.": "What is my dog called?",
+    "Deploys go through the staging cluster first.": "How do we release code?",
+    "I drive a 2014 Subaru Outback.": "Which car do I have?",
+    "Oat milk, no sugar": "How do I take my coffee?",
+    "Ticket ABC-123 is blocked on legal review.": "ABC-123",
+    "My sister Ines teaches chemistry in Porto.": "What is Ines's job?",
+    "I was so tired after we walked 12 miles through Yosemite yesterday, but I loved it.": "Did I go hiking?",
+    "The boiler must be serviced every autumn.": "heating maintenance",
+    "Can you remind me to renew the passport?": "passport",
+    "我下周去北京见Alice": "北京",
+    "House rule: roll 4d6, drop lowest": "4d6",
+}
+UNRELATED = [
+    "What is the capital of Mongolia?",
+    "Write a haiku about rain.",
+    "Explain how a binary heap works.",
+    "What is 17 times 23?",
+    "Who painted the Night Watch?",
+    "thanks",
+]
+
+
+@pytest.fixture(scope="module", params=[None, "chat"])
+def notes(request, tmp_path_factory):
+    with Memory(tmp_path_factory.mktemp("notes") / "memory.db", "default", "none", background=False) as memory:
+        memory.add_many([{"text": text} for text in NOTES], session=request.param)
+        memory.consolidate()
+        yield memory
+
+
+def texts(memory, question, limit=10, **options):
+    return [hit.text for hit in memory.search(question, limit, **options)]
+
+
+def bearing(memory, message):
+    hits = search.search(memory._space, query_of(memory._space, message), Filters(), 10, relevant_only=True)
+    return [hit.text for hit in hits]
+
+
+def small_talk(count, **fields):
+    lines = ["How was your day?", "Busy, as ever.", "The bus was late again.", "Oh no.", "Lunch was good, at least."]
+    return [{"text": f"{lines[n % 5]} ({n})", "speaker": ("Ana", "Bo")[n % 2], **fields} for n in range(count)]
+
+
+@pytest.mark.parametrize(("note", "question"), NOTES.items())
+def test_the_obvious_note_is_first(notes, note, question):
+    assert texts(notes, question)[0] == note
+
+
+@pytest.mark.parametrize("message", UNRELATED)
+def test_nothing_bears_on_an_unrelated_message(notes, message):
+    assert bearing(notes, message) == []
+
+
+def test_little_but_the_right_note_bears_on_a_related_message(notes):
+    found = bearing(notes, "What is my dog called?")
+    assert "Biscuit" in found[0]
+    assert len(found) <= 2
+
+
+def test_by_words_alone_only_matches_are_found(open_memory):
+    memory = open_memory(embedder="none")
+    memory.add_many([{"text": text} for text in NOTES])
+    assert texts(memory, "boiler service") == bearing(memory, "boiler service") == [list(NOTES)[10]]
+    assert texts(memory, "Mongolia") == []
+
+
+def test_a_message_without_a_vector_yet_is_not_outranked_by_those_with_one(real_memory):
+    real_memory.add_many(small_talk(20))
+    real_memory.consolidate()
+    real_memory.add_many([*small_talk(search.SMALL_BACKLOG), {"text": "The boiler leaks."}, *small_talk(3)])
+    assert texts(real_memory, "Is the boiler working?")[0] == "The boiler leaks."
+
+
+def test_a_short_answer_is_found_through_its_question(real_memory):
+    asked = [{"text": "Which instrument did you play at school?", "speaker": "Bo"}]
+    burst = [{"text": text, "speaker": "Ana"} for text in ("haha", "the big brass one, for six years")]
+    real_memory.add_many([*small_talk(20), *asked, *burst, *small_talk(21)[1:]], session="chat")
+    assert burst[1]["text"] in texts(real_memory, "What instrument did Ana play?", 3)
+
+
+@pytest.mark.parametrize(("name", "city"), [("Ana", "Oslo"), ("bo", "Rome"), ("Will", "Lima"), ("Cy", "Kyiv")])
+def test_a_named_speaker_is_preferred(real_memory, name, city):
+    homes = {"Ana Costa": "Oslo", "Bo": "Rome", "Will": "Lima"}
+    real_memory.add_many([{"text": f"I live in {home}.", "speaker": speaker} for speaker, home in homes.items()])
+    real_memory.add_many([{"text": "Cy lives in Kyiv.", "speaker": "Bo"}, {"text": "Nice weather.", "speaker": "Cy"}])
+    assert city in texts(real_memory, f"Where does {name} live?")[0]
+
+
+def test_the_assistant_is_preferred_when_it_is_asked_for(real_memory):
+    real_memory.add("I need a novel for the train.", session="chat")
+    real_memory.add("Try the novel Piranesi.", role="assistant", session="chat")
+    assert "Piranesi" in texts(real_memory, "Which novel did you recommend?")[0]
+
+
+@pytest.mark.parametrize(("when", "dish"), [("in March", "risotto"), ("yesterday", "curry"), ("last summer", "paella")])
+def test_a_time_in_the_question_picks_among_equals(real_memory, when, dish):
+    real_memory.add("I cooked risotto.", at="2024-03-10")
+    real_memory.add("I cooked paella last summer.", at="2024-04-20")
+    real_memory.add("I cooked curry.", at="2024-05-31")
+    assert dish in texts(real_memory, f"What did I cook {when}?", now="2024-06-01")[0]
+
+
+def test_a_plan_for_today_is_not_a_question_about_today(real_memory):
+    real_memory.add("I love cooking Thai curry for dinner.", at="2024-03-10")
+    real_memory.add("The bus was late again.", at="2024-06-01T08:00")
+    assert "curry" in texts(real_memory, "What should I cook today?", now="2024-06-01T12:00")[0]
+
+
+def test_a_list_question_is_not_filled_by_one_thing_said_many_times(real_memory):
+    again = [{"text": f"I visited Lisbon, a lovely city. Photo {n}.", "at": "2024-01-05"} for n in range(12)]
+    others = {"2024-03-01": "I spent a week in Kyoto.", "2024-05-01": "Just back from a visit to Berlin."}
+    real_memory.add_many(again + [{"text": text, "at": at} for at, text in others.items()])
+    real_memory.add_many([{"text": text, "at": "2023-01-01"} for text in list(NOTES)[:8]])
+    assert set(others.values()) <= set(texts(real_memory, "Which cities have I visited?", 5))
+
+
+def test_an_explanation_adds_up_to_the_score(notes):
+    hit = notes.search("wifi name", explain=True)[0]
+    assert sum(hit.explanation.signals.values()) == pytest.approx(hit.score)
+    assert {"words", "closest in meaning"} <= hit.explanation.signals.keys()
+
+
+def test_a_filter_also_holds_for_neighbours(memory):
+    memory.add_many([{"text": "The kiln cracked.", "speaker": "Ana"}, {"text": "Oh no.", "speaker": "Bo"}], session="a")
+    assert texts(memory, "kiln", speaker="Ana") == ["The kiln cracked."]
