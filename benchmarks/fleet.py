@@ -96,7 +96,7 @@ def _client(number: int, urls: list[str], users: list[str], until: float, tally:
 
 
 def _verdict(memory: Memory, users: list[str], tally: Tally) -> dict[str, float]:
-    """Waits for the surviving worker to finish the dead one's jobs, then compares the log with what was acknowledged."""
+    """Waits for the worker that is left to finish all jobs, then compares the log with what was acknowledged."""
     deadline, stored, unfinished = time.monotonic() + PATIENCE_SECONDS, Counter[tuple[str, str]](), 0
     for user in users:
         own = memory.for_user(user)

@@ -26,11 +26,12 @@ CONTEXT_TOKENS = 1200
 def recalled(memory: Memory, event: Mapping[str, Any], turn: Entry | None) -> str | None:
     """What to print for the host, if memory has anything to add to the turn that was just stored."""
     name, space = event.get("hook_event_name"), memory._space
+    scopes = (project_of(event), None)
     if name == "SessionStart":
-        text = search.context(space, query_of(space, "?"), Filters(before_key=0), MOST_TOKENS).text
+        text = search.context(space, query_of(space, "?"), Filters(scopes=scopes, before_key=0), MOST_TOKENS).text
     elif name == "UserPromptSubmit" and turn and turn.text:
         topic = topic_of([{"content": turn.text}])
-        filters = Filters(scopes=(turn.scope, None), before_key=turn.key)
+        filters = Filters(scopes=scopes, before_key=turn.key)
         found = search.context(space, query_of(space, topic), filters, CONTEXT_TOKENS, relevant_only=True, marked=True)
         text = found.text if found.hits else ""
     else:

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Collection
 
 from keepsay._recall.evidence import Query
-from keepsay._store import record_views, records
+from keepsay._store import log, record_views, records
 from keepsay._store.records import NOW, Statement
 from keepsay._store.tables import microseconds
 from keepsay._store.users import Tx
@@ -35,9 +36,15 @@ def line_of(text: str) -> str:
     return " ".join(text.split())
 
 
-def core_lines(tx: Tx, query: Query) -> list[str]:
+def core_lines(tx: Tx, query: Query, scopes: Collection[str | None] | None = None) -> list[str]:
+    """With `scopes`, what was only ever said in other projects is left out."""
     as_of = microseconds(query.as_of) if query.as_of else NOW
     rows = fitting(tx, CONTEXT_LINES, microseconds(query.now), as_of)
+    if scopes is not None:
+        stated = record_views.members(tx, rows)
+        entries = log.by_keys(tx, (row.event_key for row in stated))
+        here = {row.record_id for row in stated if (entry := entries.get(row.event_key)) and entry.scope in scopes}
+        rows = [row for row in rows if row.id in here]
     parts = records.by(tx, "event_key", (row.event_key for row in rows if row.maker == "write" and not row.slot))
     notes: defaultdict[int, str] = defaultdict(str)
     for part in sorted(part for part in parts if part.is_outdated(as_of)):
