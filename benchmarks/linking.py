@@ -1,4 +1,4 @@
-"""What linking an event and walking the graphs cost, in a store and in one ten times larger.
+"""What linking an event costs, in a store and in one ten times larger.
 
 python -m benchmarks.linking LOCOMO_PATH
 """
@@ -13,20 +13,13 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from benchmarks import datasets
 from keepsay import Memory
 from keepsay._consolidate import linker
 from keepsay._embed import embed_passages
-from keepsay._recall.match import match
-from keepsay._recall.question import read_question
-from keepsay._recall.request import query_of
-from keepsay._recall.search import with_vector
-from keepsay._recall.walk import walk
 from keepsay._store import log, vectors
 
-BATCH, BATCHES, QUESTIONS = 64, 5, 200
+BATCH, BATCHES = 64, 5
 
 
 def endless(conversations: Sequence[datasets.Conversation]) -> Iterator[dict[str, Any]]:
@@ -53,33 +46,20 @@ def link_milliseconds(memory: Memory, messages: Sequence[dict[str, Any]]) -> flo
     return 1000 * (time.thread_time() - start) / len(entries)
 
 
-def walk_milliseconds(memory: Memory, text: str) -> float:
-    space = memory._space
-    query = with_vector(space, query_of(space, text))
-    with space.read() as tx:
-        view, question = space.view(tx), read_question(text, query.now)
-        fit = match(view, text, query.vector).overall(slice(None)).clip(0)
-        start = time.thread_time()
-        walk(view, query, question, fit / fit.max(), np.ones(view.size, np.bool_))
-        return 1000 * (time.thread_time() - start)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("path", type=Path)
     parser.add_argument("--messages", type=int, default=10_000, help="the larger size")
     options = parser.parse_args()
-    conversations = datasets.locomo(options.path)
-    stream, questions = endless(conversations), conversations[0].questions[:QUESTIONS]
+    stream = endless(datasets.locomo(options.path))
 
-    print(f"{'messages':>9}{'link, ms an event':>20}{'walk, ms':>11}")
+    print(f"{'messages':>9}{'link, ms an event':>20}")
     with tempfile.TemporaryDirectory() as folder, Memory(Path(folder) / "linking.db", background=False) as memory:
         for size in (options.messages // 10, options.messages):
             memory.add_many(itertools.islice(stream, max(0, size - memory.status().events)))
             memory.consolidate()
-            walks = [walk_milliseconds(memory, question.text) for question in questions]
             links = [link_milliseconds(memory, list(itertools.islice(stream, BATCH))) for _ in range(BATCHES)]
-            print(f"{size:>9,}{statistics.median(links):>20.2f}{statistics.median(walks):>11.2f}")
+            print(f"{size:>9,}{statistics.median(links):>20.2f}")
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ NOW = datetime(2026, 6, 10, 12, tzinfo=UTC)
     [
         ("Why did Ana move?", "why"),
         ("What made Bo give up the piano?", "why"),
+        ("What causes has Bo supported?", "list"),
         ("When did I start at Acme?", "when"),
         ("How long have we had the cat?", "when"),
         ("How many weeks passed between the two trips?", "when"),

@@ -110,3 +110,11 @@ def test_an_event_dates_a_question(file_memory):
             for when in ("before I moved", "after moving to Oslo", "before the wedding")
         )
     assert (before.windows[0].until, after.windows[0].since, unknown.windows) == (events[1].at, events[1].at, ())
+
+
+def test_a_question_for_places_reaches_the_passages_that_name_one(file_memory):
+    tell(file_memory, ["I visited Oslo.", "I met Kai.", "I have been to the Azores."])
+    assert np.flatnonzero(walked(file_memory, "Which cities have I seen?", [0, 1, 2]).scores["entity"]).tolist() == [
+        0,
+        2,
+    ]

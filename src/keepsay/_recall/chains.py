@@ -123,7 +123,7 @@ class Follower:
         rows = self.view.rows([fact.passage for fact in found])
         rows = rows[self.allowed[rows]]
         row_of = dict(zip(self.view["key"][rows].tolist(), rows.tolist(), strict=True))
-        # Where a slot may hold only one value, the last word counts.
+        # Where a slot may hold only one value, the last word of the best authority counts.
         latest = {
             (subject, fact.attribute, fact.value if fact.single_valued == "no" else ""): (row_of[fact.passage], fact)
             for fact in sorted(found)

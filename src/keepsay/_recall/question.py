@@ -18,7 +18,8 @@ _UNIT = r"(?:year|month|week|day|date|time|hour|minute|season)"
 _OPENING = r"(?:^|[.?!,:;] |\b(?:and|but|so|me|know|remember|recall|explain|wonder) )"
 _CUES: dict[Intent, str] = {
     "why": r"\bwhy\b|\bhow come\b|\breasons?\b|\bwhat for\b|\bcauses? of\b"
-    r"|\bwhat (?:\w+ )?(?:caus|made\b|makes\b|led\b|prompt|motivat|inspir|drove\b|trigger)",
+    r"|\bwhat (?:\w+ )?(?:cause[ds]?\b(?! (?:has|have|do|does|did)\b)|made\b|makes\b|led\b"
+    r"|prompt|motivat|inspir|drove\b|trigger)",
     "when": rf"{_OPENING}(?:since |until |by )?when(?:'s| (?:is|are|was|were|did|do|does|will|has|have|had)\b)"
     rf"|\b(?:me|know|remember|recall) when\b|\bhow (?:long|soon|recently)\b|\b(?:what|which) {_UNIT}\b"
     rf"|\bhow many {_UNIT}s (?:\w+ ){{0,8}}?(?:ago|between|before|after|since|until|passed)\b"
@@ -37,6 +38,9 @@ _INTENTS = {intent: re.compile(cue) for intent, cue in _CUES.items()}
 _PAST = re.compile(
     r"\b(?:used to|use to|previous(?:ly)?|former(?:ly)?|original(?:ly)?|initial(?:ly)?|at first|earlier|before|prior to"
     r"|in the past|back then|ever|history|over time|changed?|(?:my|our|his|her|their|the) (?:old|first))\b"
+)
+_PLACE = re.compile(
+    r"^where\b|\b(?:what|which) (?:\w+ ){0,2}(?:places?|cit(?:y|ies)|countr(?:y|ies)|towns?|states?|locations?)\b"
 )
 _LANDMARK = re.compile(r"\b(?:(?P<before>before|prior to|until)|after|since) (?P<words>(?:[\w'-]+ ){1,11}[\w'-]+)")
 
@@ -63,6 +67,7 @@ class Question:
     text: str
     intent: Intent = "related"
     past: bool = False
+    seeks_place: bool = False
     names: tuple[str, ...] = ()
     windows: tuple[Window, ...] = ()
     landmark: Landmark | None = None
@@ -83,6 +88,7 @@ def read_question(text: str, now: datetime) -> Question:
         text=text,
         intent=intent,
         past=past,
+        seeks_place=bool(_PLACE.search(lowered)),
         names=tuple(dict.fromkeys(names)),
         windows=tuple(Window(date.since, date.until, date.open_ended) for date in dates),
         landmark=None if dates else _landmark(lowered),

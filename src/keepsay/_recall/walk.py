@@ -15,7 +15,7 @@ from keepsay._recall.evidence import Query
 from keepsay._recall.named import entities_named, phrases_of
 from keepsay._recall.question import Intent, Question
 from keepsay._store import entities, graph
-from keepsay._store.entities import Name
+from keepsay._store.entities import Name, Sort
 
 GRAPHS = ("temporal", "semantic", "causal", "entity")
 WEIGHTS: Mapping[Intent, tuple[float, float, float, float]] = {
@@ -30,11 +30,18 @@ WEIGHTS: Mapping[Intent, tuple[float, float, float, float]] = {
 BEAM = 8
 DEPTH = 3
 MAX_ROWS = 200
+NEAR_MATCHES = 100
 # A passage is walked on from only while it scores this much.
 LEAST_SCORE = 0.35
+# Beyond the first hop, only the graphs that the intent favours are read.
+ONWARD_WEIGHT = 0.75
 # An entity counts in full up to this many mentions, and less in proportion to the root of any more.
 FEW_MENTIONS = 6
 MAX_MENTIONS = 60
+
+
+# A score, and the path that earned it.
+Reached = tuple[float, tuple[str, ...]]
 
 
 class Step(NamedTuple):
@@ -52,7 +59,7 @@ class Walk:
     """`scores` has, for each graph, the best score from 0 to 1 of a path that ends with an edge of that graph."""
 
     scores: dict[str, NDArray[np.float32]]
-    best: dict[int, tuple[float, tuple[str, ...]]] = field(default_factory=dict)
+    best: dict[int, Reached] = field(default_factory=dict)
     chained: dict[int, tuple[str, ...]] = field(default_factory=dict)
 
     @property
@@ -71,22 +78,25 @@ class Walk:
 
 def walk(view: View, query: Query, question: Question, fit: NDArray[np.float32], allowed: NDArray[np.bool_]) -> Walk:
     """`fit` says how well each row matches the question by itself, from 0 to 1."""
-    weights = dict(zip(GRAPHS, WEIGHTS["related" if "intent" in query.off else question.intent], strict=True))
-    edges = _Edges(view, question, [name for name in GRAPHS if name not in query.off])
+    intent: Intent = "related" if "intent" in query.off else question.intent
+    weights, edges = dict(zip(GRAPHS, WEIGHTS[intent], strict=True)), _Edges(view, intent)
     found = Walk({name: np.zeros(view.size, np.float32) for name in GRAPHS})
-    anchors = _anchors(fit, allowed)
-    beam = {row: (float(fit[row]), (f"match {place}",)) for place, row in enumerate(anchors, 1)}
+    anchors = _best(fit, allowed, BEAM)
+    beam: dict[int, Reached] = {row: (float(fit[row]), (f"match {place}",)) for place, row in enumerate(anchors, 1)}
     steps: list[Step] = []
-    if "entity" in edges.graphs:
+    if "entity" not in query.off:
         phrases = phrases_of(query)
         named = entities_named(view.tx, phrases)
         found.chained = Follower(view, query, phrases, fit, allowed, anchors).follow(named)
         steps += edges.from_question(named)
+        if question.seeks_place:
+            steps += edges.to_places(_best(fit, allowed, NEAR_MATCHES))
 
     visited: set[int] = set()
-    for _ in range(DEPTH):
+    for hop in range(DEPTH):
         visited |= beam.keys()
-        for source, target, name, strength, label in [*steps, *edges.around(list(beam))]:
+        graphs = [name for name in GRAPHS if name not in query.off and (not hop or weights[name] > ONWARD_WEIGHT)]
+        for source, target, name, strength, label in [*steps, *edges.around(list(beam), graphs)]:
             score, path = beam.get(source, (1.0, ("question",)))
             score *= weights[name] * strength * (1 + float(fit[target])) / 2
             if allowed[target] and score > found.scores[name][target]:
@@ -100,30 +110,36 @@ def walk(view: View, query: Query, question: Question, fit: NDArray[np.float32],
     return found
 
 
-def _anchors(fit: NDArray[np.float32], allowed: NDArray[np.bool_]) -> list[int]:
+def _best(fit: NDArray[np.float32], allowed: NDArray[np.bool_], count: int) -> list[int]:
     rows = np.flatnonzero(allowed & (fit >= LEAST_SCORE))
-    if len(rows) > BEAM:
-        rows = rows[fit[rows] >= np.partition(fit[rows], -BEAM)[-BEAM]]
-    return [int(row) for row in rows[np.lexsort((-rows, -fit[rows]))[:BEAM]]]
+    if len(rows) > count:
+        rows = rows[fit[rows] >= np.partition(fit[rows], -count)[-count]]
+    return [int(row) for row in rows[np.lexsort((-rows, -fit[rows]))[:count]]]
 
 
 class _Edges:
     """Reads the edges around a beam, with one or two statements for each graph."""
 
-    def __init__(self, view: View, question: Question, graphs: Sequence[str]) -> None:
-        self.view, self.question, self.graphs = view, question, graphs
+    def __init__(self, view: View, intent: Intent) -> None:
+        self.view, self.intent = view, intent
         self.crossed: set[int] = set()
 
-    def around(self, rows: list[int]) -> list[Step]:
+    def around(self, rows: list[int], graphs: Sequence[str]) -> list[Step]:
         keys = self.view["key"][rows].tolist()
         readers = {"semantic": self._semantic, "causal": self._causal, "entity": self._entity}
-        by_key = [step for name in self.graphs if rows and name in readers for step in readers[name](set(keys))]
-        return [*(self._temporal(rows) if "temporal" in self.graphs else ()), *self._by_row(by_key)]
+        by_key = [step for name in graphs if rows and name in readers for step in readers[name](set(keys))]
+        return [*(self._temporal(rows) if "temporal" in graphs else ()), *self._by_row(by_key)]
 
     def from_question(self, named: Mapping[str, Sequence[Name]]) -> list[Step]:
         sources = {name.entity: [-1] for names in named.values() for name in names}
         members = {name for names in named.values() for name in names}
         return self._by_row(list(self._through(sources, members)))
+
+    def to_places(self, rows: list[int]) -> list[Step]:
+        """Steps to those of the rows that name a place. "Which cities" shares no word with "Oslo"."""
+        found = entities.named_in(self.view.tx, self.view["key"][rows].tolist())
+        places = ((key, head.spelling) for key, _, head in found if head.sort == Sort.PLACE)
+        return self._by_row([Step(-1, key, "entity", 1.0, f"entity: the place {name}") for key, name in places])
 
     def _temporal(self, rows: Sequence[int]) -> Iterator[Step]:
         for column, strength, label in (("next", 1.0, "said next"), ("previous", 0.8, "said before")):
@@ -160,7 +176,7 @@ class _Edges:
         totals: defaultdict[int, int] = defaultdict(int)
         for name in members:
             totals[name.entity] += name.mentions
-        is_wanted = self.question.intent == "entity"
+        is_wanted = self.intent == "entity"
         wanted = [
             name
             for name in members
@@ -177,4 +193,4 @@ class _Edges:
         """The same steps between rows, where they were between keys."""
         rows = self.view.rows([key for step in steps for key in step[:2]])
         row_of = dict(zip(self.view["key"][rows].tolist(), rows.tolist(), strict=True)) | {-1: -1}
-        return [Step(row_of[source], row_of[target], *rest) for source, target, *rest in steps if target in row_of]
+        return [Step(row_of[step.source], row_of[step.target], *step[2:]) for step in steps if step.target in row_of]

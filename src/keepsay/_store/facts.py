@@ -16,6 +16,7 @@ MAX_FACTS = 300
 class Fact(NamedTuple):
     """`passage` is the key of the passage that states it."""
 
+    trust: int
     said_at: int
     arrival: int
     passage: int

@@ -10,7 +10,6 @@ from sqlalchemy import (
     ColumnElement,
     Executable,
     Integer,
-    Row,
     Select,
     SmallInteger,
     Table,
@@ -122,7 +121,7 @@ _POSTGRES_LATEST = text(
 )
 
 
-def rows_for(tx: Tx, statement: Executable, keys: Iterable[object]) -> list[Row[Any]]:
+def rows_for(tx: Tx, statement: Executable, keys: Iterable[object]) -> list[Any]:
     """Runs a statement that has KEYS in it."""
     bound = ({"user": tx.user_id, "keys": chunk} for chunk in chunks(keys))
     return [row for parameters in bound for row in tx.connection.execute(statement, parameters).all()]
@@ -188,7 +187,7 @@ def events_in_order(
 
 
 def in_order(
-    tx: Tx, places: Select[Any], after: tuple[int, int], before: tuple[int, int], limit: int, *, newest_first: bool
+    tx: Tx, places: Select[Any, Any], after: tuple[int, int], before: tuple[int, int], limit: int, *, newest_first: bool
 ) -> list[tuple[int, int]]:
     """Pages a query for times and keys."""
     at, key = places.selected_columns

@@ -20,7 +20,8 @@ _OPENS_SENTENCE = re.compile(r"(?:\A|[^\w\s,&\"“'‘(]|\n)[\s\"“'‘(]*\Z")
 _NEVER_NAMES = STOP_WORDS | frozenset(
     """monday tuesday wednesday thursday friday saturday sunday mondays tuesdays wednesdays thursdays fridays saturdays
     sundays january february march april may june july august september october november december today tomorrow
-    yesterday mon tue tues wed thu thurs fri ok okay lol omg btw pm im ive de da di del van von der la bin al & not no yes""".split()  # noqa: SIM905
+    yesterday mon tue tues wed thu thurs fri
+    ok okay lol omg btw pm im ive de da di del van von der la bin al & not no yes""".split()  # noqa: SIM905
 )
 # Words that stand before a name at the start of a sentence, where their own capital means nothing.
 _OPENERS = _NEVER_NAMES | frozenset(

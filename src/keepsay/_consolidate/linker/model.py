@@ -69,7 +69,8 @@ def prepare(space: Space, sheet: Sheet) -> Callable[[Tx], None]:
     reply = space.llm.typed(INSTRUCTIONS, _prompt(sheet, earlier), Linking)
     checker = _Checker(sheet, {**sheet.events, **{number: entry for number, (entry, _) in earlier.items()}})
     dropped: Counter[str] = Counter()
-    for proposal in (*reply.names, *reply.causes):
+    proposals: list[ProposedName | ProposedCause] = [*reply.names, *reply.causes]
+    for proposal in proposals:
         try:
             checker.accept(proposal)
         except DroppedError as error:
@@ -79,7 +80,7 @@ def prepare(space: Space, sheet: Sheet) -> Callable[[Tx], None]:
         batch = Batch(entries=list(sheet.events.values()), profile=sheet.batch.profile)
         graph.keep_proposed(tx, checker.kept)
         save(tx, batch, kept_links(tx, batch))
-        count_proposals(tx, space.now(), len(reply.names) + len(reply.causes) - dropped.total(), dropped)
+        count_proposals(tx, space.now(), len(proposals) - dropped.total(), dropped)
 
     return apply
 

@@ -45,7 +45,8 @@ _PERSON_AFTER = re.compile(
 _TITLE = re.compile(r"(?:Mrs?|Ms|Dr|Prof)\b")
 _PLACE_BEFORE = re.compile(
     r"\b(?:(?:live[sd]?|living|born|based|located|stay(?:ed|ing)?|holiday|vacation|grew up) in"
-    r"|(?:mov(?:e[sd]?|ing)|trip|flew|fly|flight|travel\w{0,4}) to|(?:city|town|country) of) \Z"
+    r"|(?:mov(?:e[sd]?|ing)|trip|flew|fly|flight|travel\w{0,4}) to|(?:city|town|country) of"
+    r"|visit(?:ed|ing)?|(?:been|went|headed) to|back from|(?:was|were|am|[’']m|[’']re|arrived|landed) in)(?: the)? \Z"
 )
 _PROJECT_BEFORE = re.compile(r"\b(?:project|codenamed?|repo|repository),? (?:called |named )?\Z")
 _PROJECT_AFTER = re.compile(r" (?:project|repo|repository|codebase)\b")
@@ -116,7 +117,8 @@ class _Reading:
         people = [each.named for each in namings if each.certain and each.named.sort == Sort.PERSON]
         same = [*self.same, *self._first_names([*people, *filter(None, [self.speaker])])]
         aliasings = [Aliasing(self.entry.key, *pair) for pair in same if pair[0].words not in (pair[1].words, OWNER)]
-        return Links(namings, aliasings)
+        # A pack is someone else's word, and does not say who is who in this memory.
+        return Links(namings, [] if self.entry.from_pack else aliasings)
 
     def _first_names(self, people: Sequence[Named]) -> Iterator[tuple[Named, Named]]:
         for person in people:

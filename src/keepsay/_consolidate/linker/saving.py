@@ -54,7 +54,7 @@ def _save_names(tx: Tx, batch: Batch, links: Links, places: _Places) -> None:
     ]
     namings = sorted([*spoken, *links.namings], key=lambda each: (each.event_key, not each.certain))
     aliasings = [each for each in links.aliasings if places.of_event[each.event_key]]
-    all_words = {each.named.words for each in [*namings, *aliasings]} | {each.alias.words for each in aliasings}
+    all_words = {each.named.words for each in namings} | {name.words for each in aliasings for name in each[1:]}
     held = {name.words: name for name in entities.find(tx, "id", map(name_id, all_words))}
     placed = list(_placed(namings, places, set(held)))
     wanted = [naming.named for naming, _ in placed] + [each.alias._replace(sort=Sort.THING) for each in aliasings]
