@@ -6,6 +6,7 @@ from typing import Any
 
 from keepsay._consolidate import accepted, derive, linker
 from keepsay._consolidate.claims import Batch
+from keepsay._consolidate.librarian.retract import retract as retract_topics
 from keepsay._consolidate.written import WRITTEN, is_wordless
 from keepsay._entries import Entry
 from keepsay._indexing import index_entries
@@ -47,6 +48,7 @@ def retract(space: Space, tx: Tx, event_keys: Sequence[int]) -> None:
     if event_keys:
         borrowers = accepted.release(tx, event_keys)
         keys = [*event_keys, *(entry.key for entry in borrowers)]
+        retract_topics(tx, keys)
         derive.retract(tx, keys)
         linker.retract(tx, keys)
         passages.remove_of_events(tx, keys)
@@ -56,7 +58,7 @@ def retract(space: Space, tx: Tx, event_keys: Sequence[int]) -> None:
 
 
 def clear(tx: Tx) -> None:
-    """Removes all of the user's derived memory."""
+    """Removes the user's derived memory. Topics keep their arrangement, in which rebuilt records find their places."""
     derive.clear(tx)
     linker.clear(tx)
     passages.clear(tx)

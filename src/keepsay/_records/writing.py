@@ -61,7 +61,7 @@ def correct(space: Space, id: str, text: str) -> Record:
         if isinstance(found, Entry):
             entry = _correcting_event(space, tx, found, new.entry)
         else:
-            entry = _correcting_record(tx, found, new.entry)
+            entry = correcting_record(tx, found, new.entry)
         record = _record_of(space, tx, admit(space, tx, [replace(new, entry=entry)])[0].entry)
     space.runtime.wake(space.user)
     return record
@@ -108,7 +108,7 @@ def _amended(entry: Entry, payload: dict[str, Any], not_before: datetime, **chan
     return replace(entry, payload={**entry.payload, **payload}, at=max(entry.at, not_before), **changes)
 
 
-def _correcting_record(tx: Tx, row: Statement, new: Entry) -> Entry:
+def correcting_record(tx: Tx, row: Statement, new: Entry) -> Entry:
     row = _as_last_corrected(tx, row)
     if row.is_outdated():
         raise ConflictError(
@@ -128,7 +128,7 @@ def _correcting_event(space: Space, tx: Tx, event: Entry, new: Entry) -> Entry:
         raise ConflictError("A newer version has replaced that event. Correct the current one; see its history.")
     earlier = edits.corrections(tx, [event.id]).get(event.id)
     if earlier and (tip := records.by(tx, "id", [earlier.successor])):
-        return _correcting_record(tx, tip[0], new)
+        return correcting_record(tx, tip[0], new)
     derive_now(space, tx, [event])
     speaker = event.speaker if event.role == "user" else None
     new = _amended(new, {}, event.at, target=event.id, scope=event.scope, session=event.session, speaker=speaker)

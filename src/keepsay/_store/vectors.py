@@ -71,18 +71,21 @@ def lacking_for_events(tx: Tx, event_keys: Iterable[int]) -> list[Passage]:
 
 def between(tx: Tx, after: int, through: int) -> Iterator[tuple[list[int], Vectors]]:
     """The vectors stored in a range of keys, with their passages' keys, in batches."""
-    sqlite = is_sqlite(tx.connection)
-    packed = vectors.c.vector if sqlite else func.halfvec_send(vectors.c.vector, type_=LargeBinary)
     while rows := tx.connection.execute(
-        select(vectors.c.key, vectors.c.passage_key, packed)
+        select(vectors.c.key, vectors.c.passage_key, _packed(tx))
         .where(vectors.c.user_id == tx.user_id, vectors.c.key > after, vectors.c.key <= through)
         .order_by(vectors.c.key)
         .limit(20_000)
     ).all():
         keys, passage_keys, blobs = zip(*rows, strict=True)
-        matrix = np.frombuffer(b"".join(blobs), np.int8 if sqlite else ">f2").reshape(len(rows), -1)
-        yield list(passage_keys), matrix if sqlite else matrix[:, _HALFVEC_HEADER:].astype(np.int8)
+        yield list(passage_keys), _unpacked(tx, blobs)
         after = keys[-1]
+
+
+def of_passages(tx: Tx, passage_keys: Iterable[int]) -> dict[int, Vectors]:
+    stored = select(vectors.c.passage_key, _packed(tx))
+    found = (tx.connection.execute(stored.where(vectors.c.passage_key.in_(chunk))) for chunk in chunks(passage_keys))
+    return {key: _unpacked(tx, [blob])[0] for rows in found for key, blob in rows}
 
 
 def nearest(tx: Tx, query: Vectors, through: int, limit: int) -> list[tuple[int, float]]:
@@ -110,3 +113,13 @@ def _lacking(tx: Tx, condition: ColumnElement[bool]) -> list[Passage]:
         .where(passages.c.user_id == tx.user_id, condition, vectors.c.key.is_(None))
     )
     return sorted(Passage(*row) for row in tx.connection.execute(found))
+
+
+def _packed(tx: Tx) -> ColumnElement[bytes]:
+    return vectors.c.vector if is_sqlite(tx.connection) else func.halfvec_send(vectors.c.vector, type_=LargeBinary)
+
+
+def _unpacked(tx: Tx, blobs: Sequence[bytes]) -> Vectors:
+    if is_sqlite(tx.connection):
+        return np.frombuffer(b"".join(blobs), np.int8).reshape(len(blobs), -1)
+    return np.frombuffer(b"".join(blobs), ">f2").reshape(len(blobs), -1)[:, _HALFVEC_HEADER:].astype(np.int8)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from keepsay._consolidate import derive, linker
+from keepsay._consolidate.librarian import flush
 from keepsay._embed import embed_passages
 from keepsay._entries import Entry
 from keepsay._log.expiry import expire
@@ -57,4 +58,4 @@ STAGES = (
 )
 
 # Each is called as upkeep(space, thorough), often, and returns at once when nothing is due.
-UPKEEP: tuple[Callable[[Space, bool], object], ...] = (expire,)
+UPKEEP: tuple[Callable[[Space, bool], object], ...] = (expire, flush.upkeep)

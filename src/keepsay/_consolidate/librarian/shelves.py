@@ -1,0 +1,133 @@
+"""The few moves by which a library changes. Each leaves every record in exactly one section."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import count
+from typing import NamedTuple
+
+from keepsay._consolidate.librarian.areas import OTHER, general_names
+from keepsay._entries import derived_id
+from keepsay._store import topics
+from keepsay._store.records import Statement
+from keepsay._store.topics import Filed, Filing, Shelf
+from keepsay._store.users import Tx
+from keepsay._text.words import fold, terms
+
+MAX_TITLE_CHARACTERS = 80
+# Sections of a topic that has a single theme.
+BY_KIND = {"episodic": "Timeline", "procedural": "How-to", "resource": "Sources"}
+OVERVIEW = "Overview"
+PLAIN_HEADINGS = (OVERVIEW, *BY_KIND.values())
+
+
+class Place(NamedTuple):
+    """Where a record should go. With no heading, it goes under the one for its kind."""
+
+    title: str
+    heading: str = ""
+    from_pack: bool = False
+
+
+def one_line(text: str) -> str:
+    return " ".join("".join(each if each.isprintable() else " " for each in text).split())
+
+
+def titled(tx: Tx, title: str) -> Shelf | None:
+    """The topic that has this title now."""
+    shelf = topics.named(tx, [title]).get(title)
+    return shelf if shelf and fold(shelf.title) == fold(title) else None
+
+
+def open_topic(tx: Tx, place: Place, founder: str, parent: int | None = None) -> Shelf:
+    """The topic with this title, made if there is none. Its id comes from a record's, and so betrays no word."""
+    shelf = titled(tx, place.title)
+    if shelf and shelf.from_pack == place.from_pack:
+        return shelf
+    ids = (derived_id("topic", founder, attempt) for attempt in count())
+    id = next(id for id in ids if not topics.named(tx, [id]))
+    shelf = Shelf(tx.new_keys(1)[0], id, free_title(tx, place.title), parent=parent, from_pack=place.from_pack)
+    topics.add(tx, shelf)
+    return shelf
+
+
+def free_title(tx: Tx, title: str) -> str:
+    numbered = (f"{title} ({number})" if number > 1 else title for number in count(1))
+    return next(each for each in numbered if not titled(tx, each))
+
+
+def put(tx: Tx, shelf: Shelf, placed: Sequence[tuple[Statement, str]]) -> None:
+    """Files records under headings of a topic, wherever they were before."""
+    before = {each.record_id: each for each in topics.filings_by(tx, "record_id", (row.id for row, _ in placed))}
+    new = []
+    for key, (row, heading) in zip(tx.new_keys(len(placed)), placed, strict=True):
+        own = heading if heading and fold(heading) != fold(shelf.title) else BY_KIND.get(row.kind, OVERVIEW)
+        flushed = before[row.id].flushed if row.id in before else 0
+        new.append(Filing(row.id, row.event_key, shelf.key, own, key, flushed))
+    topics.file(tx, new)
+    _link_headings(tx, shelf, new)
+    topics.change(tx, [shelf.key, *(each.topic_key for each in before.values())], summary="", untidy=True)
+
+
+def merge(tx: Tx, shelf: Shelf, into: Shelf) -> None:
+    """The topic becomes a section of the other, to which its links then lead."""
+    held = topics.filings_by(tx, "topic_key", [shelf.key])
+    moved = (
+        each._replace(topic_key=into.key, filed=key) for each, key in zip(held, tx.new_keys(len(held)), strict=True)
+    )
+    topics.file(tx, [each._replace(heading=shelf.title) if each.heading in PLAIN_HEADINGS else each for each in moved])
+    topics.remove(tx, shelf.key, heir=into.key)
+    topics.change(tx, [into.key], summary="", untidy=True)
+
+
+def rename(tx: Tx, shelf: Shelf, title: str) -> Shelf:
+    topics.change(tx, [shelf.key], title=title, named=tx.new_keys(1)[0])
+    topics.link(tx, shelf.key, [title], take=True)
+    return shelf._replace(title=title)
+
+
+def words_of(rows: Iterable[Statement]) -> set[str]:
+    return {word for row in rows for word in terms(f"{row.text} {row.fields.get('name') or ''}")}
+
+
+def words_in_names(tx: Tx, shelf: Shelf) -> set[str]:
+    headings = {each.heading for each in topics.filings_by(tx, "topic_key", [shelf.key])}
+    return set(terms(" ".join([shelf.title, *headings])))
+
+
+def is_general(name: str) -> bool:
+    return name in general_names() or name in PLAIN_HEADINGS
+
+
+def sections(held: Iterable[Filed]) -> dict[str, list[Statement]]:
+    found = defaultdict(list)
+    for filing, row in held:
+        found[filing.heading].append(row)
+    return found
+
+
+def drop_words(tx: Tx, shelf: Shelf, kept: Sequence[Filed], lost: set[str]) -> None:
+    """Replaces a title or a heading that has a word which came only from what has left the topic."""
+    from keepsay._consolidate.librarian.phrases import capitalised, key_phrases
+
+    held = topics.filings_by(tx, "topic_key", [shelf.key])
+    names = {name for name in (shelf.title, *(each.heading for each in held)) if not is_general(name)}
+    gone = lost - words_of(each.row for each in kept) if names else set()
+    stale = {name for name in names if not gone.isdisjoint(terms(name))}
+    (key,) = tx.new_keys(1)
+    topics.file(tx, [each._replace(heading=OVERVIEW, filed=key) for each in held if each.heading in stale])
+    if shelf.title in stale:
+        phrases = key_phrases([each.row for each in kept])
+        rename(tx, shelf, free_title(tx, capitalised(phrases[0].words) if phrases else OTHER))
+
+
+def relink(tx: Tx, key: int) -> None:
+    """Leaves only ids, the title and the headings leading to a topic."""
+    shelf = topics.by_keys(tx, [key])[key]
+    topics.unlink_words(tx, key)
+    topics.link(tx, key, [shelf.title], take=True)
+    _link_headings(tx, shelf, topics.filings_by(tx, "topic_key", [key]))
+
+
+def _link_headings(tx: Tx, shelf: Shelf, held: Iterable[Filing]) -> None:
+    if not shelf.from_pack:
+        topics.link(tx, shelf.key, {each.heading for each in held}.difference(PLAIN_HEADINGS))

@@ -1,0 +1,1 @@
+"""Topic documents as users meet them: listed, read, searched, edited and exported."""

@@ -1,0 +1,71 @@
+"""Finds a topic, and lays its records out as a document."""
+
+from collections import Counter
+from dataclasses import replace
+
+from keepsay import _checks as checks
+from keepsay._consolidate.librarian.shelves import PLAIN_HEADINGS, sections
+from keepsay._errors import NotFoundError
+from keepsay._lookup import zone_of
+from keepsay._space import Space
+from keepsay._store import record_views, topics
+from keepsay._store.tables import microseconds
+from keepsay._store.topics import Filed, Shelf
+from keepsay._store.users import Tx
+from keepsay._topics import markdown
+from keepsay._topics.types import TopicDocument, TopicLink, TopicSection
+
+SHORTEST_PREFIX = 4
+MAX_RELATED = 8
+
+
+def find(tx: Tx, topic: str) -> Shelf:
+    name = checks.label("topic", topic).strip()
+    if shelf := topics.named(tx, [name]).get(name):
+        return shelf
+    could_be_id = len(name) >= SHORTEST_PREFIX and name.isascii() and name.isalpha() and name.islower()
+    if could_be_id and len(found := topics.by_prefix(tx, name)) == 1:
+        return found[0]
+    raise NotFoundError(f"No topic has the title or id {name!r}. `keepsay topics list` shows them.")
+
+
+def live(space: Space, tx: Tx, shelf: Shelf) -> list[Filed]:
+    now = microseconds(space.now())
+    return [each for each in topics.contents(tx, shelf.key) if not each.row.has_expired(now)]
+
+
+def document(space: Space, tx: Tx, shelf: Shelf) -> TopicDocument:
+    held = live(space, tx, shelf)
+    rows = [each.row for each in held]
+    records = {record.id: record for record in record_views.as_records(tx, rows, zone_of(space, tx))}
+    current = sections(each for each in held if not each.row.is_outdated())
+    sources = record_views.members(tx, rows)
+    newest = max([shelf.key, shelf.named, *(each.filing.filed for each in held), *(row.key for row in sources)])
+    laid_out = TopicDocument(
+        id=shelf.id,
+        title=shelf.title,
+        summary=shelf.summary,
+        version=newest - tx.base_key,
+        text="",
+        sections=[
+            TopicSection(heading=heading, records=[records[row.id] for row in current[heading]])
+            for heading in sorted(current, key=_place_of)
+        ],
+        history=[record for record in records.values() if record.superseded],
+        related=_related(tx, shelf, {row.event_key for row in rows}),
+    )
+    return replace(laid_out, text=markdown.render(laid_out, lambda link: markdown.escaped(link.title)))
+
+
+def _place_of(heading: str) -> tuple[int, str]:
+    return PLAIN_HEADINGS.index(heading) if heading in PLAIN_HEADINGS else len(PLAIN_HEADINGS), heading.casefold()
+
+
+def _related(tx: Tx, shelf: Shelf, event_keys: set[int]) -> list[TopicLink]:
+    """The topics that it was split from or into, then those whose facts were said in the same breath."""
+    shared = Counter(each.topic_key for each in topics.filings_by(tx, "event_key", event_keys))
+    family = [shelf.parent, *(child.key for child in topics.children(tx, shelf.key, MAX_RELATED))]
+    ordered = dict.fromkeys([*family, *sorted(shared, key=lambda key: (-shared[key], key))])
+    keys = [key for key in ordered if key and key != shelf.key][:MAX_RELATED]
+    found = topics.by_keys(tx, keys)
+    return [TopicLink(id=found[key].id, title=found[key].title) for key in keys if key in found]

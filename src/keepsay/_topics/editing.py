@@ -1,0 +1,123 @@
+"""Turns an edited copy of a topic into entries of the log, all in one transaction."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from keepsay._consolidate.librarian import shelves
+from keepsay._consolidate.librarian.shelves import MAX_TITLE_CHARACTERS, one_line
+from keepsay._consolidate.statements import written_id
+from keepsay._entries import Draft
+from keepsay._errors import ConflictError, InputError
+from keepsay._log.append import Arrival, admit, prepare
+from keepsay._records.writing import amended, anchors, correcting_record, wordless
+from keepsay._space import Space
+from keepsay._store import record_views, records
+from keepsay._store.records import Statement
+from keepsay._store.tables import moment
+from keepsay._store.topics import Filed, Shelf
+from keepsay._store.users import Tx
+from keepsay._text.secrets import mask_secrets
+from keepsay._topics import markdown
+from keepsay._topics.documents import find, live
+from keepsay._topics.markdown import Copy, Line
+
+MAX_LINES = 1_000
+
+
+def edit(space: Space, topic: str, text: str) -> str:
+    """Gives the topic's id."""
+    copy = markdown.parse(text)
+    if len(copy.lines) > MAX_LINES:
+        raise InputError(f"An edited topic may have {MAX_LINES:,} facts at most. Import longer text as a document.")
+    with space.read() as tx:
+        known = _known(tx, copy)
+        there = {markdown.shown(row.text) for row in _current(live(space, tx, find(tx, topic)))}
+    lines = _distinct(copy.lines, known)
+    written = [line for line in lines if _is_reworded(line, known) or not (line.record_id or line.text in there)]
+    drafts = [Draft(type="correction" if line.record_id else "write", text=line.text) for line in written]
+    removal, *arrivals = prepare(space, [wordless("Taken out of a topic."), *drafts])
+    with space.write() as tx:
+        shelf, known = _editable(tx, topic, copy), _known(tx, copy)
+        seen = _unchanged_since(tx, live(space, tx, shelf), copy.version)
+        entries = [_entry(tx, line, new, known) for line, new in zip(written, arrivals, strict=True)]
+        named = {known[line.record_id].record_id for line in lines if line.record_id in known}
+        retyped = {line.text for line in lines if not line.record_id}
+        if dropped := [
+            row for row in _current(seen) if row.id not in named and markdown.shown(row.text) not in retyped
+        ]:
+            last_said = moment(record_views.members(tx, dropped)[-1].said_at)
+            admit(space, tx, [amended(removal, {"corrects": anchors(tx, dropped)}, not_before=last_said)])
+        admit(space, tx, entries)
+        made = {written_id(new.entry): line.heading for line, new in zip(written, entries, strict=True)}
+        _arrange(tx, shelf, copy, seen, made)
+    space.runtime.wake(space.user)
+    return shelf.id
+
+
+def _editable(tx: Tx, topic: str, copy: Copy) -> Shelf:
+    shelf = find(tx, topic)
+    if find(tx, copy.id).key != shelf.key:
+        raise InputError("That text is a copy of another topic. Read this one, and edit its text.")
+    if shelf.from_pack:
+        raise InputError("A pack's topic cannot be edited. Correct one of its records, or remove the pack.")
+    return shelf
+
+
+def _known(tx: Tx, copy: Copy) -> dict[str, Statement]:
+    return {row.id: row for row in records.by(tx, "id", (line.record_id for line in copy.lines if line.record_id))}
+
+
+def _current(held: Sequence[Filed]) -> list[Statement]:
+    return [each.row for each in held if not each.row.is_outdated()]
+
+
+def _is_reworded(line: Line, known: Mapping[str, Statement]) -> bool:
+    """The line of a record that has since been forgotten is passed over, so that it does not come back."""
+    row = known.get(line.record_id or "")
+    return row is not None and line.text.split() != markdown.shown(row.text).split()
+
+
+def _distinct(lines: Sequence[Line], known: Mapping[str, Statement]) -> list[Line]:
+    """A line that was copied with its id and then reworded is a new fact."""
+    found: dict[str, Line] = {}
+    for line in sorted(lines, key=lambda line: _is_reworded(line, known)):
+        is_copied = line.record_id in found and _is_reworded(line, known)
+        own = line._replace(record_id=None) if is_copied else line
+        found.setdefault(own.record_id or own.text, own)
+    return list(found.values())
+
+
+def _unchanged_since(tx: Tx, held: Sequence[Filed], version: int) -> list[Filed]:
+    """What a copy of this version showed, and nobody has said again."""
+    last = tx.base_key + version
+    newer = {row.record_id for row in record_views.members(tx, [each.row for each in held]) if row.key > last}
+    return [each for each in held if each.filing.filed <= last and each.row.id not in newer]
+
+
+def _entry(tx: Tx, line: Line, new: Arrival, known: Mapping[str, Statement]) -> Arrival:
+    if line.record_id is None:
+        return new
+    heads = record_views.heads(tx, [known[line.record_id]] if line.record_id in known else [])
+    if not heads or heads[0].is_outdated():
+        raise ConflictError(
+            f"The fact that you changed to {mask_secrets(line.text)[:80]!r} is no longer current, so nothing was saved."
+            " Read the topic again, and edit that copy."
+        )
+    return replace(new, entry=correcting_record(tx, heads[0], new.entry))
+
+
+def _arrange(tx: Tx, shelf: Shelf, copy: Copy, seen: Sequence[Filed], made: Mapping[str, str]) -> None:
+    """The copy's title and headings. They are arrangement, not memory, so they are not in the log."""
+    # An older copy may still have a title that the topic has lost, with a word that has been forgotten.
+    title = _name(copy.title) if copy.id == shelf.id and tx.base_key + copy.version >= shelf.named else ""
+    if title and title != shelf.title and shelves.titled(tx, title) not in (None, shelf):
+        raise ConflictError(f"Another topic is called {title!r}, so nothing was saved. Choose another title.")
+    if title and title != shelf.title:
+        shelf = shelves.rename(tx, shelf, title)
+    headings = {line.record_id: _name(line.heading) for line in copy.lines if line.heading}
+    moved = [(row, headings[row.id]) for filing, row in seen if headings.get(row.id, filing.heading) != filing.heading]
+    shelves.put(tx, shelf, [*moved, *((row, _name(made[row.id])) for row in records.by(tx, "id", made))])
+
+
+def _name(text: str) -> str:
+    return mask_secrets(one_line(text))[:MAX_TITLE_CHARACTERS].strip()

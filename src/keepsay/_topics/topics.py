@@ -1,0 +1,89 @@
+"""The public face of topic documents."""
+
+import builtins
+import os
+from pathlib import Path
+
+from keepsay import _checks as checks
+from keepsay._consolidate.librarian import flush
+from keepsay._errors import InputError
+from keepsay._lookup import zone_of
+from keepsay._space import Space
+from keepsay._store import topics
+from keepsay._store.tables import moment
+from keepsay._store.topics import Shelf
+from keepsay._store.users import Tx
+from keepsay._text.patterns import compile_pattern
+from keepsay._topics import documents, editing
+from keepsay._topics import folder as files
+from keepsay._topics.types import Topic, TopicDocument, TopicMatch
+
+
+class Topics:
+    """Memory as a wiki. A topic is named by its title or its id, also one that it had before a merge."""
+
+    def __init__(self, space: Space) -> None:
+        self._space = space
+
+    def list(self) -> builtins.list[Topic]:
+        """Every topic, by title."""
+        flush.catch_up(self._space)
+        with self._space.read() as tx:
+            return [topic for _, topic in self._listed(tx)]
+
+    def read(self, topic: str) -> TopicDocument:
+        """One topic, as Markdown and as sections of records."""
+        flush.catch_up(self._space)
+        with self._space.read() as tx:
+            return documents.document(self._space, tx, documents.find(tx, topic))
+
+    def grep(self, pattern: str, limit: int = 100) -> builtins.list[TopicMatch]:
+        """The facts that an RE2 pattern matches, in any case."""
+        compiled, most = compile_pattern(checks.label("pattern", pattern)), checks.count("limit", limit)
+        flush.catch_up(self._space)
+        found: builtins.list[TopicMatch] = []
+        with self._space.read() as tx:
+            for shelf, _ in self._listed(tx):
+                found += (
+                    TopicMatch(
+                        topic_id=shelf.id,
+                        title=shelf.title,
+                        heading=filing.heading,
+                        record_id=row.id,
+                        text=row.text,
+                        superseded=row.is_outdated(),
+                    )
+                    for filing, row in documents.live(self._space, tx, shelf)
+                    if compiled.search(row.text)
+                )
+                if len(found) >= most:
+                    break
+        return found[:most]
+
+    def edit(self, topic: str, markdown: str) -> TopicDocument:
+        """Saves an edited `text`. A changed line corrects its fact, a new one is remembered, a missing one is retired.
+
+        Facts that came after the copy was read are left alone. A change to one that has since been replaced raises
+        ConflictError, and nothing is saved.
+        """
+        return self.read(editing.edit(self._space, topic, checks.event_text(markdown, "markdown")))
+
+    def export(self, folder: str | os.PathLike[str]) -> builtins.list[Path]:
+        """Writes an index and a file for each topic, in place of an earlier export. Other files are left alone."""
+        if not isinstance(folder, str | os.PathLike) or "\0" in str(folder) or not str(folder):
+            raise InputError(f"The folder must be a path, not {folder!r}.")
+        flush.catch_up(self._space)
+        with self._space.read() as tx:
+            listed = self._listed(tx)
+            whole = [documents.document(self._space, tx, shelf) for shelf, _ in listed]
+        return files.export(Path(folder).expanduser(), [topic for _, topic in listed], whole)
+
+    def _listed(self, tx: Tx) -> builtins.list[tuple[Shelf, Topic]]:
+        zone, listed = zone_of(self._space, tx), []
+        for shelf, facts, outdated, said_at in sorted(topics.counted(tx), key=lambda each: each[0].title.casefold()):
+            at = moment(said_at).astimezone(zone)
+            topic = Topic(
+                id=shelf.id, title=shelf.title, summary=shelf.summary, facts=facts, outdated=outdated, updated_at=at
+            )
+            listed.append((shelf, topic))
+        return listed
