@@ -34,10 +34,14 @@ if _typing.TYPE_CHECKING:
     from keepsay._status import Failure, Status
     from keepsay._tasks.task import Task
     from keepsay._tasks.types import Boundary, Revision, Step, TaskInfo, TaskNode, TaskState, Verdict
+    from keepsay._topics.topics import Topics
+    from keepsay._topics.types import Topic, TopicDocument, TopicLink, TopicMatch, TopicSection
     from keepsay._vault.items import VaultAccess, VaultItem
 
 # These need the database and numpy, so they load when first used: importing keepsay stays instant.
 _LAZY = {
+    "_topics.types": ("Topic", "TopicDocument", "TopicLink", "TopicMatch", "TopicSection"),
+    "_topics.topics": ("Topics",),
     "_async": ("AsyncChatReply", "AsyncMemory", "AsyncTask"),
     "_records.types": ("Forgetting",),
     "_records.core": ("Core",),
@@ -103,6 +107,12 @@ __all__ = [
     "TaskNode",
     "TaskState",
     "Tool",
+    "Topic",
+    "TopicDocument",
+    "TopicLink",
+    "TopicMatch",
+    "TopicSection",
+    "Topics",
     "Usage",
     "Vault",
     "VaultAccess",

@@ -37,6 +37,7 @@ from keepsay._worker import run
 if TYPE_CHECKING:
     from keepsay._exchange.packs.packs import Packs
     from keepsay._exchange.sync import SyncReport
+    from keepsay._topics.topics import Topics
 
 
 class Memory:
@@ -84,6 +85,13 @@ class Memory:
         return Core(self._space)
 
     @property
+    def topics(self) -> Topics:
+        """Memory as a wiki: documents to list, read, search, edit and export."""
+        from keepsay._topics.topics import Topics
+
+        return Topics(self._space)
+
+    @property
     def graph(self) -> Graph:
         """Entities, timelines, and the links between events."""
         return Graph(self._space)
@@ -129,7 +137,9 @@ class Memory:
         self, messages: Iterable[Mapping[str, Any]], *, session: str | None = None, scope: str | None = None
     ) -> list[Event]:
         """Stores all of the messages or none. Each has the keys of `add`, or is a chat message with `content`."""
-        return calls.add_many(self._space, messages, {"session": session, "scope": scope})
+        from keepsay._sources.screen.images import read_parts
+
+        return calls.add_many(self._space, messages, {"session": session, "scope": scope}, read_parts)
 
     def remember(
         self,
@@ -208,11 +218,12 @@ class Memory:
 
         return ask(self._space, question, now=now, max_tokens=max_tokens, rounds=rounds)
 
-    def chat(self, message: str, *, session: str | None = None) -> ChatReply:
+    def chat(self, message: str | Sequence[Mapping[str, Any]], *, session: str | None = None) -> ChatReply:
         """One turn with an assistant that recalls and remembers. Pass the reply's `session` to carry on."""
         from keepsay._reader.chat import chat
+        from keepsay._sources.screen.images import read_parts
 
-        return chat(self._space, message, session=session)
+        return chat(self._space, message, read_parts, session=session)
 
     def tools(self) -> list[Tool]:
         """The read tools that `ask` uses, for your own agent."""

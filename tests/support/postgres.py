@@ -11,7 +11,6 @@ from pathlib import Path
 import psycopg
 
 ROOT = Path(__file__).parents[2]
-PROGRAMS = ROOT / ".tools/postgres/bin"
 
 
 class NotInstalledError(Exception):
@@ -29,6 +28,7 @@ class Postgres:
         installing = subprocess.run([ROOT / "scripts/install-postgres"], capture_output=True, text=True)
         if installing.returncode:
             raise NotInstalledError(installing.stderr.strip()[-300:])
+        self.programs = Path(installing.stdout.strip())
         self.port = free_port()
         self._durable = durable
         self._folder = Path(tempfile.mkdtemp(prefix="keepsay-postgres-"))
@@ -67,7 +67,7 @@ class Postgres:
         return f"postgresql://keepsay@127.0.0.1:{self.port}/{database}"
 
     def _run(self, program, *arguments):
-        command = [PROGRAMS / program, "-D", self._folder / "data", *arguments]
+        command = [self.programs / program, "-D", self._folder / "data", *arguments]
         done = subprocess.run(command, user=self._account, cwd=self._folder, capture_output=True, text=True)
         if done.returncode:
             raise RuntimeError(f"{program} failed: {done.stderr}")

@@ -86,6 +86,8 @@ def _blank(space: Space, tx: Tx, tombstones: Sequence[Entry]) -> None:
         if entry := after.get(tombstone.target or ""):
             if item_id := tombstone.payload.get("secret"):
                 entry = vault_intake.without_item(entry, item_id)
+            if entry.type == "frame":  # Its thumbnail would still show the words.
+                entry = replace(entry, payload={})
             after[entry.id] = replace(entry, text=blanked(entry.text, tombstone.payload["spans"]))
     if changed := [entry for entry in after.values() if entry != held[entry.id]]:
         derived.retract(space, tx, [entry.key for entry in changed])
