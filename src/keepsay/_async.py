@@ -12,6 +12,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
 
 from keepsay._memory import Memory
 from keepsay._reader.results import ChatReply
+from keepsay._settings import Settings
 from keepsay._tasks.task import Task
 from keepsay._types import Hit
 
@@ -111,6 +112,7 @@ class AsyncMemory:
         embedder: str | os.PathLike[str] | None = None,
         background: bool = True,
     ) -> None:
+        self._user: str = Settings(user=user).user
         self._open_by(lambda: Memory(store, user, llm, embedder=embedder, background=background))
 
     def _open_by(self, opener: Callable[[], Memory]) -> None:
@@ -124,9 +126,14 @@ class AsyncMemory:
             self._opened = self._opened or self._opener()
             return self._opened
 
+    @property
+    def user(self) -> str:
+        return self._user
+
     def for_user(self, user: str) -> Self:
         """Another user's memory in the same store. It shares this one's connections and models, and closes with it."""
         other = copy.copy(self)
+        other._user = user
         other._open_by(lambda: self._blocking.for_user(user))
         return other
 

@@ -16,6 +16,8 @@ NUMERIC_DATE = r"(\d{1,4})([./-]) ?(\d{1,2})[./-] ?(\d{1,4})"
 _NUMERIC_DATE = re.compile(NUMERIC_DATE)
 _NUMBER = re.compile(r"\d{1,19}(?:[.,]\d{1,19})?")
 _DAY = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_.]?)(\d\d)\2(\d\d)(?:[-_T ](\d\d)[-_.:]?(\d\d)(?:[-_.:]?\d\d)?)?(?!\d)")
+# "Screenshot 2024-02-29 at 14.30.12". A twelve-hour clock is left alone, and so unread.
+_BEFORE_CLOCK = re.compile(r" at (?=\d\d\.\d\d\.\d\d(?!\s?[AP]M))")
 _SPREADSHEET_DAYS = (20_000, 80_000)
 _FIRST_EPOCH = 100_000_000
 
@@ -27,7 +29,8 @@ def moment(value: object, zone: tzinfo, order: DateOrder = "dmy") -> datetime | 
         return None
     try:
         found = _counted(text) if _NUMBER.fullmatch(text) else _written(text, order)
-        local = found.astimezone(zone) if found.tzinfo else found.replace(tzinfo=zone)
+        # UTC is how programs store times; any other offset tells the day where it was said, so it is kept.
+        local = found if found.utcoffset() else found.astimezone(zone) if found.tzinfo else found.replace(tzinfo=zone)
     except (ValueError, OverflowError, OSError):
         return None
     return local if 1900 < local.year < 2200 else None
@@ -40,6 +43,13 @@ def day_named(name: str, zone: tzinfo) -> datetime | None:
         midnight = f"{year}-{month}-{day}"
         return (moment(f"{midnight}T{hour}:{minute}", zone) if hour else None) or moment(midnight, zone)
     return None
+
+
+def time_named(name: str, zone: tzinfo, otherwise: datetime | None) -> datetime | None:
+    """When a photo or recording was made: by its name, unless `otherwise` tells the hour of the day that it names."""
+    named = day_named(_BEFORE_CLOCK.sub(" ", name), zone)
+    is_vaguer = named and otherwise and named.date() == otherwise.date() and not (named.hour or named.minute)
+    return named if named and not is_vaguer else otherwise
 
 
 def date_order(dates: Iterable[str], options: Options) -> DateOrder:

@@ -159,7 +159,10 @@ RESCHEDULING = words(
 INSTRUCTING = words(
     """add address answer ask avoid be call check cite confirm convert explain format give highlight include keep list
     mention offer prefer provide put recommend refer remind reply respond run send show speak specify start suggest
-    summarize summarise tell use write commit push delete apologize apologise display present break end assume"""
+    summarize summarise tell use write commit push delete apologize apologise display present break end assume
+    annotate book build change comment create deploy document edit follow import indent install label lint log
+    merge name note open order print quote read rebase remove rename return review round save schedule share sign sort
+    spell squash state test translate treat update validate verify warn wrap"""
 )
 REPLYING = words("answer reply respond speak write talk")
 
