@@ -57,6 +57,11 @@ def test_which_names_are_one_entity(file_memory, said, expected):
     assert groups(file_memory) == set(map(frozenset, expected))
 
 
+def test_a_tool_is_not_taken_for_a_person(file_memory):
+    tell(file_memory, "I use Flask and I like how Flask works.", "Kai and I agree.")
+    assert [file_memory.graph.entity(name).type for name in ("Flask", "Kai")] == ["thing", "person"]
+
+
 def test_two_people_with_one_first_name_stay_apart_in_any_order(file_memory):
     for number, said in enumerate(permutations(["I met Sam Reed.", "I met Sam Cole.", "Sam said hello."])):
         memory = file_memory.for_user(f"user-{number}")

@@ -70,6 +70,7 @@ def test_why_leads_from_an_effect_to_its_cause(memory):
     tell(memory, ["My knee hurts", "That's why I swim"])
     why, other = (walked(memory, text, [1]) for text in ("Why do I swim?", "swimming"))
     assert why.path(0) == ("match 1", "causal: its cause")
+    assert "causal: its effect" not in why.path(1)
     assert why.scores["causal"][0] > other.scores["causal"][0] > 0
     assert walked(memory, "Why do I swim?", [1], off=["intent"]).scores["causal"][0] == other.scores["causal"][0]
 
@@ -118,3 +119,12 @@ def test_a_question_for_places_reaches_the_passages_that_name_one(file_memory):
         0,
         2,
     ]
+
+
+@pytest.mark.parametrize(("who", "day"), [("I", 3), ("Bo", 2)])
+def test_a_landmark_is_dated_by_the_one_it_happened_to(file_memory, who, day):
+    for number, speaker in enumerate(["Eva", "Bo", None], 1):
+        event = file_memory.add("I moved house.", speaker=speaker, at=f"2026-01-0{number}T12:00Z")
+    with file_memory._space.read() as tx:
+        question = read_question(f"What happened before {who} moved?", event.at)
+        assert with_landmark(file_memory._space.view(tx), question).windows[0].until.day == day

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,7 +35,7 @@ SHARED_LETTERS = 5
 
 _MINE = re.compile(r"\b(?:my|our|i|we)\b", re.IGNORECASE)
 # What makes one description out of another: "the capital of", "Bo's", "the firm that". A clause adds a verb.
-_NESTING = re.compile(r"(?<=\w )(?:of|by|with|(who|whose|where|that|which))\b|['’]s\b|\bmy\b")
+_NESTING = re.compile(r"(?<=\w )(?:of|by|with|(who|whose|where|that|which))\b|['’]s\b|\b(?:[Mm]y|[Oo]ur)\b")
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,8 @@ class Follower:
     def follow(self, named: Mapping[str, Sequence[Name]]) -> dict[int, tuple[str, ...]]:
         """The rows on the likeliest chains of two facts or more, in order, each with the facts that led to it."""
         asked = frozenset(terms(self.query.text[-MAX_READ_CHARACTERS:]))
+        if len(asked) < 2:
+            return {}
         starts = {*self.phrases.every, *([OWNER] if _MINE.search(self.query.text) else [])}
         known = self._facts_of(starts, named)
         beam = [
@@ -83,6 +85,10 @@ class Follower:
                 break
         return _rows_on(sorted(filter(self._is_asked_for, found), key=_promise))
 
+    @cached_property
+    def _nesting(self) -> int:
+        return sum(2 if clause else 1 for clause in _NESTING.findall(self.query.text[-MAX_READ_CHARACTERS:]))
+
     def _extended(self, chain: Chain, choices: Sequence[tuple[int, Fact]]) -> Iterator[Chain]:
         choices = [choice for choice in choices if choice not in chain.steps]
         used = [_accounted_for(chain.unused, fact) for _, fact in choices]
@@ -97,8 +103,7 @@ class Follower:
     def _is_asked_for(self, chain: Chain) -> bool:
         """Each guess needs the room for it in the question: a step that it does spell out, or a nested description."""
         spelled_out = len(chain.steps) - chain.guesses
-        nested = sum(2 if clause else 1 for clause in _NESTING.findall(self.query.text[-MAX_READ_CHARACTERS:]))
-        return chain.guesses <= min(spelled_out + nested, len(chain.unused))
+        return chain.guesses <= min(spelled_out + self._nesting, len(chain.unused))
 
     def _facts_of(self, subjects: set[str], meant: Mapping[str, Sequence[Name]]) -> dict[str, list[tuple[int, Fact]]]:
         """The current facts of each subject, under any of its names, with their rows."""
@@ -112,7 +117,7 @@ class Follower:
                     hubs.add(name.words)
         at = microseconds(self.query.as_of) if self.query.as_of else FOREVER - 1
         found = facts.holding(self.view.tx, "subject", stands_for.keys() - hubs, at)
-        if hubs := hubs & stands_for.keys():
+        if self._nesting and (hubs := hubs & stands_for.keys()):
             attributes = {
                 RELATIONS.get(each) or TRAITS.get(each, each) for each in self.phrases.every - self.phrases.proper
             }

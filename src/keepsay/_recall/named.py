@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from keepsay._consolidate.claims import OWNER, Batch, key_of
 from keepsay._consolidate.linker.links import RELATIVE, Named, relative
@@ -11,6 +12,7 @@ from keepsay._store import entities
 from keepsay._store.entities import Name, Sort
 from keepsay._store.users import Tx
 from keepsay._text.words import STOP_WORDS
+from keepsay._types import Profile
 
 MAX_WORDS = 48
 MAX_NAME_WORDS = 10
@@ -28,8 +30,13 @@ class Phrases:
 
 def phrases_of(query: Query) -> Phrases:
     # A long prompt tends to ask last.
-    words = query.text[-20 * MAX_WORDS :].split()[-MAX_WORDS:]
-    text, batch = " ".join(words), Batch(entries=(), profile=query.profile)
+    return _phrases(query.text[-20 * MAX_WORDS :], query.profile)
+
+
+@lru_cache(maxsize=8)
+def _phrases(asked: str, profile: Profile) -> Phrases:
+    words = asked.split()[-MAX_WORDS:]
+    text, batch = " ".join(words), Batch(entries=(), profile=profile)
     plain = _POSSESSIVE.sub("", text)
     marked = (word for at, word in enumerate(plain.split()) if not word.islower() and (at or len(words) < 3))
     capitals = set(key_of(" ".join(marked)).split())
@@ -44,7 +51,7 @@ def phrases_of(query: Query) -> Phrases:
                     every.add(phrase := " ".join(tokens[start:stop]))
                     proper |= {phrase} if is_proper else set()
     roles = {role.words for match in RELATIVE.finditer(text) if (role := relative(batch, Named(OWNER, ""), match))}
-    own = {OWNER for name in query.profile.names if key_of(name) in every}
+    own = {OWNER for name in profile.names if key_of(name) in every}
     return Phrases(frozenset(every | roles | own), frozenset(proper | roles | own))
 
 

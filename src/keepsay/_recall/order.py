@@ -8,6 +8,7 @@ from datetime import UTC, datetime, time, timedelta
 import numpy as np
 
 from keepsay._index import View
+from keepsay._recall import people
 from keepsay._recall.question import Question, Window
 from keepsay._store import graph
 from keepsay._store.users import Tx
@@ -55,13 +56,17 @@ def with_landmark(view: View, question: Question) -> Question:
 
 def _telling_of(view: View, words: str) -> int | None:
     """The row that best tells of it as having happened; of equals, the earliest."""
+    naming = people.naming(view, words, {})
     held, total = np.zeros(view.size, np.float32), 0.0
-    for term in set(terms(words)):
+    for term in set(terms(naming.rest)):
         rows = view.postings(term)
         rarity = float(np.log1p(view.size / max(len(rows), 1)))
         held[rows] += rarity
         total += rarity
     rows = np.flatnonzero((held > 0) & (held >= max(ENOUGH_WORDS * total, held.max(initial=0) - 1e-4)))
+    # It is best told by whoever it happened to, and a user's message with no speaker is the owner's.
+    own = np.isin(view["speaker"][rows], naming.speakers or 0) & (view["role"][rows] == view.codes("role").get("user"))
+    rows = rows[own] if own.any() else rows
     if not 0 < len(rows) <= MAX_RIVALS:
         return None
     traits = view["traits"][rows]

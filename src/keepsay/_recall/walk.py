@@ -28,7 +28,8 @@ WEIGHTS: Mapping[Intent, tuple[float, float, float, float]] = {
     "related": (0.6, 0.7, 0.5, 0.6),
 }
 BEAM = 8
-DEPTH = 3
+# For the other intents, a second hop finds nothing that the ranker lacks.
+DEPTHS: Mapping[Intent, int] = {"why": 3, "when": 2, "entity": 2}
 MAX_ROWS = 200
 NEAR_MATCHES = 100
 # A passage is walked on from only while it scores this much.
@@ -93,13 +94,14 @@ def walk(view: View, query: Query, question: Question, fit: NDArray[np.float32],
             steps += edges.to_places(_best(fit, allowed, NEAR_MATCHES))
 
     visited: set[int] = set()
-    for hop in range(DEPTH):
+    for hop in range(DEPTHS.get(intent, 1)):
         visited |= beam.keys()
         graphs = [name for name in GRAPHS if name not in query.off and (not hop or weights[name] > ONWARD_WEIGHT)]
         for source, target, name, strength, label in [*steps, *edges.around(list(beam), graphs)]:
             score, path = beam.get(source, (1.0, ("question",)))
             score *= weights[name] * strength * (1 + float(fit[target])) / 2
-            if allowed[target] and score > found.scores[name][target]:
+            turns_back = hop and target != source and target in visited
+            if allowed[target] and not turns_back and score > found.scores[name][target]:
                 found.scores[name][target] = score
                 found.best[target] = max(found.best.get(target, (0, ())), (score, (*path, label)))
         onward = [row for row, (score, _) in found.best.items() if score >= LEAST_SCORE and row not in visited]

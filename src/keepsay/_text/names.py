@@ -20,13 +20,13 @@ _OPENS_SENTENCE = re.compile(r"(?:\A|[^\w\s,&\"“'‘(]|\n)[\s\"“'‘(]*\Z")
 _NEVER_NAMES = STOP_WORDS | frozenset(
     """monday tuesday wednesday thursday friday saturday sunday mondays tuesdays wednesdays thursdays fridays saturdays
     sundays january february march april may june july august september october november december today tomorrow
-    yesterday mon tue tues wed thu thurs fri
-    ok okay lol omg btw pm im ive de da di del van von der la bin al & not no yes""".split()  # noqa: SIM905
+    yesterday mon tue tues wed thu thurs fri feb apr aug sep sept oct nov dec let ok okay lol
+    omg btw pm im ive de da di del van von der la bin al & not no yes""".split()  # noqa: SIM905
 )
 # Words that stand before a name at the start of a sentence, where their own capital means nothing.
 _OPENERS = _NEVER_NAMES | frozenset(
     """after also although anyway because before both bye call cheers congrats congratulations dear every good great
-    hello hey hi just last let list maybe meet met morning next nice now oh once only please since sorry still sure tell
+    hello hey hi just last list maybe meet met morning next nice now oh once only please since sorry still sure tell
     thank thanks though unless until visit visited well while wow yeah yep ask asked told saw called using use try
     name show describe explain find give here everyone everybody someone somebody nobody people""".split()  # noqa: SIM905
 )

@@ -39,7 +39,7 @@ _PERSON_BEFORE = re.compile(
     r"|(?:lunch|dinner|coffee|meeting|call) with) \Z"
 )
 _PERSON_AFTER = re.compile(
-    r" (?:and I|said|says|told|asked|called|texted|thinks|lives|works|moved|likes|loves|hates"
+    r" (?:said|told|asked|called|texted|thinks|lives|works (?:at|as)|moved|likes|loves|hates"
     r"|(?:was|got|is) (?:born|married))\b"
 )
 _TITLE = re.compile(r"(?:Mrs?|Ms|Dr|Prof)\b")
@@ -80,7 +80,7 @@ class _Reading:
         self.same: list[tuple[Named, Named]] = []
 
     def note(self, span: Span) -> None:
-        spelling, sort = span.of(self.text), self._sort(span)
+        spelling, sort = span.of(self.text), self._sort(span) if self.is_trusted else Sort.THING
         name = named(self.batch, spelling.removeprefix("Project "), sort)
         certain = self.is_trusted and (sort != Sort.THING or self._is_proper(span))
         self.found[span] = Naming(self.entry.key, span.start, name, certain)
@@ -138,7 +138,8 @@ class _Reading:
             return Sort.PROJECT
         if _PLACE_BEFORE.search(before):
             return Sort.PLACE
-        return Sort.PERSON if _PERSON_AFTER.match(self.text, span.end) else Sort.THING
+        is_company = self.text.startswith(" and I ", span.end) and opens_sentence(self.text, span.start)
+        return Sort.PERSON if is_company or _PERSON_AFTER.match(self.text, span.end) else Sort.THING
 
     def _is_proper(self, span: Span) -> bool:
         """Whether its capitals are its own, and not those of a sentence's start, a cheer or a shout."""
