@@ -22,6 +22,7 @@ from keepsay._store import log
 FOLDS = 5
 SHRINKAGE = 2e-4
 ROUNDS = 12
+CANDIDATES = recall.MAX_TOKENS // search.TOKENS_PER_CANDIDATE
 
 # Each shape's part in the fit, however many questions it has.
 PARTS = {
@@ -39,13 +40,15 @@ WORDS_ALONE_PART = 0.15
 # What the ranker promises whatever the data says. A signal that is not named here can only help a passage.
 FREE = (-math.inf, math.inf)
 BOUNDS = {
-    **dict.fromkeys(("asks", "second person", "crowded sitting", "assistant"), (-math.inf, 0)),
+    **dict.fromkeys(("asks", "second person", "assistant"), (-math.inf, 0)),
     **dict.fromkeys(("opens the turn", "ends the turn"), FREE),
     "own words": (0, 0.7),
     "before or after": (1.5, math.inf),
     "speaks of window": (1, math.inf),
     "cause": (6, math.inf),
     "entity graph": (1, math.inf),
+    "meaning": (1, math.inf),
+    "crowded sitting": (-math.inf, -1),
     "newer": (0.5, math.inf),
     "repeats": (-math.inf, -2),
 }
@@ -71,14 +74,16 @@ def examples_of(shape: str, fold: int, conversation: Conversation, folder: Path)
             for asked in (query,) if number % 4 else (query, replace(query, vector=None)):
                 with space.read() as tx:
                     view = space.view(tx)
-                    case, rows, values, _ = rank.candidates(view, asked, np.ones(view.size, bool), 0)
+                    case, rows, values, _ = rank.candidates(view, asked, np.ones(view.size, bool), CANDIDATES)
                     # A label names a message, so only its best passage is judged.
                     order = np.argsort(-case.match.overall(rows), kind="stable")
                     keys, firsts = np.unique(view["event"][rows[order]], return_index=True)
                     entries = log.by_keys(tx, keys.tolist())
                 evidence = np.array([entries[key].text.strip() in texts for key in keys.tolist()]) / len(texts)
                 if evidence.any():
-                    signals = np.array([values[name] for name in weights.WEIGHTS], np.float32).T[order[firsts]]
+                    signals = np.array([values.get(name, 0 * rows) for name in weights.WEIGHTS], np.float32).T[
+                        order[firsts]
+                    ]
                     yield Example(shape, fold, asked.vector is not None, signals, evidence)
 
 

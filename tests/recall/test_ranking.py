@@ -131,7 +131,7 @@ def test_a_list_question_is_not_filled_by_one_thing_said_many_times(real_memory)
 def test_an_explanation_adds_up_to_the_score(notes):
     hit = notes.search("wifi name", explain=True)[0]
     assert sum(hit.explanation.signals.values()) == pytest.approx(hit.score)
-    assert {"words", "closest in meaning"} <= hit.explanation.signals.keys()
+    assert {"words", "meaning"} <= hit.explanation.signals.keys()
 
 
 def test_a_filter_also_holds_for_neighbours(memory):

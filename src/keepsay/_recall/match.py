@@ -85,6 +85,7 @@ def _meaning(cosines: Scores, words: Scores) -> tuple[Scores, Scores]:
     if not len(sample):
         return guess, cosines
     spread = math.sqrt((sample.var() * len(sample) + USUAL_SPREAD**2 * USUAL_PASSAGES) / (len(sample) + USUAL_PASSAGES))
-    meaning = np.maximum((cosines - sample[(len(sample) - 1) // 2]) / (4 * spread), -0.25)
+    unrelated = float(sample[len(sample) // 8])
+    meaning = np.maximum((cosines - unrelated) / (5 * spread), 0)
     floor = float(sample[len(sample) // 4].clip(0, 0.9)) if len(sample) >= FEWEST_FOR_A_FLOOR else 0.0
     return np.where(np.isnan(meaning), guess, meaning), (cosines - floor) / (1 - floor)

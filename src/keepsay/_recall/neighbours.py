@@ -11,8 +11,8 @@ from keepsay._recall.match import Scores
 STEPS = 8
 NEAR_WORDS, FAR_WORDS = 40, 100
 SITTING = 12 * 3_600_000_000
-# One voice with no session may be a talk, but is more often a list of unrelated notes.
-LONE_VOICE = 0.2
+# One voice alone may be a talk, but is often a list of unrelated notes, above all with no session.
+LONE_VOICE, LONE_VOICE_IN_SESSION = 0.2, 0.5
 
 
 @dataclass(frozen=True)
@@ -39,13 +39,15 @@ def side(view: View, rows: Rows, direction: Literal["previous", "next"]) -> Side
     turns = changes.cumsum(axis=1)
     words = view["words"][near].astype(np.float32) * present
     between = words.cumsum(axis=1) - words
-    is_talk = (view["session"][rows] != 0) | changes.any(axis=1)
-    linked = present * np.where(is_talk[:, None] | (view["event"][near] == view["event"][rows, None]), 1, LONE_VOICE)
+    talk = np.where(changes.any(axis=1), 1, np.where(view["session"][rows] != 0, LONE_VOICE_IN_SESSION, LONE_VOICE))
+    linked = present * np.where(view["event"][near] == view["event"][rows, None], 1, talk[:, None])
     close = (linked * np.exp(-between / NEAR_WORDS)).astype(np.float32)
     return Side(
         rows=np.where(present, near, rows[:, None]),
         turn=close * (turns == 0),
         other=close * (turns == 1),
         wide=(linked * np.exp(-between / FAR_WORDS)).astype(np.float32),
-        edge=np.asarray(is_talk * ~present[:, -1] * np.exp(-words.sum(axis=1) / FAR_WORDS), np.float32),
+        edge=np.asarray(
+            (view["session"][rows] != 0) * ~present[:, -1] * np.exp(-words.sum(axis=1) / FAR_WORDS), np.float32
+        ),
     )

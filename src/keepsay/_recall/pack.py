@@ -1,14 +1,15 @@
 """Chooses the evidence that is worth its tokens, and lays it out as a context."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from keepsay._entries import ID_LENGTH
+from keepsay._index import View
 from keepsay._recall import quote
-from keepsay._recall.evidence import Evidence, Query, hits_of
+from keepsay._recall.evidence import Evidence, Query, Ranked, hits_of
 from keepsay._text.passages import Span
 from keepsay._text.tokens import estimate_tokens, fractional_tokens, truncate
 from keepsay._text.words import terms
@@ -20,6 +21,8 @@ CORE_SHARE = 0.2
 # The best few go in first and uncut, whatever their length.
 LEADING = 3
 LINE_TOKENS = 8
+# More is read than can fit, since repeats merge and what has expired drops out.
+OVERREAD, ALWAYS_READ = 1.4, 12
 # A score is a logarithm of odds, and so is this: a further passage of a quoted event is worth about a seventh.
 SAME_EVENT_DISCOUNT = 2.0
 # The chance that a short reference also starts another id.
@@ -61,6 +64,18 @@ def pack(
     return Context(text="", hits=[], tokens=0)
 
 
+def worth_reading(view: View, ranked: Sequence[Ranked], max_tokens: int) -> list[Ranked]:
+    """Those that have a chance of a place, in their order. Reading passages costs more than ranking them."""
+    rows = view.rows([each.key for each in ranked])
+    costs, events = [_likely_tokens(words) for words in view["words"][rows].tolist()], view["event"][rows].tolist()
+    kept, room = [], OVERREAD * max_tokens
+    for place in _by_worth([each.score for each in ranked], costs, events):
+        if room > 0 or place < ALWAYS_READ:
+            kept.append(place)
+            room -= costs[place]
+    return [ranked[place] for place in sorted(kept)]
+
+
 class _Chooser:
     def __init__(self, query: Query, room: float, reference_length: int, marked: bool) -> None:
         self._asked = set(terms(query.text))
@@ -71,8 +86,12 @@ class _Chooser:
 
     def choose(self, evidence: Sequence[Evidence]) -> list[_Item]:
         items: list[_Item] = []
-        for place, each in enumerate(_by_worth(evidence)):
-            if items and _likely_tokens(each) > 1.2 * self._room:
+        # What records know may have reordered the evidence, so each place keeps its score.
+        scores = sorted((each.hit.score for each in evidence), reverse=True)
+        costs = [_likely_tokens(each.passage.words) for each in evidence]
+        for place in _by_worth(scores, costs, [each.hit.id for each in evidence]):
+            each = evidence[place]
+            if items and costs[place] > 1.2 * self._room:
                 continue
             whole = Span(0, len(each.hit.text))
             item = self._take(each, whole) if place < LEADING else None
@@ -113,21 +132,19 @@ class _Chooser:
         return whole
 
 
-def _by_worth(evidence: Sequence[Evidence]) -> list[Evidence]:
-    """The leading few, then the rest by their odds of mattering for each token."""
-    # What records know may have reordered the evidence, so each place keeps its score.
-    scores = sorted((each.hit.score for each in evidence), reverse=True)
-    seen: Counter[str] = Counter()
-    worth = []
-    for each, score in zip(evidence, scores, strict=True):
-        worth.append(score - math.log(_likely_tokens(each)) - SAME_EVENT_DISCOUNT * bool(seen[each.hit.id]))
-        seen[each.hit.id] += 1
-    rest = sorted(range(LEADING, len(evidence)), key=lambda place: -worth[place])
-    return [*evidence[:LEADING], *(evidence[place] for place in rest)]
+def _by_worth(scores: Sequence[float], costs: Sequence[float], events: Sequence[Hashable]) -> list[int]:
+    """The places of the leading few, then of the rest by their odds of mattering for each token."""
+    firsts = {event: place for place, event in reversed(list(enumerate(events)))}
+
+    def worth(place: int) -> float:
+        return scores[place] - math.log(costs[place]) - SAME_EVENT_DISCOUNT * (firsts[events[place]] != place)
+
+    places = range(len(scores))
+    return [*places[:LEADING], *sorted(places[LEADING:], key=worth, reverse=True)]
 
 
-def _likely_tokens(evidence: Evidence) -> float:
-    return LINE_TOKENS + 1.3 * min(evidence.passage.words, quote.EXCERPT_WORDS + quote.SAVED_WORDS)
+def _likely_tokens(words: int) -> float:
+    return LINE_TOKENS + 1.3 * min(words, quote.EXCERPT_WORDS + quote.SAVED_WORDS)
 
 
 def _core_lines(core: Sequence[str], room: float) -> list[str]:

@@ -69,6 +69,10 @@ def spoken_by(view: View, speakers: Sequence[int]) -> NDArray[np.bool_]:
     return found
 
 
+def is_about_me(text: str) -> bool:
+    return bool(_ME.search(text))
+
+
 def asks_for_the_assistant(text: str) -> bool:
     return bool(_YOU_SAID.search(text))
 
@@ -76,7 +80,7 @@ def asks_for_the_assistant(text: str) -> bool:
 def own_words(view: View, text: str, profile: Profile, rows: NDArray[np.intp]) -> NDArray[np.bool_]:
     """Which rows are the user's own, if the question is about the user."""
     names = {_parts(name)[:1] for name in profile.names}
-    if not _ME.search(text) and not any(_parts(word)[:1] in names for word in _WORD.findall(text)):
+    if not is_about_me(text) and not any(_parts(word)[:1] in names for word in _WORD.findall(text)):
         return np.zeros(len(rows), np.bool_)
     codes = [code for name, code in view.codes("speaker").items() if not name or _parts(name)[:1] in names]
     return np.asarray(np.isin(view["speaker"][rows], codes) & (view["role"][rows] == view.codes("role").get("user")))

@@ -19,9 +19,9 @@ from keepsay._recall.timing import timing
 from keepsay._recall.walk import GRAPHS, Walk, walk
 from keepsay._recall.weights import WEIGHTS
 
-SHORTLIST = 200
-# The best of the quick pass bring along what was said around them.
-SEEDS = 24
+SPARE_CANDIDATES = 80
+# The best eighth of the quick pass bring along what was said around them.
+SEEDS = 1 / 8
 CHAIN_STEP = 0.001
 
 
@@ -60,14 +60,15 @@ def candidates(view: View, query: Query, allowed: NDArray[np.bool_], limit: int)
     """The rows worth a closer look, ascending, and their signals."""
     case = _case(view, query)
     quick, leads = _quick_scores(case), allowed & _has_a_lead(case)
-    rows = _best(quick, leads, max(SHORTLIST, limit))
+    rows = _best(quick, leads, limit + SPARE_CANDIDATES)
     fit = quick.clip(0) * leads
     walked = walk(view, query, case.question, fit / max(float(fit.max()), 1e-9), allowed)
     # Which rows in line are a talk's, and not unrelated notes, is for `side` to say.
     linked = np.any([walked.scores[name][walked.rows] for name in GRAPHS if name != "temporal"], axis=0)
     found = [rows, walked.rows[linked], np.array(walked.chain, np.intp)]
     if "temporal" not in query.off:
-        sides = side(view, rows[:SEEDS], "previous"), side(view, rows[:SEEDS], "next")
+        seeds = rows[: int(SEEDS * (limit + SPARE_CANDIDATES))]
+        sides = side(view, seeds, "previous"), side(view, seeds, "next")
         found += [near.rows[near.wide > LONE_VOICE] for near in sides]
     rows = np.unique(np.concatenate(found))
     rows = rows[allowed[rows]]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +16,10 @@ from keepsay._recall import knowledge, people
 from keepsay._recall.evidence import Evidence, Query, Ranked, hits_of
 from keepsay._recall.filters import Filters, allowed_rows
 from keepsay._recall.order import causes_first
-from keepsay._recall.pack import pack
+from keepsay._recall.pack import pack, worth_reading
 from keepsay._recall.question import read_question
 from keepsay._recall.rank import rank
+from keepsay._recall.topics import EVIDENCE_PER_TOPIC, topic_hits
 from keepsay._space import Space
 from keepsay._store import log, passages
 from keepsay._store.passages import Passage
@@ -30,14 +32,18 @@ MAX_REPEATS = 1_000
 
 
 def search(space: Space, query: Query, filters: Filters, limit: int, *, relevant_only: bool = False) -> list[Hit]:
+    if query.kind == "topic":
+        return _topics(space, query, filters, limit, relevant_only)
     sealed = _vault.search_hits(space, query.text, limit) if query.kind == "vault" else []
     query = with_vector(space, query)
     with space.read() as tx:
-        view, wanted = space.view(tx), 2 * limit + 10
+        view, wanted = space.view(tx), limit + limit // 2 + 5
+        allowed = allowed_rows(view, filters, query.as_of)
         # Passages of one event, and repeats of one fact, take one place: read on until the page is full.
         while True:
-            evidence, is_all = _gather(space, view, query, filters, wanted)
-            if is_all or wanted >= 20 * limit + MAX_REPEATS or len({each.hit.id for each in evidence}) >= limit:
+            ranked = _ranked(view, query, allowed, wanted)
+            evidence = _evidence(space, view, query, allowed, ranked)
+            if len(hits_of(evidence)) >= limit or len(ranked) < wanted or wanted >= 20 * limit + MAX_REPEATS:
                 break
             wanted *= 4
     hits = hits_of(each for each in evidence if each.relevant or not relevant_only)
@@ -49,8 +55,12 @@ def context(
 ) -> Context:
     query = with_vector(space, query)
     with space.read() as tx:
-        view = space.view(tx)
-        evidence, _ = _gather(space, view, query, filters, max(20, max_tokens // TOKENS_PER_CANDIDATE))
+        view, wanted = space.view(tx), max(20, max_tokens // TOKENS_PER_CANDIDATE)
+        allowed = allowed_rows(view, filters, query.as_of)
+        ranked = worth_reading(view, _ranked(view, query, allowed, wanted), max_tokens)
+        evidence = _evidence(space, view, query, allowed, ranked)
+        if len(evidence) < len(ranked) / 2:  # Most were repeats, or had expired.
+            evidence = _evidence(space, view, query, allowed, _ranked(view, query, allowed, wanted + MAX_REPEATS))
         core = knowledge.core_lines(tx, query)
     chosen = [_with_values(space, each) for each in evidence if each.relevant or not relevant_only]
 
@@ -81,6 +91,13 @@ def with_vector(space: Space, query: Query) -> Query:
     return query
 
 
+def _topics(space: Space, query: Query, filters: Filters, limit: int, relevant_only: bool) -> list[Hit]:
+    query = with_vector(space, replace(query, kind=None))
+    with space.read() as tx:
+        evidence, _ = _gather(space, space.view(tx), query, filters, EVIDENCE_PER_TOPIC * max(limit, 10))
+        return topic_hits(tx, query.text, [each for each in evidence if each.relevant or not relevant_only])[:limit]
+
+
 def _disclosed(space: Space, hit: Hit) -> Hit:
     text = _vault.disclose(space, hit.text)
     return hit if text == hit.text else replace(hit, text=text)
@@ -91,18 +108,18 @@ def _with_values(space: Space, evidence: Evidence) -> Evidence:
     return evidence if hit is evidence.hit else replace(evidence, hit=hit)
 
 
-def _gather(space: Space, view: View, query: Query, filters: Filters, wanted: int) -> tuple[list[Evidence], bool]:
-    """The evidence, best first, and whether there is no more."""
+def _ranked(view: View, query: Query, allowed: NDArray[np.bool_], wanted: int) -> list[Ranked]:
     if query.vector is not None and len(query.vector) != view.matrix.shape[1]:
         query = replace(query, vector=None)
-    allowed = allowed_rows(view, filters, query.as_of)
     candidates = allowed & knowledge.rows_of_kind(view, query) if query.kind else allowed
-    ranked = rank(view, query, candidates, wanted) if candidates.any() else []
+    return rank(view, query, candidates, wanted) if candidates.any() else []
 
-    def fetch(chosen: Sequence[Ranked]) -> list[Evidence]:
-        return _read(space, view, query, allowed, chosen)
 
-    return knowledge.informed(view, query, fetch(ranked), fetch), len(ranked) < wanted
+def _evidence(
+    space: Space, view: View, query: Query, allowed: NDArray[np.bool_], ranked: Sequence[Ranked]
+) -> list[Evidence]:
+    fetch = partial(_read, space, view, query, allowed)
+    return knowledge.informed(view, query, fetch(ranked), fetch)
 
 
 def _read(

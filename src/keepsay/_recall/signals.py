@@ -1,4 +1,7 @@
-"""The signals that the ranker weighs: for each name, one number a candidate, mostly between 0 and 1."""
+"""The signals that the ranker weighs: for each name, one number a candidate, mostly between 0 and 1.
+
+A signal that is left out counts as 0.
+"""
 
 from dataclasses import dataclass
 from typing import Any
@@ -20,8 +23,9 @@ from keepsay._text.words import terms
 Signals = dict[str, NDArray[Any]]
 
 RIVALS = 40
-# Cosines above this are taken for one thing said again.
-ALIKE = 0.7
+# Between these cosines, two passages go from being alike to saying one thing twice.
+ALIKE, SAME = 0.78, 0.92
+MAX_REPEATS = 4
 
 _TELLING = (Trait.ASKS, Trait.FIRST_PERSON, Trait.SECOND_PERSON, Trait.PAST, Trait.NUMBER, Trait.NAME)
 
@@ -60,14 +64,13 @@ def signals(case: Case, rows: Rows, walked: Walk) -> Signals:
 
 def _own_match(case: Case, rows: Rows) -> Signals:
     share, meaning = case.match.share(rows), case.match.meaning[rows]
-    against_best = meaning.clip(0) / max(float(meaning.max()), 0.25)
+    against_best = meaning / max(float(meaning.max()), 0.25)
     return {
         "words": share,
         "every word": share**4,
-        "meaning": meaning,
         # The two mostly tell the same, so having both counts for less than their sum.
         "words or meaning": share + against_best - share * against_best,
-        "closest in meaning": against_best**3,
+        "meaning": against_best**2,
         "meaning where words fail": against_best * (1 - share.max()) ** 3,
     }
 
@@ -78,10 +81,11 @@ def _match_nearby(case: Case, rows: Rows, before: Side, after: Side) -> Signals:
 
     def adds(near: Rows, weights: NDArray[np.float32]) -> NDArray[Any]:
         """The share of the question that neighbours hold and the passage itself does not."""
-        return np.asarray(match.known * match.shares @ ((match.holds[:, near] * weights).max(axis=2) * lacks))
+        held = (match.holds.take(near.T, axis=1) * weights.T).max(axis=1)
+        return np.asarray(match.known * match.shares @ (held * lacks))
 
     def best(near: Rows, weights: NDArray[np.float32]) -> NDArray[Any]:
-        return np.asarray((match.overall(near).clip(0) * weights).max(axis=1))
+        return np.asarray((match.overall(near) * weights).max(axis=1))
 
     around = np.hstack([rows[:, None], before.rows, after.rows])
     sizes = case.view["words"][around] + 1
@@ -99,24 +103,28 @@ def _match_nearby(case: Case, rows: Rows, before: Side, after: Side) -> Signals:
 
 def _among_rivals(case: Case, rows: Rows) -> Signals:
     view, overall = case.view, case.match.overall(rows)
-    best = np.argsort(-overall, kind="stable")[:RIVALS]
+    order = np.argsort(-overall, kind="stable")
+    best = order[:RIVALS]
     rivals, strength = rows[best], np.exp(3 * (overall[best] - overall.max()))
     lead = view["at"][rows, None] - view["at"][rivals]
-    is_later = np.where(lead == 0, rows[:, None] > rivals, lead > 0)
     together = (np.abs(lead) < SITTING) & (view["session"][rows, None] == view["session"][rivals])
-    vectors = view.vectors(rows)
-    alike = ((vectors @ vectors[best].T - ALIKE) / (1 - ALIKE)).clip(0) * (rows[:, None] != rivals)
-    is_weaker = np.argsort(np.argsort(-overall, kind="stable"))[:, None] > np.arange(len(best))
-    sitting = (together * overall[best].clip(0)).max(axis=1) / max(float(overall.max()), 0.25)
-    # A list is gathered from many days, where one answer lies in the talk that matches best.
-    is_list = case.question.intent in ("list", "count")
-    return {
-        "best in sitting": sitting,
-        "best in sitting, for one answer": sitting * (not is_list),
-        "crowded sitting": is_list * np.log1p((together * is_weaker) @ strength),
-        "repeats": is_list * np.sqrt(alike * is_weaker).max(axis=1),
-        "newer": (case.question.intent == "current") * (is_later @ strength) / strength.sum(),
-    }
+    sitting = (together * overall[best]).max(axis=1) / max(float(overall.max()), 0.25)
+    # One answer lies in the talk that matches best, where a list is gathered from many days.
+    if case.question.intent in ("list", "count"):
+        is_weaker = np.argsort(order)[:, None] > np.arange(len(best))
+        vectors = view.vectors(rows)
+        alike = ((vectors @ vectors[best].T - ALIKE) / (SAME - ALIKE)).clip(0, 1)
+        if case.question.intent == "count":
+            alike *= together  # The same words on another day are another time that it happened.
+        return {
+            "best in sitting, for a list": sitting,
+            "crowded sitting": np.log1p((together & is_weaker) @ strength),
+            "repeats": (alike * is_weaker).sum(axis=1).clip(max=MAX_REPEATS),
+        }
+    if case.question.intent == "current":
+        is_later = np.where(lead == 0, rows[:, None] > rivals, lead > 0)
+        return {"best in sitting": sitting, "newer": is_later @ strength / strength.sum()}
+    return {"best in sitting": sitting}
 
 
 def _voice(case: Case, rows: Rows) -> Signals:
@@ -124,7 +132,7 @@ def _voice(case: Case, rows: Rows) -> Signals:
     is_named = np.isin(view["speaker"][rows], case.naming.speakers)
     is_mentioned = np.zeros(len(rows), np.bool_)
     for term in terms(" ".join(case.naming.names)):
-        is_mentioned |= np.isin(rows, view.postings(term))
+        is_mentioned |= _among(rows, view.postings(term))
     # Elsewhere a name is mostly a greeting.
     is_about = is_mentioned & ~case.has(Trait.FIRST_PERSON | Trait.SECOND_PERSON | Trait.ASKS, rows)
     is_about |= is_mentioned & (view["speaker"][rows] == 0)
@@ -134,6 +142,10 @@ def _voice(case: Case, rows: Rows) -> Signals:
         "own words": people.own_words(view, text, case.query.profile, rows) & (not wants_assistant),
         "assistant": case.by_assistant(rows) & (not wants_assistant),
     }
+
+
+def _among(rows: Rows, ascending: Rows) -> NDArray[np.bool_]:
+    return np.searchsorted(ascending, rows, "right") > np.searchsorted(ascending, rows)
 
 
 def _time(case: Case, rows: Rows, before: Side, after: Side) -> Signals:
