@@ -96,7 +96,7 @@ class View:
         if self.remote_through and (far := vectors.nearest(self.tx, packed, self.remote_through, REMOTE_NEAREST)):
             rows, present = _find(self["key"], np.array([key for key, _ in far]))
             found[rows] = np.array([cosine for _, cosine in far])[present]
-        return found
+        return np.asarray(found)
 
     def vectors(self, rows: Rows) -> NDArray[np.float32]:
         """Unit vectors of some rows; zeros where a row has none in memory."""

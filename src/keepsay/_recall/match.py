@@ -56,9 +56,9 @@ def match(view: View, text: str, vector: NDArray[np.float32] | None, spellings: 
     shares = rarity / max(rarity.sum(), 1e-9)
     holds = np.zeros((len(found), view.size), np.bool_)
     words = np.zeros(view.size, np.float32)
-    for term, rows in enumerate(found):
-        holds[term, rows] = True
-        words[rows] += shares[term]
+    for place, rows in enumerate(found):
+        holds[place, rows] = True
+        words[rows] += shares[place]
     # BM25's allowance for length, for an index that does not count repeats.
     lengths = view["words"].astype(np.float32)
     words /= 1.6 + lengths * (0.6 / max(float(lengths.mean()), 1))

@@ -8,11 +8,12 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from keepsay._index import View
+from keepsay._index import Rows, View
+from keepsay._text.traits import Trait
 from keepsay._text.words import fold, terms
 from keepsay._types import Profile
 
-MANY_PASSAGES = 20
+FAIR_PART = 0.25
 MAX_SPEAKERS = 16
 
 _WORD = re.compile(r"(\w+)(?:['’]s\b)?")
@@ -57,9 +58,20 @@ def naming(view: View, text: str, spellings: Mapping[str, Sequence[str]]) -> Nam
 
 
 def to_embed(view: View, text: str) -> str:
-    """Passages are embedded with their speaker, so the name of one who says much would match all that they said."""
+    """Passages are embedded with their speaker, so a name would match all that they said, and is left out.
+
+    It stays where memory also holds a fair part about them in the third person.
+    """
     named = naming(view, text, {})
-    return named.rest if np.count_nonzero(spoken_by(view, named.speakers)) > MANY_PASSAGES else text
+    spoken = np.count_nonzero(spoken_by(view, named.speakers))
+    return text if len(speaking_of(view, named.names)) > FAIR_PART * spoken else named.rest
+
+
+def speaking_of(view: View, names: Sequence[str]) -> Rows:
+    """The rows that tell of these people. Beside "I", "you" or a question, a name is mostly a greeting."""
+    rows = np.concatenate([np.empty(0, np.intp), *map(view.postings, terms(" ".join(names)))])
+    is_talk = view["traits"][rows] & (Trait.FIRST_PERSON | Trait.SECOND_PERSON | Trait.ASKS).value != 0
+    return rows[~is_talk | (view["speaker"][rows] == 0)]
 
 
 def spoken_by(view: View, speakers: Sequence[int]) -> NDArray[np.bool_]:
@@ -77,7 +89,7 @@ def asks_for_the_assistant(text: str) -> bool:
     return bool(_YOU_SAID.search(text))
 
 
-def own_words(view: View, text: str, profile: Profile, rows: NDArray[np.intp]) -> NDArray[np.bool_]:
+def own_words(view: View, text: str, profile: Profile, rows: Rows) -> NDArray[np.bool_]:
     """Which rows are the user's own, if the question is about the user."""
     names = {_parts(name)[:1] for name in profile.names}
     if not is_about_me(text) and not any(_parts(word)[:1] in names for word in _WORD.findall(text)):

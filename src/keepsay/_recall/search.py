@@ -94,7 +94,10 @@ def with_vector(space: Space, query: Query) -> Query:
 def _topics(space: Space, query: Query, filters: Filters, limit: int, relevant_only: bool) -> list[Hit]:
     query = with_vector(space, replace(query, kind=None))
     with space.read() as tx:
-        evidence, _ = _gather(space, space.view(tx), query, filters, EVIDENCE_PER_TOPIC * max(limit, 10))
+        view = space.view(tx)
+        allowed = allowed_rows(view, filters, query.as_of)
+        ranked = _ranked(view, query, allowed, EVIDENCE_PER_TOPIC * max(limit, 10))
+        evidence = _evidence(space, view, query, allowed, ranked)
         return topic_hits(tx, query.text, [each for each in evidence if each.relevant or not relevant_only])[:limit]
 
 

@@ -18,7 +18,6 @@ from keepsay._recall.question import Question
 from keepsay._recall.timing import Timing
 from keepsay._recall.walk import Walk
 from keepsay._text.traits import Trait
-from keepsay._text.words import terms
 
 Signals = dict[str, NDArray[Any]]
 
@@ -130,22 +129,13 @@ def _among_rivals(case: Case, rows: Rows) -> Signals:
 def _voice(case: Case, rows: Rows) -> Signals:
     view, text = case.view, case.query.text
     is_named = np.isin(view["speaker"][rows], case.naming.speakers)
-    is_mentioned = np.zeros(len(rows), np.bool_)
-    for term in terms(" ".join(case.naming.names)):
-        is_mentioned |= _among(rows, view.postings(term))
-    # Elsewhere a name is mostly a greeting.
-    is_about = is_mentioned & ~case.has(Trait.FIRST_PERSON | Trait.SECOND_PERSON | Trait.ASKS, rows)
-    is_about |= is_mentioned & (view["speaker"][rows] == 0)
+    is_about = np.isin(rows, people.speaking_of(view, case.naming.names))
     wants_assistant = people.asks_for_the_assistant(text)
     return {
         "named person": is_named | is_about | (case.by_assistant(rows) & wants_assistant),
         "own words": people.own_words(view, text, case.query.profile, rows) & (not wants_assistant),
         "assistant": case.by_assistant(rows) & (not wants_assistant),
     }
-
-
-def _among(rows: Rows, ascending: Rows) -> NDArray[np.bool_]:
-    return np.searchsorted(ascending, rows, "right") > np.searchsorted(ascending, rows)
 
 
 def _time(case: Case, rows: Rows, before: Side, after: Side) -> Signals:
