@@ -30,7 +30,7 @@ _READERS: dict[str, Reader | str] = {
     "html": html.read,
     "pdf": pdf.read,
     "subtitles": subtitles.read,
-    "image": "keepsay._sources.screen:read_image",
+    "image": "keepsay._sources.screen.images:read_image",
     "audio": "keepsay._sources.audio:read_audio",
 }
 # Parts that such a file has lost leave memory. A second scan.pdf is more likely another document than an edit.
@@ -107,8 +107,7 @@ def recognise(file: File, options: Options, *, named: bool, otherwise: str | Non
     """A file that the user `named` is given more benefit of the doubt than one met in a folder."""
     if not named and _accompanies_conversations(file):
         return Skipped("attachment or account file of a chat export")
-    start = file.start()
-    if binary := next((name for name, signature in _SIGNATURES.items() if signature.match(start)), None):
+    if binary := binary_format(file.start()):
         return binary
     head = _head(file)
     if file.suffix in _MARKDOWN:
@@ -120,6 +119,10 @@ def recognise(file: File, options: Options, *, named: bool, otherwise: str | Non
     if file.suffix in _TABLES:
         raise UnknownFormatError("not a table of messages", 'give it a header row with "text", and "speaker" or "time"')
     raise UnknownFormatError("unknown format")
+
+
+def binary_format(start: bytes) -> str | None:
+    return next((name for name, signature in _SIGNATURES.items() if signature.match(start)), None)
 
 
 def _head(file: File) -> str:

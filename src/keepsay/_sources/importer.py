@@ -53,7 +53,7 @@ def import_files(
     new = tuple(name for name in given if key_of(name) not in map(key_of, known))
     if date_order is not None:
         checks.choice("date_order", date_order, DateOrder)
-    options = Options(zone=space.zone(), names=known + new, date_order=date_order)
+    options = Options(zone=space.zone(), names=known + new, date_order=date_order, space=space, dry_run=dry_run)
     trees = [Tree(path, options.zone, _encoding(encoding), root and root.resolve()) for path in _existing(paths)]
     named = [str(tree.name) for tree in trees]
     writer = DryWriter(space) if dry_run else LogWriter(space, named[:20], options.names if new else None)

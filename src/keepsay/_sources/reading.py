@@ -9,6 +9,7 @@ from typing import Any, Literal, TypeVar
 from keepsay._entries import Draft, derived_id
 from keepsay._errors import InputError
 from keepsay._sources.files import File
+from keepsay._space import Space
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 T = TypeVar("T")
@@ -16,11 +17,16 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """`names` are those that mean the user. `date_order` settles dates such as 03/04/26 where a file does not."""
+    """`names` are those that mean the user. `date_order` settles dates such as 03/04/26 where a file does not.
+
+    `space` and `dry_run` are for the readers that run a model.
+    """
 
     zone: tzinfo
     names: tuple[str, ...] = ()
     date_order: DateOrder | None = None
+    space: Space | None = None
+    dry_run: bool = False
 
 
 @dataclass(frozen=True)

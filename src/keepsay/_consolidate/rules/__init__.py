@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import islice
 
 from keepsay._consolidate.claims import MAX_CLAIMS_PER_EVENT, Batch, Claim
+from keepsay._consolidate.rules.frames import frames
 from keepsay._entries import Entry
 from keepsay._text.passages import Span
 from keepsay._types import Profile, RecordKind
@@ -17,6 +18,9 @@ def propose(batch: Batch) -> list[Claim]:
     claims: list[Claim] = []
     last = {(entry.session, entry.speaker, entry.role): entry for entry in batch.earlier}
     for entry in batch.entries:
+        if entry.type == "frame":
+            claims += frames(entry, batch)
+            continue
         thread = (entry.session, entry.speaker, entry.role)
         reading = Reading(entry, batch, last.get(thread))
         proposed = (claim for manager in route(reading) for claim in manager(reading))

@@ -1,0 +1,55 @@
+"""A watched folder, into which a phone, recorder or wearable puts recordings and photos."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from keepsay._errors import InputError
+from keepsay._sources.formats import binary_format
+from keepsay._sources.importer import import_files
+from keepsay._sources.report import ImportReport
+from keepsay._space import Space
+
+# What browsers and sync programs call a file that they are still writing.
+_UNFINISHED = (".part", ".partial", ".tmp", ".crdownload", ".download")
+_SIGNATURE_BYTES = 64
+
+
+class Inbox:
+    def __init__(self, space: Space, folder: Path) -> None:
+        if not folder.is_dir():
+            raise InputError(f"There is no folder at {folder}. Check the path.")
+        self._space, self._folder = space, folder
+        self._seen: dict[Path, tuple[int, int]] = {}
+        self._taken: dict[Path, tuple[int, int]] = {}
+
+    def take(self) -> Iterator[tuple[Path, ImportReport | InputError]]:
+        """Imports each new file that has not changed since the last call. One that failed waits until it changes."""
+        before, self._seen = self._seen, dict(self._files())
+        self._taken = {path: state for path, state in self._taken.items() if path in self._seen}
+        for path, state in self._seen.items():
+            if state == before.get(path) and state != self._taken.get(path):
+                outcome = self._import(path)
+                self._taken[path] = state
+                if outcome:
+                    yield path, outcome
+
+    def _import(self, path: Path) -> ImportReport | InputError | None:
+        try:
+            with path.open("rb") as stream:
+                is_media = binary_format(stream.read(_SIGNATURE_BYTES)) in ("image", "audio")
+            return import_files(self._space, path) if is_media else None
+        except InputError as error:
+            return error
+        except OSError as error:
+            return InputError(f"It cannot be read: {error.strerror}.")
+
+    def _files(self) -> Iterator[tuple[Path, tuple[int, int]]]:
+        for directory, inner, names in os.walk(self._folder):
+            inner[:] = sorted(name for name in inner if not name.startswith("."))
+            for path in (Path(directory, name) for name in sorted(names)):
+                with suppress(OSError):  # It has gone again.
+                    if not path.name.startswith(".") and path.suffix not in _UNFINISHED and path.is_file():
+                        status = path.stat()
+                        yield path, (status.st_size, status.st_mtime_ns)

@@ -1,0 +1,48 @@
+"""Pausing and forgetting. They are kept in the store, so that they reach a watcher in any process."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from keepsay._errors import InputError
+from keepsay._log.forget import forget_selection
+from keepsay._space import Space
+from keepsay._store import properties
+from keepsay._store.log import Selection
+from keepsay._store.users import Tx
+
+SCREEN = "screen"
+MAX_MINUTES = 365 * 24 * 60
+
+
+@dataclass(frozen=True)
+class Controls:
+    paused: bool
+    forgotten_at: datetime | None
+
+    def wants(self, captured_at: datetime) -> bool:
+        """Whatever was not yet stored at a request to forget is dropped."""
+        return self.forgotten_at is None or captured_at > self.forgotten_at
+
+
+def read(tx: Tx) -> Controls:
+    paused, forgotten_at = (properties.get(tx.connection, _name(tx, each)) for each in ("paused", "forgotten"))
+    return Controls(paused == "yes", datetime.fromisoformat(forgotten_at) if forgotten_at else None)
+
+
+def set_paused(space: Space, paused: bool) -> None:
+    with space.write() as tx:
+        properties.put(tx.connection, _name(tx, "paused"), "yes" if paused else "no")
+
+
+def forget_recent(space: Space, minutes: float) -> int:
+    """Forgets what the screen showed lately, stored or still queued, and counts the stored events."""
+    if isinstance(minutes, bool) or not isinstance(minutes, int | float) or not 0 < minutes <= MAX_MINUTES:
+        raise InputError(f"The minutes to forget must be a number above 0, up to {MAX_MINUTES:,}; not {minutes!r}.")
+    with space.write() as tx:
+        now = space.now()
+        properties.put(tx.connection, _name(tx, "forgotten"), now.isoformat())
+    return forget_selection(space, Selection(source=SCREEN, since=now - timedelta(minutes=minutes)))
+
+
+def _name(tx: Tx, control: str) -> str:
+    return f"{SCREEN} {control} {tx.user_id}"

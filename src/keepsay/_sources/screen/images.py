@@ -1,0 +1,142 @@
+"""Screenshots and photos, from files or from the parts of chat messages."""
+
+import base64
+import hashlib
+import io
+import logging
+import warnings
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from datetime import datetime, tzinfo
+from typing import IO, Any
+
+import numpy as np
+
+from keepsay._entries import Draft
+from keepsay._errors import InputError, MissingExtraError, ModelError
+from keepsay._sources import media
+from keepsay._sources.files import MB, File
+from keepsay._sources.reading import Caveat, Item, Options, as_dict, as_text
+from keepsay._sources.screen import pictures
+from keepsay._sources.screen.scene import Scene
+from keepsay._sources.screen.tiles import Box, Pixels
+from keepsay._sources.screen.windows import Window
+from keepsay._sources.times import moment, time_named
+from keepsay._space import Space
+
+IMAGES = "images"
+MAX_IMAGE_BYTES = 100 * MB
+MAX_PIXELS = 80_000_000
+READ_PIXELS = 12_000_000
+MAX_IMAGES_A_MESSAGE = 100
+
+_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF", "AVIF")
+_UNREAD = "Image"
+
+logger = logging.getLogger("keepsay")
+
+
+def read_image(file: File, options: Options) -> Iterator[Item]:
+    """Lines that the image before it in its folder also had are left out: they stayed on screen, or scrolled."""
+    space = options.space
+    assert space, "images are read by an import"
+    if file.size > MAX_IMAGE_BYTES:
+        raise InputError(f"an image of over {MAX_IMAGE_BYTES // MB} MB: save it smaller")
+    ref, name = media.digest_of(file), file.path.name
+    draft = Draft(type="frame", text=_UNREAD, session=file.folder.name.strip() or None, source=IMAGES, ref=ref)
+    if earlier := media.known(space, IMAGES, ref):
+        yield replace(draft, text=earlier.text or _UNREAD)
+        return
+    with file.open() as stream:
+        pixels, taken = _decoded(stream, options.zone)
+    if options.dry_run:
+        yield draft
+        return
+    scene = file.folder.memo.setdefault(IMAGES, Scene(frames_remembered=1))
+    if file is next(reversed(file.folder.files.values())):
+        del file.folder.memo[IMAGES]  # It holds an image.
+    lines, caveat = _read(space, scene, pixels)
+    at = taken or time_named(file.path.stem, options.zone, file.modified)
+    yield replace(draft, text="\n".join([name, *lines]), at=at, metadata={"file": name})
+    if caveat:
+        yield Caveat(caveat)
+
+
+def read_parts(space: Space, message: Mapping[str, Any], session: str | None) -> list[Draft]:
+    """Frames for the images that a message carries. An image given by its address is never fetched."""
+    parts = content if isinstance(content := message.get("content"), list | tuple) else ()
+    encoded = [found for part in parts if (found := _base64_of(as_dict(part)))]
+    if len(encoded) > MAX_IMAGES_A_MESSAGE:
+        raise InputError(f"It has over {MAX_IMAGES_A_MESSAGE} images.")
+    try:
+        return [_part(space, each, session) for each in encoded]
+    except MissingExtraError as error:  # The words of a conversation are worth keeping without its images.
+        logger.warning("An image was left out. %s", error)
+        return []
+    except InputError as error:
+        raise InputError(f"It has {error}.") from error
+
+
+def _part(space: Space, encoded: str, session: str | None) -> Draft:
+    if len(encoded) > MAX_IMAGE_BYTES * 4 // 3:
+        raise InputError(f"an image of over {MAX_IMAGE_BYTES // MB} MB: save it smaller")
+    try:
+        data = base64.b64decode(encoded)
+    except ValueError as error:
+        raise InputError("an image that is not in base64: encode it again") from error
+    # Chat programs send the whole conversation again at each turn.
+    ref = hashlib.sha256(f"{session}\0".encode(errors="replace") + data).hexdigest()[:32]
+    if earlier := media.known(space, IMAGES, ref):
+        return Draft(type="frame", text=earlier.text or _UNREAD, source=IMAGES, ref=ref)
+    lines, caveat = _read(space, Scene(frames_remembered=1), _decoded(io.BytesIO(data), space.zone())[0])
+    if caveat and lines:
+        logger.warning("Kept an %s", caveat)
+    return Draft(type="frame", text="\n".join(["Image in a message", *lines]), source=IMAGES, ref=ref)
+
+
+def _base64_of(part: Mapping[str, Any]) -> str:
+    """As OpenAI's two APIs, Anthropic's and LangChain spell an image."""
+    if part.get("type") not in ("image", "image_url", "input_image"):
+        return ""
+    address = part.get("image_url")
+    head, _, data = (as_text(as_dict(address).get("url")) or as_text(address)).partition(",")
+    if head.startswith("data:") and head.endswith(";base64"):
+        return data
+    return as_text(as_dict(part.get("source")).get("data")) or as_text(part.get("base64"))
+
+
+def _read(space: Space, scene: Scene, pixels: Pixels) -> tuple[list[str], str | None]:
+    """The image's lines, and what the user should know about them."""
+    height, width, _ = pixels.shape
+    # Only images of one size are taken for a series.
+    (showing,) = scene.see(pixels, [Window(f"{width}x{height}", "", Box(0, 0, width, height))]).values()
+    lines = [line.text for line in showing.new]
+    if (vision := pictures.vision_model(space)) and not showing.has_secret:
+        try:
+            return [pictures.describe(vision, pictures.shrunk(pixels, pictures.DESCRIBED_SIDE, "JPEG")), *lines], None
+        except ModelError as error:
+            return lines, f"image without a description: {error}"
+    return lines, None if showing.lines else "image without text: name a vision model (KEEPSAY_VISION) to describe it"
+
+
+def _decoded(stream: IO[bytes], zone: tzinfo) -> tuple[Pixels, datetime | None]:
+    """Upright and on white, with the time at which a camera says that it was taken."""
+    media.require("screen", "Reading images", "rapidocr", "PIL")
+    from PIL import ExifTags, Image, ImageOps
+
+    too_large = f"an image of over {MAX_PIXELS // MB} megapixels: save it smaller"
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(stream, formats=_FORMATS) as image:
+            if image.width * image.height > MAX_PIXELS:
+                raise Image.DecompressionBombError
+            details = image.getexif().get_ifd(ExifTags.IFD.Exif)
+            clear = ImageOps.exif_transpose(image).convert("RGBA")
+    except Image.DecompressionBombError as error:
+        raise InputError(too_large) from error
+    except (OSError, ValueError, SyntaxError) as error:
+        raise InputError("a damaged or unsupported image: save it as PNG or JPEG") from error
+    if (excess := clear.width * clear.height / READ_PIXELS) > 1:
+        clear = ImageOps.scale(clear, excess**-0.5)
+    flat = Image.alpha_composite(Image.new("RGBA", clear.size, "white"), clear).convert("RGB")
+    taken = as_text(details.get(ExifTags.Base.DateTimeOriginal)).replace(":", "-", 2)
+    return np.asarray(flat), moment(taken + as_text(details.get(ExifTags.Base.OffsetTimeOriginal)), zone)
