@@ -7,6 +7,7 @@ import math
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from unittest.mock import patch
@@ -15,6 +16,7 @@ import numpy as np
 
 from benchmarks import recall, shapes
 from benchmarks.datasets import Conversation
+from keepsay import Memory
 from keepsay._recall import rank, search, weights
 from keepsay._recall.request import query_of
 from keepsay._store import log
@@ -142,28 +144,26 @@ def write(found: dict[str, float]) -> None:
     Path(weights.__file__).write_text(f'"""{weights.__doc__}"""\n\nWEIGHTS = {{\n{lines}}}\n', encoding="utf-8")
 
 
+@contextmanager
+def held_out(conversation: Conversation, folder: Path, fitted: dict[str, float]) -> Iterator[Memory]:
+    with patch.dict(weights.WEIGHTS, fitted), recall.remembered(conversation, folder) as memory:
+        yield memory
+
+
 def main(argv: Sequence[str] | None = None) -> None:
     parser = recall.arguments(__doc__)
     parser.add_argument("--write", action="store_true", help="Save the weights, fitted on all data, in the package.")
-    parser.add_argument("--ablate", action="store_true", help="Also with each graph, and the intent policy, off.")
     options = parser.parse_args(argv)
-    settings = {"Keepsay": set(), **(recall.ABLATIONS if options.ablate else {})}
     with tempfile.TemporaryDirectory() as scratch:
         folder, data = options.keep or Path(scratch), recall.data_sets(options)
         examples = [each for made in in_all_shapes(data) for each in examples_of(*made, folder)]
+        if options.write:
+            write(fit(examples))
         folds = [fit([each for each in examples if each.fold != fold]) for fold in range(FOLDS)]
-        for title, conversations in data.items():
-            rows: dict[str, recall.Scores] = {name: defaultdict(list) for name in ("BM25", *settings)}
-            for number, conversation in enumerate(conversations):
-                recall.measure(conversation, recall.by_bm25(conversation), rows["BM25"])
-                held_out = patch.dict(weights.WEIGHTS, folds[number % FOLDS])
-                with held_out, recall.remembered(conversation, folder) as memory:
-                    for name, off in settings.items():
-                        recall.measure(conversation, recall.by_keepsay(memory, off), rows[name])
-            recall.print_table(f"{title}, cross-validated", rows)
         recall.print_table("Evidence is the first hit, where it is a candidate", first_hits(examples, folds))
-    if options.write:
-        write(fit(examples))
+        for title, conversations in data.items():
+            memories = (held_out(each, folder, folds[number % FOLDS]) for number, each in enumerate(conversations))
+            recall.report(f"{title}, cross-validated", conversations, memories, options.ablate)
 
 
 if __name__ == "__main__":

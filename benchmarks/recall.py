@@ -9,8 +9,9 @@ import re
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from statistics import mean
 
@@ -28,6 +29,7 @@ COUNTED_CHARACTERS = 9_000
 WORDS_ON_END = 50
 GRAPHS = ("temporal", "semantic", "causal", "entity")
 ABLATIONS = {**{f"{name} off": {name} for name in (*GRAPHS, "intent")}, "all graphs off": set(GRAPHS)}
+UNRELATED = Path(__file__).with_name("unrelated.txt").read_text(encoding="utf-8").splitlines()
 
 Scores = dict[str, list[float]]
 
@@ -59,6 +61,17 @@ def by_keepsay(memory: Memory, off: Iterable[str] = ()) -> Callable[[Question], 
         return search.context(memory._space, query, Filters(), MAX_TOKENS).text
 
     return ablated if off else lambda question: memory.context(question.text, MAX_TOKENS, now=question.now).text
+
+
+def by_relevance(memory: Memory) -> Callable[[Question], str]:
+    """Only what bears on the question, as `augment` and the hooks add it."""
+
+    def context(question: Question) -> str:
+        query = query_of(memory._space, question.text, now=question.now)
+        found = search.context(memory._space, query, Filters(), MAX_TOKENS, relevant_only=True)
+        return found.text if found.hits else ""
+
+    return context
 
 
 def by_bm25(conversation: Conversation) -> Callable[[Question], str]:
@@ -101,6 +114,25 @@ def remembered(conversation: Conversation, folder: Path, embedder: str | None = 
         yield memory
 
 
+def report(
+    title: str, conversations: Sequence[Conversation], memories: Iterable[AbstractContextManager[Memory]], ablate: bool
+) -> None:
+    rows: dict[str, Scores] = defaultdict(lambda: defaultdict(list))
+    noise: list[bool] = []
+    for conversation, opening in zip(conversations, memories, strict=True):
+        measure(conversation, by_bm25(conversation), rows["BM25"])
+        with opening as memory:
+            measure(conversation, by_keepsay(memory), rows["Keepsay"])
+            if ablate:
+                for name, off in ABLATIONS.items():
+                    measure(conversation, by_keepsay(memory, off), rows[name])
+                measure(conversation, by_relevance(memory), rows["only what bears"])
+                noise += (bool(by_relevance(memory)(Question(text, ""))) for text in UNRELATED)
+    print_table(title, rows)
+    if noise:
+        print(f"\nSomething was taken to bear on {mean(noise):.0%} of unrelated messages.")
+
+
 def print_table(title: str, rows: dict[str, Scores]) -> None:
     first = next(iter(rows.values()))
     categories = sorted(first, key=lambda name: (name != "all", name))
@@ -116,6 +148,7 @@ def arguments(description: str | None) -> argparse.ArgumentParser:
     for name in ("locomo", "beam", "longmemeval"):
         parser.add_argument(f"--{name}", type=Path, metavar="PATH", help=getattr(datasets, name).__doc__)
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="Keep the stores here, and use them again.")
+    parser.add_argument("--ablate", action="store_true", help="Also with each graph, and the intent policy, off.")
     return parser
 
 
@@ -135,19 +168,12 @@ def data_sets(options: argparse.Namespace) -> dict[str, list[Conversation]]:
 
 def main(argv: Sequence[str] | None = None) -> None:
     parser = arguments(__doc__)
-    parser.add_argument("--ablate", action="store_true", help="Also with each graph, and the intent policy, off.")
     parser.add_argument("--embedder", help='Another embedder, or "none" for words alone.')
     options = parser.parse_args(argv)
-    settings = {"Keepsay": set(), **(ABLATIONS if options.ablate else {})}
     with tempfile.TemporaryDirectory() as scratch:
+        open_one = partial(remembered, folder=options.keep or Path(scratch), embedder=options.embedder)
         for title, conversations in data_sets(options).items():
-            rows: dict[str, Scores] = {name: defaultdict(list) for name in ("BM25", *settings)}
-            for conversation in conversations:
-                measure(conversation, by_bm25(conversation), rows["BM25"])
-                with remembered(conversation, options.keep or Path(scratch), options.embedder) as memory:
-                    for name, off in settings.items():
-                        measure(conversation, by_keepsay(memory, off), rows[name])
-            print_table(title, rows)
+            report(title, conversations, map(open_one, conversations), options.ablate)
 
 
 if __name__ == "__main__":

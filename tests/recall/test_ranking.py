@@ -125,7 +125,7 @@ def test_a_list_question_is_not_filled_by_one_thing_said_many_times(real_memory)
     others = {"2024-03-01": "I spent a week in Kyoto.", "2024-05-01": "Just back from a visit to Berlin."}
     real_memory.add_many(again + [{"text": text, "at": at} for at, text in others.items()])
     real_memory.add_many([{"text": text, "at": "2023-01-01"} for text in list(NOTES)[:8]])
-    assert set(others.values()) <= set(texts(real_memory, "Which cities have I visited?", 5))
+    assert set(others.values()) <= set(texts(real_memory, "Which cities have I visited?"))
 
 
 def test_an_explanation_adds_up_to_the_score(notes):
@@ -137,3 +137,18 @@ def test_an_explanation_adds_up_to_the_score(notes):
 def test_a_filter_also_holds_for_neighbours(memory):
     memory.add_many([{"text": "The kiln cracked.", "speaker": "Ana"}, {"text": "Oh no.", "speaker": "Bo"}], session="a")
     assert texts(memory, "kiln", speaker="Ana") == ["The kiln cracked."]
+
+
+def test_neighbours_follow_the_time_of_saying_and_not_of_arrival(real_memory):
+    real_memory.add("the big brass one", speaker="Ana", session="chat", at="2024-01-01T10:01")
+    real_memory.add_many(small_talk(30, at="2024-01-01T11:00"), session="chat")
+    real_memory.search("warm the cache")
+    real_memory.add("Which instrument did you play?", speaker="Bo", session="chat", at="2024-01-01T10:00")
+    assert "the big brass one" in texts(real_memory, "What instrument did Ana play?", 2)
+
+
+def test_a_fact_said_very_often_does_not_crowd_the_rest_out_of_a_context(file_memory):
+    file_memory.add("The kiln is in the shed, next to the old bicycle.")
+    file_memory.add_many([{"text": "I own a kiln."}] * 300)
+    file_memory.consolidate()
+    assert "bicycle" in file_memory.context("own kiln", max_tokens=300).text
