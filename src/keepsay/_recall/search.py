@@ -82,9 +82,9 @@ def with_vector(space: Space, query: Query) -> Query:
         waiting = view["key"][view["slot"] < 0]
         waiting = waiting[waiting > view.remote_through]
         lacking = list(passages.by_keys(tx, waiting.tolist()).values()) if len(waiting) <= SMALL_BACKLOG else []
+        text = people.to_embed(view, query.text)
     if view.size:
         with suppress(ModelError):
-            text = people.to_embed(view, query.text)
             (vector,) = space.runtime.embedding.embed([text], stored_with=view.embedder, query=True)
             embed_passages(space, lacking)
             return replace(query, vector=vector)
