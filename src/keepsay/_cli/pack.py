@@ -27,7 +27,7 @@ def pack_command() -> None:
 
 @pack_command.command("create")
 @click.argument("file")
-@click.option("--topic", help="Choose what holds all of these words.")
+@click.option("--topic", help="Choose a topic document, or else what holds all of these words.")
 @click.option("--kind", type=click.Choice(["core", "episodic", "semantic", "procedural", "resource"]))
 @click.option("--entity", help="Choose what mentions this person or thing.")
 @click.option("--since", metavar="TIME", help="Choose what was said from this time on.")

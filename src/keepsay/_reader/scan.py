@@ -6,12 +6,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from keepsay._entries import Entry
-from keepsay._errors import InputError
 from keepsay._space import Space
 from keepsay._store import log, records
 from keepsay._store.log import Selection
 from keepsay._store.users import Tx
 from keepsay._text.passages import Span
+from keepsay._text.patterns import compile_pattern
 from keepsay._types import Hit
 
 MAX_PATTERN_CHARACTERS = 500
@@ -66,16 +66,7 @@ def is_live(entry: Entry, now: datetime) -> bool:
 
 def grep(space: Space, pattern: str, before: Entry | None, limit: int) -> tuple[list[Excerpt], str | None]:
     """Matches, newest first, and the id of the last event scanned if older ones are left."""
-    import re2  # It never backtracks, so no pattern can make it hang.
-
-    options = re2.Options()
-    options.case_sensitive, options.log_errors, options.never_capture = False, False, True
-    try:
-        compiled = re2.compile(pattern, options)
-    except re2.error as error:
-        raise InputError(
-            f"The pattern {pattern!r} is not an RE2 expression, which has no lookarounds or back-references."
-        ) from error
+    compiled = compile_pattern(pattern)
     found: list[Excerpt] = []
     scanned, last = 0, None
     remaining = entries(space, beyond=before, newest_first=True)

@@ -17,12 +17,14 @@ from keepsay._reader import scan
 from keepsay._reader.citations import REFERENCE_LENGTH, line
 from keepsay._recall import search as recall
 from keepsay._recall.filters import Filters
+from keepsay._recall.quote import as_data
 from keepsay._recall.request import query_of
 from keepsay._space import Space
 from keepsay._store import log
 from keepsay._text.passages import passages
 from keepsay._text.tokens import estimate_tokens
 from keepsay._tools import Tool
+from keepsay._topics.topics import Topics
 from keepsay._types import Event, Hit, Kind
 
 RESULT_TOKENS = 2000
@@ -32,6 +34,7 @@ NEIGHBOURS = 2
 MAX_NODES = 100
 
 Day = Annotated[str, Field(description="An ISO date or time", max_length=40)]
+Line = Annotated[int, Field(ge=1)]
 Reference = Annotated[str, Field(description="The letters in a line's square brackets", max_length=40)]
 
 
@@ -40,9 +43,8 @@ def read_tools(
 ) -> list[Tool]:
     """`on_read` is told of the hits that each call shows."""
     tools = _ReadTools(space, now, on_read)
-    return [
-        Tool.of(each, read_only=True) for each in (tools.search, tools.grep, tools.timeline, tools.read, tools.follow)
-    ]
+    offered = (tools.search, tools.grep, tools.timeline, tools.read, tools.follow, tools.list_topics, tools.read_topic)
+    return [Tool.of(each, read_only=True) for each in offered]
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,7 @@ class _ReadTools:
         text, shown = self._quoted(list(map(scan.whole, page)))
         return text + (f"\nFor more, pass after={page[shown - 1].id[:REFERENCE_LENGTH]}" if shown < len(page) else "")
 
-    def read(self, reference: Reference, line: Annotated[int, Field(ge=1)] = 1) -> str:
+    def read(self, reference: Reference, line: Line = 1) -> str:
         """Read one memory in full, from a line on, with the messages around it."""
         entry = self._entry(reference)
         with self.space.read() as tx:
@@ -83,8 +85,7 @@ class _ReadTools:
         own = [scan.Excerpt(entry, part) for part in passages(entry.text)]
         lead_in = list(map(scan.whole, before)) if line == 1 else []
         text, shown = self._quoted([*lead_in, *own[line - 1 :], *map(scan.whole, after)])
-        following = line + shown - len(lead_in)
-        return text + (f"\nFor more, pass line={following} of {len(own)}" if following <= len(own) else "")
+        return text + _more(line + shown - len(lead_in), len(own))
 
     def follow(self, start: str, graph: EdgeType | None = None) -> str:
         """From a name, list what involves it. From a reference, list its causes and effects, or what is like it."""
@@ -102,6 +103,38 @@ class _ReadTools:
             if edge.type == "causal" and edge.source != edge.target and {edge.source, edge.target} <= seen
         )
         return "\n".join([text, *causes])
+
+    def list_topics(self, line: Line = 1) -> str:
+        """List the topic documents, which gather all known facts on a subject, with their summaries."""
+        listed = Topics(self.space).list()
+        page = listed[line - 1 : line - 1 + MAX_LINES]
+        lines = [as_data(f"[{each.id[:REFERENCE_LENGTH]}] {each.title} ({each.facts}) {each.summary}") for each in page]
+        return _framed(lines) + _more(line + len(page), len(listed))
+
+    def read_topic(
+        self, topic: Annotated[str, Field(description="A title or an id", max_length=200)], line: Line = 1
+    ) -> str:
+        """Read a topic document's facts, from a line on. Good for questions about everything of one sort."""
+        document = Topics(self.space).read(topic)
+        facts = [*(record for section in document.sections for record in section.records), *document.history]
+        page = facts[line - 1 : line - 1 + MAX_LINES]
+        with self.space.read() as tx:
+            origins = log.by_ids(tx, (record.sources[0] for record in page))
+        hits = [
+            Hit(
+                id=each.id,
+                kind=each.kind,
+                text=each.text,
+                at=each.at,
+                sources=each.sources,
+                superseded=each.superseded,
+                source=origins[each.sources[0]].source,
+            )
+            for each in page
+            if each.sources[0] in origins
+        ]
+        text, shown = self._shown(hits)
+        return text + _more(line + shown, len(facts))
 
     def _entry(self, reference: str) -> Entry:
         """The event that a reference names, or the latest source of a record."""
@@ -131,4 +164,12 @@ class _ReadTools:
             shown.append(disclosed)
             lines.append(written)
         self.on_read(shown)
-        return ("\n".join(["<memory>", *lines, "</memory>"]) if lines else "Nothing found."), len(shown)
+        return _framed(lines), len(shown)
+
+
+def _framed(lines: Sequence[str]) -> str:
+    return "\n".join(["<memory>", *lines, "</memory>"]) if lines else "Nothing found."
+
+
+def _more(following: int, total: int) -> str:
+    return f"\nFor more, pass line={following} of {total}" if following <= total else ""

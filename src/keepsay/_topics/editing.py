@@ -38,7 +38,8 @@ def edit(space: Space, topic: str, text: str) -> str:
     removal, *arrivals = prepare(space, [wordless("Taken out of a topic."), *drafts])
     with space.write() as tx:
         shelf, known = _editable(tx, topic, copy), _known(tx, copy)
-        seen = _unchanged_since(tx, live(space, tx, shelf), copy.version)
+        # A copy from before a merge never showed the other topic's facts, so what it lacks says nothing.
+        seen = _unchanged_since(tx, live(space, tx, shelf), copy.version) if copy.id == shelf.id else []
         entries = [_entry(tx, line, new, known) for line, new in zip(written, arrivals, strict=True)]
         named = {known[line.record_id].record_id for line in lines if line.record_id in known}
         retyped = {line.text for line in lines if not line.record_id}

@@ -26,11 +26,13 @@ from keepsay._store.vectors import Vectors
 # What a theme scores: its cues in the record, these shares of its cues nearby and of its likeness to the passage,
 # and a little for being common in the batch.
 NEARBY, LIKENESS, COMMON = 0.25, 0.2, 0.3
-LEAST_SCORE = 0.45
+# What is around a record counts for less when it has cues of its own.
+BESIDE_OWN = 0.6
+LEAST_SCORE = 0.5
 AROUND_CHARACTERS = 300
 
 _ABOUT_THE_OWNER = frozenset({"name", "surname", "nickname", "age", "birthday", "pronouns", "be", "nationality"})
-_THEME_OF_ATTRIBUTE = {"home": "lives in hometown", "employer": "employer", "occupation": "job"}
+_THEME_OF_ATTRIBUTE = {"home": "hometown", "employer": "employer", "occupation": "job"}
 _KIN = ("Family", "Relationships")
 _seeds: WeakKeyDictionary[Embedding, NDArray[np.float32]] = WeakKeyDictionary()
 
@@ -120,9 +122,11 @@ def _by_theme(
         sure.update(theme for theme in own if own[theme] >= STRONG)
         for theme, weight in cued(sources[row.id].nearby).items():
             line[theme] = NEARBY * min(weight, 2 * STRONG)
-        line[list(own)] += list(own.values())
         if row.id in likeness:
-            line += LIKENESS * np.maximum(likeness[row.id] - 1, 0)
+            line += LIKENESS * np.maximum(likeness[row.id] - 1, -1)
+        if own:
+            line *= BESIDE_OWN
+            line[list(own)] += list(own.values())
     common = np.array([COMMON * sure[theme] / (sure[theme] + 3) for theme in range(len(themes()))])
     best = (scores + common * (scores > 0)).argmax(axis=1)
     return {

@@ -7,7 +7,7 @@ from datetime import timedelta
 from typing import TYPE_CHECKING, NamedTuple
 
 from keepsay._consolidate.librarian import shelves
-from keepsay._consolidate.librarian.shelves import MAX_TITLE_CHARACTERS, Place, one_line
+from keepsay._consolidate.librarian.shelves import MAX_TITLE_CHARACTERS, PACK_TITLE, Place, one_line
 from keepsay._consolidate.statements import PACK
 from keepsay._entries import PACK_SOURCE
 from keepsay._errors import ModelError
@@ -124,7 +124,7 @@ def _of_packs(tx: Tx, rows: Sequence[Statement]) -> dict[str, Place]:
     """Each pack has topics of its own."""
     entries = log.by_keys(tx, {row.event_key for row in rows if row.trust == PACK})
     titles = {
-        key: one_line(f"Pack: {(entry.source or '').removeprefix(PACK_SOURCE)}") for key, entry in entries.items()
+        key: one_line(f"{PACK_TITLE}{(entry.source or '').removeprefix(PACK_SOURCE)}") for key, entry in entries.items()
     }
     return {row.id: Place(titles[row.event_key][:MAX_TITLE_CHARACTERS], "", True) for row in rows if row.trust == PACK}
 

@@ -1,5 +1,6 @@
 """The few moves by which a library changes. Each leaves every record in exactly one section."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import count
@@ -18,6 +19,9 @@ MAX_TITLE_CHARACTERS = 80
 BY_KIND = {"episodic": "Timeline", "procedural": "How-to", "resource": "Sources"}
 OVERVIEW = "Overview"
 PLAIN_HEADINGS = (OVERVIEW, *BY_KIND.values())
+PACK_TITLE = "From the pack "
+
+_DATED = re.compile(r"up to \d{4}-\d\d-\d\d(?: \([a-z]+\))?\Z")
 
 
 class Place(NamedTuple):
@@ -94,10 +98,6 @@ def words_in_names(tx: Tx, shelf: Shelf) -> set[str]:
     return set(terms(" ".join([shelf.title, *headings])))
 
 
-def is_general(name: str) -> bool:
-    return name in general_names() or name in PLAIN_HEADINGS
-
-
 def sections(held: Iterable[Filed]) -> dict[str, list[Statement]]:
     found = defaultdict(list)
     for filing, row in held:
@@ -110,14 +110,16 @@ def drop_words(tx: Tx, shelf: Shelf, kept: Sequence[Filed], lost: set[str]) -> N
     from keepsay._consolidate.librarian.phrases import capitalised, key_phrases
 
     held = topics.filings_by(tx, "topic_key", [shelf.key])
-    names = {name for name in (shelf.title, *(each.heading for each in held)) if not is_general(name)}
-    gone = lost - words_of(each.row for each in kept) if names else set()
-    stale = {name for name in names if not gone.isdisjoint(terms(name))}
+    names = {shelf.title, *(each.heading for each in held)}
+    quoted = {name: lost.intersection(_quoted(name, shelf)) for name in names}
+    own = words_of(each.row for each in kept) if any(quoted.values()) else set()
+    stale = {name for name in names if quoted[name] - own}
     (key,) = tx.new_keys(1)
     topics.file(tx, [each._replace(heading=OVERVIEW, filed=key) for each in held if each.heading in stale])
     if shelf.title in stale:
         phrases = key_phrases([each.row for each in kept])
-        rename(tx, shelf, free_title(tx, capitalised(phrases[0].words) if phrases else OTHER))
+        title = capitalised(phrases[0].words) if phrases else OTHER
+        rename(tx, shelf, free_title(tx, shelf.title.partition(": ")[0] if shelf.from_pack else title))
 
 
 def relink(tx: Tx, key: int) -> None:
@@ -126,6 +128,13 @@ def relink(tx: Tx, key: int) -> None:
     topics.unlink_words(tx, key)
     topics.link(tx, key, [shelf.title], take=True)
     _link_headings(tx, shelf, topics.filings_by(tx, "topic_key", [key]))
+
+
+def _quoted(name: str, shelf: Shelf) -> list[str]:
+    """The words of a title or a heading that may have come from records."""
+    parts = name.split(": ")[shelf.from_pack :]
+    own = (part for part in parts if part not in general_names() and part not in PLAIN_HEADINGS)
+    return terms(" ".join(part for part in own if not _DATED.match(part)))
 
 
 def _link_headings(tx: Tx, shelf: Shelf, held: Iterable[Filing]) -> None:

@@ -12,9 +12,10 @@ from keepsay._store.topics import Filed, Shelf
 from keepsay._store.users import Tx
 from keepsay._text.words import terms
 
-MAX_FACTS = 60
+# Over the first size, a topic gives up what shares a name or a phrase. Over the second, it splits in any case.
+MANY_FACTS, MAX_FACTS = 30, 60
 # A section of an area becomes a topic at this size, and goes back below the next.
-OWN_TOPIC_FACTS = 5
+OWN_TOPIC_FACTS = 6
 MIN_FACTS = 3
 
 Part = tuple[str, list[Filed]]
@@ -50,7 +51,6 @@ def _split(tx: Tx, shelf: Shelf, held: Sequence[Filed], parts: Sequence[Part]) -
     if kept:
         shelves.drop_words(tx, shelf, kept, everything)
     else:
-        topics.change(tx, [heir.key for heir in heirs], parent=shelf.parent)
         shelves.merge(tx, shelf, topics.by_keys(tx, [heirs[0].key])[heirs[0].key])
 
 
@@ -70,18 +70,23 @@ def _parts(tx: Tx, shelf: Shelf, held: Sequence[Filed]) -> Iterator[Part]:
             stands_alone = is_area or heading in general_names()
             title = heading if stands_alone else _subtitle(shelf, heading)
             yield from take(title, [row.id for row in rows], OWN_TOPIC_FACTS)
-    if shelf.title == OTHER or len(rest) > MAX_FACTS:
+    if shelf.title == OTHER or len(rest) > MANY_FACTS:
         known = set(terms(" ".join([shelf.title, *(actor(each.row) for each in held)])))
         for phrase in key_phrases([each.row for each in rest.values()]):
             is_telling = phrase.is_name or " " in phrase.words or is_large
-            if is_telling and not known.issuperset(terms(phrase.words)) and (is_area or len(rest) > MAX_FACTS * 2 // 3):
+            if is_telling and not known.issuperset(terms(phrase.words)) and (is_area or len(rest) > MANY_FACTS):
                 least = MIN_FACTS if shelf.title == OTHER and not is_large else OWN_TOPIC_FACTS
-                title = capitalised(phrase.words) if is_area or phrase.is_name else _subtitle(shelf, phrase.words)
+                title = capitalised(phrase.words)
+                if shelf.from_pack or not (is_area or phrase.is_name):
+                    title = _subtitle(shelf, phrase.words)
                 yield from take(title, [row.id for row in phrase.holders], least)
+    dated = set[str]()
     while len(rest) > MAX_FACTS:
         oldest = [rest.pop(id) for id in list(rest)[: MAX_FACTS * 2 // 3]]
-        # The id keeps apart the many parts that one day of a large import may fill.
-        yield _subtitle(shelf, f"to {moment(oldest[-1].row.said_at):%Y-%m-%d} ({oldest[0].row.id[:6]})"), oldest
+        title = _subtitle(shelf, f"up to {moment(oldest[-1].row.said_at).date()}")
+        # One day of a large import may fill many parts.
+        yield f"{title} ({oldest[0].row.id[:6]})" if shelves.titled(tx, title) or title in dated else title, oldest
+        dated.add(title)
 
 
 def _has_room(tx: Tx, shelf: Shelf, title: str, ids: Sequence[str]) -> bool:
@@ -90,7 +95,7 @@ def _has_room(tx: Tx, shelf: Shelf, title: str, ids: Sequence[str]) -> bool:
     if other is None:
         return title not in areas()
     is_alike = other.key != shelf.key and other.from_pack == shelf.from_pack and other.title not in areas()
-    return is_alike and size(tx, other) + len(ids) <= MAX_FACTS
+    return is_alike and size(tx, other) + len(ids) <= MANY_FACTS
 
 
 def _subtitle(shelf: Shelf, words: str) -> str:

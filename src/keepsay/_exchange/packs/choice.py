@@ -20,6 +20,7 @@ from keepsay._store.log import Selection
 from keepsay._store.users import Tx
 from keepsay._text.secrets import MASK
 from keepsay._text.words import fold, terms
+from keepsay._topics.topics import Topics
 from keepsay._types import Record, RecordKind
 from keepsay._vault.contacts import contacts
 
@@ -57,14 +58,29 @@ def _test_of(space: Space, choice: Choice) -> _Test:
     return admits
 
 
+def _filed_under(space: Space, topic: str | None) -> set[str] | None:
+    """The ids of a topic document's records. None if the words name no document, and are to be looked for."""
+    with suppress(NotFoundError):
+        if topic:
+            document = Topics(space).read(topic)
+            # A heading leads to its document too, but must not send more than its own section.
+            headed = [each for each in document.sections if fold(each.heading) == fold(topic.strip())]
+            is_whole = fold(document.title) == fold(topic.strip()) or document.id.startswith(topic)
+            if is_whole or headed:
+                return {record.id for each in (document.sections if is_whole else headed) for record in each.records}
+    return None
+
+
 def chosen_items(space: Space, choice: Choice, *, sources: bool, from_packs: bool) -> list[PackItem]:
-    now, admits = space.now(), _test_of(space, choice)
+    filed = _filed_under(space, choice.topic)
+    now, admits = space.now(), _test_of(space, choice if filed is None else replace(choice, topic=None))
 
     def may_leave(entry: Entry) -> bool:
         return (from_packs or not entry.from_pack) and not (entry.expires_at and entry.expires_at <= now)
 
     with space.read() as tx:
         records = [record for record in _records(space, tx, choice.kind) if admits(record.text, record.at)]
+        records = [record for record in records if filed is None or record.id in filed]
         stated = log.by_ids(tx, (each for record in records for each in record.sources))
         stated = {id_: entry for id_, entry in stated.items() if may_leave(entry)}
         # One person's core memory is only a fact about them to anyone else.
@@ -74,7 +90,7 @@ def chosen_items(space: Space, choice: Choice, *, sources: bool, from_packs: boo
             if not stated.keys().isdisjoint(record.sources)
         ]
         if sources:
-            if not choice.kind:
+            if not choice.kind and filed is None:
                 stated |= {entry.id: entry for entry in _messages(tx, choice, admits) if may_leave(entry)}
             corrected = edits.corrections(tx, stated)
             items += (_message(entry) for entry in stated.values() if entry.type in _SAID and entry.id not in corrected)
