@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import sys
 import tempfile
 import textwrap
 import time
 from collections.abc import Iterator
 from dataclasses import replace
 from importlib.resources import files
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from keepsay._cli.common import json_option, store_option, to_json, user_option
+from keepsay._cli.serve import run_server
 from keepsay._entries import Draft
 from keepsay._errors import InputError
 from keepsay._settings import OFF
@@ -46,27 +49,43 @@ def conversation() -> Iterator[Draft]:
 
 
 @click.command("demo")
+@click.option("--open", "opens", is_flag=True, help="Then open the web app on the demo's memory.")
 @store_option
 @user_option
 @json_option
-def demo_command(store: str | None, user: str | None, as_json: bool) -> None:
+def demo_command(store: str | None, user: str | None, opens: bool, as_json: bool) -> None:
     """Remember a months-long conversation, then question it. Without --store it uses a throwaway file."""
-    from keepsay._log.append import append
     from keepsay._memory import Memory
 
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        Memory(store or Path(folder, "demo.db"), user or "noor", OFF, background=False) as memory,
-    ):
-        if any(event.source != SOURCE for event in memory.events().items):
-            raise InputError(f"{memory.user!r} has memories of their own in that store. Name another --user.")
-        memory.profile(names=["Noor"], timezone="Europe/Paris")
-        append(memory._space, conversation())
-        memory.consolidate()
-        if as_json:
-            click.echo(to_json({question: memory.search(question, HITS_SHOWN, now=TODAY) for _, question in QUESTIONS}))
-        else:
-            _present(memory)
+    with tempfile.TemporaryDirectory() as folder:
+        place = store or Path(folder, "demo.db"), user or "noor"
+        with Memory(*place, OFF, background=False) as memory:
+            _fill(memory)
+            if as_json:
+                hits = {question: memory.search(question, HITS_SHOWN, now=TODAY) for _, question in QUESTIONS}
+                click.echo(to_json(hits))
+            else:
+                _present(memory)
+        if opens or (not as_json and _wants_the_app()):
+            with Memory(*place, OFF) as memory:
+                run_server(memory, opens=True)
+
+
+def _fill(memory: Memory) -> None:
+    from keepsay._log.append import append
+
+    if any(event.source != SOURCE for event in memory.events().items):
+        raise InputError(f"{memory.user!r} has memories of their own in that store. Name another --user.")
+    memory.profile(names=["Noor"], timezone="Europe/Paris")
+    append(memory._space, conversation())
+    memory.consolidate()
+
+
+def _wants_the_app() -> bool:
+    if sys.stdin.isatty() and sys.stdout.isatty() and find_spec("fastapi"):
+        return click.confirm("\nOpen Noor's memory in the web app?", default=True)
+    click.echo("To see Noor's memory in the web app: keepsay demo --open")
+    return False
 
 
 def _present(memory: Memory) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import signal
+import threading
 import webbrowser
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -80,8 +81,9 @@ def run_app(
         if not chosen:
             click.echo(f"Token: {rules.token}", err=True)
         if opens:
-            # A browser never sends what follows the "#".
-            webbrowser.open(f"{address}/#token={quote(rules.token, safe='')}")
+            # A browser never sends what follows the "#". Some hold up their caller until they are closed.
+            signed_in = f"{address}/#token={quote(rules.token, safe='')}"
+            threading.Thread(target=webbrowser.open, args=(signed_in,), daemon=True).start()
 
     # Uvicorn raises the signal again when it has stopped; as an interrupt, it lets the store close.
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict
 from keepsay._entries import derived_id
 from keepsay._memory import Memory
 from keepsay._store.api_keys import ApiKey, Scope
+from keepsay._web.gate import SERVERS_OWN
 
 User = Annotated[str | None, Query(description="Whose memory, for an administrator's key.")]
 Limit = Annotated[int, Query(ge=1, le=1000)]
@@ -29,6 +30,12 @@ class Body(BaseModel):
 def key_of(request: Request) -> ApiKey:
     key: ApiKey = request.state.key
     return key
+
+
+def is_at_the_screen(request: Request, memory: Memory) -> bool:
+    """Whether the request is from the person who runs this server, on their own machine, about their own memory."""
+    state = request.app.state
+    return bool(state.is_personal) and key_of(request) is SERVERS_OWN and memory.user == state.memory.user
 
 
 def _needing(*scopes: Scope) -> Callable[..., Memory]:

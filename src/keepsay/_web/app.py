@@ -1,7 +1,10 @@
 """Puts the server together."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from importlib.metadata import version
 
+from anyio import to_thread
 from fastapi import FastAPI, Response, Security
 from fastapi.responses import PlainTextResponse
 from fastapi.security import HTTPBearer
@@ -9,20 +12,28 @@ from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_l
 
 from keepsay._errors import StoreError
 from keepsay._memory import Memory
+from keepsay._sources.screen.watcher import Watcher
 from keepsay._store import properties
-from keepsay._web import errors
+from keepsay._web import errors, pages
 from keepsay._web.access import Administrator
-from keepsay._web.gate import Gate, Rules
+from keepsay._web.gate import LOOPBACK, Gate, Rules
 from keepsay._web.observe import Observer
-from keepsay._web.routes import files, graph, log, recall, records, store, tasks, vault
+from keepsay._web.routes import files, graph, log, recall, records, store, tasks, topics, vault, watch
 
-ROUTES = (log, recall, records, graph, tasks, vault, files, store)
+ROUTES = (log, recall, records, topics, graph, tasks, vault, files, watch, store)
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    yield
+    await to_thread.run_sync(app.state.watcher.stop)
 
 
 def create_app(memory: Memory, rules: Rules) -> FastAPI:
     app = FastAPI(
         title="Keepsay",
         version=version("keepsay"),
+        lifespan=_lifespan,
         # FastAPI's documentation pages load their scripts from a CDN.
         docs_url=None,
         redoc_url=None,
@@ -37,9 +48,12 @@ def create_app(memory: Memory, rules: Rules) -> FastAPI:
         responses={span: {"model": errors.Failed} for span in ("4XX", "5XX")},
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.memory = memory
+    app.state.memory, app.state.watcher = memory, Watcher(memory._space)
     database, registry = memory._space.runtime.database, CollectorRegistry()
+    # A further host name means that others can reach it, if only through a proxy.
+    app.state.is_personal = bool(database.path) and set(rules.hosts) <= set(LOOPBACK)
     errors.install(app)
+    pages.install(app)
     app.add_middleware(Gate, rules=rules, database=database)
     app.add_middleware(Observer, registry=registry)
     # The gate checks the token; this only tells OpenAPI about it.

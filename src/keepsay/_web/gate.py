@@ -27,14 +27,15 @@ BURST_SECONDS = 5
 _GUARDED = ("/v1", "/metrics", "/mcp")
 _HEADERS = {
     "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self';"
-        " base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+        "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; img-src 'self' data:;"
+        " connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none';"
+        " require-trusted-types-for 'script'; trusted-types 'none'"
     ),
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "no-store",
 }
-_SERVERS_OWN = ApiKey(id="token", user=None, scopes=get_args(api_keys.Scope))
+SERVERS_OWN = ApiKey(id="token", user=None, scopes=get_args(api_keys.Scope))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,7 +94,7 @@ class Gate:
         scheme, _, token = headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer" and (token := token.strip()):
             if hmac.compare_digest(token.encode("latin-1"), self._rules.token.encode()):
-                return _SERVERS_OWN
+                return SERVERS_OWN
             if key := await to_thread.run_sync(self._stored_key, token):
                 return key
         raise HTTPException(401, "Send a valid token as `Authorization: Bearer TOKEN`.", {"WWW-Authenticate": "Bearer"})

@@ -5,6 +5,7 @@ from typing import Any
 
 from fastapi import APIRouter
 
+from keepsay._log.surroundings import Surroundings, surroundings
 from keepsay._records.types import Forgetting
 from keepsay._types import Event, Page, Record, Role
 from keepsay._web.access import After, Body, Limit, Reader, Writer, WriterOnce
@@ -74,6 +75,12 @@ def events(
 @router.get("/memories/{id}")
 def get(id: str, memory: Reader) -> Event | Record:
     return memory.get(id)
+
+
+@router.get("/memories/{id}/conversation")
+def conversation(id: str, memory: Reader, reach: Limit = 3) -> Surroundings:
+    """An event, up to `reach` of its session's on either side, and the records that were made of it."""
+    return surroundings(memory._space, id, reach)
 
 
 @router.get("/memories/{id}/preview-forget")

@@ -1,10 +1,13 @@
 """Status and upkeep."""
 
-from fastapi import APIRouter
+from dataclasses import dataclass
+
+from fastapi import APIRouter, Request
 
 from keepsay._status import Status
+from keepsay._store.api_keys import Scope
 from keepsay._types import Profile
-from keepsay._web.access import Body, Editor, Reader
+from keepsay._web.access import Body, Editor, Reader, is_at_the_screen, key_of
 
 router = APIRouter(tags=["store"])
 
@@ -12,6 +15,29 @@ router = APIRouter(tags=["store"])
 class ProfileChange(Body):
     names: list[str] | None = None
     timezone: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Caller:
+    """Whose memory a key opens, and what it can do there. `llm` is None if no language model is named."""
+
+    user: str
+    scopes: tuple[Scope, ...]
+    profile: Profile
+    llm: str | None
+    can_watch: bool
+
+
+@router.get("/me")
+def me(request: Request, memory: Reader) -> Caller:
+    llm = memory._space.runtime.llm
+    return Caller(
+        user=memory.user,
+        scopes=tuple(key_of(request).scopes),
+        profile=memory.profile(),
+        llm=llm.name if llm else None,
+        can_watch=is_at_the_screen(request, memory),
+    )
 
 
 @router.get("/status")

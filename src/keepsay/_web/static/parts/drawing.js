@@ -1,0 +1,116 @@
+// Draws a neighbourhood with Cytoscape.js, which is large and so is loaded only when it is needed.
+import { html, useEffect, useRef, useState } from "../lib/html.js";
+import { theme } from "../lib/state.js";
+import { shortened } from "../lib/words.js";
+import { arrange } from "./layout.js";
+
+const LABEL_CHARACTERS = 36;
+
+export function Drawing({ graph, hidden, opened, onChoose }) {
+  const container = useRef();
+  const [drawn, setDrawn] = useState();
+  useEffect(() => {
+    const drawing = draw(container.current, graph, onChoose);
+    drawing.then(setDrawn);
+    return () => drawing.then((each) => each.destroy());
+  }, [JSON.stringify(graph)]);
+  useEffect(() => {
+    if (!drawn || drawn.destroyed()) return;
+    const paint = () => drawn.style(styles(container.current));
+    const scheme = matchMedia("(prefers-color-scheme: dark)");
+    const resizing = new ResizeObserver(() => drawn.destroyed() || arrange(drawn));
+    paint();
+    scheme.addEventListener("change", paint);
+    resizing.observe(container.current);
+    return () => {
+      scheme.removeEventListener("change", paint);
+      resizing.disconnect();
+    };
+  }, [drawn, theme.use()]);
+  useEffect(() => {
+    drawn?.elements().forEach((each) => {
+      each.toggleClass("hidden", each.isEdge() && hidden.includes(each.data("type")));
+      each.toggleClass("opened", each.id() === opened);
+    });
+  }, [drawn, hidden.join(), opened]);
+  return html`<div class="drawing" ref=${container} role="img" aria-label="The graph. The list below has the same content." />`;
+}
+
+async function draw(container, { nodes, edges }, onChoose) {
+  const { default: cytoscape } = await import("../vendor/cytoscape.js");
+  const drawing = cytoscape({
+    container,
+    style: styles(container),
+    layout: { name: "preset" },
+    minZoom: 0.2,
+    maxZoom: 3,
+    boxSelectionEnabled: false,
+    autounselectify: true,
+    elements: {
+      nodes: nodes.map((node, place) => ({
+        data: { ...node, label: shortened(node.text.replace(/\[vault:\w+\]/g, "•••"), LABEL_CHARACTERS) },
+        classes: place ? "" : "centre",
+      })),
+      edges: edges.map((edge) => ({ data: edge })),
+    },
+  });
+  drawing.on("tap", "node", ({ target }) => onChoose(target.data()));
+  drawing.on("mouseover", "node", ({ target }) =>
+    drawing.elements().not(target.closedNeighborhood()).addClass("faded"),
+  );
+  drawing.on("mouseout", "node", () => drawing.elements().removeClass("faded"));
+  return drawing;
+}
+
+function styles(container) {
+  // A canvas cannot read the page's colours, so each is resolved on an element.
+  const colour = (name) => {
+    container.style.color = `var(--${name})`;
+    return getComputedStyle(container).color;
+  };
+  const line = (name) => ({ "line-color": colour(name), "target-arrow-color": colour(name) });
+  const rules = {
+    node: {
+      label: "data(label)",
+      width: 22,
+      height: 22,
+      color: colour("ink"),
+      "background-color": colour("accent"),
+      "font-family": "Inter, system-ui, sans-serif",
+      "font-size": 14,
+      "font-weight": 600,
+      "text-valign": "bottom",
+      "text-margin-y": 5,
+      "text-wrap": "wrap",
+      "text-max-width": 140,
+      "text-outline-color": colour("surface"),
+      "text-outline-width": 3,
+      "text-events": "yes",
+    },
+    "node[type='event']": {
+      shape: "round-rectangle",
+      width: 134,
+      height: 40,
+      color: colour("ink"),
+      "background-color": colour("paper"),
+      "border-width": 1,
+      "border-color": colour("outline"),
+      "font-size": 11.5,
+      "font-weight": 400,
+      "line-height": 1.25,
+      "text-valign": "center",
+      "text-margin-y": 0,
+      "text-max-width": 124,
+      "text-outline-width": 0,
+    },
+    "node.centre, node.opened": { "outline-width": 5, "outline-color": colour("accent"), "outline-opacity": 0.25 },
+    edge: { width: 1.3, "curve-style": "bezier", "arrow-scale": 0.8, opacity: 0.7 },
+    "edge[type='entity']": line("accent"),
+    "edge[type='temporal']": { ...line("episodic"), "line-style": "dashed", "target-arrow-shape": "vee" },
+    "edge[type='semantic']": { ...line("semantic"), "line-style": "dotted", width: 1.8 },
+    "edge[type='causal']": { ...line("danger"), width: 2.6, "target-arrow-shape": "triangle", opacity: 1 },
+    ".hidden": { display: "none" },
+    ".faded": { opacity: 0.15 },
+  };
+  return Object.entries(rules).map(([selector, style]) => ({ selector, style }));
+}

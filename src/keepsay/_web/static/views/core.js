@@ -1,0 +1,35 @@
+import { get, put } from "../lib/api.js";
+import { html, useState } from "../lib/html.js";
+import { submitting, useAction, useLoad } from "../lib/load.js";
+import { may, tell } from "../lib/state.js";
+import { number } from "../lib/words.js";
+import { Button, Loaded, Page, Problem } from "../parts/basics.js";
+
+const BLOCK_CHARACTERS = 5000;
+
+export const Core = () =>
+  html`<${Page} title="Core memory" about="What goes into every conversation, one fact a line. A line that you take out is kept as outdated.">
+    <${Block} name="human" title="About you" example="I live in Porto." />
+    <${Block} name="persona" title="How the assistant should behave" example="Keep answers short." />
+  <//>`;
+
+function Block({ name, title, example }) {
+  const stored = useLoad(() => get(`core/${name}`));
+  const [draft, setDraft] = useState(null);
+  const { run, busy, error } = useAction(async ({ text }) => {
+    await put(`core/${name}`, { text });
+    setDraft(null);
+    tell("Core memory is saved.");
+  });
+  return html`<form class="card stack" onSubmit=${submitting(run)}>
+    <h2><label for=${name}>${title}</label></h2>
+    <${Loaded} from=${stored}>${({ text }) => html`
+      <textarea id=${name} name="text" class="lines" maxlength=${BLOCK_CHARACTERS} placeholder="For example: ${example}"
+        readonly=${!may("write")} value=${draft ?? text} onInput=${({ target }) => setDraft(target.value)} />
+      <${Problem} error=${error} />
+      <div class="row apart">
+        <span class="muted small">${number((draft ?? text).length)} of ${number(BLOCK_CHARACTERS)} characters</span>
+        <${Button} type="submit" look="primary" disabled=${(draft ?? text) === text} aria-busy=${busy}>Save<//>
+      </div>`}<//>
+  </form>`;
+}
