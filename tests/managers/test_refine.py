@@ -63,7 +63,10 @@ def test_an_explicit_write_is_not_the_models_to_judge(open_memory):
     memory = open_memory(llm=llm)
     memory.remember("House rule: roll 4d6, drop lowest")
     memory.consolidate()
-    assert (memory.search("4d6")[0].text, llm.requests) == ("House rule: roll 4d6, drop lowest", [])
+    assert (memory.search("4d6")[0].text, [each.schema.__name__ for each in llm.requests]) == (
+        "House rule: roll 4d6, drop lowest",
+        ["Shelving"],
+    )
 
 
 @pytest.mark.parametrize(
@@ -95,7 +98,7 @@ def test_calls_are_by_the_batch_and_prompts_do_not_grow_with_the_store(open_memo
     memory = open_memory(llm=llm)
     memory.add_many({"text": "We talked about my friend and about tea for most of the day. " * 5} for _ in range(33))
     assert memory.consolidate().pending == {}
-    assert len(llm.requests) <= MAX_CALLS_PER_SHEET + 1
+    assert sum(each.schema.__name__ != "Shelving" for each in llm.requests) <= MAX_CALLS_PER_SHEET + 1
     assert max(estimate_tokens(request.text) for request in llm.requests) <= MAX_PROMPT_TOKENS
 
 

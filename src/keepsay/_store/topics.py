@@ -26,6 +26,9 @@ from keepsay._store.tables import Key, chunks, key_column, metadata, reference, 
 from keepsay._store.users import Tx
 from keepsay._text.words import fold
 
+# Listings show this much of an id, so that too must outlive a merge.
+SHORT_ID = 8
+
 topics = Table(
     "topics",
     metadata,
@@ -168,7 +171,7 @@ def lately_filed(tx: Tx, limit: int) -> list[int]:
 
 def add(tx: Tx, shelf: Shelf) -> None:
     tx.connection.execute(insert(topics), shelf._asdict() | {"user_id": tx.user_id})
-    link(tx, shelf.key, [shelf.id], is_id=True)
+    link(tx, shelf.key, [shelf.id, shelf.id[:SHORT_ID]], is_id=True)
     link(tx, shelf.key, [shelf.title], take=True)
 
 

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import (
     Column,
-    ColumnElement,
     Dialect,
     Float,
     LargeBinary,
@@ -21,7 +20,7 @@ from sqlalchemy import (
 from sqlalchemy.types import UserDefinedType
 
 from keepsay._store.database import is_sqlite
-from keepsay._store.passages import Passage, passages
+from keepsay._store.passages import ROWS_PER_BATCH, Passage, passages
 from keepsay._store.tables import chunks, key_column, metadata, reference, user_column
 from keepsay._store.users import Tx
 
@@ -52,38 +51,50 @@ vectors = Table(
     Column("vector", LargeBinary().with_variant(HalfVector(), "postgresql"), nullable=False),
 )
 
+_INSERT = insert(vectors)
+_LACKING = {
+    column: select(*(passages.c[name] for name in Passage._fields))
+    .outerjoin_from(passages, vectors)
+    .where(passages.c.user_id == bindparam("user"), vectors.c.key.is_(None))
+    .where(passages.c[column].in_(bindparam("keys", expanding=True)))
+    for column in ("key", "event_key")
+}
+_PACKED = {"sqlite": vectors.c.vector, "postgresql": func.halfvec_send(vectors.c.vector, type_=LargeBinary)}
+_BETWEEN = {
+    dialect: select(vectors.c.key, vectors.c.passage_key, packed)
+    .where(vectors.c.user_id == bindparam("user"))
+    .where(vectors.c.key > bindparam("after"), vectors.c.key <= bindparam("through"))
+    .order_by(vectors.c.key)
+    .limit(ROWS_PER_BATCH)
+    for dialect, packed in _PACKED.items()
+}
+
 
 def add(tx: Tx, passage_keys: Sequence[int], rows: Vectors) -> None:
     """Stores the vectors of those passages that still exist and still have none."""
-    wanted = {passage.key for passage in _lacking(tx, passages.c.key.in_(passage_keys))}
+    wanted = {passage.key for passage in _lacking(tx, "key", passage_keys)}
     kept = [(key, row) for key, row in zip(passage_keys, rows, strict=True) if key in wanted]
     new = [
         {"key": key, "user_id": tx.user_id, "passage_key": passage_key, "vector": row.tobytes()}
         for key, (passage_key, row) in zip(tx.new_keys(len(kept)), kept, strict=True)
     ]
-    if new:
-        tx.connection.execute(insert(vectors), new)
+    tx.run(_INSERT, new)
 
 
 def lacking_for_events(tx: Tx, event_keys: Iterable[int]) -> list[Passage]:
-    return [passage for chunk in chunks(event_keys) for passage in _lacking(tx, passages.c.event_key.in_(chunk))]
+    return _lacking(tx, "event_key", event_keys)
 
 
 def between(tx: Tx, after: int, through: int) -> Iterator[tuple[list[int], Vectors]]:
     """The vectors stored in a range of keys, with their passages' keys, in batches."""
-    while rows := tx.connection.execute(
-        select(vectors.c.key, vectors.c.passage_key, _packed(tx))
-        .where(vectors.c.user_id == tx.user_id, vectors.c.key > after, vectors.c.key <= through)
-        .order_by(vectors.c.key)
-        .limit(20_000)
-    ).all():
+    while rows := tx.rows(_BETWEEN[tx.connection.dialect.name], after=after, through=through):
         keys, passage_keys, blobs = zip(*rows, strict=True)
         yield list(passage_keys), _unpacked(tx, blobs)
         after = keys[-1]
 
 
 def of_passages(tx: Tx, passage_keys: Iterable[int]) -> dict[int, Vectors]:
-    stored = select(vectors.c.passage_key, _packed(tx))
+    stored = select(vectors.c.passage_key, _PACKED[tx.connection.dialect.name])
     found = (tx.connection.execute(stored.where(vectors.c.passage_key.in_(chunk))) for chunk in chunks(passage_keys))
     return {key: _unpacked(tx, [blob])[0] for rows in found for key, blob in rows}
 
@@ -106,17 +117,8 @@ def clear(tx: Tx) -> None:
     tx.note_removal()
 
 
-def _lacking(tx: Tx, condition: ColumnElement[bool]) -> list[Passage]:
-    found = (
-        select(*(passages.c[name] for name in Passage._fields))
-        .outerjoin_from(passages, vectors)
-        .where(passages.c.user_id == tx.user_id, condition, vectors.c.key.is_(None))
-    )
-    return sorted(Passage(*row) for row in tx.connection.execute(found))
-
-
-def _packed(tx: Tx) -> ColumnElement[bytes]:
-    return vectors.c.vector if is_sqlite(tx.connection) else func.halfvec_send(vectors.c.vector, type_=LargeBinary)
+def _lacking(tx: Tx, column: str, keys: Iterable[int]) -> list[Passage]:
+    return sorted(Passage(*row) for chunk in chunks(keys) for row in tx.rows(_LACKING[column], keys=chunk))
 
 
 def _unpacked(tx: Tx, blobs: Sequence[bytes]) -> Vectors:

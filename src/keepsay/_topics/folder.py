@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from keepsay._errors import InputError
 from keepsay._topics import markdown
@@ -15,14 +15,15 @@ MAX_NAME_BYTES = 120
 
 _UNSAFE = re.compile(r"[^\w ,'&+()-]+")
 _DEVICE = re.compile(r"con|prn|aux|nul|(?:com|lpt)[\d¹²³]")
-_OURS = re.compile(rb"---\ntopic: [a-z]+\n")
+_FRONT = re.compile(rb"---\ntopic: ([a-z]+)\n")
+_LINK = re.compile(r"(?<!\\)\]\(([^()\s]+)\)")
 
 
 def export(folder: Path, listed: Sequence[Topic], documents: Sequence[TopicDocument]) -> list[Path]:
     """Files of an earlier export go, so that forgotten words do too. No other file is touched."""
     try:
         folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-        earlier = {path for path in folder.glob("*.md") if _is_exported(path)}
+        earlier = _earlier_export(folder)
         taken = {
             _compared(path.stem) for path in folder.iterdir() if path not in earlier and path.suffix.lower() == ".md"
         }
@@ -49,11 +50,20 @@ def export(folder: Path, listed: Sequence[Topic], documents: Sequence[TopicDocum
     return paths
 
 
-def _is_exported(path: Path) -> bool:
+def _earlier_export(folder: Path) -> set[Path]:
+    """An index and the topics that it links to. A copy that the user has saved beside them is not one."""
+    marked = {path: _topic_in(path) for path in folder.glob("*.md")}
+    indexes = {path for path in marked if marked[path] == b"index"}
+    linked = {unquote(name) for path in indexes for name in _LINK.findall(path.read_text("utf-8", "replace"))}
+    return indexes | {path for path in marked if marked[path] and unicodedata.normalize("NFC", path.name) in linked}
+
+
+def _topic_in(path: Path) -> bytes | None:
     if path.is_symlink() or not path.is_file():
-        return False
+        return None
     with path.open("rb") as file:
-        return bool(_OURS.match(file.read(64)))
+        found = _FRONT.match(file.read(64))
+    return found[1] if found else None
 
 
 def _free_name(title: str, taken: set[str]) -> str:

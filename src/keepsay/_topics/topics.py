@@ -7,6 +7,7 @@ from pathlib import Path
 from keepsay import _checks as checks
 from keepsay._consolidate.librarian import flush
 from keepsay._errors import InputError
+from keepsay._log.expiry import expire
 from keepsay._lookup import zone_of
 from keepsay._space import Space
 from keepsay._store import topics
@@ -27,20 +28,20 @@ class Topics:
 
     def list(self) -> builtins.list[Topic]:
         """Every topic, by title."""
-        flush.catch_up(self._space)
+        self._catch_up()
         with self._space.read() as tx:
             return [topic for _, topic in self._listed(tx)]
 
     def read(self, topic: str) -> TopicDocument:
         """One topic, as Markdown and as sections of records."""
-        flush.catch_up(self._space)
+        self._catch_up()
         with self._space.read() as tx:
             return documents.document(self._space, tx, documents.find(tx, topic))
 
     def grep(self, pattern: str, limit: int = 100) -> builtins.list[TopicMatch]:
         """The facts that an RE2 pattern matches, in any case."""
         compiled, most = compile_pattern(checks.label("pattern", pattern)), checks.count("limit", limit)
-        flush.catch_up(self._space)
+        self._catch_up()
         found: builtins.list[TopicMatch] = []
         with self._space.read() as tx:
             for shelf, _ in self._listed(tx):
@@ -72,11 +73,15 @@ class Topics:
         """Writes an index and a file for each topic, in place of an earlier export. Other files are left alone."""
         if not isinstance(folder, str | os.PathLike) or "\0" in str(folder) or not str(folder):
             raise InputError(f"The folder must be a path, not {folder!r}.")
-        flush.catch_up(self._space)
+        self._catch_up()
         with self._space.read() as tx:
             listed = self._listed(tx)
             whole = [documents.document(self._space, tx, shelf) for shelf, _ in listed]
         return files.export(Path(folder).expanduser(), [topic for _, topic in listed], whole)
+
+    def _catch_up(self) -> None:
+        expire(self._space, thorough=False)
+        flush.catch_up(self._space)
 
     def _listed(self, tx: Tx) -> builtins.list[tuple[Shelf, Topic]]:
         zone, listed = zone_of(self._space, tx), []

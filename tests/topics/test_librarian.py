@@ -1,0 +1,267 @@
+import json
+import re
+from collections import Counter
+from contextlib import suppress
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sqlalchemy import event
+
+from keepsay import ModelError, NotFoundError, PackItem
+from keepsay._cli.demo import conversation
+from keepsay._consolidate.librarian import flush, tidy
+from keepsay._log.append import append
+from keepsay._store import topics
+from keepsay._worker.run import run_next
+from tests.support.llm import ScriptedLLM
+
+RUNS = [f"I ran {km} km on the treadmill." for km in range(3, 3 + tidy.OWN_TOPIC_FACTS)]
+
+
+def shelving(*placements, summaries=(), merges=()):
+    return {
+        "placements": [{"fact": fact, "topic": topic, "heading": heading} for fact, topic, heading in placements],
+        "summaries": [{"topic": topic, "summary": summary} for topic, summary in summaries],
+        "merges": [{"topic": topic, "into": into} for topic, into in merges],
+    }
+
+
+def remember(memory, *texts):
+    made = [memory.remember(text, "episodic") for text in texts]
+    memory.consolidate()
+    return made
+
+
+def library(memory):
+    documents = [memory.topics.read(topic.id) for topic in memory.topics.list()]
+    return {each.title: [record.text for part in each.sections for record in part.records] for each in documents}
+
+
+def filed(memory):
+    with memory._space.read() as tx:
+        return sum(facts for _, facts, _, _ in topics.counted(tx))
+
+
+def assert_each_record_once(memory):
+    documents = [memory.topics.read(topic.id) for topic in memory.topics.list()]
+    shown = [record.id for each in documents for part in each.sections for record in part.records]
+    shown += (record.id for each in documents for record in each.history)
+    assert Counter(shown) == Counter(record.id for record in memory.records(outdated=True, limit=10_000).items)
+    assert len({each.title.casefold() for each in documents}) == len(documents)
+
+
+@pytest.mark.parametrize("embedder", [None, "none"])
+def test_the_demo_reads_like_a_wiki(open_memory, embedder):
+    memory = open_memory(user="noor", embedder=embedder)
+    append(memory._space, conversation())
+    memory.consolidate()
+    found = library(memory)
+    assert 5 <= len(found) <= 40
+    assert max(map(len, found.values())) <= sum(map(len, found.values())) / 3
+    assert "Noor hates treadmills." in found["Running"]
+    assert "Noor's cat is called Miso." in found["Pets and animals"]
+    assert "Ines" in [section.heading for section in memory.topics.read("People").sections]
+    assert [record.text for record in memory.topics.read("Home").history] == ["Noor lives in Lyon."]
+
+
+def test_the_buffer_is_flushed_when_full_or_idle(file_memory):
+    space = file_memory._space
+    file_memory.remember("I play the cello.")
+    flush.upkeep(space, False)
+    assert filed(file_memory) == 0
+    assert file_memory.search("cello")
+    later = space.now() + flush.IDLE + timedelta(seconds=1)
+    space.runtime.clock = lambda: later
+    flush.upkeep(space, False)
+    assert filed(file_memory) == 1
+    for number in range(flush.FULL):
+        file_memory.remember(f"I baked {number} loaves.", "episodic")
+    flush.upkeep(space, False)
+    assert filed(file_memory) == 1 + flush.FULL
+
+
+def test_a_section_becomes_a_topic_and_goes_back_and_its_links_follow(memory):
+    runs = remember(memory, "I swam in the pool.", *RUNS)[1:]
+    assert library(memory) == {"Running": RUNS, "Sport and fitness": ["I swam in the pool."]}
+    running = memory.topics.read("running")
+    assert [link.title for link in running.related] == ["Sport and fitness"]
+    for record in runs[2:]:
+        memory.forget(record.id)
+    assert list(library(memory)) == ["Sport and fitness"]
+    merged = memory.topics.read(running.id)
+    assert merged == memory.topics.read("Running") == memory.topics.read(running.id[:8])
+    assert [section.heading for section in merged.sections] == ["Running", "Swimming"]
+
+
+def test_no_topic_outgrows_the_limit_even_with_nothing_to_tell_its_facts_apart(file_memory):
+    remember(file_memory, *(f"Reading {number}." for number in range(3 * tidy.MAX_FACTS)))
+    assert max(topic.facts for topic in file_memory.topics.list()) <= tidy.MAX_FACTS
+    assert_each_record_once(file_memory)
+
+
+def test_facts_outside_the_outline_gather_under_their_own_phrase(file_memory):
+    notes = [f"I {verb} the flux capacitor." for verb in ("wired", "tuned", "sealed", "primed")]
+    remember(file_memory, "Blue is nice.", *notes[:3])
+    remember(file_memory, notes[3])
+    assert library(file_memory) == {"Flux capacitor": notes, "Other notes": ["Blue is nice."]}
+
+
+def test_a_forgotten_word_leaves_titles_headings_summaries_and_the_file(open_memory, file_store):
+    reply = shelving((1, "Zorblax", "Zorblax"), (2, "Zorblax", "Zorblax days"), summaries=[("Zorblax", "On Zorblax.")])
+    memory = open_memory(llm=ScriptedLLM(Shelving=reply))
+    doomed, _ = remember(memory, "I met Zorblax.", "I sailed to Madeira.")
+    before = memory.topics.read("Zorblax")
+    assert before.summary == "On Zorblax."
+    memory.forget(doomed.id)
+    assert memory.topics.read(before.id).title == "Madeira"
+    with pytest.raises(NotFoundError):
+        memory.topics.read("Zorblax")
+    assert "Zorblax" not in memory.topics.edit(before.id, before.text).text
+    memory.close()
+    assert not any(b"zorblax" in path.read_bytes().lower() for path in Path(file_store).parent.iterdir())
+
+
+def test_forgetting_everything_leaves_no_topic(memory):
+    remember(memory, "I swam in the pool.", *RUNS)
+    memory.forget(everything=True)
+    with memory._space.read() as tx:
+        assert not [row for table in (topics.topics, topics.links) for row in tx.connection.execute(table.select())]
+
+
+def test_a_pack_keeps_to_its_own_topic_and_users_to_theirs(file_memory, tmp_path):
+    other, item = file_memory.for_user("bo"), PackItem(kind="semantic", text=RUNS[0], at=file_memory._space.now())
+    other.packs.create(tmp_path / "a.pack", [item], title="Tips")
+    pack = file_memory.packs.add(tmp_path / "a.pack")
+    remember(file_memory, RUNS[1])
+    assert library(file_memory) == {f"From the pack {pack.name}": RUNS[:1], "Sport and fitness": RUNS[1:2]}
+    assert other.topics.list() == []
+    with pytest.raises(NotFoundError):
+        other.topics.read(file_memory.topics.list()[0].id)
+
+
+def test_a_model_places_merges_and_is_not_asked_again_by_a_rebuild(open_memory, store):
+    first = shelving((1, "Allotment", "Beds"), (2, "Compost", ""), (9, "Nowhere", ""))
+    llm = ScriptedLLM(Shelving=[first, shelving((1, "allotment", "Beds"), merges=[("Compost", "Allotment")])])
+    memory = open_memory(store, llm=llm)
+    remember(memory, "I dug the allotment.", "I turned the compost.", "I played the cello.")
+    compost = memory.topics.read("Compost").id
+    remember(memory, "I sowed beans.")
+    allotment = ["I dug the allotment.", "I sowed beans.", "I turned the compost."]
+    assert library(memory) == {"Allotment": allotment, "Music": ["I played the cello."]}
+    assert memory.topics.read(compost).title == "Allotment"
+    listed = memory.topics.list()
+    memory.rebuild()
+    memory.consolidate()
+    assert (memory.topics.list(), len(llm.requests)) == (listed, 2)
+
+
+def test_a_model_may_not_name_a_topic_with_words_from_another(open_memory):
+    reply = shelving((1, "After Zorblax", ""), (2, "Friends", ""), summaries=[("Friends", "A cello, and friends.")])
+    memory = open_memory(llm=ScriptedLLM(Shelving=reply))
+    remember(memory, "I played the cello.", "I met Zorblax.")
+    assert library(memory) == {"Friends": ["I met Zorblax."], "Music": ["I played the cello."]}
+    assert "cello" not in memory.topics.read("Friends").text
+
+
+def test_a_failing_model_is_asked_once_and_the_built_in_form_files_everything(open_memory):
+    llm = ScriptedLLM(Shelving=ModelError("It is down."))
+    memory = open_memory(llm=llm)
+    remember(memory, *(f"I baked {number} loaves." for number in range(flush.FULL + 5)))
+    assert (len(llm.requests), filed(memory)) == (1, flush.FULL + 5)
+
+
+def test_prompt_and_queries_of_a_flush_do_not_grow_with_the_library(open_memory):
+    def one_topic_each(request):
+        facts = re.findall(r'{"fact": (\d+), "text": "Box (\d+)', request.text)
+        return shelving(*((int(fact), f"Box {number}", "") for fact, number in facts))
+
+    llm = ScriptedLLM(Shelving=one_topic_each)
+    memory, costs, queries = open_memory(llm=llm), [], []
+    with memory._space.read() as tx:
+        event.listen(tx.connection.engine, "before_cursor_execute", lambda *call: queries.append(call[2]))
+    for start in range(100, 220, 30):
+        for number in range(start, start + 30):
+            memory.remember(f"Box {number} arrived.", "episodic")
+        queries.clear()
+        flush.upkeep(memory._space, True)
+        costs.append((len(llm.requests[-1].text), len(queries)))
+    assert len(memory.topics.list()) == 120
+    assert costs[1] == costs[-1]
+
+
+def test_what_a_second_worker_has_filed_meanwhile_stands(open_memory):
+    def slow(request):
+        flush.upkeep(open_memory()._space, True)
+        return shelving((1, "Cello", ""))
+
+    memory = open_memory(llm=ScriptedLLM(Shelving=slow))
+    remember(memory, "I played the cello.")
+    assert library(memory) == {"Music": ["I played the cello."]}
+
+
+def test_a_plan_made_while_something_was_forgotten_is_dropped(open_memory):
+    def forgetting(request):
+        open_memory().forget(doomed.id)
+        return shelving((1, "Zorblax", ""), (2, "Zorblax", ""))
+
+    memory = open_memory(llm=ScriptedLLM(Shelving=[forgetting, shelving()]))
+    doomed = memory.remember("I met Zorblax.", "episodic")
+    remember(memory, "I played the cello.")
+    assert library(memory) == {"Music": ["I played the cello."]}
+
+
+class Death(BaseException):
+    pass
+
+
+NAMES = st.sampled_from(["Running", "running", "Sport and fitness", "Other notes", "Home", "Overview", "Rome", "A", ""])
+NAME = NAMES | st.text(max_size=90)
+REPLIES = st.one_of(
+    st.builds(
+        lambda placements, summaries, merges: json.dumps(shelving(*placements, summaries=summaries, merges=merges)),
+        st.lists(st.tuples(st.integers(-1, 6), NAME, NAME), max_size=10),
+        st.lists(st.tuples(NAMES, NAME), max_size=2),
+        st.lists(st.tuples(NAMES, NAMES), max_size=3),
+    ),
+    st.text(max_size=5),
+)
+FACTS = [*RUNS, "I live in Rome.", "I moved to Oslo.", "I swam in Rome.", "I wired the flux capacitor.", "I love Rome."]
+STEPS = st.tuples(st.lists(st.sampled_from(FACTS), min_size=1, max_size=6), st.integers(0, 90), st.booleans())
+
+
+@settings(max_examples=25)
+@given(replies=st.lists(REPLIES, min_size=1, max_size=4), steps=st.lists(STEPS, min_size=2, max_size=4))
+def test_no_fact_is_lost_or_doubled_whatever_the_model_says_and_wherever_a_flush_dies(
+    open_memory, monkeypatch, replies, steps
+):
+    """A death is an exception that nothing catches, before some statement: the open transaction is rolled back."""
+    for name, small in {"MAX_FACTS": 4, "MANY_FACTS": 3, "OWN_TOPIC_FACTS": 3}.items():
+        monkeypatch.setattr(tidy, name, small)
+    memory, left = open_memory(llm=ScriptedLLM(Shelving=replies)), [-1]
+    plain = open_memory()
+    plain.forget(everything=True)
+
+    def tick(*call):
+        left[0] -= 1
+        if left[0] == -1:
+            raise Death
+
+    with memory._space.read() as tx:
+        event.listen(tx.connection.engine, "before_cursor_execute", tick)
+    for texts, statements, forgets in steps:
+        events = [plain.add(text) for text in texts]
+        while run_next(plain._space):
+            pass
+        left[0] = statements
+        with suppress(Death):
+            flush.upkeep(memory._space, True)
+        left[0] = -1
+        if forgets:
+            plain.forget(events[0].id)
+    flush.upkeep(memory._space, True)
+    assert_each_record_once(memory)
+    memory.close()
+    plain.close()
