@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from sqlalchemy import Connection, Engine, QueuePool, create_engine, event, exc, make_url
 
@@ -14,6 +14,14 @@ from keepsay._errors import InputError, MissingExtraError, StoreError
 
 LOCK_WAIT_SECONDS = 60
 POSTGRES_SCHEMA = "keepsay"
+
+_SQLITE_SETTINGS = (
+    "foreign_keys=ON",
+    "synchronous=FULL",
+    "secure_delete=ON",
+    "journal_size_limit=16777216",
+    "cache_size=-16384",
+)
 
 
 class Database:
@@ -41,15 +49,14 @@ class Database:
         try:
             with self._engine.connect() as connection:
                 yield connection
-        except (exc.DBAPIError, exc.TimeoutError) as error:
+        except (exc.DBAPIError, exc.TimeoutError, sqlite3.Error) as error:
             cause = str(getattr(error, "orig", error)).partition("\n")[0]
             raise StoreError(f"The store {self.name} cannot be used: {cause}.{_advice(cause)}") from error
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
         with self.connect() as connection:
-            if self.path:
-                connection.exec_driver_sql("BEGIN")
+            self._begin(connection, "BEGIN")
             yield connection
             # A rollback would make the PostgreSQL driver drop its prepared statements.
             connection.commit()
@@ -58,8 +65,7 @@ class Database:
     def write(self) -> Iterator[Connection]:
         """A transaction that is durable when the block ends, and undone if the block raises."""
         with self.exclusive() as connection:
-            if self.path:
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            self._begin(connection, "BEGIN IMMEDIATE")
             yield connection
             connection.commit()
 
@@ -73,9 +79,18 @@ class Database:
         self._closed = True
         self._engine.dispose()
 
+    def _begin(self, connection: Connection, on_sqlite: str) -> None:
+        connection.begin()
+        if self.path:
+            sqlite_driver(connection).execute(on_sqlite)
+
 
 def is_sqlite(connection: Connection) -> bool:
     return connection.dialect.name == "sqlite"
+
+
+def sqlite_driver(connection: Connection) -> sqlite3.Connection:
+    return cast(sqlite3.Connection, connection.connection.dbapi_connection)
 
 
 def _private_file(location: str) -> Path:
@@ -101,7 +116,7 @@ def _sqlite_engine(path: Path) -> Engine:
     def connect() -> sqlite3.Connection:
         connection = sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
         try:
-            for setting in ("foreign_keys=ON", "synchronous=FULL", "secure_delete=ON", "journal_size_limit=16777216"):
+            for setting in _SQLITE_SETTINGS:
                 connection.execute(f"PRAGMA {setting}")
         except sqlite3.Error:
             connection.close()

@@ -76,12 +76,12 @@ def of_events(tx: Tx, event_keys: Iterable[int]) -> list[Edit]:
 
 
 def targeting(tx: Tx, ids: Iterable[str]) -> list[Edit]:
-    # Every search asks, and most users have no edits: this is cheaper than binding a hundred ids.
-    return _matching(tx, _TARGETING, ids) if tx.connection.execute(_ANY, {"user": tx.user_id}).all() else []
+    # Every search asks, and most users have no edits: this is cheaper than looking up a hundred ids.
+    return _matching(tx, _TARGETING, ids) if tx.rows(_ANY) else []
 
 
 def since(tx: Tx, at: int) -> list[Edit]:
-    return list(map(Edit._make, tx.connection.execute(_SINCE, {"user": tx.user_id, "at": at})))
+    return list(map(Edit._make, tx.rows(_SINCE, at=at)))
 
 
 def corrections(tx: Tx, event_ids: Iterable[str], at: int = records.FOREVER) -> dict[str, Edit]:
@@ -122,8 +122,4 @@ def clear(tx: Tx) -> None:
 
 
 def _matching(tx: Tx, statement: Select[Any], values: Iterable[object]) -> list[Edit]:
-    return [
-        Edit._make(row)
-        for chunk in chunks(set(values))
-        for row in tx.connection.execute(statement, {"user": tx.user_id, "values": chunk}).all()
-    ]
+    return [Edit._make(row) for chunk in chunks(set(values)) for row in tx.rows(statement, values=chunk)]

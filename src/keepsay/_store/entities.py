@@ -213,7 +213,7 @@ def newest_mentions(tx: Tx, wanted: Collection[Name], limit: int) -> list[Mentio
     """At most `limit` for each name."""
     found = rows_for(tx, _OF_NAMES, [name.key for name in wanted if 0 < name.mentions <= limit])
     for name in (name for name in wanted if name.mentions > limit):
-        found += tx.connection.execute(_NEWEST, {"user": tx.user_id, "name": name.key, "limit": limit}).all()
+        found += tx.rows(_NEWEST, name=name.key, limit=limit)
     return sorted(Mention(*row) for row in found)
 
 

@@ -49,5 +49,4 @@ _BY = {
 
 def holding(tx: Tx, column: str, values: Collection[object], at: int) -> list[Fact]:
     """Facts by their subject, slot or event_key that had been said, and not replaced, at a time in microseconds."""
-    bound = {"user": tx.user_id, "keys": list(values), "at": at}
-    return [Fact(*row) for row in tx.connection.execute(_BY[column], bound).all()] if values else []
+    return [Fact(*row) for row in tx.rows(_BY[column], keys=list(values), at=at)] if values else []

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterable, Mapping
+from functools import cache
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
@@ -123,15 +124,18 @@ _POSTGRES_LATEST = text(
 
 def rows_for(tx: Tx, statement: Executable, keys: Iterable[object]) -> list[Any]:
     """Runs a statement that has KEYS in it."""
-    bound = ({"user": tx.user_id, "keys": chunk} for chunk in chunks(keys))
-    return [row for parameters in bound for row in tx.connection.execute(statement, parameters).all()]
+    return [row for chunk in chunks(keys) for row in tx.rows(statement, keys=chunk)]
 
 
 def add_new(tx: Tx, table: Table, rows: Iterable[Any], **overrides: int) -> None:
     """Inserts named tuples, leaving rows that are already there as they are."""
-    if values := [row._asdict() | overrides | {"user_id": tx.user_id} for row in rows]:
-        marks = ", ".join(f":{column.name}" for column in table.c)
-        tx.connection.execute(text(f"INSERT INTO {table.name} VALUES ({marks}) ON CONFLICT DO NOTHING"), values)
+    tx.run(_insert_if_new(table), (row._asdict() | overrides | {"user_id": tx.user_id} for row in rows))
+
+
+@cache
+def _insert_if_new(table: Table) -> Executable:
+    marks = ", ".join(f":{column.name}" for column in table.c)
+    return text(f"INSERT INTO {table.name} VALUES ({marks}) ON CONFLICT DO NOTHING")
 
 
 def add_edges(tx: Tx, alike: Iterable[Similar], caused: Iterable[Cause]) -> None:

@@ -36,16 +36,17 @@ jobs = Table(
     Column("stage", Text, primary_key=True),
     user_column(),
     # A job that keeps failing is set aside, so that it holds up no others.
-    Column("set_aside", Boolean, nullable=False, default=False),
+    Column("set_aside", Boolean, nullable=False),
     # When a lease or a backoff ends, in seconds since 1970.
-    Column("available_at", Double, nullable=False, default=0.0),
+    Column("available_at", Double, nullable=False),
     Column("lease", Text),
-    Column("attempts", Integer, nullable=False, default=0),
+    Column("attempts", Integer, nullable=False),
     Column("error", Text),
     Index(None, "user_id", "stage", "set_aside", "event_key"),
     sqlite_with_rowid=False,
 )
 
+_FRESH = {"set_aside": False, "available_at": 0.0, "lease": None, "attempts": 0, "error": None}
 _INSERT = insert(jobs)
 _QUEUE = (
     select(jobs)
@@ -66,8 +67,8 @@ class Lease:
 
 def add(tx: Tx, event_keys: Sequence[int], stages: Iterable[StageName]) -> None:
     """Queues events that are new to the store."""
-    if rows := [{"event_key": key, "stage": stage, "user_id": tx.user_id} for stage in stages for key in event_keys]:
-        tx.connection.execute(_INSERT, rows)
+    fresh = _FRESH | {"user_id": tx.user_id}
+    tx.run(_INSERT, ({"event_key": key, "stage": stage, **fresh} for stage in stages for key in event_keys))
 
 
 def add_again(tx: Tx, event_keys: Iterable[int], stages: Sequence[StageName]) -> None:
@@ -112,7 +113,7 @@ def finish(tx: Tx, lease: Lease) -> None:
 def retry(tx: Tx) -> None:
     """Makes every job that has failed available now."""
     failed = update(jobs).where(jobs.c.user_id == tx.user_id, jobs.c.error.is_not(None), jobs.c.lease.is_(None))
-    tx.connection.execute(failed.values(set_aside=False, available_at=0.0, attempts=0, error=None))
+    tx.connection.execute(failed.values(_FRESH))
 
 
 def summary(tx: Tx) -> Sequence[Row[Any]]:

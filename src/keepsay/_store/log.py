@@ -13,7 +13,6 @@ from sqlalchemy import (
     ColumnElement,
     Index,
     Integer,
-    Row,
     Table,
     Text,
     bindparam,
@@ -80,6 +79,14 @@ _BY = {
     for name in ("key", "id", "ref_hash", "target")
 }
 _BY["tombstoned"] = _BY["target"].where(events.c.type == "tombstone")
+_BEFORE = (
+    _SELECT.where(events.c.user_id == bindparam("user"), events.c.type == "message", ~events.c.superseded)
+    .where(tuple_(*events.c["at", "key"]) < tuple_(bindparam("at", type_=Moment), bindparam("key", type_=BigInteger)))
+    .order_by(events.c.at.desc(), events.c.key.desc())
+    .limit(bindparam("limit"))
+)
+_BEFORE_IN_SESSION = _BEFORE.where(events.c.session == bindparam("session"))
+_BEFORE_WITHOUT_SESSION = _BEFORE.where(events.c.session.is_(None))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -102,8 +109,7 @@ class Place(NamedTuple):
 
 
 def add(tx: Tx, entries: Sequence[Entry]) -> None:
-    if entries:
-        tx.connection.execute(_INSERT, [_row(tx, entry) for entry in entries])
+    tx.run(_INSERT, (_row(tx, entry) for entry in entries))
 
 
 def by_keys(tx: Tx, keys: Iterable[int]) -> dict[int, Entry]:
@@ -160,14 +166,8 @@ def in_time_order(
 
 def before(tx: Tx, entry: Entry, limit: int) -> list[Entry]:
     """The messages just before this one in its session, oldest first."""
-    earlier = _SELECT.where(
-        events.c.user_id == tx.user_id,
-        events.c.session == entry.session,
-        tuple_(events.c.at, events.c.key) < (entry.at, entry.key),
-        events.c.type == "message",
-        ~events.c.superseded,
-    )
-    rows = tx.connection.execute(earlier.order_by(events.c.at.desc(), events.c.key.desc()).limit(limit))
+    statement = _BEFORE_WITHOUT_SESSION if entry.session is None else _BEFORE_IN_SESSION
+    rows = tx.rows(statement, session=entry.session, at=entry.at, key=entry.key, limit=limit)
     return [_entry(row) for row in rows][::-1]
 
 
@@ -218,11 +218,7 @@ def _conditions(tx: Tx, selection: Selection) -> list[ColumnElement[bool]]:
 
 
 def _matching(tx: Tx, column: str, values: Iterable[object]) -> list[Entry]:
-    found = [
-        _entry(row)
-        for chunk in chunks(set(values))
-        for row in tx.connection.execute(_BY[column], {"user": tx.user_id, "values": chunk}).all()
-    ]
+    found = [_entry(row) for chunk in chunks(set(values)) for row in tx.rows(_BY[column], values=chunk)]
     return sorted(found, key=lambda entry: entry.key)
 
 
@@ -236,7 +232,7 @@ def _row(tx: Tx, entry: Entry) -> dict[str, Any]:
     }
 
 
-def _entry(row: Row[Any]) -> Entry:
+def _entry(row: Sequence[Any]) -> Entry:
     values = dict(zip(_FIELDS, row, strict=False))
     values["at"] = values["at"].astimezone(_zone(row[-1]))
     values["metadata"] = values["metadata"] or {}

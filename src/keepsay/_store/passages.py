@@ -8,7 +8,6 @@ from sqlalchemy import (
     Column,
     Index,
     Integer,
-    Row,
     Table,
     Text,
     bindparam,
@@ -23,6 +22,8 @@ from keepsay._store.database import is_sqlite
 from keepsay._store.log import events
 from keepsay._store.tables import Key, chunks, key_column, metadata, reference, user_column
 from keepsay._store.users import Tx
+
+ROWS_PER_BATCH = 5_000
 
 passages = Table(
     "passages",
@@ -83,36 +84,34 @@ _OUTLINES = (
         passages.c.traits,
         passages.c.first_day,
         passages.c.last_day,
-        passages.c.record_key.is_not(None).label("reworded"),
+        type_coerce(passages.c.record_key.is_not(None), Integer).label("reworded"),
         type_coerce(events.c.at, BigInteger),
         *(events.c[name] for name in ("session", "speaker", "role", "type", "scope", "source")),
     )
     .join_from(passages, events)
     .where(_MINE, passages.c.key > bindparam("after"), passages.c.key <= bindparam("through"))
     .order_by(passages.c.key)
+    .limit(ROWS_PER_BATCH)
 )
 
 
 def add(tx: Tx, new: Sequence[Passage]) -> None:
     """Stores and indexes passages whose keys were taken together."""
     if new:
-        tx.connection.execute(_INSERT, [passage._asdict() | {"user_id": tx.user_id} for passage in new])
+        tx.run(_INSERT, (passage._asdict() | {"user_id": tx.user_id} for passage in new))
         if is_sqlite(tx.connection):
-            tx.connection.execute(_INDEX_WORDS, {"first": new[0].key, "last": new[-1].key})
+            tx.run(_INDEX_WORDS, [{"first": new[0].key, "last": new[-1].key}])
 
 
 def by_keys(tx: Tx, keys: Iterable[int]) -> dict[int, Passage]:
-    return {
-        row[0]: Passage(*row)
-        for chunk in chunks(keys)
-        for row in tx.connection.execute(_BY_KEYS, {"user": tx.user_id, "keys": chunk}).all()
-    }
+    return {row[0]: Passage(*row) for chunk in chunks(keys) for row in tx.rows(_BY_KEYS, keys=chunk)}
 
 
-def outlines(tx: Tx, after: int, through: int) -> Iterator[Sequence[Row[Any]]]:
+def outlines(tx: Tx, after: int, through: int) -> Iterator[Sequence[Sequence[Any]]]:
     """What the ranker knows of each passage without reading it, in batches."""
-    bounds = {"user": tx.user_id, "after": after, "through": through}
-    yield from tx.connection.execute(_OUTLINES, bounds).partitions(20_000)
+    while batch := tx.rows(_OUTLINES, after=after, through=through):
+        yield batch
+        after = batch[-1][0]
 
 
 def all_keys(tx: Tx) -> list[int]:
@@ -127,8 +126,7 @@ def postings(tx: Tx, term: str, after: int, through: int) -> str:
     else:
         escaped = term.replace("\\", "\\\\").replace("'", "''")
         statement, quoted = _POSTGRES_POSTINGS, f"'{tx.user_id}:{escaped}'"
-    bounds = {"after": max(after, tx.base_key), "through": min(through, tx.end_key)}
-    return tx.connection.scalar(statement, {"term": quoted, **bounds}) or ""
+    return tx.rows(statement, term=quoted, after=max(after, tx.base_key), through=min(through, tx.end_key))[0][0] or ""
 
 
 def remove_of_events(tx: Tx, event_keys: Iterable[int]) -> None:

@@ -55,7 +55,7 @@ def sources(tx: Tx, chosen: Sequence[Statement], at: int = FOREVER) -> dict[str,
     """For each of these records, the ids of the events that had stated it by then, oldest first."""
     said = defaultdict(list, {head.id: [(*head.moment, head.event_id)] for head in chosen if head.said_at <= at})
     for chunk in chunks({head.id for head in chosen}):
-        for id, *source in tx.connection.execute(_REPEATS, {"user": tx.user_id, "ids": chunk, "at": at}).all():
+        for id, *source in tx.rows(_REPEATS, ids=chunk, at=at):
             said[id].append(tuple(source))
     return {head.id: tuple(dict.fromkeys(source[-1] for source in sorted(said[head.id]))) for head in chosen}
 

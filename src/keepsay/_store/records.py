@@ -183,6 +183,11 @@ _LATEST = (
     .order_by(records.c.said_at.desc(), records.c.arrival.desc())
     .limit(1)
 )
+_AFTER = (
+    STATEMENTS.where(_MINE, IS_RECORD, records.c.key > bindparam("after"), records.c.key <= bindparam("through"))
+    .order_by(records.c.key)
+    .limit(bindparam("limit"))
+)
 _INSERT = insert(records)
 _SETTLE = update(records).where(records.c.key == bindparam("row"))
 _REDIRECT = update(records).where(_USER, records.c.repeats == bindparam("old"))
@@ -221,15 +226,13 @@ def by_prefix(tx: Tx, prefix: str, limit: int) -> list[Statement]:
 
 def after(tx: Tx, key: int, limit: int) -> list[Statement]:
     """The next records in order of their keys, outdated ones too. A row that becomes a record gets a new key."""
-    rest = STATEMENTS.where(_MINE, IS_RECORD, records.c.key > max(key, tx.base_key), records.c.key <= tx.end_key)
-    return read(tx, rest.order_by(records.c.key).limit(limit), {})
+    return read(tx, _AFTER, {"after": max(key, tx.base_key), "through": tx.end_key, "limit": limit})
 
 
 def add(tx: Tx, rows: Sequence[Statement]) -> None:
     """Stores rows under new keys."""
     keyed = [row._replace(key=key) for key, row in zip(tx.new_keys(len(rows)), rows, strict=True)]
-    if keyed:
-        tx.connection.execute(_INSERT, [_columns(tx, row) for row in keyed])
+    tx.run(_INSERT, (_columns(tx, row) for row in keyed))
 
 
 def settle(tx: Tx, rows: Sequence[Statement]) -> None:
@@ -258,7 +261,7 @@ def matching(tx: Tx, statement: Select[Any], values: Iterable[object], **bounds:
 
 
 def read(tx: Tx, statement: Select[Any], values: Mapping[str, Any]) -> list[Statement]:
-    return list(map(Statement._make, tx.connection.execute(statement, {"user": tx.user_id, **values}).all()))
+    return list(map(Statement._make, tx.rows(statement, **values)))
 
 
 def _standing(row: Statement) -> dict[str, Any]:

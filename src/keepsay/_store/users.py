@@ -1,10 +1,12 @@
 """Users, and the transaction that is bound to one of them."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sqlalchemy import BigInteger, Column, Connection, Integer, Table, Text, bindparam, select, text, update
+from sqlalchemy import BigInteger, Column, Connection, Executable, Integer, Table, Text, bindparam, select, text, update
 
+from keepsay._store import prepared
 from keepsay._store.tables import KEY_BITS, Json, metadata
 
 users = Table(
@@ -20,7 +22,7 @@ users = Table(
 _IS_USER = users.c.id == bindparam("user")
 _VERSION = select(users.c.counter, users.c.epoch).where(_IS_USER)
 _LOCK = {skip: _VERSION.with_for_update(skip_locked=skip) for skip in (False, True)}
-_ADVANCE = update(users).where(_IS_USER)
+_ADVANCE = update(users).where(_IS_USER).values(counter=bindparam("keys"), epoch=bindparam("removals"))
 _PROFILE = select(users.c.profile).where(_IS_USER)
 
 
@@ -60,18 +62,25 @@ class Tx:
         """Tells every process's cache, and any job under way, that something they hold may be gone."""
         self._removed = True
 
+    def rows(self, statement: Executable, **values: Any) -> Sequence[Sequence[Any]]:
+        """The rows of a statement that its module keeps. Its parameter "user" is filled in."""
+        return prepared.rows(self.connection, statement, {"user": self.user_id, **values})
+
+    def run(self, statement: Executable, each: Iterable[prepared.Values]) -> None:
+        prepared.run(self.connection, statement, list(each))
+
     def version(self) -> Version:
-        return Version(*self.connection.execute(_VERSION, {"user": self.user_id}).one())
+        return Version(*self.rows(_VERSION)[0])
 
     def lock(self, *, wait: bool = True) -> bool:
-        row = self.connection.execute(_LOCK[not wait], {"user": self.user_id}).one_or_none()
-        self.locked_at = Version(*row) if row else None
-        return row is not None
+        found = self.rows(_LOCK[not wait])
+        self.locked_at = Version(*found[0]) if found else None
+        return bool(found)
 
     def save_version(self) -> None:
         if self.locked_at and (self._keys_taken or self._removed):
             counter, epoch = self.locked_at.counter + self._keys_taken, self.locked_at.epoch + self._removed
-            self.connection.execute(_ADVANCE, {"user": self.user_id, "counter": counter, "epoch": epoch})
+            self.run(_ADVANCE, [{"user": self.user_id, "keys": counter, "removals": epoch}])
 
 
 def find(connection: Connection, name: str) -> int | None:
@@ -92,7 +101,7 @@ def ids(connection: Connection) -> list[int]:
 
 
 def profile(tx: Tx) -> dict[str, Any]:
-    return tx.connection.scalar(_PROFILE, {"user": tx.user_id}) or {}
+    return tx.rows(_PROFILE)[0][0] or {}
 
 
 def save_profile(tx: Tx, chosen: dict[str, Any]) -> None:
