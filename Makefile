@@ -12,11 +12,16 @@ test: .venv/.dev
 soak: .venv/.dev
 	SOAK_KILLS=200 $(BIN)/pytest tests/faults
 
-lint: .venv/.dev
+lint: .venv/.dev node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent lint
+
+node_modules: package.json
+	npm install --no-audit --no-fund
+	touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

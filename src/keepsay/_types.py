@@ -53,6 +53,7 @@ class Record:
     valid_until: datetime | None = None
     superseded: bool = False
     superseded_by: str | None = None
+    source: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

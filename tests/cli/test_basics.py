@@ -40,3 +40,9 @@ def test_forgetting_everything_asks_first(keepsay):
     keepsay("add-many", input='[{"role": "user", "content": "One"}, {"text": "Two"}]')
     assert keepsay("forget", "--everything", input="n\n", check=False).returncode == 1
     assert json.loads(keepsay("forget", "--everything", "--yes", "--json").stdout) == {"forgotten": 2}
+
+
+def test_a_small_write_does_not_wait_for_an_import_that_was_left_for_later(keepsay, file_memory):
+    file_memory.add_many({"text": f"Note {n}"} for n in range(400))
+    assert "keepsay consolidate" in keepsay("add", "One more").stderr
+    assert file_memory.status().pending["derive"] == 401

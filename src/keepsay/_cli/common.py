@@ -42,11 +42,17 @@ def with_memory(command: Command) -> Command:
     return opened
 
 
-def finish(memory: Memory) -> None:
-    """Does the slow path that a one-shot command has caused. Failing jobs keep to their backoff."""
-    from keepsay._worker.run import drain
+def finish(memory: Memory, *, wrote_much: bool = False) -> None:
+    """Does the slow path that a one-shot command has caused. Failing jobs keep to their backoff.
 
-    drain(memory._space, retry=False, thorough=False)
+    A user's jobs run in order, so a small write would otherwise wait for an import that was left for later.
+    """
+    from keepsay._worker.run import drain, has_backlog
+
+    if not wrote_much and has_backlog(memory._space):
+        click.echo("Earlier work is still waiting. `keepsay consolidate` finishes it, and this with it.", err=True)
+    else:
+        drain(memory._space, retry=False, thorough=False)
 
 
 def show(value: object, as_json: bool, text: Callable[[], str]) -> None:

@@ -43,11 +43,14 @@ def hook_command(ctx: click.Context, store: str | None, user: str | None, slow_p
     """Give Claude Code memory. With no subcommand, it answers the hook event on standard input."""
     if slow_path:
         from keepsay._memory import Memory
+        from keepsay._worker.run import is_held
 
         if hasattr(os, "nice"):
             os.nice(10)
         with Memory(store, user, background=False) as memory:
-            finish(memory)
+            # If another process is at work, it will come to this turn too.
+            if not is_held(memory._space):
+                finish(memory, wrote_much=True)
     elif ctx.invoked_subcommand is None and sys.stdin.isatty():
         click.echo(ctx.get_help())
     elif ctx.invoked_subcommand is None:

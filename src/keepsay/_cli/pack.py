@@ -95,7 +95,7 @@ def add(memory: Memory, pack: str, passphrase: bool, yes: bool, as_json: bool, *
         click.confirm("Add it?", abort=True, err=True)
     shelf.install(memory._space, opened)
     show(found, as_json, lambda: f"Added {found.name} version {found.version}, signed by {found.fingerprint}.")
-    finish(memory)
+    finish(memory, wrote_much=True)
 
 
 @pack_command.command("list")

@@ -25,4 +25,4 @@ def sync_command(memory: Memory, other: str, vault: bool, as_json: bool) -> None
     report = memory.sync(other, vault=vault)
     values = f" Copied {counted(report.vault_values, 'vault value')}." if vault else ""
     show(report, as_json, lambda: f"Sent {report.sent:,} and received {report.received:,} log entries.{values}")
-    finish(memory)
+    finish(memory, wrote_much=True)

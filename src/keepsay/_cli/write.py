@@ -52,7 +52,7 @@ def add_many_command(memory: Memory, file: TextIO, as_json: bool, **defaults: An
         raise InputError(f"{file.name} is not a JSON list: {error}. For other formats use `keepsay import`.") from error
     events = memory.add_many(messages, **defaults)
     show(events, as_json, lambda: "\n".join(event.id for event in events))
-    finish(memory)
+    finish(memory, wrote_much=True)
 
 
 @click.command("forget")

@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime, tzinfo
+from typing import Any
 
-from sqlalchemy import bindparam, func, select, tuple_
+from sqlalchemy import Row, bindparam, func, select, tuple_
 
 from keepsay._store.log import events
 from keepsay._store.records import FOREVER, IS_CURRENT, IS_RECORD, STATEMENTS, Statement, by, read, records
@@ -65,10 +66,10 @@ def as_records(tx: Tx, rows: Iterable[Statement], zone: tzinfo) -> list[Record]:
     chosen = heads(tx, rows)
     stated_in = sources(tx, chosen)
     successors = {row.id: row for row in by(tx, "id", (head.ended_by for head in chosen if head.ended_by))}
-    learned: dict[int, datetime] = {}
+    learned: dict[int, Row[Any]] = {}
     for chunk in chunks(head.event_key for head in chosen):
-        times = select(events.c.key, events.c.learned_at).where(events.c.key.in_(chunk))
-        learned.update(iter(tx.connection.execute(times)))
+        arrivals = select(events.c.key, events.c.learned_at, events.c.source).where(events.c.key.in_(chunk))
+        learned.update((row.key, row) for row in tx.connection.execute(arrivals))
 
     def local(microseconds: int) -> datetime:
         return moment(microseconds).astimezone(zone)
@@ -83,7 +84,8 @@ def as_records(tx: Tx, rows: Iterable[Statement], zone: tzinfo) -> list[Record]:
             kind=head.kind,
             text=head.text,
             at=local(head.said_at),
-            learned_at=learned[head.event_key],
+            learned_at=learned[head.event_key].learned_at,
+            source=learned[head.event_key].source,
             sources=stated_in[head.id],
             subject=fields.get("name") or fields.get("actor"),
             fields=fields,

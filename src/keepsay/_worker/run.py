@@ -17,6 +17,7 @@ from keepsay._store.users import Tx
 from keepsay._worker.stages import STAGES, UPKEEP, Stage
 
 LEASE_SECONDS = 10.0
+BACKLOG = 300
 MAX_ATTEMPTS = 6
 SET_ASIDE_SECONDS = 6 * 3600
 BUDGET_RECHECK_SECONDS = 300
@@ -46,6 +47,19 @@ def drain(space: Space, *, retry: bool, thorough: bool = True) -> None:
         keep_up(space, thorough=thorough)
         if not _is_busy(space):
             return
+
+
+def has_backlog(space: Space) -> bool:
+    """Whether more waits than a few seconds would clear."""
+    with space.read() as tx:
+        queues = [jobs.first(tx, stage.name, BACKLOG) for stage in STAGES if stage.is_available(space)]
+    return any(len(queue) == BACKLOG and queue[0].error is None for queue in queues)
+
+
+def is_held(space: Space) -> bool:
+    """Whether some worker has a batch of this user's in hand."""
+    with space.read() as tx:
+        return jobs.any_leased(tx, [stage.name for stage in STAGES if stage.is_available(space)], _seconds(space))
 
 
 def retry_failed(space: Space) -> None:
@@ -118,9 +132,12 @@ def _next_batch(space: Space, tx: Tx) -> _Claim | None:
 
 
 def _is_busy(space: Space) -> bool:
-    stages = [stage.name for stage in STAGES if stage.is_available(space)]
+    # Asked on both sides, since another worker may take a batch or finish one in between.
+    if is_held(space):
+        return True
     with space.read() as tx:
-        return _next_batch(space, tx) is not None or jobs.any_leased(tx, stages, _seconds(space))
+        has_next = _next_batch(space, tx) is not None
+    return has_next or is_held(space)
 
 
 def _release(tx: Tx, lease: Lease) -> int:
