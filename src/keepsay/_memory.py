@@ -11,7 +11,6 @@ from keepsay import _checks as checks
 from keepsay import _lookup, _status
 from keepsay._entries import Draft
 from keepsay._errors import InputError
-from keepsay._graph.graph import Graph
 from keepsay._log import browse, calls, copies, profile, rebuild
 from keepsay._log.vault import Vault
 from keepsay._opening import OpenStore
@@ -23,13 +22,11 @@ from keepsay._records import forgetting, reading, writing
 from keepsay._records.core import Core
 from keepsay._records.types import Forgetting
 from keepsay._settings import OFF, Settings
-from keepsay._sources import history
 from keepsay._sources.report import Import, ImportReport
 from keepsay._status import Status
 from keepsay._store import scrub
 from keepsay._store.log import Selection
-from keepsay._tasks.task import RAW_TOKENS, Task, list_tasks, open_task
-from keepsay._tasks.types import TaskInfo
+from keepsay._tasks.types import RAW_TOKENS, TaskInfo
 from keepsay._tools import Tool
 from keepsay._types import Context, Event, Hit, Kind, Page, Profile, Record, RecordKind, Role, Time
 from keepsay._worker import run
@@ -37,6 +34,8 @@ from keepsay._worker import run
 if TYPE_CHECKING:
     from keepsay._exchange.packs.packs import Packs
     from keepsay._exchange.sync import SyncReport
+    from keepsay._graph.graph import Graph
+    from keepsay._tasks.task import Task
     from keepsay._topics.topics import Topics
 
 
@@ -94,6 +93,8 @@ class Memory:
     @property
     def graph(self) -> Graph:
         """Entities, timelines, and the links between events."""
+        from keepsay._graph.graph import Graph
+
         return Graph(self._space)
 
     def for_user(self, user: str) -> Self:
@@ -292,9 +293,13 @@ class Memory:
         self, goal: str | None = None, *, id: str | None = None, checkpoint: Any = None, raw_tokens: int = RAW_TOKENS
     ) -> Task:
         """Starts a task's working memory, or resumes one by its id."""
+        from keepsay._tasks.task import open_task
+
         return open_task(self._space, goal, id=id, checkpoint=checkpoint, raw_tokens=raw_tokens)
 
     def tasks(self, *, limit: int = 50, after: str | None = None) -> Page[TaskInfo]:
+        from keepsay._tasks.task import list_tasks
+
         return list_tasks(self._space, limit=limit, after=after)
 
     def import_files(
@@ -323,11 +328,15 @@ class Memory:
         )
 
     def imports(self) -> list[Import]:
-        return history.list_imports(self._space)
+        from keepsay._sources.history import list_imports
+
+        return list_imports(self._space)
 
     def undo_import(self, id: str) -> int:
         """Removes what one import added, and counts the events. The same files can be imported again."""
-        return history.undo_import(self._space, id)
+        from keepsay._sources.history import undo_import
+
+        return undo_import(self._space, id)
 
     def export(self, path: str | os.PathLike[str]) -> int:
         """Writes this user's whole log to a file that `import_files` reads, and counts its entries."""

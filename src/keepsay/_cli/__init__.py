@@ -1,5 +1,7 @@
 """The `keepsay` command. A subcommand's module is imported only when it is run."""
 
+import atexit
+import gc
 import importlib
 import io
 import logging
@@ -79,6 +81,9 @@ def cli() -> None:
 
 
 def main() -> None:
+    # Most commands are over in a second, and collecting garbage while importing and exiting took a fifth of it.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream, errors in ((sys.stdin, "replace"), (sys.stdout, "backslashreplace"), (sys.stderr, "backslashreplace")):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors=errors)

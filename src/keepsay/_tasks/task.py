@@ -19,12 +19,11 @@ from keepsay._tasks.render import View, render
 from keepsay._tasks.summarise import shorten
 from keepsay._tasks.tools import tools_for
 from keepsay._tasks.tree import describe, tree_of
-from keepsay._tasks.types import Boundary, Revision, Step, TaskInfo, TaskNode, TaskState, Verdict
+from keepsay._tasks.types import RAW_TOKENS, Boundary, Revision, Step, TaskInfo, TaskNode, TaskState, Verdict
 from keepsay._text.tokens import estimate_tokens
 from keepsay._tools import Tool
 from keepsay._types import Page
 
-RAW_TOKENS = 1200
 MAX_CHARACTERS = 1_000_000
 MAX_CHECKPOINT_BYTES = 1 << 20
 

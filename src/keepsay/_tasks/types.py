@@ -6,6 +6,8 @@ from typing import Any, Literal
 
 Status = Literal["open", "succeeded", "failed"]
 
+RAW_TOKENS = 1200
+
 
 @dataclass(frozen=True, kw_only=True)
 class Step:
