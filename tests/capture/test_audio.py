@@ -4,6 +4,7 @@ import shutil
 import wave
 from datetime import UTC, datetime, timedelta
 
+import av
 import pytest
 
 from keepsay import InputError
@@ -32,6 +33,19 @@ def test_a_recording_becomes_timed_events(file_memory, tmp_path, speak, monkeypa
 
     monkeypatch.delattr(audio, "_model")
     assert file_memory.import_files(shutil.copy(path, tmp_path / "renamed.wav")).imported == 0
+
+
+@pytest.mark.parametrize(("suffix", "codec"), [("mp3", "mp3"), ("m4a", "aac"), ("ogg", "libopus")])
+def test_what_devices_record_is_decoded(file_memory, tmp_path, speak, suffix, codec):
+    path = tmp_path / f"note.{suffix}"
+    with av.open(speak(tmp_path / "note.wav", FIRST)) as source, av.open(path, "w") as target:
+        stream = target.add_stream(codec, rate=48000, layout="stereo")
+        for frame in [*source.decode(audio=0), None]:
+            target.mux(stream.encode(frame))
+    if suffix == "mp3":  # Cut off in mid-packet.
+        path.write_bytes(path.read_bytes()[:-500])
+    file_memory.import_files(path)
+    assert "friday morning" in file_memory.events().items[0].text.lower()
 
 
 def test_silence_and_damage_are_reported(file_memory, tmp_path, speak):

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from keepsay import InputError, NotFoundError
+from keepsay._log.forget import forget_spans
 from keepsay._sources.screen import controls, ocr
 from keepsay._sources.screen.camera import Frame
 from keepsay._sources.screen.layout import in_reading_order
@@ -18,6 +19,7 @@ from keepsay._sources.screen.pictures import thumbnail_of
 from keepsay._sources.screen.recorder import BATCH_FRAMES, Recorder
 from keepsay._sources.screen.tiles import Box, Changes
 from keepsay._sources.screen.windows import Exclusions, Window, masked
+from keepsay._store import log
 from tests.support.llm import LLMServer, Status
 from tests.support.screens import page
 
@@ -107,6 +109,17 @@ def test_a_line_being_typed_is_kept_only_when_finished(file_memory):
     assert desk.events()[0].text.split("\n")[1:] == ["Call the dentist on Friday"]
 
 
+def test_a_line_counts_again_in_another_document_unless_it_stayed(file_memory):
+    desk = Desk(file_memory)
+    desk.show("Bookmarks", "Total 5", title="March")
+    desk.show("Bookmarks", "Total 61", title="March")
+    desk.show("Bookmarks", "Total 5", title="April")
+    assert [event.text.split("\n")[1:] for event in desk.events()] == [
+        ["Bookmarks", "Total 5", "Total 61"],
+        ["Total 5"],
+    ]
+
+
 def test_a_batch_is_due_after_a_minute_or_enough_frames(file_memory):
     desk = Desk(file_memory)
     desk.show()
@@ -169,6 +182,19 @@ def test_thumbnails_are_kept_only_if_asked_and_go_with_their_event(file_memory, 
     assert not on_disk()
 
 
+def test_a_thumbnail_survives_export_and_goes_when_part_of_its_text_is_forgotten(open_memory, tmp_path):
+    desk, copy = Desk(open_memory(), thumbnails=True), open_memory(tmp_path / "copy.db")
+    desk.show("Hello")
+    (event,) = desk.events()
+    desk.memory.export(tmp_path / "export.jsonl")
+    copy.import_files(tmp_path / "export.jsonl")
+    assert thumbnail_of(copy._space, event.id) == thumbnail_of(desk.memory._space, event.id)
+    with copy._space.write() as tx:
+        forget_spans(copy._space, tx, {log.by_ids(tx, [event.id])[event.id].key: [(0, 6)]})
+    with pytest.raises(NotFoundError, match="no thumbnail"):
+        thumbnail_of(copy._space, event.id)
+
+
 def test_a_vision_model_is_sent_frames_only_when_it_is_named(open_memory, monkeypatch):
     with LLMServer("A page about otters.", Status(400)) as server:
         desk = Desk(open_memory(user="ana", llm=server.spec))
@@ -194,7 +220,7 @@ def test_a_vision_model_is_sent_frames_only_when_it_is_named(open_memory, monkey
         ("proton-pass", "Home", True),
         ("firefox", "News — Mozilla Firefox Private Browsing", True),
         ("firefox", "MY  BANK: statements", True),
-        ("firefox", "News", False),
+        ("firefox", "How to keep assets in private hands", False),
     ],
 )
 def test_exclusions(app, title, excluded):
@@ -204,5 +230,6 @@ def test_exclusions(app, title, excluded):
 def test_only_windows_that_can_be_checked_keep_their_pixels():
     windows = [Window("Editor", "Notes", Box(0, 0, 6, 1)), Window("Editor", "", Box(1, 0, 2, 1))]
     windows += [Window("", "Notes", Box(3, 0, 4, 1)), Window("Panel", "Panel", Box(5, 0, 7, 1), is_furniture=True)]
+    windows += [Window("firefox", "Vault · Keepsay — Mozilla Firefox", Box(7, 0, 8, 1))]
     kept = masked(np.ones((1, 8, 3), np.uint8), windows, lambda window: window.is_recorded)
     assert kept[0, :, 0].tolist() == [1, 0, 1, 0, 1, 0, 0, 0]

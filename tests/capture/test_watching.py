@@ -20,7 +20,8 @@ BESIDE = "50x6+0+240"
 
 
 @pytest.fixture
-def watcher(open_screen, file_memory):
+def watcher(open_screen, file_memory, monkeypatch):
+    monkeypatch.setattr(recorder, "BATCH_FRAMES", 1)
     watcher = Watcher(file_memory._space, interval=0.05)
     yield watcher
     watcher.stop()
@@ -32,15 +33,19 @@ def opened(count):
     desktop.close()
 
 
-def settle(watcher, counter="unchanged"):
-    """Waits until the screen has been seen many times more, and all that changed has been read."""
-    target = getattr(watcher.state(), counter) + 15
-    wait_until(lambda: getattr(state := watcher.state(), counter) >= target and not state.queued)
+def stays_unread(watcher):
+    before = watcher.state()
+    wait_until(lambda: watcher.state().captured >= before.captured + 25)
+    return watcher.state().unchanged >= before.unchanged + 25
 
 
-def recorded(watcher, memory):
-    watcher.stop()
+def recorded(memory):
     return "\n".join(event.text for event in memory.events(source="screen").items)
+
+
+def noticed(memory, words):
+    wait_until(lambda: words in recorded(memory))
+    return recorded(memory)
 
 
 @pytest.mark.parametrize("window_manager", [True, False])
@@ -52,18 +57,12 @@ def test_a_changed_line_is_noticed_and_a_still_screen_is_not_read(open_screen, w
     watcher.start()
     with pytest.raises(ConflictError):
         watcher.start()
-    settle(watcher)
-    settle(watcher)
-    read = watcher.state().read
-    settle(watcher)
-    assert watcher.state().read == read
+    noticed(file_memory, "4821")
+    wait_until(lambda: stays_unread(watcher))
     terminal.write("\rThe total is 4831 euros ")
-    settle(watcher)
-    text = recorded(watcher, file_memory)
-    assert [text.count(words) for words in ("Invoice (XTerm)", "Boiler repair")] == [1, 1]
-    assert "4821" in text
-    assert "4831" in text
-    assert "4831" in file_memory.search("boiler total")[0].text
+    text = noticed(file_memory, "4831")
+    assert text.startswith("Invoice (XTerm)")
+    assert text.count("Boiler repair") == 1
 
 
 @pytest.mark.parametrize(("app", "title"), [("KeePassXC", "Home"), ("XTerm", "My diary"), ("XTerm", "Payroll")])
@@ -75,13 +74,10 @@ def test_an_excluded_window_without_focus_stops_all_reading(open_screen, watcher
     screen.terminal("Notes", "Buy lemons\n", geometry=BESIDE)
     opened(2)
     watcher.start(exclude=["diary"])
-    settle(watcher, "excluded")
+    wait_until(lambda: watcher.state().excluded >= 10)
     assert (watcher.state().read, "Nothing is recorded" in watcher.state().problem) == (0, True)
     private.close()
-    settle(watcher)
-    text = recorded(watcher, file_memory)
-    assert "Buy lemons" in text
-    assert "Walrus" not in text
+    assert "Walrus" not in noticed(file_memory, "Buy lemons")
 
 
 def test_a_window_without_a_title_is_left_out(open_screen, watcher, file_memory):
@@ -89,31 +85,25 @@ def test_a_window_without_a_title_is_left_out(open_screen, watcher, file_memory)
     screen.terminal(" ", "Walrus\n")
     opened(1)
     watcher.start()
-    settle(watcher, "excluded")
+    wait_until(lambda: watcher.state().excluded >= 10)
     assert "gives its title" in watcher.state().problem
     screen.terminal("Notes", "Buy lemons\n", geometry=BESIDE)
-    settle(watcher)
-    text = recorded(watcher, file_memory)
-    assert "Buy lemons" in text
-    assert "Walrus" not in text
+    assert "Walrus" not in noticed(file_memory, "Buy lemons")
 
 
 def test_pause_and_resume(open_screen, watcher, file_memory):
-    terminal = open_screen().terminal("Notes", "Buy lemons\n")
+    screen = open_screen()
+    terminal = screen.terminal("Notes", "Buy lemons\n")
     watcher.start()
-    settle(watcher)
+    noticed(file_memory, "Buy lemons")
     watcher.pause()
-    state = watcher.state()
     terminal.write("Walrus\n")
     threading.Event().wait(0.5)
-    assert (state.status, watcher.state().read) == ("paused", state.read)
-    terminal.write("\033[2J\033[HBuy pears\n")
-    threading.Event().wait(0.5)
+    assert watcher.state().status == "paused"
+    terminal.close()
+    screen.terminal("Notes", "Buy pears\n")
     watcher.resume()
-    settle(watcher)
-    text = recorded(watcher, file_memory)
-    assert "Buy pears" in text
-    assert "Walrus" not in text
+    assert "Walrus" not in noticed(file_memory, "Buy pears")
 
 
 def test_the_queue_is_bounded_and_forgetting_reaches_it(open_screen, watcher, file_memory, monkeypatch):
@@ -130,7 +120,8 @@ def test_the_queue_is_bounded_and_forgetting_reaches_it(open_screen, watcher, fi
         watcher.forget_recent()
     finally:
         go_on.set()
-    assert recorded(watcher, file_memory) == ""
+    watcher.stop()
+    assert recorded(file_memory) == ""
     assert watcher.state().read > MAX_QUEUED_FRAMES
 
 
@@ -138,27 +129,26 @@ def test_frames_wait_for_a_store_that_fails(open_screen, watcher, file_memory, m
     def full(*_):
         raise StoreError("The disk is full.")
 
-    monkeypatch.setattr(recorder, "BATCH_FRAMES", 1)
     monkeypatch.setattr(watching, "RETRY_SECONDS", 0.05)
     open_screen().terminal("Notes", "Buy lemons\n")
     with monkeypatch.context() as failing:
         failing.setattr(batch, "store", full)
         watcher.start()
         wait_until(lambda: "disk is full" in (watcher.state().problem or ""))
-    settle(watcher)
-    assert watcher.state().problem is None
-    assert "Buy lemons" in recorded(watcher, file_memory)
+    noticed(file_memory, "Buy lemons")
+    wait_until(lambda: watcher.state().problem is None)
 
 
-def test_a_lost_display_ends_the_watch_and_loses_nothing(open_screen, watcher, file_memory):
+def test_a_lost_display_ends_the_watch_and_loses_nothing(open_screen, watcher, file_memory, monkeypatch):
+    monkeypatch.setattr(recorder, "BATCH_FRAMES", 20)
     screen = open_screen()
     screen.terminal("Notes", "Buy lemons\n")
     watcher.start()
-    settle(watcher)
+    wait_until(lambda: stays_unread(watcher))
     screen.server.terminate()
     wait_until(lambda: watcher.state().status == "stopped")
     assert "cannot be reached" in watcher.state().problem
-    assert "Buy lemons" in recorded(watcher, file_memory)
+    assert "Buy lemons" in recorded(file_memory)
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,10 @@
 
 import logging
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -77,17 +78,25 @@ def _start(file: File, container: Any, options: Options) -> datetime | None:
     return time_named(file.path.stem, options.zone, stated or (file.modified and file.modified - length))
 
 
-def _pieces(container: Any) -> Iterator[Samples]:
-    from av import AudioResampler
+def _decoded(container: Any) -> Iterator[Samples]:
+    import av
 
-    resampler = AudioResampler(format="flt", layout="mono", rate=RATE)
+    # Joined files change their rate or channels midway.
+    resampler = cache(lambda *setup: av.AudioResampler(format="flt", layout="mono", rate=RATE))
+    for packet in container.demux(audio=0):
+        with suppress(av.InvalidDataError):  # A recorder that lost power leaves a broken packet.
+            for frame in packet.decode():
+                frame.pts = None  # Recorders' own timestamps jump.
+                for each in resampler(frame.format.name, frame.layout.name, frame.rate).resample(frame):
+                    yield np.asarray(each.to_ndarray()[0], np.float32)
+
+
+def _pieces(container: Any) -> Iterator[Samples]:
     held: list[Samples] = []
     count = 0
-    for frame in container.decode(audio=0):
-        frame.pts = None  # Recorders' own timestamps jump.
-        for each in resampler.resample(frame):
-            held.append(each.to_ndarray()[0])
-            count += each.samples
+    for samples in _decoded(container):
+        held.append(samples)
+        count += len(samples)
         if count >= PIECE_SECONDS * RATE:
             piece, rest = _cut_at_a_pause(np.concatenate(held))
             held, count = [rest], len(rest)

@@ -56,11 +56,11 @@ def store(space: Space, sightings: Sequence[Sighting]) -> int:
 
 
 def _finished(earlier: Sequence[Line], later: Sequence[Line]) -> Iterator[Line]:
-    """The lines that were not just a later one half typed. A cursor may have been read as their last letter."""
+    """The lines that were not just a later one half typed. A cursor is often read as "l" or "I"."""
     for line in earlier:
-        begun = essence(line.text)
+        begun = essence(line.text.rstrip("lI"))
         below = (essence(each.text) for each in later if each.box.holds_middle_of(line.box))
-        if not any(len(whole) > len(begun) > 1 and whole.startswith(begun[:-1]) for whole in below):
+        if not any(begun and whole != begun and whole.startswith(begun) for whole in below):
             yield line
 
 

@@ -1,6 +1,7 @@
 """Takes the frames that may be recorded and have changed."""
 
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple
@@ -9,7 +10,7 @@ from keepsay._sources.screen.desktop import Desktop, pixels_of
 from keepsay._sources.screen.tiles import Pixels
 from keepsay._sources.screen.windows import Exclusions, Window, masked
 
-NO_TITLES = "No window on the screen gives its title and application, so nothing is recorded."
+NO_TITLES = "Nothing is recorded: no window on the screen, but for Keepsay's own, gives its title and application."
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,8 @@ class Miss(NamedTuple):
 
 
 class Camera:
-    def __init__(self, desktop: Desktop, exclusions: Exclusions) -> None:
-        self._desktop, self._exclusions = desktop, exclusions
+    def __init__(self, desktop: Desktop, exclusions: Exclusions, is_paused: Callable[[], bool]) -> None:
+        self._desktop, self._exclusions, self._is_paused = desktop, exclusions, is_paused
         # Two, since a blinking cursor is no change.
         self._latest: deque[bytearray] = deque(maxlen=2)
         self._windows: list[Window] = []
@@ -51,7 +52,8 @@ class Camera:
         raw, width = self._desktop.grab()
         if windows == self._windows and raw in self._latest:
             return Miss("unchanged")
-        if self._desktop.windows() != windows:  # The frame may show a window that was not checked.
+        # A window may have opened, or a pause begun, between the checks and the frame.
+        if self._desktop.windows() != windows or self._is_paused():
             return Miss("excluded")
         if windows != self._windows:
             self._latest.clear()

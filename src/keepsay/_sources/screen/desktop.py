@@ -18,6 +18,7 @@ MIN_SIDE = 8
 # How deep a window manager nests a program's window inside its own frame.
 MAX_FRAME_DEPTH = 3
 
+_WAYLAND = "Wayland does not tell which windows are open, so none could be excluded"
 _INSTEAD = "To remember screenshots that you take yourself, use `keepsay watch --folder`."
 
 
@@ -39,7 +40,7 @@ class Desktop:
             self._display = Display()
             opened.callback(self._display.close)
             if self._display.query_extension("XWAYLAND"):
-                raise NoScreenError("Wayland does not tell which windows are open, so none could be excluded")
+                raise NoScreenError(_WAYLAND)
             self._camera = opened.enter_context(mss.MSS())
             self._root = self._display.screen().root
             self._opened = opened.pop_all()
@@ -72,8 +73,8 @@ class Desktop:
 
     def _window(self, outer: Any, box: Box, active: list[int]) -> Window:
         inner = self._client(outer, MAX_FRAME_DEPTH) or outer
-        *aliases, app = self._text(inner, "WM_CLASS", "latin-1").rstrip("\0").split("\0")
-        title = self._text(inner, "_NET_WM_NAME", "utf-8") or self._text(inner, "WM_NAME", "latin-1")
+        *aliases, app = self._text(inner, "WM_CLASS").rstrip("\0").split("\0")
+        title = self._text(inner, "_NET_WM_NAME") or self._text(inner, "WM_NAME")
         furniture = {self._display.get_atom(f"_NET_WM_WINDOW_TYPE_{name}") for name in ("DOCK", "DESKTOP")}
         is_furniture = bool(furniture.intersection(self._numbers(inner, "_NET_WM_WINDOW_TYPE")))
         return Window(app, " ".join(title.split()), box, tuple(aliases), inner.id in active, is_furniture)
@@ -87,9 +88,13 @@ class Desktop:
             level = [child for each in level for child in reversed(each.query_tree().children)]
         return None
 
-    def _text(self, window: Any, name: str, encoding: str) -> str:
+    def _text(self, window: Any, name: str) -> str:
+        """Empty if it is in one of X's older encodings, in which an excluded word could be missed."""
+        encodings = {self._display.get_atom("STRING"): "latin-1", self._display.get_atom("UTF8_STRING"): "utf-8"}
         found = self._property(window, name)
-        return bytes(found.value).decode(encoding, errors="replace") if found and found.format == 8 else ""
+        if not found or found.format != 8 or found.property_type not in encodings:
+            return ""
+        return bytes(found.value).decode(encodings[found.property_type], errors="replace")
 
     def _numbers(self, window: Any, name: str) -> list[int]:
         found = self._property(window, name)
@@ -121,7 +126,7 @@ def _check_platform() -> None:
     if sys.platform in ("darwin", "win32", "cygwin"):
         raise NoScreenError("Keepsay can list open windows only on X11, so on this system none could be excluded")
     if os.environ.get("WAYLAND_DISPLAY") or os.environ.get("XDG_SESSION_TYPE") == "wayland":
-        raise NoScreenError("Wayland does not tell which windows are open, so none could be excluded")
+        raise NoScreenError(_WAYLAND)
     if not os.environ.get("DISPLAY"):
         raise NoScreenError("there is no display (DISPLAY is not set)")
 

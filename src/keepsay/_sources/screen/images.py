@@ -4,7 +4,6 @@ import base64
 import hashlib
 import io
 import logging
-import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime, tzinfo
@@ -14,8 +13,9 @@ import numpy as np
 
 from keepsay._entries import Draft
 from keepsay._errors import InputError, MissingExtraError, ModelError
+from keepsay._models.llm import LLM
 from keepsay._sources import media
-from keepsay._sources.files import MB, File
+from keepsay._sources.files import MB, File, Folder
 from keepsay._sources.reading import Caveat, Item, Options, as_dict, as_text
 from keepsay._sources.screen import pictures
 from keepsay._sources.screen.scene import Scene
@@ -52,10 +52,7 @@ def read_image(file: File, options: Options) -> Iterator[Item]:
     if options.dry_run:
         yield draft
         return
-    scene = file.folder.memo.setdefault(IMAGES, Scene(frames_remembered=1))
-    if file is next(reversed(file.folder.files.values())):
-        del file.folder.memo[IMAGES]  # It holds an image.
-    lines, caveat = _read(space, scene, pixels)
+    lines, caveat = _read(_scene_of(file.folder), pixels, pictures.vision_model(space))
     at = taken or time_named(file.path.stem, options.zone, file.modified)
     yield replace(draft, text="\n".join([name, *lines]), at=at, metadata={"file": name})
     if caveat:
@@ -68,8 +65,9 @@ def read_parts(space: Space, message: Mapping[str, Any], session: str | None) ->
     encoded = [found for part in parts if (found := _base64_of(as_dict(part)))]
     if len(encoded) > MAX_IMAGES_A_MESSAGE:
         raise InputError(f"It has over {MAX_IMAGES_A_MESSAGE} images.")
+    vision = pictures.vision_model(space) if encoded else None
     try:
-        return [_part(space, each, session) for each in encoded]
+        return [_part(space, each, session, vision) for each in encoded]
     except MissingExtraError as error:  # The words of a conversation are worth keeping without its images.
         logger.warning("An image was left out. %s", error)
         return []
@@ -77,7 +75,16 @@ def read_parts(space: Space, message: Mapping[str, Any], session: str | None) ->
         raise InputError(f"It has {error}.") from error
 
 
-def _part(space: Space, encoded: str, session: str | None) -> Draft:
+def _scene_of(folder: Folder) -> Scene:
+    """A scene holds an image, so a whole tree of folders keeps only its latest."""
+    *_, top = folder.upwards()
+    scenes: dict[Folder, Scene] = top.memo.get(IMAGES, {})
+    if folder not in scenes:
+        scenes = top.memo[IMAGES] = {folder: Scene(frames_remembered=1)}
+    return scenes[folder]
+
+
+def _part(space: Space, encoded: str, session: str | None, vision: LLM | None) -> Draft:
     if len(encoded) > MAX_IMAGE_BYTES * 4 // 3:
         raise InputError(f"an image of over {MAX_IMAGE_BYTES // MB} MB: save it smaller")
     try:
@@ -88,8 +95,8 @@ def _part(space: Space, encoded: str, session: str | None) -> Draft:
     ref = hashlib.sha256(f"{session}\0".encode(errors="replace") + data).hexdigest()[:32]
     if earlier := media.known(space, IMAGES, ref):
         return Draft(type="frame", text=earlier.text or _UNREAD, source=IMAGES, ref=ref)
-    lines, caveat = _read(space, Scene(frames_remembered=1), _decoded(io.BytesIO(data), space.zone())[0])
-    if caveat and lines:
+    lines, caveat = _read(Scene(frames_remembered=1), _decoded(io.BytesIO(data), space.zone())[0], vision)
+    if caveat and vision:
         logger.warning("Kept an %s", caveat)
     return Draft(type="frame", text="\n".join(["Image in a message", *lines]), source=IMAGES, ref=ref)
 
@@ -105,13 +112,13 @@ def _base64_of(part: Mapping[str, Any]) -> str:
     return as_text(as_dict(part.get("source")).get("data")) or as_text(part.get("base64"))
 
 
-def _read(space: Space, scene: Scene, pixels: Pixels) -> tuple[list[str], str | None]:
+def _read(scene: Scene, pixels: Pixels, vision: LLM | None) -> tuple[list[str], str | None]:
     """The image's lines, and what the user should know about them."""
     height, width, _ = pixels.shape
     # Only images of one size are taken for a series.
     (showing,) = scene.see(pixels, [Window(f"{width}x{height}", "", Box(0, 0, width, height))]).values()
     lines = [line.text for line in showing.new]
-    if (vision := pictures.vision_model(space)) and not showing.has_secret:
+    if vision and not showing.has_secret:
         try:
             return [pictures.describe(vision, pictures.shrunk(pixels, pictures.DESCRIBED_SIDE, "JPEG")), *lines], None
         except ModelError as error:
@@ -126,7 +133,7 @@ def _decoded(stream: IO[bytes], zone: tzinfo) -> tuple[Pixels, datetime | None]:
 
     too_large = f"an image of over {MAX_PIXELS // MB} megapixels: save it smaller"
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(stream, formats=_FORMATS) as image:
+        with Image.open(stream, formats=_FORMATS) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
             details = image.getexif().get_ifd(ExifTags.IFD.Exif)

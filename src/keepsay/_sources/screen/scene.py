@@ -27,7 +27,7 @@ class Showing:
 
 
 class Scene:
-    """A line is new unless its application showed it within the last `frames_remembered` frames."""
+    """A line is not new if its window showed it lately, or if it stayed while the window's title changed."""
 
     def __init__(self, frames_remembered: int) -> None:
         self._frames_remembered = frames_remembered
@@ -35,6 +35,7 @@ class Scene:
         self._pixels: Pixels | None = None
         self._pieces: list[Line] = []
         self._last_seen: dict[int, int] = {}
+        self._just_seen: set[tuple[str, str]] = set()
 
     def see(self, pixels: Pixels, windows: Sequence[Window]) -> dict[Window, Showing]:
         """`windows` are in stacking order, the topmost last."""
@@ -48,7 +49,11 @@ class Scene:
         oldest = self._frame - self._frames_remembered
         self._last_seen = {key: frame for key, frame in self._last_seen.items() if frame > oldest}
         self._last_seen |= {_key(window, line): self._frame for window in shown for line in shown[window].lines}
+        self._just_seen = {(window.app, essence(line.text)) for window in shown for line in shown[window].lines}
         return shown
+
+    def _is_new(self, window: Window, line: Line) -> bool:
+        return _key(window, line) not in self._last_seen and (window.app, essence(line.text)) not in self._just_seen
 
     def _update(self, pixels: Pixels) -> None:
         changes = Changes.between(self._pixels, pixels)
@@ -62,7 +67,7 @@ class Scene:
         self._pixels, self._pieces = pixels, stayed + found if is_same_size else found
 
     def _showing(self, window: Window, lines: list[Line]) -> Showing:
-        new = {place for place, line in enumerate(lines) if _key(window, line) not in self._last_seen}
+        new = {place for place, line in enumerate(lines) if self._is_new(window, line)}
         starts = list(accumulate((len(line.text) + 1 for line in lines), initial=0))
         secrets = find_secrets("\n".join(line.text for line in lines))
         for secret in secrets:
@@ -80,4 +85,4 @@ def essence(text: str) -> str:
 
 
 def _key(window: Window, line: Line) -> int:
-    return hash((window.app, essence(line.text)))
+    return hash((window.app, window.title, essence(line.text)))

@@ -53,9 +53,9 @@ class Watcher:
         with self._lock:
             if self._run and self._run.is_alive:
                 raise ConflictError("The screen is already being watched. Stop that first.")
-            recorder = Recorder(self._space, thumbnails=thumbnails)
+            recorder, desktop = Recorder(self._space, thumbnails=thumbnails), Desktop()
             self.resume()
-            self._run = _Run(self._space, Desktop(), exclusions, recorder, self._interval)
+            self._run = _Run(self._space, desktop, exclusions, recorder, self._interval)
 
     def pause(self) -> None:
         controls.set_paused(self._space, True)
@@ -81,7 +81,7 @@ class _Run:
         self, space: Space, desktop: Desktop, exclusions: Exclusions, recorder: Recorder, interval: float
     ) -> None:
         self._space, self._recorder, self._interval = space, recorder, interval
-        self._desktop, self._camera = desktop, Camera(desktop, exclusions)
+        self._desktop, self._camera = desktop, Camera(desktop, exclusions, self._is_paused)
         self._stopping = threading.Event()
         # Guards the queue and the counts. A frame that is being read counts as queued.
         self._changed = threading.Condition()
@@ -121,10 +121,8 @@ class _Run:
     def _capture(self) -> None:
         try:
             while not self._stopping.is_set():
-                # The time is taken first: a frame then counts as older than any pause or forgetting that it raced.
-                now = self._space.now()
                 if not self._is_paused():
-                    self._offer(self._camera.take(now))
+                    self._offer(self._camera.take(self._space.now()))
                 self._stopping.wait(self._interval)
             self._capture_problem = None
         except KeepsayError as error:

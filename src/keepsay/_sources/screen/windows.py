@@ -16,12 +16,14 @@ PASSWORD_MANAGERS = (
 )
 PRIVATE_BROWSING = ("Private Browsing", "Incognito", "InPrivate")
 
+# Its own pages would feed memory back into itself, with any value that the vault reveals.
+_OWN_TITLE = re.compile(r"(?<!\S)Keepsay(?!\S)")
 _GAPS = re.compile(r"[\s_-]+")
 
 
 @dataclass(frozen=True)
 class Window:
-    """`aliases` are the application's other names. A `is_furniture` window is a panel or the desktop."""
+    """`aliases` are the application's other names. Panels and the desktop are furniture."""
 
     app: str
     title: str
@@ -33,7 +35,7 @@ class Window:
     @property
     def is_recorded(self) -> bool:
         """Without both names it cannot be checked. Panels repeat the titles of windows that are excluded."""
-        return bool(self.app and self.title) and not self.is_furniture
+        return bool(self.app and self.title) and not self.is_furniture and not _OWN_TITLE.search(self.title)
 
 
 class Exclusions:
@@ -60,4 +62,4 @@ def masked(pixels: Pixels, windows: Sequence[Window], wanted: Callable[[Window],
 
 
 def _plain(words: str) -> str:
-    return _GAPS.sub("", words.casefold())
+    return _GAPS.sub(" ", words.casefold()).strip()
