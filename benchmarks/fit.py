@@ -40,10 +40,8 @@ PARTS = {
 WORDS_ALONE_PART = 0.15
 
 # What the ranker promises whatever the data says. A signal that is not named here can only help a passage.
-FREE = (-math.inf, math.inf)
 BOUNDS = {
-    **dict.fromkeys(("asks", "second person", "assistant"), (-math.inf, 0)),
-    **dict.fromkeys(("opens the turn", "ends the turn"), FREE),
+    **dict.fromkeys(("words, for a list", "asks", "second person", "assistant"), (-math.inf, 0)),
     "own words": (0, 0.7),
     "before or after": (1.5, math.inf),
     "speaks of window": (1, math.inf),

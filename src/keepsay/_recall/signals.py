@@ -13,7 +13,7 @@ from keepsay._index import Rows, View
 from keepsay._recall import people
 from keepsay._recall.evidence import Query
 from keepsay._recall.match import Match
-from keepsay._recall.neighbours import SITTING, Side, side
+from keepsay._recall.neighbours import SITTING, side
 from keepsay._recall.question import Question
 from keepsay._recall.timing import Timing
 from keepsay._recall.walk import Walk
@@ -40,6 +40,10 @@ class Case:
     match: Match
     timing: Timing
 
+    @property
+    def wants_many(self) -> bool:
+        return self.question.intent in ("list", "count")
+
     def has(self, trait: Trait, rows: Rows | slice) -> NDArray[np.bool_]:
         return np.asarray(self.view["traits"][rows] & int(trait), np.bool_)
 
@@ -48,16 +52,15 @@ class Case:
 
 
 def signals(case: Case, rows: Rows, walked: Walk) -> Signals:
-    before, after = side(case.view, rows, "previous"), side(case.view, rows, "next")
     return {
         **_own_match(case, rows),
-        **({} if "temporal" in case.query.off else _match_nearby(case, rows, before, after)),
+        **({} if "temporal" in case.query.off else _nearby(case, rows)),
         **{f"{name} graph": scores[rows] for name, scores in walked.scores.items()},
         "cause": (case.question.intent == "why") * walked.scores["causal"][rows],
         **_among_rivals(case, rows),
         **_voice(case, rows),
-        **_time(case, rows, before, after),
-        **_wording(case, rows, before, after),
+        **_time(case, rows),
+        **_wording(case, rows),
     }
 
 
@@ -66,6 +69,8 @@ def _own_match(case: Case, rows: Rows) -> Signals:
     against_best = meaning / max(float(meaning.max()), 0.25)
     return {
         "words": share,
+        # A list's question names the kind of thing, which its items seldom do.
+        "words, for a list": share * case.wants_many,
         "every word": share**4,
         # The two mostly tell the same, so having both counts for less than their sum.
         "words or meaning": share + against_best - share * against_best,
@@ -74,7 +79,8 @@ def _own_match(case: Case, rows: Rows) -> Signals:
     }
 
 
-def _match_nearby(case: Case, rows: Rows, before: Side, after: Side) -> Signals:
+def _nearby(case: Case, rows: Rows) -> Signals:
+    before, after = side(case.view, rows, "previous"), side(case.view, rows, "next")
     match = case.match
     lacks = ~match.holds[:, rows]
 
@@ -90,6 +96,7 @@ def _match_nearby(case: Case, rows: Rows, before: Side, after: Side) -> Signals:
     sizes = case.view["words"][around] + 1
     mass = np.hstack([np.ones((len(rows), 1)), before.wide, after.wide]) * sizes
     turn = np.hstack([before.turn, after.turn])
+    is_undated, dated_turn = ~case.has(Trait.DATE, rows), (case.has(Trait.DATE, around[:, 1:]) * turn).max(axis=1)
     return {
         "words before": adds(before.rows, before.wide),
         "words after": adds(after.rows, after.wide),
@@ -97,6 +104,9 @@ def _match_nearby(case: Case, rows: Rows, before: Side, after: Side) -> Signals:
         "answers a match": best(before.rows, before.other * case.has(Trait.ASKS, before.rows)),
         "reply matches": best(after.rows, after.other),
         "meaning nearby": (match.meaning[around] * mass).sum(axis=1) / mass.sum(axis=1),
+        "turn tells when": (case.question.intent == "when") * is_undated * dated_turn,
+        "opens the talk": before.edge,
+        "opens the turn": 1 - before.turn[:, 0],
     }
 
 
@@ -109,7 +119,7 @@ def _among_rivals(case: Case, rows: Rows) -> Signals:
     together = (np.abs(lead) < SITTING) & (view["session"][rows, None] == view["session"][rivals])
     sitting = (together * overall[best]).max(axis=1) / max(float(overall.max()), 0.25)
     # One answer lies in the talk that matches best, where a list is gathered from many days.
-    if case.question.intent in ("list", "count"):
+    if case.wants_many:
         is_weaker = np.argsort(order)[:, None] > np.arange(len(best))
         vectors = view.vectors(rows)
         alike = ((vectors @ vectors[best].T - ALIKE) / (SAME - ALIKE)).clip(0, 1)
@@ -138,24 +148,20 @@ def _voice(case: Case, rows: Rows) -> Signals:
     }
 
 
-def _time(case: Case, rows: Rows, before: Side, after: Side) -> Signals:
+def _time(case: Case, rows: Rows) -> Signals:
     near = case.timing.near[rows]
-    in_turn = [(case.has(Trait.DATE, each.rows) * each.turn).max(axis=1) / 2 for each in (before, after)]
     return {
         "in window": near == 1,
         "near window": near,
         "speaks of window": case.timing.spoken_of[rows],
         "before or after": case.timing.right_side[rows],
-        "tells when": (case.question.intent == "when") * np.maximum.reduce([case.has(Trait.DATE, rows), *in_turn]),
+        "tells when": (case.question.intent == "when") * case.has(Trait.DATE, rows),
     }
 
 
-def _wording(case: Case, rows: Rows, before: Side, after: Side) -> Signals:
+def _wording(case: Case, rows: Rows) -> Signals:
     words = case.view["words"]
     return {
         "length": np.log1p(words[rows].clip(max=40)) / np.log1p(40),
-        "opens the talk": before.edge,
-        "opens the turn": 1 - before.turn[:, 0],
-        "ends the turn": 1 - after.turn[:, 0],
         **{(trait.name or "").lower().replace("_", " "): case.has(trait, rows) for trait in _TELLING},
     }

@@ -2,6 +2,7 @@
 
 WEIGHTS = {
     "words": 3.62,
+    "words, for a list": -1.5,
     "every word": 1.77,
     "meaning": 1.0,
     "words or meaning": 2.76,
@@ -30,10 +31,10 @@ WEIGHTS = {
     "speaks of window": 1.0,
     "before or after": 2.14,
     "tells when": 1.8,
+    "turn tells when": 0.8,
     "length": 1.73,
     "opens the talk": 0.38,
     "opens the turn": 0.28,
-    "ends the turn": 0.07,
     "asks": -0.16,
     "first person": 0.21,
     "second person": -0.19,
