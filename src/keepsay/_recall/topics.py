@@ -31,6 +31,8 @@ def topic_hits(tx: Tx, query: str, evidence: Sequence[Evidence]) -> list[Hit]:
         text = "\n".join(filter(None, [shelf.title, shelf.summary, best.text + " (outdated)" * best.superseded]))
         sources = tuple(dict.fromkeys(source for hit in found[key] for source in hit.sources))
         hits.append(
-            replace(best, id=shelf.id, kind="topic", text=text, sources=sources, superseded=False, speaker=None)
+            replace(
+                best, id=shelf.id, kind="topic", text=text, sources=sources, superseded=False, kinds=(), speaker=None
+            )
         )
     return hits

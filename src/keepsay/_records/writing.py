@@ -28,7 +28,9 @@ from keepsay._vault import items
 
 # A caption is not encrypted, so only a plain label in front of the value becomes one.
 _CAPTIONED = re.compile(
-    r"(?i)(?:((?:my|our|the|\w+'s) [^\d:=\n]{1,80}?) (?:is|are) |([^\d:=\n]{1,80}?) ?[:=] )\s*(\S.*)", re.DOTALL
+    r"(?i)(?:((?:my|our|the|\w+'s) [^\d:=\n]{1,80}?|[^\d:=\n]{1,80}?(?= is \S{0,20}\d)) (?:is|are) "
+    r"|([^\d:=\n]{1,80}?) ?[:=] )\s*(\S.*)",
+    re.DOTALL,
 )
 
 

@@ -9,17 +9,21 @@ from sqlalchemy import (
     Column,
     ColumnElement,
     Index,
+    Integer,
     Table,
     Text,
+    bindparam,
     case,
     delete,
     func,
     insert,
     select,
+    true,
     update,
 )
 
 from keepsay._entries import stable_hash
+from keepsay._store.graph import KEYS, mine, rows_for
 from keepsay._store.log import Id, starts_with
 from keepsay._store.records import FOREVER, IS_RECORD, STATEMENTS, Statement, records
 from keepsay._store.tables import Key, chunks, key_column, metadata, reference, user_column
@@ -100,11 +104,25 @@ class Filed(NamedTuple):
 
 _SHELF, _FILING = topics.c[Shelf._fields], filings.c[Filing._fields]
 _ITS_RECORD = (records.c.user_id == filings.c.user_id) & (records.c.id == filings.c.record_id)
-_FILED = STATEMENTS.add_columns(*_FILING).join(filings, _ITS_RECORD)
+_USER = bindparam("user", type_=Integer)
+_CONTENTS = (
+    STATEMENTS.add_columns(*_FILING)
+    .join(filings, _ITS_RECORD)
+    .where(filings.c.topic_key == bindparam("key"), IS_RECORD)
+)
+_BY_KEY = select(*_SHELF).where(mine(topics), topics.c.key.in_(KEYS))
+_UNTIDY = select(*_SHELF).where(topics.c.user_id == _USER, topics.c.untidy == true()).order_by(topics.c.key).limit(1)
+_NAMED = select(links.c.name, *_SHELF).join_from(links, topics).where(links.c.user_id == _USER, links.c.name.in_(KEYS))
+_LINKED = select(links.c.name).where(links.c.user_id == _USER, links.c.name.in_(KEYS))
+_FILINGS_BY = {
+    column: select(*_FILING).where(mine(filings), filings.c[column].in_(KEYS)) for column in ("event_key", "topic_key")
+} | {"record_id": select(*_FILING).where(filings.c.user_id == _USER, filings.c.record_id.in_(KEYS))}
+_UNFILE = delete(filings).where(filings.c.user_id == _USER, filings.c.record_id.in_(KEYS))
+_CHANGE = update(topics).where(topics.c.key == bindparam("topic"))
 
 
 def by_keys(tx: Tx, keys: Iterable[int]) -> dict[int, Shelf]:
-    return {each.key: each for chunk in chunks(set(keys)) for each in _shelves(tx, topics.c.key.in_(chunk))}
+    return {row[0]: Shelf(*row) for row in rows_for(tx, _BY_KEY, keys)}
 
 
 def by_prefix(tx: Tx, prefix: str) -> list[Shelf]:
@@ -114,11 +132,7 @@ def by_prefix(tx: Tx, prefix: str) -> list[Shelf]:
 def named(tx: Tx, names: Iterable[str]) -> dict[str, Shelf]:
     """The topics that these titles, headings or ids lead to."""
     hashes = {name: _hash(name) for name in names}
-    found = {}
-    for chunk in chunks(set(hashes.values())):
-        linked = select(links.c.name, *_SHELF).join_from(links, topics)
-        for name, *shelf in tx.connection.execute(linked.where(links.c.user_id == tx.user_id, links.c.name.in_(chunk))):
-            found[name] = Shelf(*shelf)
+    found = {hashed: Shelf(*shelf) for hashed, *shelf in rows_for(tx, _NAMED, hashes.values())}
     return {name: found[hashed] for name, hashed in hashes.items() if hashed in found}
 
 
@@ -127,7 +141,8 @@ def children(tx: Tx, key: int, limit: int) -> list[Shelf]:
 
 
 def next_untidy(tx: Tx) -> Shelf | None:
-    return next(iter(_shelves(tx, (topics.c.user_id == tx.user_id) & (topics.c.untidy == True), 1)), None)  # noqa: E712
+    row = tx.connection.execute(_UNTIDY, {"user": tx.user_id}).first()
+    return Shelf(*row) if row else None
 
 
 def counted(tx: Tx) -> list[tuple[Shelf, int, int, int]]:
@@ -145,17 +160,14 @@ def counted(tx: Tx) -> list[tuple[Shelf, int, int, int]]:
 
 def contents(tx: Tx, key: int) -> list[Filed]:
     """A topic's records, in the order in which they were said."""
-    rows, width = tx.connection.execute(_FILED.where(filings.c.topic_key == key, IS_RECORD)), len(Statement._fields)
+    rows, width = tx.connection.execute(_CONTENTS, {"key": key}).all(), len(Statement._fields)
     found = (Filed(Filing(*row[width:]), Statement(*row[:width])) for row in rows)
     return sorted(found, key=lambda each: (each.row.order, each.row.id))
 
 
 def filings_by(tx: Tx, column: str, values: Iterable[object]) -> list[Filing]:
     """By record_id, event_key or topic_key."""
-    # The "+ 0" keeps SQLite on the keys, where it would otherwise walk all of the user's rows.
-    mine = select(*_FILING).where((filings.c.user_id if column == "record_id" else filings.c.user_id + 0) == tx.user_id)
-    found = (tx.connection.execute(mine.where(filings.c[column].in_(chunk))) for chunk in chunks(set(values)))
-    return [Filing(*row) for rows in found for row in rows]
+    return list(map(Filing._make, rows_for(tx, _FILINGS_BY[column], set(values))))
 
 
 def flushed_through(tx: Tx) -> int:
@@ -176,8 +188,7 @@ def add(tx: Tx, shelf: Shelf) -> None:
 
 
 def change(tx: Tx, keys: Iterable[int], **values: Any) -> None:
-    for chunk in chunks(set(keys)):
-        tx.connection.execute(update(topics).where(topics.c.key.in_(chunk)).values(**values))
+    tx.connection.execute(_CHANGE, [{"topic": key, **values} for key in set(keys)])
 
 
 def remove(tx: Tx, key: int, heir: int | None = None) -> None:
@@ -192,13 +203,13 @@ def remove(tx: Tx, key: int, heir: int | None = None) -> None:
 
 def link(tx: Tx, key: int, names: Iterable[str], *, take: bool = False, is_id: bool = False) -> None:
     """Makes names lead to a topic. One that leads elsewhere stays so, unless it is taken."""
-    for chunk in chunks(set(map(_hash, names))):
-        held = (links.c.user_id == tx.user_id) & links.c.name.in_(chunk)
-        if take:
-            tx.connection.execute(delete(links).where(held))
-        if new := set(chunk) - set(tx.connection.scalars(select(links.c.name).where(held))):
-            rows = [{"user_id": tx.user_id, "name": name, "topic_key": key, "is_id": is_id} for name in new]
-            tx.connection.execute(insert(links), rows)
+    wanted = set(map(_hash, names))
+    held = {name for (name,) in rows_for(tx, _LINKED, wanted)}
+    if held and take:
+        taken = update(links).where(links.c.user_id == tx.user_id, links.c.name.in_(held), ~links.c.is_id)
+        tx.connection.execute(taken.values(topic_key=key))
+    if rows := [{"user_id": tx.user_id, "name": name, "topic_key": key, "is_id": is_id} for name in wanted - held]:
+        tx.connection.execute(insert(links), rows)
 
 
 def unlink_words(tx: Tx, key: int) -> None:
@@ -214,10 +225,10 @@ def file(tx: Tx, new: Sequence[Filing]) -> None:
 
 def unfile(tx: Tx, record_ids: Iterable[str]) -> None:
     for chunk in chunks(record_ids):
-        tx.connection.execute(delete(filings).where(filings.c.user_id == tx.user_id, filings.c.record_id.in_(chunk)))
+        tx.connection.execute(_UNFILE, {"user": tx.user_id, "keys": chunk})
 
 
-def _shelves(tx: Tx, condition: ColumnElement[bool], limit: int | None = None) -> list[Shelf]:
+def _shelves(tx: Tx, condition: ColumnElement[bool], limit: int) -> list[Shelf]:
     chosen = select(*_SHELF).where(topics.c.user_id + 0 == tx.user_id, condition)
     return [Shelf(*row) for row in tx.connection.execute(chosen.order_by(topics.c.key + 0).limit(limit))]
 

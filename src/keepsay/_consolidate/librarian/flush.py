@@ -68,10 +68,9 @@ def catch_up(space: Space) -> None:
 
 def _tidy_up(space: Space) -> None:
     """One topic a transaction. The marks are stored, so work that was cut short is taken up again."""
-    while not space.runtime.closing.is_set():
-        with space.read() as tx:
-            if topics.next_untidy(tx) is None:
-                return
+    with space.read() as tx:
+        shelf = topics.next_untidy(tx)
+    while shelf and not space.runtime.closing.is_set():
         from keepsay._consolidate.librarian.tidy import tidy
 
         with space.write() as tx:

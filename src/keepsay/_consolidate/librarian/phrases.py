@@ -32,21 +32,7 @@ _EMPTY = (
     | {form for verb in lexicon.IRREGULAR_VERBS for form in verb.split("/")[1:]}
     | lexicon.DAYS
     | lexicon.MONTHS
-    | {
-        "user",
-        "themselves",
-        "rather",
-        "first",
-        "second",
-        "night",
-        "morning",
-        "evening",
-        "weekend",
-        "hour",
-        "great",
-        "recent",
-        "couple",
-    }
+    | lexicon.words("user themselves rather afterwards first second night morning evening weekend hour recent couple")
 )
 _VERB_OR_ADVERB = re.compile(r"\w{2,}(?:[^e]ed|[^i]ly)")
 
@@ -84,7 +70,7 @@ def summary(title: str, rows: Sequence[Statement]) -> str:
         if is_telling and len(chosen) < SUMMARY_PHRASES and said.isdisjoint(terms(phrase.words)[-1:]):
             chosen.append(phrase.words)
             said.update(terms(phrase.words))
-    if not chosen and rows:
+    if len(rows) == 1 or (rows and len(chosen) < 2):
         return textwrap.shorten(rows[-1].text[:READ_CHARACTERS], SUMMARY_CHARACTERS, placeholder="…")
     about = ": ".join(filter(None, [_listed(people), ", ".join(chosen)]))
     return about and f"About {about}."
