@@ -152,3 +152,25 @@ def test_a_fact_said_very_often_does_not_crowd_the_rest_out_of_a_context(file_me
     file_memory.add_many([{"text": "I own a kiln."}] * 300)
     file_memory.consolidate()
     assert "bicycle" in file_memory.context("own kiln", max_tokens=300).text
+
+
+def test_a_question_that_names_only_a_time_is_answered_from_that_time(real_memory):
+    real_memory.add("My manager is Ingrid.", at="2026-02-20")
+    real_memory.add("I skipped the gym because my knee hurt.", at="2026-03-02")
+    real_memory.add("I did a lot of things this winter.", at="2026-03-03")
+    assert "Ingrid" in texts(real_memory, "What did I do in February?", now="2026-06-01")[0]
+
+
+def test_an_answer_ranks_above_an_earlier_asking_of_its_question(real_memory):
+    real_memory.add("My bike is a green Brompton.", session="a", at="2026-01-01")
+    real_memory.add("Which bike do I have?", session="b", at="2026-02-01")
+    real_memory.add_many(small_talk(10))
+    assert "Brompton" in texts(real_memory, "Which bike do I have?")[0]
+
+
+def test_a_stated_cause_bears_on_a_why_question(real_memory):
+    real_memory.add_many(small_talk(10, at="2026-01-01"))
+    real_memory.add("My landlord doubled the rent.", at="2026-02-01T10:00")
+    real_memory.add("That's why I moved to Leith.", at="2026-02-01T10:01")
+    real_memory.consolidate()
+    assert "My landlord doubled the rent." in bearing(real_memory, "Why did I move?")

@@ -15,7 +15,7 @@ from keepsay._recall.evidence import Query
 from keepsay._recall.match import Match
 from keepsay._recall.neighbours import SITTING, side
 from keepsay._recall.question import Question
-from keepsay._recall.timing import Timing
+from keepsay._recall.timing import Timing, asks_only_a_time
 from keepsay._recall.walk import Walk
 from keepsay._text.traits import Trait
 
@@ -25,6 +25,7 @@ RIVALS = 40
 # Between these cosines, two passages go from being alike to saying one thing twice.
 ALIKE, SAME = 0.78, 0.92
 MAX_REPEATS = 4
+BARE_WORDS = 12
 
 _TELLING = (Trait.ASKS, Trait.FIRST_PERSON, Trait.SECOND_PERSON, Trait.PAST, Trait.NUMBER, Trait.NAME)
 
@@ -150,8 +151,10 @@ def _voice(case: Case, rows: Rows) -> Signals:
 
 def _time(case: Case, rows: Rows) -> Signals:
     near = case.timing.near[rows]
+    is_all_time = bool(case.question.windows) and asks_only_a_time(case.naming.rest, case.query.now)
     return {
         "in window": near == 1,
+        "only the time is asked": (near == 1) & is_all_time,
         "near window": near,
         "speaks of window": case.timing.spoken_of[rows],
         "before or after": case.timing.right_side[rows],
@@ -163,5 +166,7 @@ def _wording(case: Case, rows: Rows) -> Signals:
     words = case.view["words"]
     return {
         "length": np.log1p(words[rows].clip(max=40)) / np.log1p(40),
+        # An earlier asking of the same question matches it best of all, and tells nothing.
+        "bare question": case.has(Trait.ONLY_ASKS, rows) & (words[rows] <= BARE_WORDS),
         **{(trait.name or "").lower().replace("_", " "): case.has(trait, rows) for trait in _TELLING},
     }

@@ -1,6 +1,7 @@
 """How passages stand to the times that a question names."""
 
 import re
+from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
@@ -10,12 +11,18 @@ from keepsay._index import View
 from keepsay._recall.evidence import Query
 from keepsay._recall.question import Question, Window
 from keepsay._store.tables import microseconds
+from keepsay._text.dates import find_dates
+from keepsay._text.words import terms
 
 DAY = 86_400_000_000
 # People tell of things for some days after they happen, and less long before.
 DAYS_TOLD_AFTER, DAYS_TOLD_BEFORE = 7, 3
 MAX_WINDOWS = 4
+SHORT_QUESTION = 200
 
+_ANY_EVENT = frozenset(
+    terms("happened say said tell told talk discuss mention go went get got up done during anything")
+)
 _LOOKS_BACK = re.compile(r"\b(?:did|was|were|said|told|ha(?:ve|s) (?:i|we|you|\w+ been)|[a-z]{2,20}[^e]ed)\b", re.I)
 
 
@@ -42,6 +49,12 @@ def timing(view: View, query: Query, question: Question) -> Timing:
             near = np.maximum(near, np.exp(-np.maximum(early, late).clip(0, 20)))
             near[spoken_of] = 1
     return Timing(near, spoken_of, right_side)
+
+
+def asks_only_a_time(text: str, now: datetime) -> bool:
+    """As "What happened in March?" does. Its meaning then says nothing of the answer."""
+    dates = find_dates(text, now) if len(text) <= SHORT_QUESTION else []
+    return bool(dates) and _ANY_EVENT.union(*(terms(date.phrase) for date in dates)).issuperset(terms(text))
 
 
 def _speaks_of(view: View, window: Window) -> NDArray[np.bool_]:
