@@ -1,3 +1,4 @@
+import os
 import shutil
 import socket
 import subprocess
@@ -7,7 +8,7 @@ import pytest
 
 from tests.support.screens import VirtualScreen, missing_programs
 
-WHISPER = Path(__file__).parents[2] / ".tools" / "whisper-tiny"
+WHISPER = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "keepsay-tools" / "whisper-tiny"
 
 
 @pytest.fixture

@@ -107,11 +107,12 @@ def test_image_parts_become_frames_and_addresses_are_not_fetched(file_memory, no
 
 
 @pytest.mark.parametrize("data", ["AAAA", "A", "é"])
-def test_a_bad_image_part_adds_nothing(file_memory, data):
+def test_a_bad_image_part_costs_no_words_and_warns_once(file_memory, caplog, data):
+    images._warn_once.cache_clear()
     part = {"type": "input_image", "image_url": f"data:image/png;base64,{data}"}
-    with pytest.raises(InputError, match=r"Message 1: It has a.* image"):
-        file_memory.add_many([{"text": "Hello"}, {"content": [part]}])
-    assert texts(file_memory) == []
+    file_memory.add_many([{"content": ["Hello", part]}, {"content": [part]}])
+    assert texts(file_memory) == ["Hello"]
+    assert caplog.text.count("was left out") == 1
 
 
 def test_chat_stores_an_image_and_quotes_it_to_the_model(open_memory):

@@ -49,11 +49,7 @@ def _frames_of(
     space: Space, messages: Sequence[Mapping[str, Any]], session: str | None, read_images: ImageReader
 ) -> Iterator[tuple[int, Draft]]:
     for place, message in enumerate(messages):
-        try:
-            frames = read_images(space, message, message.get("session") or session)
-        except InputError as error:
-            raise InputError(f"Message {place}: {error} None of the messages was added.") from error
-        for frame in frames:
+        for frame in read_images(space, message, message.get("session") or session):
             shared = {key: message[key] for key in _SHARED_WITH_IMAGES if message.get(key) not in (None, "")}
             yield place, replace(frame, **shared)
 

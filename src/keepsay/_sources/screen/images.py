@@ -7,6 +7,7 @@ import logging
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime, tzinfo
+from functools import lru_cache
 from typing import IO, Any
 
 import numpy as np
@@ -31,6 +32,7 @@ READ_PIXELS = 12_000_000
 MAX_IMAGES_A_MESSAGE = 100
 
 _FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF", "AVIF")
+_PART_TYPES = ("image", "image_url", "input_image")
 _UNREAD = "Image"
 
 logger = logging.getLogger("keepsay")
@@ -60,19 +62,22 @@ def read_image(file: File, options: Options) -> Iterator[Item]:
 
 
 def read_parts(space: Space, message: Mapping[str, Any], session: str | None) -> list[Draft]:
-    """Frames for the images that a message carries. An image given by its address is never fetched."""
+    """Frames for the images that a message carries. One that cannot be read never costs a conversation its words."""
     parts = content if isinstance(content := message.get("content"), list | tuple) else ()
-    encoded = [found for part in parts if (found := _base64_of(as_dict(part)))]
-    if len(encoded) > MAX_IMAGES_A_MESSAGE:
-        raise InputError(f"It has over {MAX_IMAGES_A_MESSAGE} images.")
-    vision = pictures.vision_model(space) if encoded else None
-    try:
-        return [_part(space, each, session, vision) for each in encoded]
-    except MissingExtraError as error:  # The words of a conversation are worth keeping without its images.
-        logger.warning("An image was left out. %s", error)
-        return []
-    except InputError as error:
-        raise InputError(f"It has {error}.") from error
+    frames = []
+    for count, part in enumerate((part for part in map(as_dict, parts) if part.get("type") in _PART_TYPES), 1):
+        try:
+            if count > MAX_IMAGES_A_MESSAGE:
+                raise InputError(f"more than {MAX_IMAGES_A_MESSAGE} images in one message: send them in several")
+            frames.append(_part(space, _base64_of(part), session))
+        except (InputError, MissingExtraError) as error:
+            _warn_once(f"An image in a message was left out: {error}")
+    return frames
+
+
+@lru_cache(maxsize=100)
+def _warn_once(warning: str) -> None:
+    logger.warning("%s", warning)
 
 
 def _scene_of(folder: Folder) -> Scene:
@@ -84,7 +89,9 @@ def _scene_of(folder: Folder) -> Scene:
     return scenes[folder]
 
 
-def _part(space: Space, encoded: str, session: str | None, vision: LLM | None) -> Draft:
+def _part(space: Space, encoded: str, session: str | None) -> Draft:
+    if not encoded:
+        raise InputError("an image given by its address, which is never fetched: send it as a data URL")
     if len(encoded) > MAX_IMAGE_BYTES * 4 // 3:
         raise InputError(f"an image of over {MAX_IMAGE_BYTES // MB} MB: save it smaller")
     try:
@@ -95,16 +102,15 @@ def _part(space: Space, encoded: str, session: str | None, vision: LLM | None) -
     ref = hashlib.sha256(f"{session}\0".encode(errors="replace") + data).hexdigest()[:32]
     if earlier := media.known(space, IMAGES, ref):
         return Draft(type="frame", text=earlier.text or _UNREAD, source=IMAGES, ref=ref)
+    vision = pictures.vision_model(space)
     lines, caveat = _read(Scene(frames_remembered=1), _decoded(io.BytesIO(data), space.zone())[0], vision)
     if caveat and vision:
-        logger.warning("Kept an %s", caveat)
+        _warn_once(f"Kept an {caveat}")
     return Draft(type="frame", text="\n".join(["Image in a message", *lines]), source=IMAGES, ref=ref)
 
 
 def _base64_of(part: Mapping[str, Any]) -> str:
     """As OpenAI's two APIs, Anthropic's and LangChain spell an image."""
-    if part.get("type") not in ("image", "image_url", "input_image"):
-        return ""
     address = part.get("image_url")
     head, _, data = (as_text(as_dict(address).get("url")) or as_text(address)).partition(",")
     if head.startswith("data:") and head.endswith(";base64"):
