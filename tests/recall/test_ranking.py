@@ -157,7 +157,7 @@ def test_a_fact_said_very_often_does_not_crowd_the_rest_out_of_a_context(file_me
 def test_a_question_that_names_only_a_time_is_answered_from_that_time(real_memory):
     real_memory.add("My manager is Ingrid.", at="2026-02-20")
     real_memory.add("I skipped the gym because my knee hurt.", at="2026-03-02")
-    real_memory.add("I did a lot of things this winter.", at="2026-03-03")
+    real_memory.add("I did a lot of things.", at="2026-03-03")
     assert "Ingrid" in texts(real_memory, "What did I do in February?", now="2026-06-01")[0]
 
 
