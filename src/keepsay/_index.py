@@ -57,6 +57,7 @@ class View:
     size: int
     columns: dict[str, NDArray[Any]]
     matrix: Vectors
+    lengths: NDArray[np.float32]
     remote_through: int
     postings_cache: "OrderedDict[str, tuple[Rows, int]]" = field(repr=False)
 
@@ -91,8 +92,9 @@ class View:
         scores = np.full(len(self.matrix) + 1, np.nan, np.float32)
         packed = quantize(query)
         if len(self.matrix):
-            scores[:-1] = 1 - np.asarray(simsimd.cdist(packed[None], self.matrix, "cosine", out_dtype="float32"))[0]
-        found = scores[np.minimum(self["slot"], len(self.matrix))]
+            products = np.asarray(simsimd.cdist(packed[None], self.matrix, "dot", out_dtype="float32"))[0]
+            np.divide(products, self.lengths * _lengths(packed[None]), out=scores[:-1])
+        found = scores.take(np.minimum(self["slot"], len(self.matrix)))
         if self.remote_through and (far := vectors.nearest(self.tx, packed, self.remote_through, REMOTE_NEAREST)):
             rows, present = _find(self["key"], np.array([key for key, _ in far]))
             found[rows] = np.array([cosine for _, cosine in far])[present]
@@ -103,8 +105,8 @@ class View:
         slots = self["slot"][rows]
         held = (slots >= 0) & (slots < len(self.matrix))
         found = np.zeros((len(slots), self.matrix.shape[1]), np.float32)
-        found[held] = self.matrix[slots[held]]
-        return np.asarray(found / np.maximum(np.linalg.norm(found, axis=1, keepdims=True), 1e-9), np.float32)
+        found[held] = self.matrix[slots[held]] / self.lengths[slots[held], None]
+        return found
 
 
 class Index:
@@ -120,6 +122,7 @@ class Index:
         self._version: Version | None = None
         self._columns = {name: np.empty(0, dtype) for name, dtype in _COLUMNS.items()}
         self._matrix: Vectors = np.empty((0, 0), np.int8)
+        self._lengths = np.empty(0, np.float32)
         self._size = self._slots = self._remote_through = 0
         self._last_of_session: dict[int, int] = {}
         self._postings: OrderedDict[str, tuple[Rows, int]] = OrderedDict()
@@ -137,8 +140,8 @@ class Index:
                 except BaseException:
                     self._reset(None)
                     raise
-            columns, matrix = dict(self._columns), self._matrix[: self._slots]
-            return View(tx, self, self._embedder, self._size, columns, matrix, self._remote_through, self._postings)
+            held = dict(self._columns), self._matrix[: self._slots], self._lengths[: self._slots]
+            return View(tx, self, self._embedder, self._size, *held, self._remote_through, self._postings)
 
     def _refresh(self, tx: Tx, version: Version) -> None:
         embedder = properties.get(tx.connection, properties.EMBEDDER)
@@ -155,7 +158,8 @@ class Index:
         through, linked = tx.base_key + version.counter, self._size
         for batch in passages.outlines(tx, after, through):
             self._append(list(zip(*batch, strict=True)))
-        self._link(linked)
+        if linked < self._size:
+            self._link(linked)
         for passage_keys, matrix in vectors.between(tx, vectors_after, through):
             self._append_vectors(passage_keys, matrix)
         self._version = version
@@ -168,17 +172,20 @@ class Index:
             # Readers may be walking the old mapping.
             if unseen := [value for value in dict.fromkeys(new[label]) if value not in codes]:
                 codes = self.codes[label] = codes | {value: len(codes) + n for n, value in enumerate(unseen)}
-            new[label] = [codes[value] for value in new[label]]
+            new[label] = list(map(codes.__getitem__, new[label]))
         for name, column in self._columns.items():
             self._columns[name] = _with_room(column, stop)
             self._columns[name][start:stop] = new.get(name, -1)
         self._size = stop
 
     def _append_vectors(self, passage_keys: list[int], matrix: Vectors) -> None:
-        rows, present = _find(self._columns["key"][: self._size], np.array(passage_keys))
+        keys = self._columns["key"][: self._size]
+        rows, present = _find(keys, np.array(passage_keys))
         start, stop = self._slots, self._slots + len(rows)
-        self._matrix = _with_room(self._matrix if start else matrix[:0].copy(), stop)
-        self._matrix[start:stop] = matrix[present]
+        if not start:  # Room for all of them at once spares a first load its copies.
+            self._matrix = _with_room(matrix[:0].copy(), np.count_nonzero(keys > self._remote_through))
+        self._matrix, self._lengths = _with_room(self._matrix, stop), _with_room(self._lengths, stop)
+        self._matrix[start:stop], self._lengths[start:stop] = matrix[present], _lengths(matrix)[present]
         self._columns["slot"][rows] = np.arange(start, stop)
         self._slots = stop
 
@@ -188,32 +195,42 @@ class Index:
             return
         self._columns = {name: column[kept] for name, column in self._columns.items()}
         slots = self._columns["slot"]
-        self._matrix = self._matrix[slots[slots >= 0]]
+        self._matrix, self._lengths = self._matrix[slots[slots >= 0]], self._lengths[slots[slots >= 0]]
         self._size, self._slots = len(kept), len(self._matrix)
         slots[slots >= 0] = np.arange(self._slots)
         self._postings = OrderedDict()
+        self._columns["previous"][:] = self._columns["next"][:] = -1
         self._link(0)
 
     def _link(self, start: int) -> None:
-        """Chains the rows from `start` on into their sessions. Only one that arrives out of order costs a sort."""
-        session, at, reworded = (self._columns[name][: self._size] for name in ("session", "at", "reworded"))
+        """Chains the rows from `start` on into their sessions. A session that gets one out of order is sorted anew."""
+        session, at, event, reworded = (self._columns[name] for name in ("session", "at", "event", "reworded"))
+        rows = start + np.flatnonzero(~reworded[start : self._size])
+        ends = self._last_of_session if start else {}
+        tails = np.array([ends[code] for code in set(session[rows].tolist()) & ends.keys()], np.intp)
+
+        def in_order(*parts: Rows) -> tuple[Rows, NDArray[np.bool_]]:
+            """The rows by session and time, and whether each but the first goes on the session of the one before."""
+            joined = np.concatenate(parts)
+            joined = joined[np.lexsort((joined, event[joined], at[joined], session[joined]))]
+            return joined, session[joined[1:]] == session[joined[:-1]]
+
+        rows, same = in_order(tails, rows)
         # Copies, so that a view never sees a link to a row beyond its end.
         previous, following = self._columns["previous"].copy(), self._columns["next"].copy()
-        rows = start + np.flatnonzero(~reworded[start:])
-        if start == 0:
-            self._last_of_session = {}
-            previous[:] = following[:] = -1
-        tails = [self._last_of_session[code] for code in set(session[rows].tolist()) & self._last_of_session.keys()]
-        rows = np.concatenate([np.array(tails, np.intp), rows])
-        rows = rows[np.lexsort((rows, self._columns["event"][rows], at[rows], session[rows]))]
-        same = session[rows[1:]] == session[rows[:-1]]
-        if (rows[1:][same] < start).any():
-            return self._link(0)
+        if len(disordered := session[rows[1:][same & (rows[1:] < start)]]):
+            whole = np.flatnonzero(np.isin(session[:start], disordered) & ~reworded[:start])
+            previous[whole] = following[whole] = -1
+            rows, same = in_order(np.setdiff1d(whole, tails, assume_unique=True), rows)
         previous[rows[1:][same]], following[rows[:-1][same]] = rows[:-1][same], rows[1:][same]
-        ends = rows[np.append(~same, True)] if len(rows) else rows
-        self._last_of_session.update(zip(session[ends].tolist(), ends.tolist(), strict=True))
-        self._columns["previous"], self._columns["next"] = previous, following
-        return None
+        last = rows[np.append(~same, True)] if len(rows) else rows
+        ends.update(zip(session[last].tolist(), last.tolist(), strict=True))
+        self._columns["previous"], self._columns["next"], self._last_of_session = previous, following, ends
+
+
+def _lengths(matrix: Vectors) -> NDArray[np.float32]:
+    """With these kept, a scan is one product a row where a cosine would be three."""
+    return np.sqrt(np.einsum("ij,ij->i", matrix, matrix, dtype=np.float32)).clip(1e-9)
 
 
 def _find(ascending: NDArray[np.int64], wanted: NDArray[np.int64]) -> tuple[Rows, NDArray[np.bool_]]:
@@ -227,6 +244,6 @@ def _find(ascending: NDArray[np.int64], wanted: NDArray[np.int64]) -> tuple[Rows
 def _with_room(array: NDArray[Any], length: int) -> NDArray[Any]:
     if length <= len(array):
         return array
-    grown = np.empty((max(length, len(array) * 5 // 4 + 64), *array.shape[1:]), array.dtype)
+    grown = np.empty((length * 5 // 4 + 64, *array.shape[1:]), array.dtype)
     grown[: len(array)] = array
     return grown

@@ -65,6 +65,7 @@ _INSERT = insert(passages)
 _SELECT = select(*(passages.c[name] for name in Passage._fields))
 _MINE = passages.c.user_id == bindparam("user")
 _BY_KEYS = _SELECT.where(_MINE, passages.c.key.in_(bindparam("keys", expanding=True)))
+_ALL_KEYS = select(passages.c.key).where(passages.c.key.between(bindparam("first"), bindparam("last")))
 _INDEX_WORDS = text(
     "INSERT INTO words (rowid, terms) SELECT key, terms FROM passages WHERE key BETWEEN :first AND :last"
 )
@@ -115,8 +116,7 @@ def outlines(tx: Tx, after: int, through: int) -> Iterator[Sequence[Sequence[Any
 
 
 def all_keys(tx: Tx) -> list[int]:
-    mine = select(passages.c.key).where(passages.c.key.between(tx.base_key, tx.end_key))
-    return list(tx.connection.scalars(mine))
+    return [key for (key,) in tx.rows(_ALL_KEYS, first=tx.base_key, last=tx.end_key)]
 
 
 def postings(tx: Tx, term: str, after: int, through: int) -> str:
