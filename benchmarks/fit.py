@@ -41,7 +41,8 @@ WORDS_ALONE_PART = 0.15
 
 # What the ranker promises whatever the data says. A signal that is not named here can only help a passage.
 BOUNDS = {
-    **dict.fromkeys(("words, for a list", "asks", "second person", "assistant"), (-math.inf, 0)),
+    **dict.fromkeys(("asks", "second person", "assistant"), (-math.inf, 0)),
+    "words, for a list": (-1.5, 0),
     "own words": (0, 0.7),
     "before or after": (1.5, math.inf),
     "speaks of window": (1, math.inf),

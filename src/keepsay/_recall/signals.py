@@ -84,11 +84,13 @@ def _nearby(case: Case, rows: Rows) -> Signals:
     before, after = side(case.view, rows, "previous"), side(case.view, rows, "next")
     match = case.match
     lacks = ~match.holds[:, rows]
+    # Words count less for a list, and a neighbour's must not count for more than a passage's own.
+    worth = match.known / 2 if case.wants_many else match.known
 
     def adds(near: Rows, weights: NDArray[np.float32]) -> NDArray[Any]:
         """The share of the question that neighbours hold and the passage itself does not."""
         held = (match.holds.take(near.T, axis=1) * weights.T).max(axis=1)
-        return np.asarray(match.known * match.shares @ (held * lacks))
+        return np.asarray(worth * match.shares @ (held * lacks))
 
     def best(near: Rows, weights: NDArray[np.float32]) -> NDArray[Any]:
         return np.asarray((match.overall(near) * weights).max(axis=1))
@@ -153,7 +155,6 @@ def _time(case: Case, rows: Rows) -> Signals:
     near = case.timing.near[rows]
     is_all_time = bool(case.question.windows) and asks_only_a_time(case.naming.rest, case.query.now)
     return {
-        "in window": near == 1,
         "only the time is asked": (near == 1) & is_all_time,
         "near window": near,
         "speaks of window": case.timing.spoken_of[rows],
