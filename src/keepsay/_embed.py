@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from keepsay._entries import Entry
 from keepsay._index import quantize
 from keepsay._space import Space
 from keepsay._store import log, properties, vectors
@@ -22,13 +23,14 @@ def embed_passages(space: Space, lacking: Sequence[Passage]) -> bool:
     for chunk in chunks((passage for passage in lacking if passage.event_key in entries), PASSAGES_PER_WRITE):
         if space.runtime.closing.is_set():
             return False
-        texts = []
-        for passage in chunk:
-            entry = entries[passage.event_key]
-            quoted = entry.text[passage.start : passage.stop]
-            texts.append(passage.wording or (f"{entry.speaker}: {quoted}" if entry.speaker else quoted))
+        texts = [text_to_embed(passage, entries[passage.event_key]) for passage in chunk]
         rows = quantize(embedding.embed(texts, stored_with=stored_with))
         with space.write() as tx:
             embedding.require_match(properties.settle(tx.connection, properties.EMBEDDER, embedding.embedder.name))
             vectors.add(tx, [passage.key for passage in chunk], rows)
     return True
+
+
+def text_to_embed(passage: Passage, entry: Entry) -> str:
+    quoted = entry.text[passage.start : passage.stop]
+    return passage.wording or (f"{entry.speaker}: {quoted}" if entry.speaker else quoted)

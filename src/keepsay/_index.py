@@ -183,7 +183,7 @@ class Index:
         rows, present = _find(keys, np.array(passage_keys))
         start, stop = self._slots, self._slots + len(rows)
         if not start:  # Room for all of them at once spares a first load its copies.
-            self._matrix = _with_room(matrix[:0].copy(), np.count_nonzero(keys > self._remote_through))
+            self._matrix = _with_room(matrix[:0].copy(), int((keys > self._remote_through).sum()))
         self._matrix, self._lengths = _with_room(self._matrix, stop), _with_room(self._lengths, stop)
         self._matrix[start:stop], self._lengths[start:stop] = matrix[present], _lengths(matrix)[present]
         self._columns["slot"][rows] = np.arange(start, stop)
@@ -230,7 +230,7 @@ class Index:
 
 def _lengths(matrix: Vectors) -> NDArray[np.float32]:
     """With these kept, a scan is one product a row where a cosine would be three."""
-    return np.sqrt(np.einsum("ij,ij->i", matrix, matrix, dtype=np.float32)).clip(1e-9)
+    return np.asarray(np.sqrt(np.einsum("ij,ij->i", matrix, matrix, dtype=np.float32)).clip(1e-9), np.float32)
 
 
 def _find(ascending: NDArray[np.int64], wanted: NDArray[np.int64]) -> tuple[Rows, NDArray[np.bool_]]:
