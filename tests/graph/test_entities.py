@@ -47,6 +47,7 @@ def test_entities_have_types(memory):
         ([("Melanie", "Hello!"), ("Caro", "Hey Mel, how are you?")], [{"Melanie", "Mel"}, {"Caro"}]),
         ([("Robert", "Call me Bob.")], [{"Robert", "Bob"}]),
         (["I met Katarina, also known as Kai."], [{"Katarina", "Kai"}]),
+        (["My friend Melanie called.", "Mel runs."], [{"Melanie", "Mel"}]),
         (["I met Sam Reed.", "Sam said hello."], [{"Sam Reed", "Sam"}]),
         ([("Sam", "I met Sam Reed.")], [{"Sam Reed"}, {"Sam"}]),
         (["Painting helps. Here's why. Life's short. THAT IS AMAZING"], []),

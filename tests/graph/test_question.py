@@ -27,6 +27,7 @@ NOW = datetime(2026, 6, 10, 12, tzinfo=UTC)
         ("Ines Costa", "entity"),
         ("Where does Ana live?", "current"),
         ("What’s my dentist’s name?", "current"),
+        ("What did Elise do for New Year?", "related"),
         ("kayak rental", "related"),
     ],
 )

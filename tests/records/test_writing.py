@@ -55,6 +55,7 @@ def test_correcting_a_write_ends_the_facts_that_were_read_from_it(file_memory):
     ("text", "caption", "value"),
     [
         ("My locker code is 4411", "My locker code", "4411"),
+        ("Passport number is X1234567", "Passport number", "X1234567"),
         ("Safe: left 30, right 12", "Safe", "left 30, right 12"),
         ("swordfish is the door word", "A private note", "swordfish is the door word"),
     ],

@@ -51,6 +51,30 @@ I have one cat. | I have two cats now.
 I drive a Golf. | I drive a Polo now.
 The head of sales is Tariq. | Joy replaced Tariq as head of sales.
 Always reply in Spanish. | Actually, please reply in English from now on.
+I work at Initech. | I'm at Globex now.
+I work at Initech. | I changed jobs, I'm at Globex.
+I work at Initech. | Started my new job at Globex today!
+Marta works at Siemens. | Marta left Siemens for Bosch.
+I live in Dublin. | I left Dublin for Cork.
+I live in Denver. | Austin is home now.
+I live in Leeds. | Just moved into a flat in Bristol.
+I drive a Honda Civic. | My new car is a Tesla Model 3.
+My car is a blue Golf. | I drive a red Polo now.
+The budget is $5,000. | We now have a budget of $7,500.
+My rent is 900 euros. | Rent went up, it's 1050 euros now.
+I take 10 mg of lisinopril. | My doctor raised my lisinopril to 20 mg.
+My manager is Priya. | Tom took over from Priya as my manager.
+Our CEO is Maria Lopez. | Ken Ito is our new CEO.
+My flight is on June 3. | They rebooked my flight for June 5.
+The deadline is Friday. | Deadline's been extended to Monday.
+My son goes to Hill School. | My son transferred to Oak Academy.
+I weigh 82 kg. | I'm down to 78 kg.
+The spare key is under the mat. | I moved the spare key to the shed.
+My address is 5 High St. | Please update my address to 9 Mill Lane.
+The project is called Falcon. | We renamed the project Osprey.
+I work at Deloitte. | Deloitte laid me off.
+I subscribe to Netflix. | I cancelled Netflix.
+Tom is dating Sue. | Tom and Sue broke up.
 """
 
 ADDITIONS = """
@@ -80,6 +104,16 @@ I speak Hindi. | I speak Tamil now.
 My cousin is Raj. | My cousin is Mei.
 Always cite sources. | Always use British spelling.
 I'm 52. | My husband is 55.
+I live in Denver. | I moved to Python.
+I live in Denver. | I moved to Boston in 2009.
+I live in Denver. | I moved to Oak Academy.
+My laptop is a ThinkPad. | I upgraded my laptop to Windows 11.
+I work at Initech. | I joined Toastmasters.
+I work at Initech. | I left Dublin for Cork.
+I work at Initech. | I'm at Globex right now.
+I work at Initech. | I'm at Tom's now.
+I work at Initech. | I'm working at Starbucks today.
+I take 10 mg of lisinopril. | I take 500 mg of metformin now.
 """
 
 

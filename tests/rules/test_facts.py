@@ -1,4 +1,4 @@
-from datetime import UTC, datetime
+from datetime import datetime
 
 import pytest
 
@@ -148,9 +148,8 @@ def test_an_amendment_finds_its_subject_in_the_message_before(session, expected)
     assert [slot(claim) for claim in found] == expected
 
 
-def test_an_episode_is_dated_from_the_day_of_saying_in_the_owners_zone():
-    late, tokyo = datetime(2024, 5, 8, 20, tzinfo=UTC), Profile(names=("Ana",), timezone="Asia/Tokyo")
-    claim = only("I saw the dentist yesterday.", at=late, profile=tokyo)
+def test_an_episode_is_dated_from_the_day_of_saying_where_it_was_said():
+    claim = only("I saw the dentist yesterday.", at=datetime.fromisoformat("2024-05-09T00:30+09:00"))
     assert claim.text == "Ana saw the dentist yesterday (8 May 2024)."
     assert claim.at.isoformat() == "2024-05-08T00:00:00+09:00"
 

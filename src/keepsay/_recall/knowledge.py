@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from keepsay._index import View
+from keepsay._recall.challenge import challenger
 from keepsay._recall.core import core_lines
 from keepsay._recall.evidence import Evidence, Query, Ranked
 from keepsay._recall.stated import Item, Reader, adds_little
@@ -36,6 +37,8 @@ def informed(view: View, query: Query, evidence: list[Evidence], fetch: Fetch) -
     newer = reader.newer(items)
     if newer:
         items = _newer_first(items, newer, lambda missing: reader.read(fetch(_passages_of(view, missing))))
+    if place := challenger(query, items, reader.asked):
+        items = [_in_place_of(items[place], items[0].evidence), *items[:place], *items[place + 1 :]]
     return _without_repeats(items, reader.asked)
 
 

@@ -32,7 +32,7 @@ _CUES: dict[Intent, str] = {
     r" (?:has|have|had|do|does|did|are|were)\b",
     "entity": r"\b(?:tell me|know|remember|everything|anything) about\b|^who(?:'s| is| was) (?:\S+ ){0,2}\S+$",
     "current": r"\b(?:now|current(?:ly)?|these days|nowadays|still|latest|at the moment|any ?more)\b"
-    r"|\b(?:what|where|who|which|how)(?:'s|(?: \w+){0,3}? (?:is|am|do|does))\b",
+    r"|\b(?:what|where|who|which|how)(?:'s|(?: (?!did |was |were )\w+){0,3}? (?:is|am|do|does))\b",
 }
 _INTENTS = {intent: re.compile(cue) for intent, cue in _CUES.items()}
 _PAST = re.compile(

@@ -2,6 +2,11 @@
 
 import re
 
+FOREIGN_PASSWORDS = (
+    "contraseña", "passwort", "kennwort", "mot de passe", "senha", "wachtwoord", "passord", "lösenord", "hasło",
+    "пароль", "密码", "パスワード",
+)  # fmt: skip
+
 _STAND_IN = re.compile(
     r"\$\{.*|\$\(.*|(?-i:\$[A-Z_][A-Z_\d]*|\$[a-z_]+)|%\w+%|%\(?\w*\)?s|<.*>|\{.*\}|\[.*\]|(.)\1*|.*(?:\.\.\.|…|\*\*\*).*|"
     r"(?:your|insert|enter|replace)(?:[ _-].*|[a-z]*(?:key|token|secret|password))|.*[_-]here|"
@@ -32,7 +37,7 @@ _REMARK = re.compile(
 
 def type_of(noun: str) -> str:
     noun = noun.lower()
-    if noun.startswith(("pass", "pw")):
+    if noun.startswith(("pass", "pw", *FOREIGN_PASSWORDS)):
         return "password"
     if noun.endswith("key"):
         return "API key" if noun.startswith("api") else "key"
@@ -52,6 +57,8 @@ def fits(noun: str, value: str, *, literal: bool) -> bool:
     """Could `value` be what `noun` names? It is `literal` when quotes or syntax show that it is a value."""
     if _NUMERIC_NOUN.match(noun):
         return bool(re.fullmatch(r"[#*]?[\dA-Z][\dA-Z -]{2,40}[#*]?", value)) and sum(map(str.isdigit, value)) >= 3
+    if noun.lower() in (*FOREIGN_PASSWORDS, "pass"):  # Only English remarks are known, so a plain word is no value.
+        return bool(re.fullmatch(r"(?=.*\d)(?=.*[A-Za-z])[!-~]{6,}", value)) and not is_stand_in(value)
     if is_stand_in(value) or _LOCATION.fullmatch(value) or _TECHNICAL.fullmatch(value):
         return False
     return _fits_password(value, literal) if _is_password(noun) else _fits_key(noun, value, literal)
@@ -92,12 +99,13 @@ def spoken_length(noun: str, before: str, rest: str) -> int:
         digits = _DIGIT_GROUPS.match(rest)
         return digits.end() if digits else 0
     words = _WORDS.match(rest)
-    if not words or not _is_password(noun):
+    if not words or not _is_password(noun) or noun.lower() in (*FOREIGN_PASSWORDS, "pass"):
         return 0
     if " " not in words[0]:
         return words.end() if _fits_password(words[0], literal=True) else 0
     is_seed = words[0].count(" ") >= 11 and noun.lower().endswith("phrase")
-    return words.end() if is_seed or (_OWNED.search(before) and not _reads_as_prose(words[0])) else 0
+    is_owned = _OWNED.search(before) or words[0].count(" ") >= 3
+    return words.end() if is_seed or (is_owned and not _reads_as_prose(words[0])) else 0
 
 
 def is_quoted_password(noun: str, before: str, value: str) -> bool:

@@ -89,7 +89,8 @@ _IN_MYSQL = re.compile(r"\bmysql\w*\b[^\n]{0,200}? -p[\"']?(?P<value>[^\s\"']+)"
 _CARD = re.compile(r"(?<![\w.-])[3-6]\d{3}(?:[ -]?\d){11,12}(?![\w-])")
 
 _NOUN = (
-    r"(?=[abcdegklmprstv])(?P<noun>pass(?:word|wd|phrase|code)|(?<=[_-])pass|(?<![a-z])pwd?|credentials?|"
+    r"(?=[abcdeghklmprstvwп密パ])(?P<noun>pass(?:word|wd|phrase|code)|(?<=[_-])pass|(?<![a-z])pass(?=:)|"
+    rf"{'|'.join(values.FOREIGN_PASSWORDS)}|(?<![a-z])pwd?|credentials?|"
     r"(?<!page_)(?<!page)token|(?:api|access|secret|private|license|encryption|signing|account|auth|master)[ _-]?key|"
     r"(?<![a-z])(?:key|pin(?: code| number)?|cvv|ssn|combination)|(?:seed|recovery) phrase|social security number|"
     r"(?:door|alarm|gate|garage|safe|lock|recovery|backup) code|secret)"
@@ -102,8 +103,14 @@ _NAMED = re.compile(
     rf"{_NOUN}(?:"
     r"(?P<assigned>(?:\\?[\"']|\*\*)?[ \t]{0,20}(?::=|=>|=(?!=)|:(?!:))(?:\*\*)?[ \t]{0,20}(?:(?<=:)\n)?)|"
     r"(?P<stated>(?: (?:for|to|of|on|at)(?: [^\s,;]{1,60}){1,6}?)?"
-    r"(?: is(?: now| still| set to)?| was| (?:has been |was )?(?:changed|reset|set) to| to|['’]s):?\s{1,3})| )",
+    r"(?:(?: (?:has been |was |is |got )?(?:now )?(?:changed|reset|set|updated) to| is(?: now| still)?| was| will be"
+    r"| to|['’]s| es| ist| est| é| è| er| är| [-–—]):?\s{1,3}|:[ \t]{1,3})|[是は：] ?(?=[!-~]{6}))| )",
     re.IGNORECASE,
+)
+_NAMED_AFTERWARDS = re.compile(
+    r"(?<!\S)[\"'`]?(?P<value>[^\s\"'`]{4,200}+)[\"'`]? is (?:my|our|the) (?:[\w-]{1,30} ){0,2}"
+    r"(?P<noun>password|passcode|PIN|API key)(?=[.,!]|$| (?:for|to|now)\b)",
+    re.MULTILINE,
 )
 _VALUE = re.compile(rf"\\?(?:{_QUOTED})|(?P<bare>\S{{1,4096}})")
 _CHANGE = re.compile(r"\b(?:changed?|(?:re)?set|updated?) (?:my|our|the|his|her|their)\b", re.IGNORECASE)
@@ -177,6 +184,12 @@ def _credential_span(text: str, name: re.Match[str], value: re.Match[str]) -> tu
     return (start, start + len(word)) if values.fits(noun, word, literal=flag or variable) else None
 
 
+def _named_afterwards(text: str) -> Iterator[Secret]:
+    for match in _NAMED_AFTERWARDS.finditer(text):
+        if values.fits(match["noun"], match["value"], literal=False):
+            yield Secret(*match.span("value"), values.type_of(match["noun"]))
+
+
 # The lower-case strings of which a text must hold one, and the search that is then worth its time.
 _Finder = tuple[tuple[str, ...], Callable[[str], Iterator[Secret]]]
 _FINDERS: list[_Finder] = [
@@ -184,6 +197,7 @@ _FINDERS: list[_Finder] = [
     *(_formatted(*each) for each in _FORMATS),
     (("@", "curl", "mysql"), _logins),
     (("bearer", "authorization"), _headers),
+    (("pass", " pin", "api key"), _named_afterwards),
     (("card", "visa", "amex"), _cards),
     (
         (
@@ -200,6 +214,7 @@ _FINDERS: list[_Finder] = [
             "cvv",
             "ssn",
             "social",
+            *values.FOREIGN_PASSWORDS,
         ),
         _named,
     ),

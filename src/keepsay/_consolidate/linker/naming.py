@@ -15,7 +15,7 @@ from keepsay._consolidate.linker.links import (
     relative,
     speaker_of,
 )
-from keepsay._consolidate.rules.lexicon import RELATIONS
+from keepsay._consolidate.rules.lexicon import RELATIONS, synonyms
 from keepsay._entries import Entry
 from keepsay._store.entities import Sort
 from keepsay._text.names import NAME, find_names, opens_sentence
@@ -27,6 +27,12 @@ LONGEST_ACRONYM = 5
 
 # One has too many of these for "my friend" to mean any one of them.
 _CROWDS = frozenset({"friend", "colleague", "client", "student", "teammate", "classmate", "child", "parent", "pet"})
+# Short forms that are seldom names in their own right.
+_SHORT_NAMES = synonyms(
+    """Abby/Abigail Becky/Rebecca Bob/Robert Cathy/Catherine Dave/David Deb/Deborah Greg/Gregory Jen/Jennifer
+    Jess/Jessica Jim/James Josh/Joshua Liz/Elizabeth Matt/Matthew Mel/Melanie/Melissa Mike/Michael Nick/Nicholas
+    Pam/Pamela Pete/Peter Steph/Stephanie Steve/Steven/Stephen Sue/Susan Tim/Timothy Vicky/Victoria"""
+)
 _INTRODUCES = re.compile(r"(?:['’]s name)?(?: is)?,? \(?(?:named |called )?")
 _POSSESSIVE = ("'s", "’s")
 _NATIONALITY = re.compile(r"\w{3,}(?:ish|ese|ian|can)|French|German|Dutch|Greek|Swiss|Muslim|Catholic")
@@ -124,6 +130,9 @@ class _Reading:
         for person in people:
             if person.words != OWNER and (full := _FULL_NAME.fullmatch(person.spelling)) and not _TITLE.match(full[0]):
                 yield named(self.batch, full["first"], Sort.PERSON), person
+            first = person.spelling.partition(" ")[0]
+            if person.words != OWNER and (short := _SHORT_NAMES.get(first, first)) != first:
+                yield named(self.batch, short, Sort.PERSON), person
 
     def _is_short_for(self, span: Span, other: Named) -> bool:
         short = self.found[span].named.words

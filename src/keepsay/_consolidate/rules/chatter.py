@@ -10,7 +10,8 @@ from keepsay._consolidate.rules.subjects import Subject, as_individual
 from keepsay._consolidate.rules.verbs import Predicate
 
 _CHATTER = re.compile(
-    rf"{either(lex.CHATTER)}|be (?:more )?{either(lex.FEELINGS)}|(?:try|want|like|love) to {either(lex.PONDERING)}"
+    rf"{either(lex.CHATTER)}|be (?:more )?{either(lex.FEELINGS)}(?! to \d)"
+    rf"|(?:try|want|like|love) to {either(lex.PONDERING)}"
     r"|(?:like|love) (?:how|that|what|they|hearing|the way|the sound of|the .*(?:idea|suggestion|theme))\b"
     r"|want to (?:\w+$|chat|talk|ask|tell|say|share|thank)|end up "
     r"|have (?:to|no idea|(?:some |a )?(?:trouble|question|issues?|problems?|hard time|feeling))\b"

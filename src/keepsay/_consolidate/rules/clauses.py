@@ -31,6 +31,7 @@ _ASKS = rf"{either(lex.QUESTION_WORDS)}|{either(lex.AUXILIARIES)} (?:I|you|we|it
 _QUESTION = re.compile(
     rf"{_ASKS}|(?:{either(lex.AUXILIARIES)}|(?:wh\w+) {either(lex.AUXILIARIES)}|who|which) .*\?", re.IGNORECASE
 )
+_ANNOUNCES = re.compile(r"\b(?:(?:changed|switched) \w+|new job)$")
 _REPORTS = re.compile(r"\b(?:said|says|wrote|thinks?|thought|claims?|told \w+|asked|was like)\b", re.IGNORECASE)
 
 _SUBJECT = (
@@ -53,7 +54,7 @@ _PAIR = re.compile(
 _DASH_IN_NAME = re.compile(rf"{CAPITAL}\w+ [-–] (?!(?i:{either(lex.NOT_SUBJECTS | {'i', 'we'})})|\w+'){CAPITAL}")
 _OPENER = re.compile(
     rf"(?:(?i:hey|hi|hello|thanks|wow|yeah|yes|oh|sure),? {CAPITAL}\w+[,!] +|[-*•] +"
-    rf"|(?i:(?P<correcting>{either(lex.CORRECTING_OPENERS)})|{either(lex.OPENERS)})(?:[,:!.]+ *| +|$)"
+    rf"|(?i:(?!update my )(?P<correcting>{either(lex.CORRECTING_OPENERS)})|{either(lex.OPENERS)})(?:[,:!.]+ *| +|$)"
     rf"|(?i:{either(lex.EXCLAMATIONS)})(?:[,:!.]+ *| (?=I\b|my )|$))"
 )
 _LEAD = re.compile(either(lex.LEAD_WORDS | lex.SUBORDINATORS), re.IGNORECASE)
@@ -66,7 +67,7 @@ _END = re.compile(r"(?:[\s.!,:…\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]|[:;]-
 _CONTRACTION = (
     r"\b(?:(?P<stem>\w+)(?P<ending>n't|'m|'re|'ve|'ll)|(?P<whole>i|[Ii]m|[Ii]ve|dont|gotta|gonna|wanna"
     r"|cannot)(?![.'-]\w)"
-    r"|(?P<pronoun>[Ii]t|[Hh]e|[Ss]he|[Tt]hat|name|birthday|number)'s"
+    r"|(?P<pronoun>[Ii]t|[Hh]e|[Ss]he|[Tt]hat|name|birthday|number|\w+(?='s (?:been|moved|changed|now) \w))'s"
     r"(?P<perfect> (?=been|got|moved|changed|made|had|given))?)\b"
 )
 _ENDINGS = {"n't": " not", "'m": " am", "'re": " are", "'ve": " have", "'ll": " will"}
@@ -158,7 +159,7 @@ def _clauses(plain: str, masked: str, sentence: Span) -> Iterator[Clause]:
             )
         if _REPORTS.search(words) or _CONDITION.search(words):
             return
-        lead = None
+        lead, corrects = None, corrects or bool(_ANNOUNCES.search(words))
 
 
 def _pieces(masked: str, sentence: Span) -> Iterator[Span]:

@@ -76,6 +76,8 @@ class FactReader:
             self._person = slot.value
         elif as_individual(subject).sort == "relative":
             self._person = statement.subject if subject.aspect else subject.name
+        elif statement.predicate.verb in lex.RESCHEDULING and subject.sort == "named" and not facts:
+            self._thing = statement.subject  # "Rent went up": a capital letter alone made it a name.
         elif subject.sort == "named" and not subject.aspect and facts:
             self._person = subject.name
         elif (slot or statement.predicate.verb in lex.RESCHEDULING) and (subject.sort == "thing" or subject.aspect):

@@ -13,7 +13,7 @@ from keepsay._consolidate.rules.relations import relation_slots
 from keepsay._consolidate.rules.slots import Slot
 from keepsay._consolidate.rules.statements import Statement
 from keepsay._consolidate.rules.subjects import Subject, Voice, as_individual, read_subject
-from keepsay._consolidate.rules.things import MADE_TO_BECOME, new_value_slots, value_slots
+from keepsay._consolidate.rules.things import MADE_TO_BECOME, new_place_slots, new_value_slots, value_slots
 from keepsay._consolidate.rules.verbs import Predicate
 
 _APPOINTMENT = re.compile(
@@ -23,7 +23,9 @@ _ADDS = re.compile(r"^(?:\w+ )?also |\b(?:too|as well)$")
 _LIMITS = re.compile(r"(?i:when|whenever|while|at|on|during|for|in|according)\b")
 _DATED = re.compile(rf"\d|{DAY}")
 # "I'm Ana" or "I'm Dutch"? Only the ending tells them apart, and not always.
-_OWN_NAME = re.compile(r"(?!\w+(?:ish|ese|[a-z]{3}an|ch|ic|i|im|ist|eek|iss|ndu)$)[A-Z][a-z]+(?: [A-Z][a-z]+)?")
+_OWN_NAME = re.compile(
+    r"(?:Dr\.? )?(?!\w+(?:ish|ese|[a-z]{3}an|ch|ic|i|im|ist|eek|iss|ndu)$)[A-Z][a-z]+(?: [A-Z][a-z]+)?"
+)
 
 
 def slots_of(statement: Statement, subject: Subject, voice: Voice) -> list[Slot]:
@@ -59,6 +61,10 @@ def _changes_made(predicate: Predicate, voice: Voice) -> list[Slot]:
     """What was done to a thing is a fact about the thing: "We moved the launch to May"."""
     done = predicate.tense == "past" and not predicate.negated
     if done and (made := MADE_TO_BECOME.match(predicate.words)) and (thing := read_subject(made["thing"], voice)):
+        if thing.key in lex.POSSESSIONS and predicate.verb.endswith("grade") and not made["value"].startswith("a"):
+            return []  # A laptop that is upgraded to Linux is the same laptop.
+        if predicate.verb == "move" and re.match(r"(?:the|my|our) [a-z]", made["value"]):
+            return new_place_slots(thing, made["value"])
         return new_value_slots(thing, made["value"]) if is_concrete(made["value"]) or thing.aspect else []
     return []
 
@@ -78,7 +84,7 @@ def _speakers_slots(statement: Statement, speaker: Subject) -> list[Slot]:
         return []
     if slots := personal_slots(speaker, predicate):
         return slots
-    passing = predicate.tense == "ongoing" and predicate.verb not in lex.STATE_VERBS and not predicate.changed
+    passing = predicate.tense == "ongoing" and predicate.verb not in lex.LASTING_VERBS and not predicate.changed
     return (
         []
         if passing or not (alone or predicate.verb == "use" or is_concrete(predicate.rest))
@@ -93,6 +99,8 @@ def _turned_round(statement: Statement, subject: Subject, voice: Voice) -> list[
     if not role or subject.aspect or (predicate.verb, predicate.tense) == ("be", "past"):
         return []
     holder = read_subject(without_trailers(role[1]), voice)
+    if holder and holder.sort == "thing" and subject.sort == "named" and re.match("(?:my|our|the) new ", role[1]):
+        return new_value_slots(holder, statement.subject)
     if not holder or not holder.aspect or (subject.sort != "named" and not holder.aspect.startswith("favorite")):
         return []
     return value_slots(holder, replace(predicate, verb="be", tense="present", rest=statement.subject))

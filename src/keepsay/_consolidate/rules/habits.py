@@ -13,7 +13,7 @@ from keepsay._consolidate.rules.verbs import Predicate
 MAX_VALUE_WORDS = 8
 
 _LEFT = re.compile(rf"be (?:at|in|with) ({NAME})")
-_GIVEN_UP = re.compile(r"(?:quit|give up(?: on)?|drop) (?:the )?(\w+)")
+_GIVEN_UP = re.compile(r"(?:quit|give up(?: on)?|drop|cancel) (?:the )?(\w+)")
 _HOW_OFTEN = re.compile(r"(?:^| )(?:every (?:morning|day|evening|night|week)|daily|regularly)$")
 # A habit with a detail that tends to change, while the rest of it stays.
 _DETAILS = [

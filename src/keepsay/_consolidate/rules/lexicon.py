@@ -81,7 +81,7 @@ JOKES = words("just_kidding only_kidding i'm_kidding kidding just_joking only_jo
 QUOTING = words(
     """said says wrote writes replied texted told_me asked quote translate proofread rewrite rephrase summarize
     summarise email letter message lyrics poem story essay article review draft sentence text transcript post
-    example"""
+    example bio caption tweet"""
 )
 CHANGE_MARKS = words("any_more anymore now nowadays these_days instead from_now_on no_longer after_all")
 TRAILERS = CHANGE_MARKS | words(
@@ -114,13 +114,18 @@ REGULAR_VERBS = words(
     play postpone practice practise prefer prepare produce promote publish push raise receive recommend reduce
     relocate remember rename rent report represent require reschedule resign retire return save seem serve share shift
     sign smoke sound start stay stop struggle study suggest support switch talk train travel try turn update upgrade
-    use visit volunteer wait walk want watch weigh wonder work worry extend bump migrate"""
+    use visit volunteer wait walk want watch weigh wonder work worry extend bump migrate
+    rebook slip downgrade transfer"""
 )
 STATE_VERBS = words(
     "am learn live work love like hate prefer enjoy speak own have use drive study teach want need do_not don't"
 )
+# To be doing one of these is no passing matter.
+LASTING_VERBS = STATE_VERBS | words("train rent")
 # A message may open with one of these and leave out its "I".
-DIARY_VERBS = words("adopted attended bought finished joined met moved quit started switched visited went signed_up")
+DIARY_VERBS = words(
+    "adopted settled attended bought finished joined met moved quit started switched visited went signed_up"
+)
 LIKING = words("like love enjoy adore")
 DISLIKING = words("hate dislike detest loathe despise")
 SAYING = words("say tell think claim believe guess ask wonder joke hope seem sound suspect reckon hear mean")
@@ -154,7 +159,7 @@ ONCE_ONLY = words(
 )
 RESCHEDULING = words(
     """move push change reschedule postpone shift delay bump bring extend update switch set increase decrease raise
-    lower reduce drop rise go cut rename reset fall grow improve"""
+    lower reduce drop rise go cut rename reset fall grow improve rebook slip upgrade downgrade migrate"""
 )
 INSTRUCTING = words(
     """add address answer ask avoid be call check cite confirm convert explain format give highlight include keep list
@@ -229,7 +234,25 @@ MONTHS = words(
 
 SAME_WORDS = synonyms("favorite/favourite/fav/fave color/colour movie/film food/dish band/group show/series")
 CROWD = words("friend colleague neighbor cousin client student classmate teammate")
-NOT_WORKPLACES = words("Club Gym Society Choir Church Team League Forum Band Facebook Twitter Instagram Tinder Discord")
+# What one joins, or is at, without working there.
+NOT_WORKPLACES = words(
+    """Club Gym Fitness Society Choir Chorus Orchestra Church Team League Forum Band Party Association Anonymous
+    Runners Scouts Toastmasters Rotary Mensa CrossFit Weight_Watchers WeightWatchers AA YMCA Parkrun Facebook Twitter
+    Instagram TikTok Threads Bluesky Mastodon Reddit LinkedIn Tinder Bumble Hinge Discord Strava Duolingo Goodreads"""
+)
+VENUES = words(
+    """Airport Station Terminal Gate Park Square Beach Cafe Café Bar Restaurant Hotel Mall Museum Zoo Starbucks Costco
+    Heathrow Gatwick Schiphol JFK LAX SFO"""
+)
+# What one moves to without moving house.
+NOT_HOMES = words(
+    """python java javascript typescript rust go golang kotlin swift ruby scala elixir php c c# c++ react vue angular
+    svelte django flask rails node next.js node.js linux ubuntu debian fedora arch windows mac macos android ios iphone
+    postgres postgresql mysql sqlite mongodb redis kafka snowflake docker kubernetes terraform aws azure gcp heroku
+    vercel cloudflare git github gitlab jira linear notion obsidian slack teams zoom signal whatsapp telegram discord
+    bluesky mastodon gmail outlook fastmail chrome firefox safari vim neovim emacs vscode vs_code cursor figma spotify
+    netflix marketing sales finance engineering product design support operations legal hr it qa research accounting"""
+)
 NOT_PLACES = words("home work noon night midnight dawn school bed town fear peace college management sales remote")
 # To live in a country is not to have left one's town.
 COUNTRIES = words(

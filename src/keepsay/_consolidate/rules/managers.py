@@ -3,11 +3,10 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
 from itertools import islice
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from keepsay._consolidate.claims import MAX_CLAIMS_PER_EVENT, OWNER, Batch, Claim, key_of
 from keepsay._consolidate.rules import lexicon as lex
@@ -27,6 +26,8 @@ MAX_READ_CHARACTERS = 100_000
 PASTE_CHARACTERS = 3000
 TITLE_CHARACTERS = 100
 SUMMARY_CHARACTERS = 300
+# "I moved to Boston in 2009" need not be the latest move.
+OLD_NEWS = timedelta(days=5 * 365)
 
 _REFERS_BACK = re.compile(r"(?i)(?:\w+[,:]? ){0,2}(?:it|the|s?he|her|his|make that|I meant?)\b")
 
@@ -102,11 +103,12 @@ class Reading:
         )
         if not (slot := fact.slot):
             return replace(claim, at=at, until=until) if kind == "episodic" else claim
+        is_old_news = fact.tense == "past" and slot.changed and until and until < self.entry.at - OLD_NEWS
         return replace(
             claim,
             attribute=slot.attribute,
             value=slot.value_key,
-            single_valued=slot.single_valued,
+            single_valued="no" if is_old_news else slot.single_valued,
             positive=slot.positive,
             changed=slot.changed,
             replaces=value_key(slot.replaces),
@@ -116,8 +118,7 @@ class Reading:
 
     def _dated(self, text: str) -> tuple[str, datetime | None, datetime | None]:
         """The text with its first date spelled out, if only the day of saying could tell it; and that date."""
-        anchor = self.entry.at.astimezone(ZoneInfo(self.batch.profile.timezone))
-        date = next((date for date in find_dates(text, anchor) if not date.open_ended), None)
+        date = next((date for date in find_dates(text, self.entry.at) if not date.open_ended), None)
         if not date:
             return text, None, None
         if date.relative and re.search(r"(?i)\b(?:last|next|this|ago|yesterday|today|tomorrow|tonight)\b", date.phrase):

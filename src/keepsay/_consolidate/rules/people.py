@@ -10,7 +10,7 @@ from keepsay._consolidate.rules import lexicon as lex
 from keepsay._consolidate.rules.lexicon import either
 from keepsay._consolidate.rules.patterns import DAY, NAME, plain_words
 from keepsay._consolidate.rules.slots import Slot, bare_value
-from keepsay._consolidate.rules.subjects import Subject
+from keepsay._consolidate.rules.subjects import Subject, belonging
 from keepsay._consolidate.rules.verbs import Predicate, Tense, third_person
 
 _NOW: tuple[Tense, ...] = ("present", "ongoing")
@@ -29,13 +29,25 @@ _JOB = rf"(?:an? |the )?(?P<value>{_ROLE})(?=$|,| (?:at|in|for|with|and|by|from|
 _ANY = r"(?P<value>.+)"
 _KEPT = either({form for noun in (*lex.SEVERAL_EACH, *lex.POSSESSIONS) for form in (noun, f"{noun}s")} | {"children"})
 _DIET = rf"(?P<value>{either(lex.DIETS)})"
+_DWELLING = rf"(?:an?|my|our|his|her) (?:\w+ ){{0,2}}(?:flat|apartment|house|place|home) in {_PROPER}"
+_SCHOOL = rf"(?=.*\b(?:School|Academy|College|University|High|Elementary|Primary)\b)(?:the )?{_NAMED}$"
+_WORKPLACE = rf"(?!.*(?:{either(lex.NOT_WORKPLACES | lex.VENUES)}|'s\b|land\b)){_NAMED}"
+_FOR_NOW = re.compile(r"\b(?:today|tonight|this (?:morning|afternoon|evening|week|weekend))$")
 _FROM = r"(?:from (?P<old>.+?) )"
+_DOSE = r"(?P<value>\d[\d.,]* ?(?:mg|mcg|ml|IU|units))"
+_DOSES = [
+    re.compile(rf"(?:take|be on) {order}(?: daily| (?:a|per|every) day)?")
+    for order in (rf"{_DOSE} (?:of )?(?P<drug>\w+)", rf"(?P<drug>\w+) {_DOSE}")
+]
 _LIST_JOINT = re.compile(r",? and |, | or ")
 
 
 @dataclass(frozen=True)
 class _Rule:
-    """`pattern` starts at the verb's stem. `ends` turns the sense round: to quit Acme is not to work there."""
+    """`pattern` starts at the verb's stem. `ends` turns the sense round: to quit Acme is not to work there.
+
+    "I'm at Acme" tells of a job `only_as_news`: with "now", or the like.
+    """
 
     attribute: str
     single_valued: SingleValued
@@ -43,6 +55,7 @@ class _Rule:
     pattern: str
     wording: str = ""
     ends: bool = False
+    only_as_news: bool = False
 
     @cached_property
     def compiled(self) -> re.Pattern[str]:
@@ -58,6 +71,8 @@ _RULES = [
     ),
     _Rule("home", "yes", _HABIT, rf"be an? [\w -]+ (?:living|based) in {_PROPER}", "lives in {}"),
     _Rule("home", "yes", _PAST, rf"(?:move|relocate|emigrated|make the move) (?:back |over |house )?to {_PROPER}"),
+    _Rule("home", "yes", _PAST, rf"(?:move|settled) (?:in)?to {_DWELLING}"),
+    _Rule("home", "yes", _PAST, rf"settled (?:down )?in {_PROPER}"),
     # Teams move from one tool to another too, so this ends only the value that it names.
     _Rule("home", "no", _PAST, rf"(?:move|relocate|emigrated) (?:back |over |house )?{_FROM}to {_PROPER}"),
     _Rule("home", "yes", _PAST, rf"move (?:out of|away from) {_PROPER}$", ends=True),
@@ -78,7 +93,8 @@ _RULES = [
         "employer",
         "yes",
         _PAST,
-        r"(?:start(?: work| as [\w -]+?)?|(?:start|get|take|accept|land) an? [\w -]*?(?:job|role|position)"
+        r"(?:start(?: work| as [\w -]+?)?"
+        r"|(?:start|get|take|accept|land|switch to) (?:an?|my|his|her) [\w -]*?(?:job|role|position)"
         rf"(?: as [\w -]+?)?|(?:get|be) hired) (?:at|with|by) {_PROPER}",
         "works at {}",
     ),
@@ -86,7 +102,7 @@ _RULES = [
         "employer",
         "yes",
         _PAST,
-        rf"(?:join (?!.*{either(lex.NOT_WORKPLACES)}){_NAMED}(?:$| as )|(?:leave|quit) {NAME} (?:for|to join) "
+        rf"(?:join (?!.*{either(lex.NOT_WORKPLACES)}){_NAMED}(?:$| as )|(?:leave|quit) {NAME} to join "
         rf"(?P<new>{NAME}))",
         "works at {}",
     ),
@@ -105,6 +121,10 @@ _RULES = [
         r"(?:(?:quit|leave|lose) (?:my|his|her) job|(?:be|get) (?:fired|laid off)|retire|resign)$",
         ends=True,
     ),
+    # One leaves a town for another too, so this ends only the value that it names.
+    _Rule("employer", "no", _PAST, rf"(?:leave|quit) (?P<old>{NAME}) for {_NAMED}"),
+    _Rule("employer", "yes", _HABIT, rf"be (?:over )?at {_WORKPLACE}$", "works at {}", only_as_news=True),
+    _Rule("employer", "yes", _PAST, rf"(?:switch|change|move) (?:jobs?|companies|employers?) to {_NAMED}"),
     _Rule("employer", "yes", _HABIT, r"be (?:unemployed|retired|between jobs)$", ends=True),
     _Rule(
         "occupation", "yes", _NOW, rf"(?:be|work(?: (?:at|for) {NAME})? as) (?:an? \d+-year-old )?{_JOB}", "works as {}"
@@ -118,6 +138,8 @@ _RULES = [
     ),
     _Rule("manager", "yes", _NOW, rf"report to {_NAMED}"),
     _Rule("school", "yes", _NOW, rf"(?:study(?: [\w ]+?)? at|be a student at) {_PROPER}", "studies at {}"),
+    _Rule("school", "yes", _HABIT, rf"(?:go to|attend) {_SCHOOL}", "studies at {}"),
+    _Rule("school", "yes", _PAST, rf"(?:transfer|switch|move) to {_SCHOOL}", "studies at {}"),
     _Rule("diet", "yes", _NOW, rf"(?:be|follow|eat|keep|be on) (?:an? )?(?:strict(?:ly)? )?{_DIET}(?: diet)?$"),
     _Rule("diet", "yes", _PAST, rf"(?:go|become|turn|switch to) (?:an? |fully )?{_DIET}(?: diet)?$"),
     _Rule("diet", "yes", _NOW, r"eat meat$", ends=True),
@@ -140,10 +162,10 @@ _RULES = [
     ),
     _Rule("time zone", "yes", _HABIT, r"be (?:in|on) (?:the )?(?P<value>[A-Z]\S+)(?: time ?zone| time$|(?<=[A-Z]T)$)"),
     _Rule("weight", "yes", _HABIT, r"weigh(?: about| around)? (?P<value>\d.*)"),
+    _Rule("weight", "yes", _HABIT, r"be (?:down|up) to (?P<value>\d[\d.]* ?(?:kg|kilos|lbs?|pounds))$"),
     _Rule(
         "salary", "yes", _NOW, r"(?:earn|make) (?:about |around )?(?P<value>[$€£]\d[\d,.]*k?)(?:$| a | per | annually)"
     ),
-    _Rule("car", "yes", _HABIT, rf"drive an? (?:[a-z\d]+ ){{0,2}}{_NAMED}"),
     _Rule(
         "like",
         "no",
@@ -177,15 +199,21 @@ _LISTED = ("like", "allergy", "language")
 
 
 def personal_slots(subject: Subject, predicate: Predicate) -> list[Slot]:
+    if predicate.tense == "ongoing" and _FOR_NOW.search(predicate.words):
+        return []
     words = bare_value(predicate.words)
     slots: dict[str, list[Slot]] = {}
     for rule in _RULES:
-        if predicate.tense in rule.tenses and rule.attribute not in slots and (match := rule.compiled.match(words)):
+        applies = predicate.tense in rule.tenses and (predicate.changed or not rule.only_as_news)
+        if applies and rule.attribute not in slots and (match := rule.compiled.match(words)):
             slots[rule.attribute] = list(_filled(rule, match, subject, predicate))
-    if "home" in slots or "diet" in slots:
+    if "school" in slots or any(slot.value_key in lex.NOT_HOMES for slot in slots.get("home", ())):
+        slots.pop("home", None)
+    if slots.keys() & {"home", "diet", "school", "employer"}:
         slots.pop("use", None)
     found = [slot for filled in slots.values() for slot in filled]
-    return found or _birthday(subject, predicate) or _counted(subject, predicate) or _preference(subject, predicate)
+    others = (_birthday, _counted, _preference, _belongings)
+    return found or next(filter(None, (read(subject, predicate) for read in others)), [])
 
 
 def _filled(rule: _Rule, match: re.Match[str], subject: Subject, predicate: Predicate) -> Iterator[Slot]:
@@ -220,6 +248,18 @@ def _wording(rule: _Rule, verb: str, value: str) -> str:
 def _birthday(subject: Subject, predicate: Predicate) -> list[Slot]:
     born = re.fullmatch(rf"be born on ({DAY})", predicate.words)
     return [Slot(subject, "birthday", born[1], "yes", positive=not predicate.negated)] if born else []
+
+
+def _belongings(subject: Subject, predicate: Predicate) -> list[Slot]:
+    """Gives "I drive a Polo" the slot of "My car is a Polo", and "I take 5 mg of X" that of "My X is 5 mg"."""
+    words = bare_value(predicate.words)
+    if predicate.tense == "present" and (car := re.match(rf"drive an? (?:[a-z\d]+ ){{0,2}}{_NAMED}", words)):
+        thing, value = belonging(subject, "car"), car["value"]
+    elif predicate.tense in _NOW and (dose := next(filter(None, (each.fullmatch(words) for each in _DOSES)), None)):
+        thing, value = belonging(subject, dose["drug"].lower()), dose["value"]
+    else:
+        return []
+    return [Slot(thing, thing.aspect or "value", value, "yes", positive=not predicate.negated)]
 
 
 def _counted(subject: Subject, predicate: Predicate) -> list[Slot]:

@@ -26,7 +26,7 @@ _AND_ALSO = re.compile(
     r"|are |and ))"
 )
 _APPOSITION = re.compile(
-    r"(am (?:[A-Z][\w-]+(?: [A-Z][\w-]+)?|\d+(?: years old)?))(?:, (?=an? |\d)| and (?=an? |\w+ing ))"
+    r"(am (?:(?:Dr\.? )?[A-Z][\w-]+(?: [A-Z][\w-]+)?|\d+(?: years old)?))(?:, (?=an? |\d)| and (?=an? |\w+ing ))"
 )
 _GOVERNS = re.compile(
     rf"\b(?:to {either(STEMS)}|(?:\w+ing|want|plan|hope|need) to "

@@ -72,9 +72,9 @@ def read_subject(words: str, voice: Voice) -> Subject | None:
     if introduced := INTRODUCTION.fullmatch(words.removesuffix(",")):
         return Subject(key=voice.batch.subject_of(introduced["name"]), name=introduced["name"], sort="relative")
     if (theirs := _THEIRS.fullmatch(words)) and (holder := read_subject(theirs["holder"], voice)):
-        return _belonging(_whole(holder), theirs["noun"])
+        return belonging(_whole(holder), theirs["noun"])
     if mine := _MINE.fullmatch(words):
-        return _belonging(voice.subject, mine["noun"]) if voice.key else None
+        return belonging(voice.subject, mine["noun"]) if voice.key else None
     if office := _OFFICE.fullmatch(words):
         return Subject(key=key_of(office["name"]), name=office["name"], sort="named", aspect=key_of(office["title"]))
     if described := _DESCRIPTION.fullmatch(words):
@@ -99,7 +99,7 @@ def _whole(subject: Subject) -> Subject:
     return Subject(key=f"{subject.key} {subject.aspect}", name=f"{subject.name}'s {subject.aspect}", sort="thing")
 
 
-def _belonging(holder: Subject, words: str) -> Subject:
+def belonging(holder: Subject, words: str) -> Subject:
     """What "my X" or "Dana's X" is: a side of its holder, or a thing of its own."""
     noun = _FILLER.sub("", words.lower() if words.lower() in lex.KIN_NAMES else words)
     if noun.startswith("fav"):
@@ -147,6 +147,6 @@ def _unowned(words: str) -> Subject | None:
 
 def _thing_key(noun: str) -> str:
     """One key for "the deadline for the report" and "the new report deadline"."""
-    noun = _FILLER.sub("", noun)
+    noun = re.sub(r"(?<!daily) dos(?:e|age)$", "", _FILLER.sub("", noun))
     part = _PART_OF.fullmatch(noun)
     return key_of(f"{part['whole']} {part['part']}" if part else noun)

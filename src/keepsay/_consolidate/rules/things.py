@@ -51,6 +51,11 @@ def new_value_slots(subject: Subject, value: str) -> list[Slot]:
     return [replace(slot, changed=True) for slot in slots or _identity(subject, value, stated=True)]
 
 
+def new_place_slots(subject: Subject, place: str) -> list[Slot]:
+    slot = Slot(subject, _attribute(subject, "place"), without_asides(place), "yes", changed=True)
+    return new_value_slots(subject, place) if re.match(DAY, place) else [slot]
+
+
 def _schedule(subject: Subject, words: str) -> list[Slot]:
     when = _WHEN.match(words)
     if not when or subject.aspect in lex.TRAITS | lex.RELATIONS or subject.aspect.startswith("favorite"):
@@ -77,7 +82,7 @@ def _identity(subject: Subject, words: str, *, stated: bool = False) -> list[Slo
         return [replace(slot, single_valued="yes" if one else "unsure")] if re.fullmatch(NAME, value) else []
     if subject.aspect == "birthday" or first in ("about", "around"):
         return [replace(slot, value=re.sub(r"^(?:on|about|around) ", "", value))] if is_concrete(value) else []
-    if (place := re.match(r"(?:in|at) (.+)", value)) and subject.sort != "named":
+    if (place := re.match(r"(?:in|at|under|behind|inside|next to) (.+)", value)) and subject.sort != "named":
         attribute = subject.aspect if subject.aspect in lex.TRAITS else _attribute(subject, "place")
         return [replace(slot, attribute=attribute, value=place[1])]
     if value in lex.COLOURS and not subject.aspect.endswith("color"):
@@ -93,7 +98,7 @@ def _takes(subject: Subject, value: str, stated: bool) -> bool:
     if subject.sort == "named" and not subject.aspect:
         return bool(re.match(r"[$€£-]?\d", value))
     counted = first in lex.NUMBER_WORDS and not value.startswith("one of")
-    if stated or is_concrete(first) or counted or re.fullmatch(f"(?:an?|the) (?:\\w+ )?{NAME}", value):
+    if stated or is_concrete(first) or counted or re.fullmatch(rf"(?:an?|the) (?:\w+ ){{0,2}}{NAME}(?: \d\w*)?", value):
         return True
     chosen = subject.aspect.startswith(("favorite", "preferred")) or subject.aspect in ("name", "pronouns", "major")
     if chosen or _head(subject) in lex.LABELS:

@@ -1,0 +1,72 @@
+"""Whether a runner-up suits the question's time better than the first hit: as its update, or as what held before."""
+
+import re
+from collections.abc import Sequence, Set
+from datetime import datetime
+
+from keepsay._recall.evidence import Query
+from keepsay._recall.question import Window, read_question
+from keepsay._recall.stated import Item
+from keepsay._recall.updates import may_update
+from keepsay._store.records import Statement
+from keepsay._store.tables import microseconds
+
+PLACES = 6
+
+_SEEKS_FORMER = re.compile(
+    r"\b(?:used? to|previous(?:ly)?|former(?:ly)?|before|(?:my|our|his|her|the) old)\b", re.IGNORECASE
+)
+_OF_THE_PAST = re.compile(r"\b(?:did|was|were|why)\b", re.IGNORECASE)
+
+
+def challenger(query: Query, items: Sequence[Item], asked: Set[str]) -> int:
+    """The place of the item that should be first."""
+    top = items[:PLACES]
+    updates = [place for place, item in enumerate(top) if place and _may_update(top[0], item, asked)]
+    if not updates and not any(item.evidence.hit.superseded for item in top):
+        return 0
+    question = read_question(query.text, query.now)
+    if question.past and question.windows and not question.windows[0].open_ended:
+        return _holding(top, question.windows[0])
+    if _SEEKS_FORMER.search(query.text):
+        return _replaced(top)
+    if question.past or _OF_THE_PAST.search(query.text):
+        return 0
+    return max(updates, key=lambda place: _said(top[place]), default=0)
+
+
+def _holding(items: Sequence[Item], window: Window) -> int:
+    """The value of the first item's slot that held for longest in the window."""
+    slots = {row.slot for row in items[0].rows if row.sweeps}
+    held = [max((_overlap(row, window) for row in item.rows if row.slot in slots), default=0) for item in items]
+    return held.index(max(held))
+
+
+def _overlap(row: Statement, window: Window) -> int:
+    since = max(row.valid_from or row.said_at, microseconds(window.since))
+    return max(0, min(row.ended_at, microseconds(window.until)) - since)
+
+
+def _replaced(items: Sequence[Item]) -> int:
+    ids = set() if items[0].evidence.hit.superseded else {row.id for row in items[0].rows}
+    ended = (place for place, item in enumerate(items) for row in item.rows if row.ended_by in ids)
+    return next((place for place in ended if items[place].evidence.hit.superseded), 0)
+
+
+def _may_update(first: Item, other: Item, asked: Set[str]) -> bool:
+    if any(row.single_valued == "yes" and row.attribute != "value" for row in other.rows):
+        return False  # The rules know what it updates.
+    if any(row.attribute in ("home", "employer") for row in first.rows):
+        return False  # They know how these change, so anything else is other news.
+    if _voice(first) != _voice(other) or _said(other) <= _said(first) or other.evidence.hit.superseded:
+        return False
+    return may_update(first.evidence.hit.text, other.evidence.hit.text, asked)
+
+
+def _voice(item: Item) -> tuple[object, ...]:
+    entry = item.evidence.entry
+    return entry.speaker, entry.role, entry.scope, entry.from_pack, entry.type in ("document", "frame")
+
+
+def _said(item: Item) -> tuple[datetime, int]:
+    return item.evidence.entry.at, item.evidence.entry.key

@@ -1,0 +1,51 @@
+"""Where the rules cannot tell that one message replaces another, both stay current and the newer comes first."""
+
+import pytest
+
+UPDATES = """
+Our database is Postgres. | We moved from Postgres to MySQL. | Which database do we use?
+My laptop is a ThinkPad. | I replaced my ThinkPad with a MacBook laptop. | What laptop do I have?
+The server runs Ubuntu 20.04. | We upgraded the server to Ubuntu 24.04. | What does the server run?
+I play tennis on Saturdays. | I don't play tennis anymore, as my knee hurts. | Do I play tennis?
+I commute by bus. | I commute by bike these days. | How do I commute?
+Meeting room: B12 | Meeting room: C4 | Which meeting room?
+Vivo en Madrid. | Ahora vivo en Lisboa. | ¿Dónde vivo?
+"""
+
+OTHER_NEWS = """
+My dog is called Rex. | My dog now sleeps on the couch. | What is my dog called?
+My sister lives in Lyon. | My sister switched to Android. | Where does my sister live?
+I drive a Golf. | I drive to Leeds every week now. | What do I drive?
+I take 10 mg of lisinopril. | I take 500 mg of metformin now. | How much lisinopril do I take?
+"""
+
+
+def answers(memory, case):
+    first, second, question = case.split(" | ")
+    memory.add(second, at="2024-05-08")
+    memory.add(first, at="2024-05-01")
+    memory.consolidate()
+    hits = memory.search(question)
+    assert not any(hit.superseded for hit in hits)
+    return hits[0].text == second
+
+
+@pytest.mark.parametrize(("cases", "newer_first"), [(UPDATES, True), (OTHER_NEWS, False)], ids=["updates", "other"])
+def test_what_may_be_an_update_comes_first_and_other_news_does_not(real_memory, cases, newer_first):
+    users = {case: real_memory.for_user(f"user{number}") for number, case in enumerate(cases.strip().splitlines())}
+    assert [case for case, memory in users.items() if answers(memory, case) != newer_first] == []
+
+
+def test_a_question_about_what_came_before_gets_the_replaced_fact_first(real_memory):
+    real_memory.add("I live in Rome.", at="2024-01-01")
+    real_memory.add("I moved to Oslo.", at="2024-06-01")
+    real_memory.consolidate()
+    assert real_memory.search("Where did I live before Oslo?")[0].text == "I live in Rome."
+
+
+def test_a_question_about_a_past_time_gets_the_fact_that_held_then(real_memory):
+    for year, text in enumerate(["I live in Rome.", "I moved to Oslo.", "I moved to Lima."], 2021):
+        real_memory.add(text, at=f"{year}-02-01")
+    real_memory.consolidate()
+    firsts = [real_memory.search(f"Where did I live in {year}?", now="2025-01-01")[0] for year in (2021, 2022, 2024)]
+    assert [hit.text for hit in firsts] == ["I live in Rome.", "I moved to Oslo.", "I moved to Lima."]
