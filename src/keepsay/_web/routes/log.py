@@ -5,7 +5,7 @@ from typing import Any
 
 from fastapi import APIRouter
 
-from keepsay._log.surroundings import Surroundings, surroundings
+from keepsay._records.surroundings import Surroundings, surroundings
 from keepsay._records.types import Forgetting
 from keepsay._types import Event, Page, Record, Role
 from keepsay._web.access import After, Body, Limit, Reader, Writer, WriterOnce

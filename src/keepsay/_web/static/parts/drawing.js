@@ -30,6 +30,7 @@ export function Drawing({ graph, hidden, opened, onChoose }) {
   useEffect(() => {
     drawn?.elements().forEach((each) => {
       each.toggleClass("hidden", each.isEdge() && hidden.includes(each.data("type")));
+      each.toggleClass("causes", !hidden.includes("causal"));
       each.toggleClass("opened", each.id() === opened);
     });
   }, [drawn, hidden.join(), opened]);
@@ -38,6 +39,10 @@ export function Drawing({ graph, hidden, opened, onChoose }) {
 
 async function draw(container, { nodes, edges }, onChoose) {
   const { default: cytoscape } = await import("../vendor/cytoscape.js");
+  // It would warn of every pair of nodes that overlap while they are laid out or dragged.
+  cytoscape.warnings(false);
+  // A message that holds both a cause and its effect is outlined, since a loop would lie under it.
+  const loops = new Set(edges.filter((edge) => edge.source === edge.target).map((edge) => edge.source));
   const drawing = cytoscape({
     container,
     style: styles(container),
@@ -48,10 +53,14 @@ async function draw(container, { nodes, edges }, onChoose) {
     autounselectify: true,
     elements: {
       nodes: nodes.map((node, place) => ({
-        data: { ...node, label: shortened(node.text.replace(/\[vault:\w+\]/g, "•••"), LABEL_CHARACTERS) },
+        data: {
+          ...node,
+          loops: loops.has(node.id),
+          label: shortened(node.text.replace(/\[vault:\w+\]|█+/g, "•••"), LABEL_CHARACTERS),
+        },
         classes: place ? "" : "centre",
       })),
-      edges: edges.map((edge) => ({ data: edge })),
+      edges: edges.filter((edge) => edge.source !== edge.target).map((edge) => ({ data: edge })),
     },
   });
   drawing.on("tap", "node", ({ target }) => onChoose(target.data()));
@@ -89,7 +98,7 @@ function styles(container) {
     },
     "node[type='event']": {
       shape: "round-rectangle",
-      width: 134,
+      width: 142,
       height: 40,
       color: colour("ink"),
       "background-color": colour("paper"),
@@ -100,14 +109,21 @@ function styles(container) {
       "line-height": 1.25,
       "text-valign": "center",
       "text-margin-y": 0,
-      "text-max-width": 124,
+      "text-max-width": 134,
       "text-outline-width": 0,
     },
+    "node[?loops].causes": { "border-color": colour("danger"), "border-width": 2 },
     "node.centre, node.opened": { "outline-width": 5, "outline-color": colour("accent"), "outline-opacity": 0.25 },
     edge: { width: 1.3, "curve-style": "bezier", "arrow-scale": 0.8, opacity: 0.7 },
     "edge[type='entity']": line("accent"),
     "edge[type='temporal']": { ...line("episodic"), "line-style": "dashed", "target-arrow-shape": "vee" },
-    "edge[type='semantic']": { ...line("semantic"), "line-style": "dotted", width: 1.8 },
+    "edge[type='semantic']": {
+      ...line("semantic"),
+      "line-style": "dashed",
+      "line-dash-pattern": [2, 3],
+      width: 2,
+      opacity: 0.9,
+    },
     "edge[type='causal']": { ...line("danger"), width: 2.6, "target-arrow-shape": "triangle", opacity: 1 },
     ".hidden": { display: "none" },
     ".faded": { opacity: 0.15 },

@@ -1,7 +1,7 @@
 // Places the nodes of a drawing so that they fill its frame and none covers another.
 const MARGIN = 24;
 const GAP = 18;
-const ROOM_FOR_A_NODE = 17000;
+const ROOM_FOR_A_NODE = 15000;
 const PARTING_ROUNDS = 60;
 
 export function arrange(drawing) {

@@ -5,13 +5,15 @@ import { Icon } from "./basics.js";
 
 // Reading Markdown can take quadratic time, so longer text is shown as it was written.
 const MAX_MARKDOWN_CHARACTERS = 8000;
-const SEALED = /\[vault(?::[a-z]{20})?\]/;
+const HIDDEN = /(\[vault(?::[a-z]{20})?\]|█+)/;
 
-/** Plain text, in which the place of a sealed value is a padlock. */
-export const Plain = ({ text }) =>
-  text
-    .split(SEALED)
-    .map((piece, place) => [place > 0 && html`<span class="sealed"><${Icon} name="lock" />sealed</span>`, piece]);
+/** Plain text, with a label in the place of a sealed value or of forgotten words. */
+export const Plain = ({ text }) => text.split(HIDDEN).map((piece, place) => (place % 2 ? standIn(piece) : piece));
+
+const standIn = (piece) =>
+  piece.startsWith("[")
+    ? html`<span class="sealed"><${Icon} name="lock" />sealed</span>`
+    : html`<span class="sealed">forgotten</span>`;
 
 export function Markdown({ text }) {
   const content = useMemo(() => elementsOf(text), [text]);

@@ -38,7 +38,7 @@ export function Graph({ options }) {
 function Neighbourhood({ of, depth, hidden, opened }) {
   const loaded = useLoad(() => get("graph/neighbourhood", { of, depth, limit: NODES }), [of, depth]);
   const depths = ["1", "2", "3"].map((each) => ({
-    label: counted(Number(each), "step"),
+    label: each,
     href: here({ depth: each }),
     current: each === depth,
   }));
@@ -59,7 +59,7 @@ function Neighbourhood({ of, depth, hidden, opened }) {
       <${Loaded} from=${loaded}>${(graph) => html`<${Drawing} graph=${graph} hidden=${hidden} opened=${opened} onChoose=${(node) => go(linkTo(node))} />`}<//>
       <div class="row apart">
         <div class="row legend">${Object.entries(EDGES).map(edge)}</div>
-        <div class="segments"><${Tabs} label="Depth" tabs=${depths} /></div>
+        <div class="segments row muted small">Steps<${Tabs} label="Depth" tabs=${depths} /></div>
       </div>
     </div>
     ${loaded.data?.nodes.length > 0 && html`<${InWords} ...${loaded.data} />`}`;

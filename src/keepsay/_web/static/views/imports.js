@@ -29,6 +29,7 @@ export function Imports() {
         <${Drop} title="Drop files here, or choose them" onFiles=${start}>
           Exports of ChatGPT, Claude, WhatsApp and Slack; notes, PDFs, images and recordings; or a ZIP of them.
         <//>
+        ${caller.value.llm && html`<p class="muted small">${caller.value.llm} will read what you import, which spends tokens.</p>`}
       </form>`
     }
     ${uploads.use().map((each) => html`<${Upload} ...${each} />`)}

@@ -18,13 +18,13 @@ export function Search({ options: { q, kind, speaker, since, until, as_of } }) {
   );
   const search = (fields) => go(link("search", fields));
   return html`<${Page} title="Search">
-    <form class="stack" role="search" onSubmit=${submitting(search)}>
+    <form role="search" onSubmit=${submitting(search)}>
       <div class="searchbox">
         <${Icon} name="search" />
         <input key=${q} name="q" type="search" aria-label="Search" placeholder="Words, or a question" autofocus=${!q} defaultValue=${q} />
         <${Button} type="submit" look="primary">Search<//>
       </div>
-      <${Filters} key=${JSON.stringify(filters)} given=${filters} />
+      <${Filters} given=${filters} />
     </form>
     <${Loaded} from=${hits}>${(found) => html`<${Hits} found=${found} asOf=${as_of} />`}<//>
   <//>`;
@@ -38,19 +38,24 @@ function Filters({ given }) {
   ];
   const apply = ({ target }) => target.form.requestSubmit();
   // A date changes with each digit typed, so it waits for the field to be left.
-  const applyIfNew = (event) => event.target.value !== event.target.defaultValue && apply(event);
-  return html`<div class="filters">
+  const typed = (name) => ({
+    key: given[name],
+    defaultValue: given[name],
+    onBlur: (event) => event.target.value !== (given[name] ?? "") && event.target.form?.isConnected && apply(event),
+  });
+  return html`<details class="sources" open=${Object.values(given).some(Boolean)}>
+    <summary><${Icon} name="chevron-right" />Filters, and “as of” a day</summary>
+    <div class="filters">
     <${Field} label="Kind">
-      <select name="kind" onChange=${apply}>
-        ${kinds.map(([kind, label]) => html`<option value=${kind} defaultSelected=${kind === given.kind}>${label}</option>`)}
+      <select name="kind" value=${given.kind ?? ""} onChange=${apply}>
+        ${kinds.map(([kind, label]) => html`<option value=${kind}>${label}</option>`)}
       </select>
     <//>
-    <${Field} label="Said by"><input name="speaker" placeholder="Anyone" defaultValue=${given.speaker} onBlur=${applyIfNew} /><//>
+    <${Field} label="Said by"><input name="speaker" placeholder="Anyone" ...${typed("speaker")} /><//>
     ${Object.entries(DATES).map(
-      ([name, label]) =>
-        html`<${Field} label=${label}><input name=${name} type="date" defaultValue=${given[name]} onBlur=${applyIfNew} /><//>`,
+      ([name, label]) => html`<${Field} label=${label}><input name=${name} type="date" ...${typed(name)} /><//>`,
     )}
-  </div>`;
+  </div></details>`;
 }
 
 function Hits({ found, asOf }) {

@@ -18,7 +18,7 @@ export function Timeline({ options: { of, until } }) {
     </ol>`;
   return html`<${Page} title="Timeline" about="Everything as it was said, newest first.">
     <form class="filters" key="${of}/${until}" onSubmit=${submitting((fields) => go(link("timeline", fields)))}>
-      <${Field} label="About"><input name="of" placeholder="A person, place or thing" defaultValue=${of} /><//>
+      <${Field} label="About"><input name="of" placeholder="Any name" defaultValue=${of} /><//>
       <${Field} label="Before"><input name="until" type="date" defaultValue=${until} /><//>
       <${Button} type="submit">Show<//>
     </form>

@@ -1,12 +1,13 @@
 import { go, link } from "../lib/address.js";
-import { get, post, put } from "../lib/api.js";
+import { get, post } from "../lib/api.js";
 import { html, useState } from "../lib/html.js";
-import { submitting, useAction, useLoad } from "../lib/load.js";
-import { may, tell } from "../lib/state.js";
+import { submitting, useLoad } from "../lib/load.js";
+import { may } from "../lib/state.js";
 import { counted, day } from "../lib/words.js";
-import { Button, Empty, Icon, Loaded, Page, Problem, Section } from "../parts/basics.js";
+import { Button, Empty, Icon, Loaded, Page, Section } from "../parts/basics.js";
 import { Excerpt, Memories } from "../parts/memory.js";
 import { Plain } from "../parts/text.js";
+import { TopicEditor } from "../parts/topic-editor.js";
 
 const TOPICS_AT_ONCE = 120;
 
@@ -61,7 +62,7 @@ function Document({ id }) {
     !copy &&
     html`<${Button} icon="pencil" onClick=${() => setCopy(loaded.data)}>Edit<//>`;
   return html`<${Page} title=${loaded.data?.title ?? "Topic"} actions=${edit} back=${{ href: link("topics"), label: "Topics" }}>
-    ${copy ? html`<${Editor} copy=${copy} onDone=${() => setCopy(null)} />` : html`<${Loaded} from=${loaded}>${Reading}<//>`}
+    ${copy ? html`<${TopicEditor} copy=${copy} onDone=${() => setCopy(null)} />` : html`<${Loaded} from=${loaded}>${Reading}<//>`}
   <//>`;
 }
 
@@ -73,21 +74,3 @@ const Reading = ({ sections, history, related }) => [
       <div class="row">${related.map(({ id, title }) => html`<a class="chip" href=${link(`topics/${id}`)}>${title}</a>`)}</div>
     <//>`,
 ];
-
-function Editor({ copy, onDone }) {
-  const { run, busy, error } = useAction(async ({ text }) => {
-    await put(`topics/${copy.id}`, { text });
-    onDone();
-    tell("The topic is saved.");
-  });
-  return html`<form class="stack" onSubmit=${submitting(run)}>
-    <p class="muted">
-      Change a line to correct it, add one to remember it, or delete one to make it outdated. Leave the ^marks as they are.
-    </p>
-    <textarea name="text" class="source" aria-label="The topic as Markdown" defaultValue=${copy.text} />
-    <${Problem} error=${error} />
-    <div class="row end">
-      <${Button} onClick=${onDone}>Cancel<//><${Button} type="submit" look="primary" aria-busy=${busy}>Save<//>
-    </div>
-  </form>`;
-}
