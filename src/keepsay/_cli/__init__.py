@@ -81,7 +81,7 @@ def cli() -> None:
 
 
 def main() -> None:
-    # Most commands are over in a second, and collecting garbage while importing and exiting took a fifth of it.
+    # Most commands are over in a second, and collecting garbage while importing and exiting only delays them.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     for stream, errors in ((sys.stdin, "replace"), (sys.stdout, "backslashreplace"), (sys.stderr, "backslashreplace")):
