@@ -55,6 +55,7 @@ PEM_BODY = f"-----BEGIN OPENSSH PRIVATE KEY-----\n{RANDOM}\n{RANDOM}=="
         ("mysql -u root -p{} app", "S3cretPw"),
         ("The safe combination is {}.", "12-34-56"),
         ("My PIN is {}.", "4821"),
+        ("/login?key=a&token=b&password={}&next=" + "x" * 200, "hunter22"),
         ("Gmail password - {}", "Tr0ub4dor&3"),
         ("{} is my password.", "Hunter22!"),
         ("The admin password was reset to {}", "Qwerty!234"),

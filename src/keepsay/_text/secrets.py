@@ -8,6 +8,7 @@ from keepsay._text import secret_values as values
 
 PLACEHOLDER = re.compile(r"\[vault(?::(?P<id>[a-z]{20}))?\]")
 MASK = "[vault]"
+_GLANCE_CHARACTERS = 100
 
 
 @dataclass(frozen=True)
@@ -151,10 +152,14 @@ def _cards(text: str) -> Iterator[Secret]:
 
 def _named(text: str) -> Iterator[Secret]:
     """Values that the text calls a credential: `DB_PASSWORD=...`, `--token ...`, "my wifi password is ..."."""
-    reached = 0
+    reached = read = 0
     for name in _NAMED.finditer(text):
-        value = _VALUE.match(text, name.end()) if name.start() >= reached else None
-        if value and (span := _credential_span(text, name, value)):
+        if name.start() < reached or not (value := _VALUE.match(text, name.end())):
+            continue
+        # Text with no spaces can hold name after name, and judging all that follows each would be slow.
+        is_read, read = name.end() < read and value["bare"], value.end()
+        start = _VALUE.match(text, name.end(), name.end() + _GLANCE_CHARACTERS) if is_read else None
+        if (not start or _credential_span(text, name, start)) and (span := _credential_span(text, name, value)):
             reached = span[1]
             yield Secret(*span, values.type_of(name["noun"]))
 
