@@ -107,8 +107,11 @@ def test_chat_with_a_model_and_the_retry_of_its_failed_jobs(page, noor, home, ke
         follow(page, "Status")
         press(page, "Finish now")
         expect(page.get_by_role("alert")).to_contain_text("Reading with the language model failed 1 time")
-        press(page, "Retry now")
-        expect(page.get_by_role("alert")).to_contain_text("failed 2 times")
+        expect(page.locator("[aria-busy=true]")).to_have_count(0)
+        calls = len(llm.requests)
+        with page.expect_response("**/v1/consolidate"):
+            press(page, "Retry now")
+        assert len(llm.requests) > calls
         page.goto("about:blank")
 
 

@@ -4,8 +4,7 @@ from typing import Any
 
 from fastapi import APIRouter
 
-from keepsay._tasks.task import RAW_TOKENS
-from keepsay._tasks.types import Boundary, Revision, Step, TaskInfo, TaskNode, TaskState, Verdict
+from keepsay._tasks.types import RAW_TOKENS, Boundary, Revision, Step, TaskInfo, TaskNode, TaskState, Verdict
 from keepsay._types import Page
 from keepsay._web.access import After, Body, Editor, EditorOnce, Limit, Reader
 

@@ -1,7 +1,7 @@
 import { get, post, request } from "../lib/api.js";
 import { html } from "../lib/html.js";
 import { useLoad } from "../lib/load.js";
-import { caller, may } from "../lib/state.js";
+import { caller, may, tell } from "../lib/state.js";
 import { counted, moment, number, size, sum } from "../lib/words.js";
 import { Action, Facts, Figures, Icon, Loaded, Page, Problem, Section } from "../parts/basics.js";
 
@@ -35,6 +35,11 @@ export function Status() {
   <//>`;
 }
 
+async function finish() {
+  const { failures } = await post("consolidate");
+  tell(failures.length ? "It was tried, and some of it failed." : "Done.");
+}
+
 async function download() {
   const href = URL.createObjectURL(await (await request("GET", "export")).blob());
   Object.assign(document.createElement("a"), { href, download: "keepsay.jsonl" }).click();
@@ -53,7 +58,7 @@ function Work({ pending, failures }) {
     ${failures.map((each) => html`<${Problem} error=${failure(each)} />`)}
     <div class="row apart">
       <span class="muted">What waits is safe, and can already be found by its words.</span>
-      ${may("write") && html`<${Action} does=${() => post("consolidate")}>${failures.length ? "Retry now" : "Finish now"}<//>`}
+      ${may("write") && html`<${Action} does=${finish}>${failures.length ? "Retry now" : "Finish now"}<//>`}
     </div>
   </div>`;
 }
