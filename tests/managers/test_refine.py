@@ -49,6 +49,14 @@ def test_a_fact_that_rules_and_model_both_find_is_one_record(open_memory):
     assert len(memory.records().items) == 1
 
 
+def test_the_same_words_under_another_slot_are_one_record(open_memory):
+    same = fact("My parrot adores mango", "Ana's parrot adores mango.", "food", "mango")
+    memory = open_memory(user="Ana", llm=proposing(semantic=[same]))
+    memory.add("My parrot adores mango.")
+    assert memory.consolidate().usage[0].accepted == 1
+    assert [record.text for record in memory.records().items] == [same["text"]]
+
+
 def test_a_model_that_wants_a_repeated_fact_gone_is_refused_and_counted(open_memory):
     denial = fact("I am vegetarian", "Ana is not vegetarian.", "diet", "vegetarian", holds=False, relation="replaces")
     memory = open_memory(user="Ana", llm=proposing(core=[denial | {"known": 1}, denial | {"known": 99}]))

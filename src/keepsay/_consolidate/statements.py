@@ -45,7 +45,7 @@ def twinned(row: Statement, built_in: Sequence[Statement]) -> Statement:
         else:
             same_words = row.start < twin.stop and twin.start < row.stop
             is_same = same_words and row.kind == twin.kind and row.subject in ("", twin.subject)
-        if is_same:
+        if is_same or gist(row.text) == gist(twin.text):
             shared = ("fact", "slot", "positive", "trust", "subject", "attribute", "value", "single_valued", "habit")
             return row._replace(**{name: getattr(twin, name) for name in shared})
     return row
