@@ -50,7 +50,7 @@ BOUNDS = {
     "entity graph": (1, math.inf),
     "meaning": (1, math.inf),
     "crowded sitting": (-math.inf, -1),
-    "only the time is asked": (10, math.inf),
+    "only the time is asked": (16, math.inf),
     "bare question": (-math.inf, -4),
     "newer": (0.5, math.inf),
     "repeats": (-math.inf, -2),

@@ -26,7 +26,7 @@ WEIGHTS = {
     "named person": 2.54,
     "own words": 0.7,
     "assistant": -1.35,
-    "only the time is asked": 10.0,
+    "only the time is asked": 16.0,
     "near window": 4.57,
     "speaks of window": 1.0,
     "before or after": 2.06,
