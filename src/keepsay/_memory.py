@@ -56,6 +56,7 @@ class Memory:
         embedder: str | os.PathLike[str] | None = None,
         background: bool = True,
     ) -> None:
+        """Opens a store, and creates it if it is missing."""
         settings = Settings(store=store, user=user, llm=llm, embedder=embedder)
         checks.label("user", settings.user)
         self._store = OpenStore(settings, background=background)
@@ -64,6 +65,7 @@ class Memory:
 
     @property
     def user(self) -> str:
+        """Whose memory this is."""
         return self._space.user
 
     @property
@@ -298,6 +300,7 @@ class Memory:
         return open_task(self._space, goal, id=id, checkpoint=checkpoint, raw_tokens=raw_tokens)
 
     def tasks(self, *, limit: int = 50, after: str | None = None) -> Page[TaskInfo]:
+        """Tasks, newest first, a page at a time."""
         from keepsay._tasks.task import list_tasks
 
         return list_tasks(self._space, limit=limit, after=after)
@@ -328,6 +331,7 @@ class Memory:
         )
 
     def imports(self) -> list[Import]:
+        """Past imports, with what is left of each."""
         from keepsay._sources.history import list_imports
 
         return list_imports(self._space)
@@ -364,6 +368,7 @@ class Memory:
         return self.consolidate()
 
     def status(self) -> Status:
+        """The store, the models, and any work that waits or has failed."""
         return _status.status(self._space)
 
     def close(self) -> None:

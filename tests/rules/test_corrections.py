@@ -4,6 +4,7 @@ import pytest
 
 CORRECTIONS = """
 I live in Rome. | I moved to Oslo.
+I live in Rome. | I moved to Oslo because my sister Ines lives there.
 I work at Acme. | I just started at Globex.
 I work at Acme. | I quit Acme.
 I work at Acme. | I'm no longer at Acme.

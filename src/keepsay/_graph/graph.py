@@ -54,6 +54,7 @@ class Graph:
         return Page(items=[found[key] for key in keys[:limit]], next=str(skip + limit) if len(keys) > limit else None)
 
     def entity(self, name: str) -> Entity:
+        """One entity, by its id or any of its names."""
         with self._space.read() as tx:
             profile = self._space.profile(tx)
             key = lookup.name_of(tx, profile, name).entity

@@ -60,7 +60,7 @@ def with_attachments(tx: Tx, entries: Sequence[Entry]) -> list[Arrival]:
 
 
 def encode(arrival: Arrival) -> dict[str, Any]:
-    values = vars(arrival.entry) | {"attachments": arrival.attachments}
+    values: dict[str, Any] = vars(arrival.entry) | {"attachments": arrival.attachments}
     return {
         name: value.isoformat() if name in _TIMES else value
         for name, value in values.items()
@@ -79,7 +79,9 @@ def decode(space: Space, row: Mapping[str, Any]) -> Arrival:
         raise InputError("An entry's id, sequence or ref_hash is not one that Keepsay wrote.")
     is_tombstone = row["type"] == "tombstone"
     given = {name: row[name] for name in Draft.__dataclass_fields__ if name in row}
-    entry = check(Draft(**given | ({"text": "-"} if is_tombstone else {})), UTC, parse_time(row["learned_at"], UTC))
+    if is_tombstone:
+        given["text"] = "-"
+    entry = check(Draft(**given), UTC, parse_time(row["learned_at"], UTC))
     entry = replace(entry, id=row["id"], origin=checks.label("origin", row["origin"]), sequence=row["sequence"])
     entry = replace(entry, ref_hash=row.get("ref_hash", entry.ref_hash))
     if is_tombstone:

@@ -71,7 +71,7 @@ def speaking_of(view: View, names: Sequence[str]) -> Rows:
     """The rows that tell of these people. Beside "I", "you" or a question, a name is mostly a greeting."""
     rows = np.concatenate([np.empty(0, np.intp), *map(view.postings, terms(" ".join(names)))])
     is_talk = view["traits"][rows] & (Trait.FIRST_PERSON | Trait.SECOND_PERSON | Trait.ASKS).value != 0
-    return rows[~is_talk | (view["speaker"][rows] == 0)]
+    return np.asarray(rows[~is_talk | (view["speaker"][rows] == 0)], np.intp)
 
 
 def spoken_by(view: View, speakers: Sequence[int]) -> NDArray[np.bool_]:

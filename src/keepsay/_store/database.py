@@ -134,7 +134,7 @@ def _postgres_engine(location: str) -> Engine:
         raise InputError(f"A store is a file's path or a postgresql:// URL; {scheme}:// is neither.")
     try:
         url = make_url(location).set(drivername="postgresql+psycopg")
-        url = url.update_query_dict({"connect_timeout": url.query.get("connect_timeout", "10")})  # type: ignore[dict-item]
+        url = url.update_query_dict({"connect_timeout": url.query.get("connect_timeout", "10")})
         engine = create_engine(url, pool_size=10, max_overflow=10, pool_pre_ping=True, hide_parameters=True)
     except ImportError as error:
         raise MissingExtraError("postgres", "A PostgreSQL store") from error

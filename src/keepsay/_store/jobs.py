@@ -116,7 +116,7 @@ def retry(tx: Tx) -> None:
     tx.connection.execute(failed.values(_FRESH))
 
 
-def summary(tx: Tx) -> Sequence[Row[Any]]:
+def summary(tx: Tx) -> Sequence[Row[*tuple[Any, ...]]]:
     """Rows of stage, set_aside, error, events, attempts and available_at."""
     groups = (jobs.c.stage, jobs.c.set_aside, jobs.c.error)
     totals = (

@@ -17,7 +17,8 @@ _INSERT = "INSERT INTO properties (name, value) VALUES (:name, :value) ON CONFLI
 
 
 def get(connection: Connection, name: str) -> str | None:
-    return connection.scalar(_GET, {"name": name})
+    value: str | None = connection.scalar(_GET, {"name": name})
+    return value
 
 
 def put(connection: Connection, name: str, value: str) -> None:

@@ -66,7 +66,7 @@ def as_records(tx: Tx, rows: Iterable[Statement], zone: tzinfo) -> list[Record]:
     chosen = heads(tx, rows)
     stated_in = sources(tx, chosen)
     successors = {row.id: row for row in by(tx, "id", (head.ended_by for head in chosen if head.ended_by))}
-    learned: dict[int, Row[Any]] = {}
+    learned: dict[int, Row[Any, Any, Any]] = {}
     for chunk in chunks(head.event_key for head in chosen):
         arrivals = select(events.c.key, events.c.learned_at, events.c.source).where(events.c.key.in_(chunk))
         learned.update((row.key, row) for row in tx.connection.execute(arrivals))

@@ -84,12 +84,13 @@ class Tx:
 
 
 def find(connection: Connection, name: str) -> int | None:
-    return connection.scalar(select(users.c.id).where(users.c.name == name))
+    user_id: int | None = connection.scalar(select(users.c.id).where(users.c.name == name))
+    return user_id
 
 
 def create(connection: Connection, name: str) -> int:
     connection.execute(text("INSERT INTO users (name) VALUES (:name) ON CONFLICT (name) DO NOTHING"), {"name": name})
-    return connection.execute(select(users.c.id).where(users.c.name == name)).scalar_one()
+    return int(connection.execute(select(users.c.id).where(users.c.name == name)).scalar_one())
 
 
 def names(connection: Connection) -> list[str]:

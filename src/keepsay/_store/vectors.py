@@ -35,7 +35,7 @@ class HalfVector(UserDefinedType[bytes]):
 
     cache_ok = True
 
-    def get_col_spec(self) -> str:
+    def get_col_spec(self, **_: Any) -> str:
         return "halfvec"
 
     def bind_processor(self, dialect: Dialect) -> Callable[[Any], str]:

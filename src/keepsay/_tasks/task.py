@@ -108,6 +108,7 @@ class Task:
         experience.finish(self._space, self.id, success=bool(success), lesson=lesson)
 
     def info(self) -> TaskInfo:
+        """The goal, the status and the number of steps."""
         with self._space.read() as tx:
             return describe(tx, Path(self._space, tx, self.id).root)
 

@@ -80,8 +80,9 @@ def find(tx: Tx, reference: str) -> VaultItem:
     spelled = _REFERENCE.fullmatch(checks.label("id", reference).strip())
     ids = stored.ids_by_prefix(tx, spelled[1]) if spelled else []
     if spelled and not ids:
-        holders = [*log.by_prefix(tx, spelled[1], 2), *records.by_prefix(tx, spelled[1], 2)]
-        held = {match["id"] for holder in holders for match in PLACEHOLDER.finditer(holder.text) if match["id"]}
+        texts = [entry.text for entry in log.by_prefix(tx, spelled[1], 2)]
+        texts += (row.text for row in records.by_prefix(tx, spelled[1], 2))
+        held = {match["id"] for text in texts for match in PLACEHOLDER.finditer(text) if match["id"]}
         ids = [item.id for item in items(tx, list(held))]
     if not ids:
         raise NotFoundError("This user's vault has no item with that id. See `keepsay vault list`.")

@@ -46,6 +46,8 @@ _JOINT = re.compile(
     rf"|(?<=[\w.]) and (?={_SUBJECT})|, (?=which |considering |especially |like |given |always |never "
     r"|you know|check |life's )"
     rf"|(?<=[a-z\d]) (?=(?:because|since|'cause) (?:it|they|he|she|that)\b)"
+    # A reason that points elsewhere cannot be kept, but what it explains can.
+    r"|(?<=[a-z\d]),? (?=(?:because|since|'cause) [^.!?,;]{0,80}\b(?:t?here|your?|this|it)\b)"
 )
 # What stands before the "and" of "my wife and I", where it joins two people and not two clauses.
 _PAIR = re.compile(

@@ -1,0 +1,19 @@
+"""What is public must keep working. docs/reference.md lists it all, so any change to it shows in review."""
+
+import pkgutil
+import subprocess
+import sys
+from pathlib import Path
+
+import keepsay
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_the_reference_lists_exactly_the_public_names_flags_and_routes():
+    written = subprocess.check_output([sys.executable, ROOT / "scripts/reference.py"], encoding="utf-8")
+    assert written == (ROOT / "docs/reference.md").read_text(encoding="utf-8")
+
+
+def test_every_module_is_private():
+    assert [module.name for module in pkgutil.iter_modules(keepsay.__path__) if module.name[0] != "_"] == []
