@@ -7,6 +7,7 @@ from datetime import datetime
 from keepsay._consolidate import accepted
 from keepsay._consolidate.accepted import BLANK, Accepted
 from keepsay._consolidate.claims import Batch, Claim
+from keepsay._consolidate.pacing import giving_way
 from keepsay._consolidate.reflect import reflect
 from keepsay._consolidate.revise import revise
 from keepsay._consolidate.statements import arrival, statements, twinned
@@ -108,7 +109,7 @@ def _derive(
     from keepsay._consolidate.rules import propose
 
     derived = _Derived(entries)
-    for entry in entries:
+    for entry in giving_way(entries):
         earlier = [_legible(each) for each in contexts.get(entry.key, ())]
         batch = Batch(entries=[_legible(entry)], profile=profile, earlier=earlier)
         if entry.type in WRITTEN:

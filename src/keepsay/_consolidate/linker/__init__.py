@@ -7,6 +7,7 @@ from keepsay._consolidate.linker.identity import project, retract
 from keepsay._consolidate.linker.kept import attach, kept_links
 from keepsay._consolidate.linker.likeness import link_similar
 from keepsay._consolidate.linker.saving import save
+from keepsay._consolidate.pacing import giving_way
 from keepsay._entries import Entry
 from keepsay._space import Space
 from keepsay._store import graph, log
@@ -30,7 +31,7 @@ def prepare(space: Space, entries: Sequence[Entry]) -> Callable[[Tx], None]:
         extents = graph.extents(tx, "event_key", [entry.key for entry in batch.entries])
         similar = link_similar(space.view(tx), [extent.key for extent in extents])
         links = kept_links(tx, batch)
-    for entry, before in zip(batch.entries, lead_ins, strict=True):
+    for entry, before in giving_way(zip(batch.entries, lead_ins, strict=True)):
         links.extend(read_names(batch, entry, before))
         links.causings += read_causes(entry, before)
     return lambda tx: save(tx, batch, links, similar)
