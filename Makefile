@@ -7,6 +7,7 @@ demo: .venv/.demo
 	$(BIN)/keepsay demo
 
 test: .venv/.dev
+	$(BIN)/python -m compileall -q src
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 soak: .venv/.dev

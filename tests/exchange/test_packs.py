@@ -199,3 +199,13 @@ def test_the_commands_show_what_leaves_and_who_signed(keepsay, file_memory, tmp_
     made = json.loads(keepsay("pack", "create", path, "--all", "--yes", "--json").stdout)
     assert made["fingerprint"] in keepsay("pack", "add", path, "--yes", *reader).stdout
     assert json.loads(keepsay("pack", "list", "--json", *reader).stdout) == [made]
+    assert "semantic, pack:mira-s-bees" in keepsay("records", *reader).stdout
+    removed = keepsay("pack", "remove", made["name"], "--yes", "--json", *reader)
+    assert json.loads(removed.stdout) == {"removed": made["name"]}
+
+
+def test_each_item_of_a_pack_is_one_record(file_memory, author, tmp_path):
+    author.packs.create(tmp_path / "cat.pack", facts("My cat is called Socks."), author="Bo")
+    file_memory.packs.add(tmp_path / "cat.pack")
+    file_memory.consolidate()
+    assert [record.text for record in file_memory.records().items] == ["My cat is called Socks."]

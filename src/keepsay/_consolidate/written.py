@@ -44,7 +44,7 @@ def statements_of(entry: Entry, batch: Batch) -> list[Statement]:
     given = entry.payload.get("fields")
     claim = replace(claim, text=entry.text, fields={**claim.fields, **(given if isinstance(given, dict) else {})})
     rows = statements(entry, batch, [claim], "write")
-    if not claim.attribute and claim.kind in ("core", "semantic"):
+    if not claim.attribute and claim.kind in ("core", "semantic") and not entry.from_pack:
         facts = propose(replace(batch, entries=[replace(legible, type="message")]))
         slotted = [fact for fact in facts if fact.attribute and fact.kind in ("core", "semantic")]
         # Core holds the whole text already.
