@@ -22,6 +22,13 @@ def answer(memory, *arguments, **fields):
     return reply and json.loads(reply)["hookSpecificOutput"]["additionalContext"]
 
 
+def first_record(memory):
+    deadline = time.monotonic() + 120
+    while not memory.records().items and time.monotonic() < deadline:
+        time.sleep(0.1)
+    return memory.records().items[0]
+
+
 def test_it_recalls_within_a_project_and_only_what_is_relevant(real_memory, tmp_path):
     shop, blog = tmp_path / "shop", tmp_path / "blog"
     (shop / ".git").mkdir(parents=True)
@@ -58,15 +65,10 @@ def test_the_installed_command_captures_and_leaves_the_slow_path_to_another_proc
     monkeypatch.setenv("KEEPSAY_EMBEDDER", "none")
     monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
     prompt = json.dumps(event("UserPromptSubmit", tmp_path, prompt="I live in Đà Nẵng."), ensure_ascii=False)
-    deadline = time.monotonic() + 120
-    # On a busy machine the hook may give up before it has stored anything; that is what it is meant to do.
-    while not file_memory.events().items and time.monotonic() < deadline:
-        assert subprocess.run(command, input=prompt.encode(), cwd="/", capture_output=True).returncode == 0
-    while not file_memory.records().items and time.monotonic() < deadline:
-        time.sleep(0.1)
-    assert "Đà Nẵng" in file_memory.records().items[0].text
+    assert subprocess.run(command, input=prompt.encode(), cwd="/", capture_output=True).returncode == 0
+    assert "Đà Nẵng" in first_record(file_memory).text
 
-    keepsay("hook", "uninstall", "--file", settings)
+    keepsay("hook", "uninstall", "--file", settings, "--store", "any.db", "--user", "ana")
     assert json.loads(settings.read_text()) == theirs
 
 
@@ -83,10 +85,12 @@ def test_it_never_fails_the_host(keepsay, arguments, stdin):
     assert keepsay("hook", *arguments, input=stdin).stdout == ""
 
 
-def test_a_locked_or_damaged_store_does_not_hold_the_host(keepsay, file_memory, file_store, tmp_path):
-    prompt = json.dumps(event("UserPromptSubmit", tmp_path, prompt="Hello"))
+def test_a_locked_store_neither_holds_the_host_nor_loses_the_turn(keepsay, file_memory, file_store, tmp_path):
+    prompt = json.dumps(event("UserPromptSubmit", tmp_path, prompt="I live in Oslo."))
     with closing(sqlite3.connect(file_store, isolation_level=None)) as holder:
         holder.execute("BEGIN EXCLUSIVE")
         assert keepsay("hook", input=prompt).stdout == ""
+    assert "Oslo" in first_record(file_memory).text
+    assert len(file_memory.events().items) == 1
     (tmp_path / "damaged.db").write_text("Not a database. " * 100)
     assert keepsay("hook", "--store", tmp_path / "damaged.db", input=prompt).stdout == ""

@@ -1,5 +1,6 @@
 """The Claude Code hook, and setting it up."""
 
+import json
 import os
 import sys
 from pathlib import Path
@@ -42,12 +43,14 @@ class _NeverBlocking(click.Group):
 def hook_command(ctx: click.Context, store: str | None, user: str | None, slow_path: bool) -> None:
     """Give Claude Code memory. With no subcommand, it answers the hook event on standard input."""
     if slow_path:
+        from keepsay._hooks.turns import captured
         from keepsay._memory import Memory
         from keepsay._worker.run import is_held
 
         if hasattr(os, "nice"):
             os.nice(10)
         with Memory(store, user, background=False) as memory:
+            captured(memory, json.load(sys.stdin))  # A turn that the hook had no time to store.
             # If another process is at work, it will come to this turn too.
             if not is_held(memory._space):
                 finish(memory, wrote_much=True)
@@ -87,8 +90,10 @@ def install(file: Path, store: str | None, user: str | None) -> None:
 
 @hook_command.command()
 @file_option
-def uninstall(file: Path) -> None:
-    """Take the hooks out again."""
+@store_option
+@user_option
+def uninstall(file: Path, store: str | None, user: str | None) -> None:
+    """Take the hooks out again, whichever store and user they name."""
     settings.install(file, None)
     click.echo(f"Removed from {file}.")
 

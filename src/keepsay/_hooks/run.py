@@ -4,8 +4,11 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 import threading
-from typing import NoReturn, TextIO
+import uuid
+from contextlib import suppress
+from typing import Any, NoReturn, TextIO
 
 from keepsay._checks import MAX_TEXT_BYTES
 from keepsay._hooks.settings import PROGRAM
@@ -17,36 +20,49 @@ def run(store: str | None, user: str | None) -> NoReturn:
     # Anything else that is printed would be read by the host as context.
     host = os.fdopen(os.dup(1), "w", encoding="utf-8")
     os.dup2(2, 1)
+    unstored: dict[str, Any] = {}
 
     def answer() -> None:
         try:
-            _answer(store, user, host)
+            _answer(store, user, host, unstored)
         except Exception as error:  # noqa: BLE001 - memory being away must not stop the user's work.
             print(f"keepsay hook: {error}", file=sys.stderr, flush=True)
 
     working = threading.Thread(target=answer, daemon=True)
     working.start()
     working.join(DEADLINE_SECONDS)
+    if working.is_alive() and (late := dict(unstored)):
+        with suppress(OSError):
+            _start_slow_path(store, user, late)
     # A write is atomic and all else is a queued job, so nothing needs a tidy end, which a locked store would delay.
     os._exit(0)
 
 
-def _answer(store: str | None, user: str | None, host: TextIO) -> None:
+def _answer(store: str | None, user: str | None, host: TextIO, unstored: dict[str, Any]) -> None:
+    """`unstored` holds the event until its turn is in the store."""
     event = json.loads(sys.stdin.read(2 * MAX_TEXT_BYTES).lstrip("\ufeff"))
+    # With an id, a turn that is stored just as it is handed over is not stored twice.
+    event["prompt_id"] = event.get("prompt_id") or uuid.uuid4().hex
+    unstored.update(event)
     from keepsay._hooks import turns
     from keepsay._memory import Memory
 
     memory = Memory(store, user, background=False)
     memory._store.close.detach()  # Closing may scrub the file, which is the slow path's work.
     turn = turns.captured(memory, event)
+    unstored.clear()
     if turn:
-        _start_slow_path(store, user)
+        _start_slow_path(store, user, {})
     if reply := turns.recalled(memory, event, turn):
         print(reply, file=host, flush=True)
 
 
-def _start_slow_path(store: str | None, user: str | None) -> None:
+def _start_slow_path(store: str | None, user: str | None, unstored: dict[str, Any]) -> None:
     chosen = {name: value for name, value in (("KEEPSAY_STORE", store), ("KEEPSAY_USER", user)) if value}
-    quiet = subprocess.DEVNULL
+    environment, quiet = os.environ | chosen, subprocess.DEVNULL
     command = [*PROGRAM, "hook", "--slow-path"]
-    subprocess.Popen(command, env=os.environ | chosen, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
+    # A pipe would hold this process up until the other had read it.
+    with tempfile.TemporaryFile("w+", encoding="utf-8") as event:
+        json.dump(unstored, event)
+        event.seek(0)
+        subprocess.Popen(command, env=environment, stdin=event, stdout=quiet, stderr=quiet, start_new_session=True)
