@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -109,12 +110,17 @@ def list_packs(memory: Memory, as_json: bool) -> None:
 
 @pack_command.command("remove")
 @click.argument("name")
+@yes_option
+@json_option
 @with_memory
-def remove(memory: Memory, name: str) -> None:
-    """Remove a pack and all that came from it."""
+def remove(memory: Memory, name: str, yes: bool, as_json: bool) -> None:
+    """Remove a pack and all that came from it. In a terminal, it asks first."""
+    if not yes and sys.stdin.isatty():
+        click.confirm(f"Remove {name}?", abort=True, err=True)
     memory.packs.remove(name)
     finish(memory)
-    click.echo(f"Removed {name}.")
+    memory.close()
+    show({"removed": name}, as_json, lambda: f"Removed {name}.")
 
 
 @pack_command.command("publish")

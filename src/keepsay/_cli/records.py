@@ -107,8 +107,9 @@ def _given(text: str) -> str:
 
 
 def _listed(items: Iterable[Event | Record]) -> str:
-    return "\n".join(
-        f"{item.id[:REFERENCE_LENGTH]}  {item.at:%Y-%m-%d}  {item.kind}{', outdated' * item.superseded}\n"
-        + textwrap.indent(item.text, "    ")
-        for item in items
-    )
+    return "\n".join(map(_described, items))
+
+
+def _described(item: Event | Record) -> str:
+    labels = ", ".join(filter(None, [item.kind, "outdated" * item.superseded, item.source]))
+    return f"{item.id[:REFERENCE_LENGTH]}  {item.at:%Y-%m-%d}  {labels}\n{textwrap.indent(item.text, '    ')}"

@@ -74,7 +74,7 @@ class Packs:
         if target.exists() and not file.looks_like_a_pack(target):
             raise InputError(f"{target} exists and is not a pack, so it was left alone. Name another file.")
         if not (listed := [replace(item, text=shelf.without_vault(item.text)) for item in items]):
-            raise InputError("Nothing was chosen, so no pack was written. Choose more, or add the source messages.")
+            raise InputError("Nothing was chosen, so no pack was written. Choose more, or messages too (--sources).")
         name = name or "-".join(re.findall(r"[a-z0-9]+", fold(target.stem)))
         manifest, data = file.encode(
             listed,
