@@ -70,3 +70,23 @@ def test_the_command_survives_a_failed_turn_and_shows_sources(keepsay):
     assert "\x1b" not in done.stdout
     assert done.stdout.index("Seville.") < done.stdout.index("My sister Ines lives in Seville.")
     assert len(server.requests) == 2
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["where does Ines live", "what's the city of Ines", "Tell me where Ines lives.", "is my Ines in Seville"],
+)
+def test_a_question_without_its_mark_is_never_quoted_as_evidence(file_memory, question):
+    assert file_memory.chat(question).text == "Memory does not hold the answer."
+    fact = file_memory.add("Ines lives in the city of Seville.")
+    assert [hit.id for hit in file_memory.chat(question).hits] == [fact.id]
+
+
+@pytest.mark.parametrize(
+    "told", ["When I was ten we lived in Seville", "What a day in Seville", "What is left of Seville is lovely."]
+)
+def test_a_statement_is_acknowledged_even_when_it_recalls_something(file_memory, told):
+    file_memory.add(told)
+    reply = file_memory.chat(told)
+    assert reply.text.startswith("Noted.")
+    assert told in reply.text

@@ -1,5 +1,6 @@
 """The reader: starts from the context, lets a model dig with the read tools, and checks the answer's citations."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -35,6 +36,13 @@ You answer a question from a person's long-term memory.
 - If memory does not hold the answer, reply with exactly: {NOT_IN_MEMORY}"""
 DIGGING = "\n- If what you are shown is not enough, use the tools before you answer or give up: one step a round."
 
+# People often type a question without its mark. Its word order tells it from "When I was ten..." and "What a day".
+_ASKING = r"(?:who|what|when|where|which|why|how)"
+_AUXILIARY = r"(?:am|is|are|was|were|do|does|did|have|has|had|can|could|will|would|should)"
+_SUBJECT = r"(?:i|we|you|he|she|it|they|my|our|a|the)\b"
+_INVERTED = rf"{_ASKING}(?:['’]?s|(?: (?!{_SUBJECT})\w+)? {_AUXILIARY})|(?:am|is|are|do|does|did) (?:i|we|you|my|our)"
+_UNMARKED_QUESTION = re.compile(rf"(?i)(?:tell|remind|show) me (?:about|{_ASKING})\b|(?:{_INVERTED})\b(?!.*[.!]$)")
+
 
 def ask(
     space: Space, question: str, *, now: Time | None = None, max_tokens: int = CONTEXT_TOKENS, rounds: int = MAX_ROUNDS
@@ -61,7 +69,8 @@ def quoted_answer(space: Space, query: Query) -> Answer:
 
 
 def only_asks(text: str) -> bool:
-    return all(sentence.of(text).endswith(("?", "？")) for sentence in sentences(text))
+    said = (sentence.of(text) for sentence in sentences(text))
+    return all(each.endswith(("?", "？", "؟")) or _UNMARKED_QUESTION.match(each) for each in said)
 
 
 def prompt(query: Query, memory: str) -> str:

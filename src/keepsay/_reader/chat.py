@@ -49,7 +49,8 @@ def chat(
     if space.llm is None:
         answer = quoted_answer(space, query)
         calls.add(space, Draft(text=message, session=session))
-        text = answer.text if answer.found or only_asks(message) else NOTED
+        noted = f"{NOTED} {answer.text}" if answer.found else NOTED
+        text = answer.text if only_asks(message) else noted
         return ChatReply(session=session, hits=answer.hits, quoted=True, _coming=(piece for piece in [text]))
     context = recall(space, turns, Filters(), CONTEXT_TOKENS)
     calls.add(space, Draft(text=message, session=session))
