@@ -64,12 +64,14 @@ def test_an_empty_message_is_refused(file_memory):
 def test_the_command_survives_a_failed_turn_and_shows_sources(keepsay):
     keepsay("add", "My sister Ines lives in Seville.")
     typed = "Hello\n\nWhere does my sister Ines live?\n/sources\n/quit\nNever read\n"
-    with LLMServer(Status(401), "In \x1b[31mSeville.") as server:
+    replies = iter([Status(401), "In \x1b[31mSeville."])
+    # The slow path calls the same model at times of its own, but never streams.
+    with LLMServer(lambda body: next(replies) if body.get("stream") else "{}") as server:
         done = keepsay("chat", "--llm", server.spec, input=typed)
     assert "Error:" in done.stderr
     assert "\x1b" not in done.stdout
     assert done.stdout.index("Seville.") < done.stdout.index("My sister Ines lives in Seville.")
-    assert len(server.requests) == 2
+    assert sum(bool(body.get("stream")) for body in server.requests) == 2
 
 
 @pytest.mark.parametrize(
