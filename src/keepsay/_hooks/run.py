@@ -51,10 +51,12 @@ def _answer(store: str | None, user: str | None, host: TextIO, unstored: dict[st
     memory._store.close.detach()  # Closing may scrub the file, which is the slow path's work.
     turn = turns.captured(memory, event)
     unstored.clear()
-    if turn:
-        _start_slow_path(store, user, {})
-    if reply := turns.recalled(memory, event, turn):
-        print(reply, file=host, flush=True)
+    try:
+        if reply := turns.recalled(memory, event, turn):
+            print(reply, file=host, flush=True)
+    finally:  # Only now, or starting it would slow the answer.
+        if turn:
+            _start_slow_path(store, user, {})
 
 
 def _start_slow_path(store: str | None, user: str | None, unstored: dict[str, Any]) -> None:
