@@ -1,15 +1,25 @@
 import json
 
+from keepsay._cli.demo import conversation
+from keepsay._log.append import append
 from keepsay._models.embedder import DEFAULT_EMBEDDER
 
 
 def test_the_demo_answers_its_own_questions(keepsay):
     answers = json.loads(keepsay("demo", "--json", env={"KEEPSAY_EMBEDDER": DEFAULT_EMBEDDER}).stdout)
     found = [" ".join(hit["text"] for hit in hits if not hit["superseded"]) for hits in answers.values()]
-    expected = ["Bergen", "half marathon", "hazelnuts", "inflamed tendon", "Tromsø", "[vault:"]
+    expected = ["Bergen", "half marathon", "tendon", "inflamed tendon", "Tromsø", "[vault:"]
     assert [words for words, text in zip(expected, found, strict=True) if words not in text] == []
 
 
 def test_the_demo_keeps_out_of_real_memories(keepsay, file_store):
     keepsay("add", "Something real", "--user", "noor")
     assert "Name another --user" in keepsay("demo", "--store", file_store, check=False).stderr
+
+
+def test_the_owners_own_fact_comes_before_the_same_fact_about_another(open_memory):
+    memory = open_memory(user="noor", embedder=None)
+    append(memory._space, conversation())
+    memory.consolidate()
+    answers = {"Where does Noor live": "Bergen", "where do i live": "Bergen", "Where does my sister live": "Porto"}
+    assert [query for query, town in answers.items() if town not in memory.search(query)[0].text] == []

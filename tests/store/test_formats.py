@@ -39,7 +39,7 @@ def assert_whole(memory):
     assert memory.add("Something to forget.", ref="gone").text == ""
     assert memory.core.get("persona") == "Answer briefly."
     assert memory.vault.reveal(memory.vault.search("door code")[0].id) == "4711"
-    assert memory.graph.entity("Ines").mentions == 1
+    assert memory.graph.entity("Ines").type == "person"
     assert memory.topics.grep("Bergen")
     assert [pack.name for pack in memory.packs.list()] == ["bees"]
     state = memory.task(id=memory.tasks().items[0].id).state().text

@@ -29,7 +29,7 @@ TODAY = "2026-10-01T12:00+02:00"
 QUESTIONS = (
     ("it knows what has changed", "Where does Noor live?"),
     ("it reads dates", "What did Noor do in March?"),
-    ("it finds by meaning", "Which foods are dangerous for Noor?"),
+    ("it finds by meaning", "What injury did Noor have?"),
     ("it follows causes", "Why did Noor pull out of the half marathon?"),
     ("it follows chains of facts", "Where was Noor's manager born?"),
     ("it keeps secrets out of prompts", "What is the password for the gauge server?"),

@@ -1,27 +1,32 @@
-"""Whether a runner-up suits the question's time better than the first hit: as its update, or as what held before."""
+"""Whether a runner-up suits the question better than the first hit: by its subject, as its update, or by its time."""
 
 import re
 from collections.abc import Sequence, Set
 from datetime import datetime
 
+from keepsay._consolidate.claims import OWNER
 from keepsay._recall.evidence import Query
 from keepsay._recall.question import Window, read_question
 from keepsay._recall.stated import Item
 from keepsay._recall.updates import may_update
 from keepsay._store.records import Statement
 from keepsay._store.tables import microseconds
+from keepsay._text.words import terms
 
 PLACES = 6
 
 _SEEKS_FORMER = re.compile(
     r"\b(?:used? to|previous(?:ly)?|former(?:ly)?|before|(?:my|our|his|her|the) old)\b", re.IGNORECASE
 )
+_POSSESSIVE = re.compile(r"\b(?:my|our|his|her|their)\b|\w['’]s\b", re.IGNORECASE)
 _OF_THE_PAST = re.compile(r"\b(?:did|was|were|why)\b", re.IGNORECASE)
 
 
 def challenger(query: Query, items: Sequence[Item], asked: Set[str]) -> int:
     """The place of the item that should be first."""
     top = items[:PLACES]
+    if place := _of_the_owner(query, top, asked):
+        return place
     updates = [place for place, item in enumerate(top) if place and _may_update(top[0], item, asked)]
     if not updates and not any(item.evidence.hit.superseded for item in top):
         return 0
@@ -33,6 +38,22 @@ def challenger(query: Query, items: Sequence[Item], asked: Set[str]) -> int:
     if question.past or _OF_THE_PAST.search(query.text):
         return 0
     return max(updates, key=lambda place: _said(top[place]), default=0)
+
+
+def _of_the_owner(query: Query, items: Sequence[Item], asked: Set[str]) -> int:
+    """Asked where I live, what I said of my own home beats what I said of my sister's."""
+    names = {"i", *terms(" ".join(query.profile.names))}
+    if not items or _POSSESSIVE.search(query.text) or names.isdisjoint(terms(query.text, keep_stop_words=True)):
+        return 0
+    others = (row for row in items[0].rows if row.subject != OWNER and asked.isdisjoint(terms(row.subject)))
+    attributes = {row.attribute for row in others if row.attribute and asked - names <= set(terms(row.text))}
+    own = (
+        place
+        for place, item in enumerate(items)
+        for row in item.rows
+        if row.subject == OWNER and row.attribute in attributes
+    )
+    return next(own, 0)
 
 
 def _holding(items: Sequence[Item], window: Window) -> int:
