@@ -1,9 +1,13 @@
 """Removes the bytes of forgotten rows from a SQLite store's files."""
 
+import time
+
+from sqlalchemy import Connection
+
 from keepsay._entries import new_id
 from keepsay._errors import StoreError
 from keepsay._store import properties
-from keepsay._store.database import Database, is_sqlite
+from keepsay._store.database import LOCK_WAIT_SECONDS, Database, is_sqlite
 from keepsay._store.upgrade import migration_backups
 from keepsay._store.users import Tx
 
@@ -25,8 +29,8 @@ def run_if_due(database: Database) -> None:
         # Deleted words stay in the index until it is merged, and moved rows leave copies until the file is rewritten.
         connection.exec_driver_sql("INSERT INTO words (words) VALUES ('optimize')")
         connection.exec_driver_sql("VACUUM")
-        blocked = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
-    if blocked:
+        emptied = _empty_write_ahead_log(connection)
+    if not emptied:
         raise StoreError(
             f"What was forgotten is hidden, but another process is reading {database.name}, so its bytes remain."
             " Run `keepsay consolidate` when that process has finished."
@@ -35,3 +39,13 @@ def run_if_due(database: Database) -> None:
         backup.unlink(missing_ok=True)
     with database.write() as connection:
         properties.drop(connection, properties.UNSCRUBBED, due)
+
+
+def _empty_write_ahead_log(connection: Connection) -> bool:
+    # SQLite waits for readers and writers here, but not for another process's checkpoint.
+    deadline = time.monotonic() + LOCK_WAIT_SECONDS
+    while connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.02)
+    return True
