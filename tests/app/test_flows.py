@@ -171,7 +171,7 @@ def test_editing_core_memory_and_a_topic(page, visit, noor):
     page.locator(f"[name={record_id}]").fill("Ines lives in Braga.")
     page.get_by_label("New fact").first.fill("Ines likes *stars* and [brackets] ^too.")
     press(page, "Save")
-    expect(page.get_by_role("link", name="lives in Braga")).to_be_visible()
+    expect(page.get_by_role("main").get_by_role("link", name="lives in Braga")).to_be_visible()
     assert {"Ines lives in Braga.", "Ines likes *stars* and [brackets] ^too.", "Ines is Noor's sister."} <= set(
         facts(noor)
     )

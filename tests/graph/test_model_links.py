@@ -4,7 +4,7 @@ from tests.managers.scripts import routing
 from tests.support.llm import ScriptedLLM
 
 SAID = [
-    {"speaker": "Robert", "text": "the landlord doubled our rent"},
+    {"speaker": "Roberto", "text": "the landlord doubled our rent"},
     {"speaker": "Eva", "text": "bobby and i are leaving for lisbon"},
 ]
 
@@ -18,7 +18,7 @@ def cause(cause_event, cause, effect_event, effect):
 
 
 GOOD = {
-    "names": [name(2, "Bobby", same_as="Robert"), name(2, "Lisbon", "place")],
+    "names": [name(2, "Bobby", same_as="Roberto"), name(2, "Lisbon", "place")],
     "causes": [cause(1, "doubled our rent", 2, "leaving for Lisbon")],
 }
 
@@ -35,7 +35,7 @@ def test_a_models_links_are_kept_through_rebuild_and_export(store, open_memory, 
     memory.add_many(SAID)
     memory.consolidate()
     expected = (
-        {("Robert", "person", ("bobby",)), ("Eva", "person", ()), ("lisbon", "place", ())},
+        {("Roberto", "person", ("bobby",)), ("Eva", "person", ()), ("lisbon", "place", ())},
         [((SAID[0]["text"], SAID[1]["text"]), 0.6)],
     )
     assert learned(memory) == expected
@@ -74,7 +74,7 @@ def test_what_the_events_do_not_bear_out_is_dropped_and_counted(open_memory, rep
     memory = open_memory(llm=ScriptedLLM(Routing=routing(), Linking={"names": [], "causes": []} | reply))
     memory.add_many(SAID)
     assert memory.consolidate().usage[0].dropped == {reason: 1}
-    assert learned(memory) == ({("Robert", "person", ()), ("Eva", "person", ())}, [])
+    assert learned(memory) == ({("Roberto", "person", ()), ("Eva", "person", ())}, [])
 
 
 def test_the_model_sees_an_events_neighbourhood(open_memory):
