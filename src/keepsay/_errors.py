@@ -1,5 +1,8 @@
 """The one exception tree. A message says what was wrong and what to do next."""
 
+import re
+import sys
+
 
 class KeepsayError(Exception):
     """Base of every error that Keepsay raises on purpose."""
@@ -41,4 +44,18 @@ class MissingExtraError(KeepsayError):
     """A feature needs packages that are not installed."""
 
     def __init__(self, extra: str, feature: str) -> None:
-        super().__init__(f'{feature} needs the "{extra}" extra. In your Keepsay clone, run: pip install ".[{extra}]"')
+        super().__init__(f"{feature} needs the extra keepsay[{extra}]. Install it with `{install_command(extra)}`.")
+
+
+def install_command(extra: str) -> str:
+    """It names this Python and the extra's own packages, so it works wherever Keepsay was installed from."""
+    from importlib.metadata import distributions
+
+    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+    if not (ours := next(iter(distributions(name="keepsay")), None)):
+        return f'{python} -m pip install ".[{extra}]"'
+    # An environment that uv made has no pip.
+    is_uv = (ours.read_text("INSTALLER") or "").strip() == "uv"
+    pip = f"uv pip install --python {python}" if is_uv else f"{python} -m pip install"
+    wanted = (each.partition(";")[0] for each in ours.requires or () if re.search(rf"extra == .{extra}\b", each))
+    return " ".join([pip, *(f'"{each}"' for each in wanted)])

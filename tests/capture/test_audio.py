@@ -8,7 +8,7 @@ import av
 import pytest
 
 from keepsay import InputError
-from keepsay._sources import audio
+from keepsay._sources import audio, speech_model
 from keepsay._sources.inbox import Inbox
 from tests.support.screens import page
 
@@ -18,7 +18,7 @@ FIRST, SECOND = "The meeting about the budget is on Friday morning.", "My name i
 @pytest.mark.parametrize("piece_seconds", [audio.PIECE_SECONDS, 8])
 def test_a_recording_becomes_timed_events(file_memory, tmp_path, speak, monkeypatch, no_network, piece_seconds):
     monkeypatch.setattr(audio, "PIECE_SECONDS", piece_seconds)
-    audio._model.cache_clear()
+    speech_model.load.cache_clear()
     path = speak(tmp_path / "standup-2026-03-02-0900.wav", FIRST, SECOND)
     assert file_memory.import_files(path, dry_run=True).imported == 0
     assert file_memory.import_files(path).imported == 2
@@ -31,7 +31,7 @@ def test_a_recording_becomes_timed_events(file_memory, tmp_path, speak, monkeypa
     assert file_memory.search("When is the meeting?")[0].text == first.text
     assert file_memory.core.get("human") == ""
 
-    monkeypatch.delattr(audio, "_model")
+    monkeypatch.delattr(speech_model, "load")
     assert file_memory.import_files(shutil.copy(path, tmp_path / "renamed.wav")).imported == 0
 
 

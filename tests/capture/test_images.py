@@ -128,10 +128,10 @@ def test_a_missing_extra_gives_its_command(file_memory, tmp_path, monkeypatch, c
     monkeypatch.setattr(media, "find_spec", lambda name: None)
     page("Hello").save(tmp_path / "a.png")
     (tmp_path / "a.wav").write_bytes(b"RIFF\0\0\0\0WAVE")
-    for name, extra in (("a.png", "screen"), ("a.wav", "audio")):
-        with pytest.raises(InputError, match=rf'pip install "\.\[{extra}\]"'):
+    for name, package in (("a.png", "rapidocr"), ("a.wav", "faster-whisper")):
+        with pytest.raises(InputError, match=f"pip install .*{package}"):
             file_memory.import_files(tmp_path / name)
     with caplog.at_level(logging.WARNING):
         file_memory.add_many([{"content": ["Look", data_url("Hello")]}])
     assert texts(file_memory) == ["Look"]
-    assert 'pip install ".[screen]"' in caplog.text
+    assert "keepsay[screen]" in caplog.text

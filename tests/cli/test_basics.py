@@ -1,7 +1,14 @@
 import json
+import shlex
+import sys
+import tomllib
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
+
+from keepsay._cli.doctor import EXTRAS
+from keepsay._errors import install_command
 
 
 def test_add_search_get_and_forget(keepsay, file_store):
@@ -46,3 +53,24 @@ def test_a_small_write_does_not_wait_for_an_import_that_was_left_for_later(keeps
     file_memory.add_many({"text": f"Note {n}"} for n in range(400))
     assert "keepsay consolidate" in keepsay("add", "One more").stderr
     assert file_memory.status().pending["derive"] == 401
+
+
+def test_augment_gives_the_messages_back_with_memory(keepsay):
+    keepsay("add", "My sister Ines lives in Porto.")
+    asked = {"role": "user", "content": "Where does my sister Ines live?"}
+    system, last = json.loads(keepsay("augment", input=json.dumps([asked])).stdout)
+    assert "Porto" in system["content"]
+    assert last == asked
+
+
+def test_a_mistyped_command_gets_a_guess(keepsay):
+    assert "Did you mean search?" in keepsay("serach", check=False).stderr
+
+
+def test_the_command_for_an_extra_names_this_python_and_every_package_of_it():
+    extras = tomllib.loads(Path(__file__).parents[2].joinpath("pyproject.toml").read_text())["project"]
+    for extra in EXTRAS:
+        words = shlex.split(install_command(extra))
+        wanted = {Requirement(each).name for each in extras["optional-dependencies"][extra]}
+        assert sys.executable in words
+        assert {Requirement(each).name for each in words[-len(wanted) :]} == wanted

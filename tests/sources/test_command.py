@@ -4,10 +4,10 @@ import tracemalloc
 import pytest
 from click.testing import CliRunner
 
-from keepsay._cli import cli, imports
+from keepsay._cli import cli, progress
 from keepsay._sources import formats
-from keepsay._sources.files import Tree
 from keepsay._sources.reading import Options
+from keepsay._sources.walk import Tree
 from tests.support.exports import OSLO, chatgpt_conversation, write, zipped
 from tests.support.llm import LLMServer
 
@@ -49,8 +49,8 @@ def test_an_unknown_file_fails_the_command_but_not_the_other_files(run, tmp_path
 
 
 def test_long_work_is_estimated_and_left_for_later_unless_awaited(run, tmp_path, monkeypatch):
-    monkeypatch.setattr(imports, "TRIAL_SECONDS", 0)
-    monkeypatch.setattr(imports, "LONG_WAIT_SECONDS", 0)
+    monkeypatch.setattr(progress, "TRIAL_SECONDS", 0)
+    monkeypatch.setattr(progress, "LONG_WAIT_SECONDS", 0)
     done = run("import", many(tmp_path, 150))
     assert "will take about" in done.stderr
     assert "keepsay consolidate" in done.stderr
@@ -61,7 +61,7 @@ def test_long_work_is_estimated_and_left_for_later_unless_awaited(run, tmp_path,
 
 def test_a_large_import_spends_no_tokens_unasked(run, tmp_path):
     with LLMServer({}) as server:
-        done = run("import", many(tmp_path, imports.EVENTS_WITHOUT_ASKING + 1), "--llm", server.spec)
+        done = run("import", many(tmp_path, progress.EVENTS_WITHOUT_ASKING + 1), "--llm", server.spec)
         assert (done.exit_code, "--yes" in done.stderr, server.requests) == (0, True, [])
         assert pending(run) == {}
         run("import", tmp_path / "many.json", "--llm", server.spec, "--user", "bo", "--yes")

@@ -99,7 +99,7 @@ def test_a_pdf_that_cannot_be_read_says_why(saved, monkeypatch):
     with pytest.raises(InputError, match="damaged or locked"):
         saved("a.pdf", b"%PDF-1.4 and nothing more")
     monkeypatch.setitem(sys.modules, "pypdfium2", None)
-    with pytest.raises(MissingExtraError, match=r"pip install .*\[pdf\]"):
+    with pytest.raises(MissingExtraError, match=r"pip install .*pypdfium2"):
         saved("a.pdf", pdf("Hi"))
 
 

@@ -3,10 +3,11 @@ import os
 import pytest
 
 from keepsay._errors import InputError
-from keepsay._sources import files, json_records
-from keepsay._sources.files import File, Tree, Unreadable
+from keepsay._sources import json_records, walk
+from keepsay._sources.files import File
 from keepsay._sources.formats import recognise
 from keepsay._sources.reading import Options
+from keepsay._sources.walk import Tree, Unreadable
 from tests.support.exports import OSLO, read, texts, write, zipped
 
 
@@ -33,10 +34,10 @@ def test_weights_add_up_to_the_bytes_on_disk(tmp_path):
 
 def test_archives_past_the_limits_are_refused(tmp_path, monkeypatch):
     nested = "text"
-    for _ in range(files.MAX_ARCHIVE_DEPTH + 1):
+    for _ in range(walk.MAX_ARCHIVE_DEPTH + 1):
         nested = zipped({"z": nested})
     assert "nested more than 3 deep" in walked(write(tmp_path / "deep.zip", nested))[0][1]
-    monkeypatch.setattr(files, "MAX_TEXT_BYTES", 1000)
+    monkeypatch.setattr(walk, "MAX_TEXT_BYTES", 1000)
     bomb = zipped({"z": zipped({"a.txt": "a" * 3_000_000})})
     assert "500 times its size" in walked(write(tmp_path / "bomb.zip", bomb))[0][1]
 

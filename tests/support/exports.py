@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo
 
 from keepsay._entries import Draft
 from keepsay._sources import formats
-from keepsay._sources.files import Tree
 from keepsay._sources.reading import Options
+from keepsay._sources.walk import Tree
 
 OSLO = ZoneInfo("Europe/Oslo")
 NOON = 1_772_622_000  # 2026-03-04 12:00 in Oslo

@@ -1,54 +1,36 @@
 """The `keepsay` command. A subcommand's module is imported only when it is run."""
 
 import atexit
+import difflib
 import gc
 import importlib
 import io
 import logging
 import sys
+from typing import Any
 
 import click
 
 from keepsay._errors import KeepsayError
 
-# Each name is a command in that module, with "_command" after it.
-COMMANDS = {
-    "demo": "demo",
-    "add": "write",
-    "add-many": "write",
-    "remember": "records",
-    "search": "read",
-    "context": "read",
-    "ask": "ask",
-    "chat": "ask",
-    "get": "read",
-    "records": "records",
-    "history": "records",
-    "correct": "records",
-    "restore": "records",
-    "core": "records",
-    "forget": "write",
-    "topics": "topics",
-    "graph": "graph",
-    "vault": "vault",
-    "task": "task",
-    "import": "imports",
-    "watch": "watch",
-    "profile": "store",
-    "status": "store",
-    "consolidate": "store",
-    "rebuild": "store",
-    "export": "store",
-    "pack": "pack",
-    "sync": "sync",
-    "backup": "store",
-    "doctor": "doctor",
-    "serve": "serve",
-    "keys": "serve",
-    "mcp": "mcp",
-    "hook": "hook",
-    "worker": "worker",
+# Under the headings of the help, each command and its module, where its name has "_command" after it.
+SECTIONS = {
+    "Start": {"demo": "demo", "import": "imports", "serve": "serve", "doctor": "doctor"},
+    "Remember": {"add": "write", "add-many": "write", "remember": "records", "watch": "watch"},
+    "Recall": {"search": "read", "context": "read", "augment": "read", "ask": "ask", "chat": "ask"},
+    "Browse": {"get": "read", "records": "records", "history": "records", "topics": "topics", "graph": "graph"},
+    "Change": {"correct": "records", "restore": "records", "core": "records", "forget": "write", "vault": "vault"},
+    "Agents": {"mcp": "mcp", "hook": "hook", "task": "task", "keys": "keys", "worker": "worker"},
+    "Copy": {"export": "store", "backup": "store", "sync": "sync", "pack": "pack"},
+    "Upkeep": {"status": "store", "profile": "store", "consolidate": "store", "rebuild": "store"},
 }
+COMMANDS = {name: module for section in SECTIONS.values() for name, module in section.items()}
+
+
+def _command(name: str) -> click.Command:
+    module = importlib.import_module(f"keepsay._cli.{COMMANDS[name]}")
+    command: click.Command = getattr(module, f"{name.replace('-', '_')}_command")
+    return command
 
 
 class _Commands(click.Group):
@@ -57,11 +39,20 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         name = cmd_name.replace("_", "-")
-        if name not in COMMANDS:
-            return None
-        module = importlib.import_module(f"keepsay._cli.{COMMANDS[name]}")
-        command: click.Command = getattr(module, f"{name.replace('-', '_')}_command")
-        return command
+        return _command(name) if name in COMMANDS else None
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        if not ctx.resilient_parsing and not self.get_command(ctx, args[0]):
+            near = difflib.get_close_matches(args[0], COMMANDS, 1)
+            advice = f"Did you mean {near[0]}?" if near else "`keepsay --help` lists them."
+            raise click.UsageError(f"There is no command {args[0]!r}. {advice}")
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, COMMANDS))
+        for heading, names in SECTIONS.items():
+            with formatter.section(heading):
+                formatter.write_dl([(name.ljust(width), _command(name).get_short_help_str(200)) for name in names])
 
     def invoke(self, ctx: click.Context) -> object:
         try:
@@ -77,7 +68,10 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(package_name="keepsay")
 def cli() -> None:
-    """Long-term memory for LLM agents and their users. Start with `keepsay demo`."""
+    """Long-term memory for LLM agents and their users. Start with `keepsay demo`.
+
+    After a command, --store and --user choose whose memory it works on, and --help explains the rest.
+    """
 
 
 def main() -> None:

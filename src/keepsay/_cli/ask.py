@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from keepsay._cli.common import json_option, llm_option, printable, show, store_option, user_option, with_memory
-from keepsay._cli.read import describe_hit
+from keepsay._cli.opened import with_memory
+from keepsay._cli.options import json_option, llm_option, store_option, user_option
+from keepsay._cli.printing import describe_hit, printable, say, show
 from keepsay._errors import InputError, ModelError
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ def ask_command(memory: Memory, question: str, as_json: bool, **options: Any) ->
     answer = memory.ask(question, **options)
     show(answer, as_json, lambda: _with_sources(answer))
     if answer.note and not as_json:
-        click.echo(printable(answer.note), err=True)
+        say(answer.note)
 
 
 @click.command("chat")
@@ -43,13 +44,13 @@ def ask_command(memory: Memory, question: str, as_json: bool, **options: Any) ->
 @store_option
 @user_option
 def chat_command(session: str | None, llm: str | None, store: str | None, user: str | None) -> None:
-    """Talk with an assistant that recalls at every turn and remembers the conversation."""
+    """Talk with an assistant that remembers. It recalls at every turn, and stores the conversation."""
     from keepsay._memory import Memory
 
     with Memory(store, user, llm) as memory:
         if memory._space.llm is None:
-            click.echo("No language model is named (--llm), so replies are quotations from memory.", err=True)
-        click.echo(CHAT_HELP, err=True)
+            say("No language model is named (--llm), so replies are quotations from memory.")
+        say(CHAT_HELP)
         hits: Sequence[Hit] = []
         for said in _typed_lines():
             if said in ("/quit", "/exit"):
@@ -57,11 +58,11 @@ def chat_command(session: str | None, llm: str | None, store: str | None, user: 
             if said == "/sources":
                 click.echo(printable("\n".join(map(describe_hit, hits))) or "Nothing was recalled.")
             elif said[1:].isalpha() and said.startswith("/"):
-                click.echo(CHAT_HELP, err=True)
+                say(CHAT_HELP)
             else:
                 session, hits = _turn(memory, said, session)
         if session:
-            click.echo(printable(f"To carry on: keepsay chat --session {session}"), err=True)
+            say(f"To carry on: keepsay chat --session {session}")
 
 
 def _turn(memory: Memory, said: str, session: str | None) -> tuple[str | None, Sequence[Hit]]:

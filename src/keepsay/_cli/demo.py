@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 import sys
 import tempfile
 import textwrap
@@ -15,7 +16,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from keepsay._cli.common import json_option, store_option, to_json, user_option
+from keepsay._cli.options import json_option, store_option, user_option
+from keepsay._cli.printing import to_json
 from keepsay._cli.serve import run_server
 from keepsay._entries import Draft
 from keepsay._errors import InputError
@@ -84,7 +86,7 @@ def _fill(memory: Memory) -> None:
 def _wants_the_app() -> bool:
     if sys.stdin.isatty() and sys.stdout.isatty() and find_spec("fastapi"):
         return click.confirm("\nOpen Noor's memory in the web app?", default=True)
-    click.echo("To see Noor's memory in the web app: keepsay demo --open")
+    click.echo(f"To see Noor's memory in the web app: {_program()} demo --open")
     return False
 
 
@@ -103,4 +105,10 @@ def _present(memory: Memory) -> None:
             click.secho(textwrap.fill(line, 110, initial_indent="  ", subsequent_indent=" " * 10), dim=hit.superseded)
     click.secho(f"\nWhat an agent is given for: {PROMPTED}", bold=True)
     click.echo(memory.context(PROMPTED, max_tokens=250, now=TODAY).text)
-    click.echo('\nNow try your own: keepsay add "...", keepsay import PATH, keepsay search "..."')
+    click.echo(f'\nNow try your own: {_program()} add "...", then search "...", or import PATH')
+
+
+def _program() -> str:
+    """After `make demo`, the command is not on the PATH."""
+    beside = Path(sys.executable).with_name("keepsay")
+    return "keepsay" if shutil.which("keepsay") or not beside.exists() else str(beside)

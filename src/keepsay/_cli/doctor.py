@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Literal
 
 import click
 
-from keepsay._cli.common import counted, json_option, llm_option, show, store_option, user_option
-from keepsay._errors import KeepsayError, StoreError
+from keepsay._cli.options import json_option, llm_option, store_option, user_option
+from keepsay._cli.printing import counted, show
+from keepsay._errors import KeepsayError, StoreError, install_command
 
 if TYPE_CHECKING:
     from keepsay._space import Space
@@ -71,7 +72,7 @@ def _of_extras() -> Iterator[Finding]:
         if find_spec(module):
             yield Finding(extra, "ok", "extra installed")
         else:
-            yield Finding(extra, "absent", f'if you need it, run this in your Keepsay clone: pip install ".[{extra}]"')
+            yield Finding(extra, "absent", f"to install it: {install_command(extra)}")
 
 
 def _store(space: Space) -> str:

@@ -7,36 +7,34 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
-from keepsay._cli.common import counted, json_option, show, with_memory
-from keepsay._cli.read import REFERENCE_LENGTH
+from keepsay._cli.opened import with_memory
+from keepsay._cli.options import after_option, json_option, limit_option
+from keepsay._cli.printing import counted, reference, show, show_page
 from keepsay._graph.types import Entity, EntityType, Neighbourhood, Node
-from keepsay._types import Event, Page
+from keepsay._types import Event
 
 if TYPE_CHECKING:
     from keepsay._memory import Memory
 
 LINE_CHARACTERS = 160
 
-limit_option = click.option("--limit", "-n", type=int, default=50, show_default=True)
-after_option = click.option("--after", metavar="CURSOR", help="Go on from where a page ended.")
-
 
 @click.group("graph")
 def graph_command() -> None:
-    """See whom and what memory is about, and how its events are linked."""
+    """See whom and what memory is about, and how it is linked."""
 
 
 @graph_command.command()
 @click.argument("containing", required=False)
 @click.option("--type", type=click.Choice(get_args(EntityType)), help="Only this type of entity.")
-@limit_option
+@limit_option(50)
 @after_option
 @json_option
 @with_memory
 def entities(memory: Memory, as_json: bool, **options: Any) -> None:
     """List people, places, projects and things, the most mentioned first."""
     page = memory.graph.entities(**options)
-    show(page, as_json, lambda: _paged(page, [_entity(each) for each in page.items], "No entities."))
+    show_page(page, as_json, map(_entity, page.items), "No entities.")
 
 
 @graph_command.command()
@@ -66,20 +64,20 @@ def split(memory: Memory, name: str, memories: tuple[str, ...], as_json: bool) -
 @click.option("--since", metavar="TIME", help="Only what was said from this time on.")
 @click.option("--until", metavar="TIME", help="Only what was said before this time.")
 @click.option("--newest-first", is_flag=True, help="Start with the latest.")
-@limit_option
+@limit_option(50)
 @after_option
 @json_option
 @with_memory
 def timeline(memory: Memory, as_json: bool, **options: Any) -> None:
     """List events in order of time: all, an entity's, or those linked to a memory."""
     page = memory.graph.timeline(**options)
-    show(page, as_json, lambda: _paged(page, [_said(each) for each in page.items], "No events."))
+    show_page(page, as_json, map(_said, page.items), "No events.")
 
 
 @graph_command.command()
 @click.argument("of", metavar="ENTITY|MEMORY")
 @click.option("--depth", type=int, default=1, show_default=True, help="How many edges away.")
-@limit_option
+@limit_option(50)
 @json_option
 @with_memory
 def neighbourhood(memory: Memory, as_json: bool, **options: Any) -> None:
@@ -88,28 +86,22 @@ def neighbourhood(memory: Memory, as_json: bool, **options: Any) -> None:
     show(found, as_json, lambda: _drawn(found))
 
 
-def _paged(page: Page[Any], lines: list[str], nothing: str) -> str:
-    return "\n".join([*lines, *([f"For more: --after {page.next}"] if page.next else [])]) or nothing
-
-
 def _entity(entity: Entity) -> str:
     also = f"; also {', '.join(entity.aliases)}" if entity.aliases else ""
-    return (
-        f"{entity.id[:REFERENCE_LENGTH]}  {entity.name}  ({entity.type}, {counted(entity.mentions, 'mention')}{also})"
-    )
+    return f"{reference(entity.id)}  {entity.name}  ({entity.type}, {counted(entity.mentions, 'mention')}{also})"
 
 
 def _said(event: Event | Node) -> str:
     speaker = f"{event.speaker}: " if event.speaker else ""
-    return f"{event.id[:REFERENCE_LENGTH]}  {event.at:%Y-%m-%d}  {speaker}{_short(event.text)}"
+    return f"{reference(event.id)}  {event.at:%Y-%m-%d}  {speaker}{_short(event.text)}"
 
 
 def _drawn(found: Neighbourhood) -> str:
     """Each node, with the edges that leave it."""
-    names = {node.id: node.id[:REFERENCE_LENGTH] if node.at else node.text for node in found.nodes}
+    names = {node.id: reference(node.id) if node.at else node.text for node in found.nodes}
     lines = []
     for node in found.nodes:
-        lines.append(_said(node) if node.at else f"{node.id[:REFERENCE_LENGTH]}  {node.text}  ({node.type})")
+        lines.append(_said(node) if node.at else f"{reference(node.id)}  {node.text}  ({node.type})")
         for edge in (edge for edge in found.edges if edge.source == node.id):
             weight = f" ({edge.weight:.2f})" if edge.weight < 1 else ""
             quoted = " > ".join(f'"{_short(words)}"' for words in edge.evidence)

@@ -1,6 +1,5 @@
 """The Claude Code hook, and setting it up."""
 
-import json
 import os
 import sys
 from pathlib import Path
@@ -9,9 +8,10 @@ from urllib.parse import urlsplit
 
 import click
 
-from keepsay._cli.common import finish, store_option, to_json, user_option
+from keepsay._cli.options import store_option, user_option
+from keepsay._cli.printing import say, to_json
 from keepsay._errors import InputError
-from keepsay._hooks import settings
+from keepsay._hooks import run, settings
 from keepsay._settings import Settings
 
 
@@ -31,7 +31,7 @@ class _NeverBlocking(click.Group):
             raise self._harmless(error) from error
 
     def _harmless(self, error: click.UsageError) -> click.exceptions.Exit:
-        click.echo(f"keepsay hook: {error.format_message()}", err=True)
+        say(f"keepsay hook: {error.format_message()}")
         return click.exceptions.Exit(0)
 
 
@@ -43,23 +43,11 @@ class _NeverBlocking(click.Group):
 def hook_command(ctx: click.Context, store: str | None, user: str | None, slow_path: bool) -> None:
     """Give Claude Code memory. With no subcommand, it answers the hook event on standard input."""
     if slow_path:
-        from keepsay._hooks.turns import captured
-        from keepsay._memory import Memory
-        from keepsay._worker.run import is_held
-
-        if hasattr(os, "nice"):
-            os.nice(10)
-        with Memory(store, user, background=False) as memory:
-            captured(memory, json.load(sys.stdin))  # A turn that the hook had no time to store.
-            # If another process is at work, it will come to this turn too.
-            if not is_held(memory._space):
-                finish(memory, wrote_much=True)
+        run.slow_path(store, user)
     elif ctx.invoked_subcommand is None and sys.stdin.isatty():
         click.echo(ctx.get_help())
     elif ctx.invoked_subcommand is None:
-        from keepsay._hooks.run import run
-
-        run(store, user)
+        run.answer_host(store, user)
 
 
 @hook_command.command("settings")

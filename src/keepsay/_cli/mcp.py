@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import click
 
-from keepsay._cli.common import llm_option, store_option, user_option
+from keepsay._cli.options import llm_option, store_option, user_option
 from keepsay._cli.serve import run_app
 from keepsay._errors import MissingExtraError
 

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from keepsay._cli.common import counted, finish, json_option, printable, show, with_memory, yes_option
+from keepsay._cli.opened import finish, with_memory
+from keepsay._cli.options import json_option, yes_option
+from keepsay._cli.printing import counted, say, show
 from keepsay._cli.private import ask_privately
 from keepsay._exchange.packs.types import Pack, PackItem
 
@@ -37,11 +39,11 @@ def pack_command() -> None:
 @click.option("--sources", is_flag=True, help="Include the messages themselves.")
 @click.option("--from-packs", is_flag=True, help="Include what came from other people's packs.")
 @click.option("--name", help="What updates and catalogues know it by. [default: from FILE]")
-@click.option("--title")
-@click.option("--description", default="")
+@click.option("--title", help="[default: its name]")
+@click.option("--description", default="", help="What it holds, for those who find it.")
 @click.option("--author", help="[default: your profile's name]")
-@click.option("--licence", "--license", default="All rights reserved", show_default=True)
-@click.option("--version", default=1, show_default=True)
+@click.option("--licence", default="All rights reserved", show_default=True)
+@click.option("--version", default=1, show_default=True, help="Raise it with each update.")
 @click.option("--to", "recipients", metavar="KEY", multiple=True, help="Encrypt to this public key. Repeatable.")
 @passphrase_option
 @click.option("--dry-run", is_flag=True, help="Only show what would leave.")
@@ -56,7 +58,7 @@ def create(memory: Memory, file: str, passphrase: bool, dry_run: bool, yes: bool
         show(items, as_json, lambda: _listing(items) or "Nothing was chosen.")
         return
     if items and not yes:
-        click.echo(printable(_listing(items)), err=True)
+        say(_listing(items))
         click.confirm(f"Put {counted(len(items), 'item')} in the pack?", abort=True, err=True)
     secret = ask_privately("Passphrase", confirm=True) if passphrase else None
     pack = memory.packs.create(file, items, passphrase=secret, **given)
@@ -92,10 +94,14 @@ def add(memory: Memory, pack: str, passphrase: bool, yes: bool, as_json: bool, *
     opened = packs.open_pack(memory._space, pack, ask_privately("Passphrase") if passphrase else None, **given)
     found = opened.manifest.as_pack()
     if not yes:
-        click.echo(printable(_summary(found)), err=True)
+        say(_summary(found))
         click.confirm("Add it?", abort=True, err=True)
     shelf.install(memory._space, opened)
-    show(found, as_json, lambda: f"Added {found.name} version {found.version}, signed by {found.fingerprint}.")
+    show(
+        found,
+        as_json,
+        lambda: f"Added the pack {found.name}, version {found.version}, signed with the key {found.fingerprint}.",
+    )
     finish(memory, wrote_much=True)
 
 
@@ -131,7 +137,7 @@ def remove(memory: Memory, name: str, yes: bool, as_json: bool) -> None:
 def publish(memory: Memory, file: str, catalogue: str | None, as_json: bool) -> None:
     """Put a pack in a catalogue's folder."""
     pack = memory.packs.publish(file, catalogue)
-    show(pack, as_json, lambda: f"Published {pack.name} version {pack.version}.")
+    show(pack, as_json, lambda: f"Published {pack.name}, version {pack.version}.")
 
 
 @pack_command.command("search")
@@ -159,12 +165,14 @@ def key(memory: Memory, as_json: bool) -> None:
 def _summary(pack: Pack) -> str:
     counts = ", ".join(f"{count:,} {kind}" for kind, count in sorted(pack.counts.items()))
     details = [
-        f"Signed by {pack.fingerprint}",
-        f"Author: {pack.author or 'not given'}. Licence: {pack.licence}.",
+        f"By {pack.author}" if pack.author else "",
+        f"Signed with the key {pack.fingerprint}",
+        f"Licence: {pack.licence}",
         counts,
     ]
     described = " ".join(pack.description.split())
-    return "\n  ".join(filter(None, [f"{pack.name} version {pack.version}: {pack.title}", *details, described]))
+    title = "" if pack.title == pack.name else f": {pack.title}"
+    return "\n  ".join(filter(None, [f"{pack.name}, version {pack.version}{title}", described, *details]))
 
 
 def _listing(items: Sequence[PackItem]) -> str:

@@ -2,23 +2,31 @@
 
 from __future__ import annotations
 
-import textwrap
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any, TextIO, get_args
 
 import click
 
-from keepsay._cli.common import Command, json_option, metadata_option, show, with_memory
-from keepsay._types import Event, Hit, Kind, Record
+from keepsay._cli.opened import with_memory
+from keepsay._cli.options import (
+    Command,
+    json_option,
+    limit_option,
+    max_tokens_option,
+    messages_argument,
+    messages_in,
+    metadata_option,
+)
+from keepsay._cli.printing import describe_hit, show, to_json
+from keepsay._types import Event, Kind, Record
 
 if TYPE_CHECKING:
     from keepsay._memory import Memory
 
-REFERENCE_LENGTH = 8
+as_of_option = click.option("--as-of", metavar="TIME", help="Search memory as it stood at this time.")
 
 
 def with_filters(command: Command) -> Command:
     options = (
-        click.option("--as-of", metavar="TIME", help="Search memory as it stood at this time."),
         click.option("--now", metavar="TIME", help='What "last week" in the query counts from.'),
         click.option("--since", metavar="TIME", help="Only what was said from this time on."),
         click.option("--until", metavar="TIME", help="Only what was said before this time."),
@@ -34,9 +42,10 @@ def with_filters(command: Command) -> Command:
 
 @click.command("search")
 @click.argument("query")
-@click.option("--limit", "-n", type=int, default=10, show_default=True)
+@limit_option(10)
 @click.option("--kind", type=click.Choice(get_args(Kind)), help="Only this kind of memory.")
 @click.option("--explain", is_flag=True, help="Show why each hit ranks where it does.")
+@as_of_option
 @with_filters
 @json_option
 @with_memory
@@ -48,7 +57,8 @@ def search_command(memory: Memory, query: str, as_json: bool, **options: Any) ->
 
 @click.command("context")
 @click.argument("query")
-@click.option("--max-tokens", type=int, default=2000, show_default=True)
+@max_tokens_option(2000)
+@as_of_option
 @with_filters
 @json_option
 @with_memory
@@ -56,6 +66,17 @@ def context_command(memory: Memory, query: str, as_json: bool, **options: Any) -
     """Print what memory holds on a question, ready for a prompt."""
     context = memory.context(query, **options)
     show(context, as_json, lambda: context.text)
+
+
+@click.command("augment")
+@messages_argument
+@max_tokens_option(1000)
+@with_filters
+@json_option
+@with_memory
+def augment_command(memory: Memory, file: TextIO, as_json: bool, **options: Any) -> None:
+    """Add memory to a JSON list of chat messages. It always prints JSON."""
+    click.echo(to_json(memory.augment(messages_in(file), **options)))
 
 
 @click.command("get")
@@ -66,20 +87,6 @@ def get_command(memory: Memory, id: str, as_json: bool) -> None:
     """Show one memory in full. The start of its id is enough."""
     found = memory.get(id)
     show(found, as_json, lambda: describe(found))
-
-
-def describe_hit(hit: Hit) -> str:
-    labels = [hit.speaker or (hit.role if hit.role != "user" else ""), *(hit.kinds or [hit.kind])]
-    labels += ["outdated" * hit.superseded, hit.source or ""]
-    shown = ", ".join(label for label in labels if label and label != "event")
-    lines = [f"{hit.id[:REFERENCE_LENGTH]}  {hit.at:%Y-%m-%d}  {shown}".rstrip(), textwrap.indent(hit.text, "    ")]
-    if hit.explanation:
-        shares = sorted(hit.explanation.signals.items(), key=lambda share: -abs(share[1]))
-        why = ", ".join(f"{name} {share:+.2f}" for name, share in shares if abs(share) >= 0.005)
-        lines.append(f"    score {hit.score:.2f}: {why}")
-        if hit.explanation.path:
-            lines.append(f"    path: {' > '.join(hit.explanation.path)}")
-    return "\n".join(lines)
 
 
 def describe(found: Event | Record) -> str:

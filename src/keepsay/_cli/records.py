@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
-import sys
 import textwrap
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
-from keepsay._checks import MAX_TEXT_BYTES
-from keepsay._cli.common import finish, json_option, metadata_option, show, with_memory
-from keepsay._cli.read import REFERENCE_LENGTH
+from keepsay._cli.opened import finish, with_memory
+from keepsay._cli.options import (
+    after_option,
+    at_option,
+    expires_option,
+    given_text,
+    json_option,
+    limit_option,
+    metadata_option,
+)
+from keepsay._cli.printing import reference, show, show_page
 from keepsay._records.types import Block
 from keepsay._types import Event, Record, RecordKind
 
@@ -24,16 +31,16 @@ _KINDS = click.Choice(get_args(RecordKind))
 @click.command("remember")
 @click.argument("text")
 @click.option("--kind", type=_KINDS, help="[default: judged from the text]")
-@click.option("--at", metavar="TIME", help="When it was said, in ISO form. [default: now]")
+@at_option
 @click.option("--scope", help="The project that it belongs to.")
 @click.option("--ref", help="Your own id for it; new text under the same ref replaces the old.")
-@click.option("--expires-at", metavar="TIME", help="When to forget it.")
+@expires_option
 @metadata_option("A value to keep with it. Repeatable.")
 @json_option
 @with_memory
 def remember_command(memory: Memory, text: str, as_json: bool, metadata: dict[str, Any], **details: Any) -> None:
     """Keep a fact, word for word. A TEXT of - is read from standard input."""
-    record = memory.remember(_given(text), metadata=metadata or None, **details)
+    record = memory.remember(given_text(text), metadata=metadata or None, **details)
     show(record, as_json, lambda: record.id)
     finish(memory)
 
@@ -45,7 +52,7 @@ def remember_command(memory: Memory, text: str, as_json: bool, metadata: dict[st
 @with_memory
 def correct_command(memory: Memory, id: str, text: str, as_json: bool) -> None:
     """Replace a record or a message with TEXT. The old one is kept, as outdated."""
-    record = memory.correct(id, _given(text))
+    record = memory.correct(id, given_text(text))
     show(record, as_json, lambda: record.id)
     finish(memory)
 
@@ -74,15 +81,14 @@ def history_command(memory: Memory, id: str, as_json: bool) -> None:
 @click.command("records")
 @click.option("--kind", type=_KINDS, help="Only this kind of memory.")
 @click.option("--outdated", is_flag=True, help="Include records that have been replaced.")
-@click.option("--limit", "-n", type=int, default=50, show_default=True)
-@click.option("--after", metavar="CURSOR", help="Go on from an earlier page.")
+@limit_option(50)
+@after_option
 @json_option
 @with_memory
 def records_command(memory: Memory, as_json: bool, **options: Any) -> None:
     """List what is known, newest first."""
     page = memory.records(**options)
-    more = f"\nFor more, add: --after={page.next}" if page.next else ""
-    show(page, as_json, lambda: _listed(page.items) + more or "No records.")
+    show_page(page, as_json, map(_described, page.items), "No records.")
 
 
 @click.command("core")
@@ -91,19 +97,15 @@ def records_command(memory: Memory, as_json: bool, **options: Any) -> None:
 @json_option
 @with_memory
 def core_command(memory: Memory, block: Block | None, text: str | None, as_json: bool) -> None:
-    """Show or edit what is in every context: who the user is, and the agent's persona."""
+    """Show or edit what is in every context. The blocks say who the user is, and how the agent should behave."""
     if text is not None:
         if block is None:
             raise click.UsageError("Name the block to set: human or persona.")
-        memory.core.set(block, _given(text))
+        memory.core.set(block, given_text(text))
         finish(memory)
     blocks = {name: memory.core.get(name) for name in ([block] if block else get_args(Block))}
     titled = (f"# {name}\n{lines or '(empty)'}" for name, lines in blocks.items())
     show(blocks, as_json, lambda: blocks[block] if block else "\n\n".join(titled))
-
-
-def _given(text: str) -> str:
-    return sys.stdin.read(MAX_TEXT_BYTES + 1) if text == "-" else text
 
 
 def _listed(items: Iterable[Event | Record]) -> str:
@@ -112,4 +114,4 @@ def _listed(items: Iterable[Event | Record]) -> str:
 
 def _described(item: Event | Record) -> str:
     labels = ", ".join(filter(None, [item.kind, "outdated" * item.superseded, item.source]))
-    return f"{item.id[:REFERENCE_LENGTH]}  {item.at:%Y-%m-%d}  {labels}\n{textwrap.indent(item.text, '    ')}"
+    return f"{reference(item.id)}  {item.at:%Y-%m-%d}  {labels}\n{textwrap.indent(item.text, '    ')}"

@@ -1,4 +1,4 @@
-"""The server, and its API keys."""
+"""The server of the REST API and the web app."""
 
 from __future__ import annotations
 
@@ -12,9 +12,9 @@ from urllib.parse import quote
 
 import click
 
-from keepsay import _checks as checks
-from keepsay._cli.common import json_option, llm_option, show, store_option, user_option, with_memory
-from keepsay._errors import MissingExtraError, NotFoundError
+from keepsay._cli.options import llm_option, store_option, user_option
+from keepsay._cli.printing import say
+from keepsay._errors import MissingExtraError
 
 if TYPE_CHECKING:
     from starlette.types import ASGIApp
@@ -77,9 +77,9 @@ def run_app(
     rules = Rules(token=chosen or new_token(), hosts={*LOOPBACK, host, *map(str.lower, hosts)}, rate=rate)
 
     def announce(address: str) -> None:
-        click.echo(f"Serving at {address}{path}. Stop with Ctrl-C.", err=True)
+        say(f"Serving at {address}{path}. Stop with Ctrl-C.")
         if not chosen:
-            click.echo(f"Token: {rules.token}", err=True)
+            say(f"Token: {rules.token}")
         if opens:
             # A browser never sends what follows the "#". Some hold up their caller until they are closed.
             signed_in = f"{address}/#token={quote(rules.token, safe='')}"
@@ -89,61 +89,3 @@ def run_app(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         serve(make(rules), host, port, announce)
-
-
-@click.group("keys")
-def keys_command() -> None:
-    """Make, list and revoke API keys for `keepsay serve`."""
-
-
-@keys_command.command("create")
-@click.option("--admin", is_flag=True, help="Let it act for any user, not only for --user.")
-@click.option(
-    "--scope",
-    "scopes",
-    type=click.Choice(["read", "write", "reveal"]),
-    multiple=True,
-    default=("read", "write"),
-    show_default=True,
-    help="Repeatable.",
-)
-@click.option("--label", help="What it is for.")
-@json_option
-@with_memory
-def create(memory: Memory, admin: bool, scopes: tuple[Any, ...], label: str | None, as_json: bool) -> None:
-    """Print a new key. It is stored hashed, so this is the only time that it is shown."""
-    from keepsay._store import api_keys
-
-    space, label = memory._space, checks.optional_label("label", label)
-    with space.runtime.database.write() as connection:
-        key, token = api_keys.create(
-            connection, user=None if admin else space.user, scopes=scopes, label=label, now=space.now()
-        )
-    show(vars(key) | {"token": token}, as_json, lambda: token)
-
-
-@keys_command.command("list")
-@json_option
-@with_memory
-def list_keys(memory: Memory, as_json: bool) -> None:
-    """List the store's keys."""
-    from keepsay._store import api_keys
-
-    with memory._space.runtime.database.read() as connection:
-        keys = api_keys.listed(connection)
-    lines = (
-        f"{key.id}  {key.user or '(administrator)':<20}{','.join(key.scopes):<19}{key.label or ''}" for key in keys
-    )
-    show(keys, as_json, lambda: "\n".join(lines) or "There are no keys. Make one with `keepsay keys create`.")
-
-
-@keys_command.command("revoke")
-@click.argument("id")
-@with_memory
-def revoke(memory: Memory, id: str) -> None:
-    """End a key, at once and on every server."""
-    from keepsay._store import api_keys
-
-    with memory._space.runtime.database.write() as connection:
-        if not api_keys.revoke(connection, checks.label("id", id)):
-            raise NotFoundError(f"There is no key {id!r}. `keepsay keys list` shows their ids.")

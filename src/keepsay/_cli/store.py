@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from keepsay._cli.common import counted, json_option, llm_option, show, with_memory
+from keepsay._cli.opened import with_memory
+from keepsay._cli.options import json_option, llm_option
+from keepsay._cli.printing import counted, show
 
 if TYPE_CHECKING:
     from keepsay._memory import Memory
@@ -19,7 +21,7 @@ if TYPE_CHECKING:
 @json_option
 @with_memory
 def status_command(memory: Memory, as_json: bool) -> None:
-    """Show the store, the models, and any work that waits or has failed."""
+    """Show the store, the models, and waiting or failed work."""
     _report(memory.status(), as_json)
 
 
@@ -48,7 +50,7 @@ def rebuild_command(memory: Memory, reembed: bool, as_json: bool) -> None:
 @json_option
 @with_memory
 def export_command(memory: Memory, file: str, as_json: bool) -> None:
-    """Write the user's whole log as JSON Lines, to FILE or to standard output."""
+    """Write the user's whole log as JSON Lines. Without FILE, it goes to standard output."""
     if file == "-":
         from keepsay._log.export import export_lines
 

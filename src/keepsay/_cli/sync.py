@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from keepsay._cli.common import counted, finish, json_option, show, with_memory
+from keepsay._cli.opened import finish, with_memory
+from keepsay._cli.options import json_option
+from keepsay._cli.printing import counted, show
 
 if TYPE_CHECKING:
     from keepsay._memory import Memory

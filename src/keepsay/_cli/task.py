@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from keepsay._cli.common import counted, json_option, show, with_memory
+from keepsay._cli.opened import with_memory
+from keepsay._cli.options import json_option, limit_option, max_tokens_option
+from keepsay._cli.printing import counted, reference, show
 from keepsay._text.tokens import truncate
 
 if TYPE_CHECKING:
@@ -19,11 +21,11 @@ _LINE_TOKENS = 30
 
 @click.group("task")
 def task_command() -> None:
-    """Look at agents' tasks: their steps, summaries and abandoned branches."""
+    """Look at agents' tasks, with their steps and dead ends."""
 
 
 @task_command.command("list")
-@click.option("--limit", type=int, default=50, show_default=True)
+@limit_option(50)
 @json_option
 @with_memory
 def list_command(memory: Memory, limit: int, as_json: bool) -> None:
@@ -47,7 +49,7 @@ def show_command(memory: Memory, id: str, steps: bool, as_json: bool) -> None:
 
 @task_command.command("state")
 @click.argument("id")
-@click.option("--max-tokens", type=int, default=2000, show_default=True)
+@max_tokens_option(2000)
 @json_option
 @with_memory
 def state_command(memory: Memory, id: str, max_tokens: int, as_json: bool) -> None:
@@ -58,7 +60,7 @@ def state_command(memory: Memory, id: str, max_tokens: int, as_json: bool) -> No
 
 def _heading(info: TaskInfo) -> str:
     when = f"{info.updated_at:%Y-%m-%d %H:%M}"
-    return f"{info.id[:8]}  {when}  {info.status:<9}  {_brief(info.goal)} ({counted(info.steps, 'step')})"
+    return f"{reference(info.id)}  {when}  {info.status:<9}  {_brief(info.goal)} ({counted(info.steps, 'step')})"
 
 
 def _branches(nodes: Sequence[TaskNode], indent: str, steps: bool) -> Iterator[str]:
@@ -74,7 +76,7 @@ def _label(node: TaskNode) -> str:
         return f"✗ abandoned: {_brief(node.text)}"
     if node.kind == "subgoal":
         doubt = f" (doubtful: {_brief(' '.join(node.problems))})" if node.problems else ""
-        return f"[{node.id[:8]}] {_brief(node.text)}{doubt}"
+        return f"[{reference(node.id)}] {_brief(node.text)}{doubt}"
     flags = " (failed)" * node.failed + " (side effects)" * node.side_effects
     return " → ".join(_brief(text) for text in (node.text, node.observation) if text) + flags
 

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from keepsay._cli.common import counted, finish, json_option, show, with_memory
+from keepsay._cli.opened import finish, with_memory
+from keepsay._cli.options import json_option, limit_option
+from keepsay._cli.printing import counted, reference, show
 from keepsay._errors import InputError, KeepsayError
 
 if TYPE_CHECKING:
     from keepsay._memory import Memory
-
-ID_SHOWN = 8
 
 
 @click.group("topics")
@@ -27,7 +27,7 @@ def topics_command() -> None:
 def list_command(memory: Memory, as_json: bool) -> None:
     """List the topics, with their summaries."""
     found = memory.topics.list()
-    lines = (f"{each.id[:ID_SHOWN]}  {each.title} ({each.facts})  {each.summary}".rstrip() for each in found)
+    lines = (f"{reference(each.id)}  {each.title} ({each.facts})  {each.summary}".rstrip() for each in found)
     show(
         found, as_json, lambda: "\n".join(lines) or "There are no topics yet. `keepsay consolidate` files what is new."
     )
@@ -45,14 +45,14 @@ def read_command(memory: Memory, topic: str, as_json: bool) -> None:
 
 @topics_command.command("grep")
 @click.argument("pattern")
-@click.option("--limit", default=100, show_default=True, help="At most this many facts.")
+@limit_option(100)
 @json_option
 @with_memory
 def grep_command(memory: Memory, pattern: str, limit: int, as_json: bool) -> None:
     """Find facts with a regular expression, in any case."""
     found = memory.topics.grep(pattern, limit)
     lines = (
-        f"{each.record_id[:ID_SHOWN]}  {each.title} > {each.heading}: {each.text}{' (outdated)' * each.superseded}"
+        f"{reference(each.record_id)}  {each.title} > {each.heading}: {each.text}{' (outdated)' * each.superseded}"
         for each in found
     )
     show(found, as_json, lambda: "\n".join(lines) or "Nothing found.")

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from keepsay._cli.common import counted, finish, json_option, show, with_memory
+from keepsay._cli.opened import finish, with_memory
+from keepsay._cli.options import json_option, limit_option
+from keepsay._cli.printing import counted, reference, show
 from keepsay._cli.private import ask_privately
 
 if TYPE_CHECKING:
     from keepsay._memory import Memory
-    from keepsay._vault.items import Sensitivity, VaultItem
+    from keepsay._vault.items import Sensitivity, VaultAccess, VaultItem
 
 _LEVELS = click.Choice(["low", "medium", "high"])
 
@@ -42,18 +43,18 @@ def add(memory: Memory, caption: str, as_json: bool, **details: Any) -> None:
 def list_items(memory: Memory, as_json: bool) -> None:
     """List the items, without their values."""
     found = memory.vault.list()
-    show(found, as_json, lambda: _table(found) or "The vault is empty.")
+    show(found, as_json, lambda: "\n".join(map(_row, found)) or "The vault is empty.")
 
 
 @vault_command.command("search")
 @click.argument("query")
-@click.option("--limit", default=10, show_default=True)
+@limit_option(10)
 @json_option
 @with_memory
 def search(memory: Memory, query: str, limit: int, as_json: bool) -> None:
     """Find items by their captions."""
     found = memory.vault.search(query, limit)
-    show(found, as_json, lambda: _table(found) or "No caption matches.")
+    show(found, as_json, lambda: "\n".join(map(_row, found)) or "No caption matches.")
 
 
 @vault_command.command("reveal")
@@ -78,7 +79,7 @@ def reveal(memory: Memory, id: str, reason: str | None, as_json: bool) -> None:
 def set_sensitivity(memory: Memory, id: str, sensitivity: Sensitivity, as_json: bool) -> None:
     """Choose what a context may show: the value (low), the caption (medium) or neither (high)."""
     item = memory.vault.set_sensitivity(id, sensitivity)
-    show(item, as_json, lambda: _table([item]))
+    show(item, as_json, lambda: _row(item))
     finish(memory)
 
 
@@ -94,17 +95,18 @@ def forget(memory: Memory, id: str) -> None:
 
 
 @vault_command.command("audit")
-@click.option("--limit", default=100, show_default=True)
+@limit_option(100)
 @json_option
 @with_memory
 def audit(memory: Memory, limit: int, as_json: bool) -> None:
     """Show the latest reveals and changes."""
     trail, zone = memory.vault.audit(limit), memory._space.zone()
-    lines = (
-        f"{each.at.astimezone(zone):%Y-%m-%d %H:%M:%S}  {each.action:11}  {(each.item or '')[:8]}  {each.detail or ''}"
-        for each in trail
-    )
-    show(trail, as_json, lambda: "\n".join(map(str.rstrip, lines)) or "Nothing was revealed or changed.")
+
+    def line(access: VaultAccess) -> str:
+        when = f"{access.at.astimezone(zone):%Y-%m-%d %H:%M:%S}"
+        return f"{when}  {access.action:11}  {reference(access.item or '')}  {access.detail or ''}".rstrip()
+
+    show(trail, as_json, lambda: "\n".join(map(line, trail)) or "Nothing was revealed or changed.")
 
 
 @vault_command.command("rotate")
@@ -124,8 +126,6 @@ def rotate(memory: Memory, as_json: bool) -> None:
     show({"sealed": count}, as_json, lambda: f"Sealed {counted(count, 'value')} with the new key. {next_step}")
 
 
-def _table(found: Sequence[VaultItem]) -> str:
-    return "\n".join(
-        f"{item.id[:8]}  {item.sensitivity:6}  {item.caption}  ({item.type if item.available else 'on another device'})"
-        for item in found
-    )
+def _row(item: VaultItem) -> str:
+    what = item.type if item.available else "on another device"
+    return f"{reference(item.id)}  {item.sensitivity:6}  {item.caption}  ({what})"

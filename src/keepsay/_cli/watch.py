@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from keepsay._cli.common import counted, json_option, llm_option, printable, show, store_option, user_option
+from keepsay._cli.options import json_option, llm_option, store_option, user_option
+from keepsay._cli.printing import counted, say, show
 from keepsay._errors import InputError, KeepsayError, StoreError
 
 if TYPE_CHECKING:
@@ -75,13 +76,13 @@ def _watch_screen(memory: Memory, exclude: tuple[str, ...], thumbnails: bool, as
 
     watcher, stopping, said = Watcher(memory._space), _until_stopped(), "Recording."
     watcher.start(exclude, thumbnails)
-    _say("Recording the screen. Stop with Ctrl-C; from another terminal: keepsay watch pause, resume or forget.")
+    say("Recording the screen. Stop with Ctrl-C; from another terminal: keepsay watch pause, resume or forget.")
     try:
         while not stopping.wait(STATE_SECONDS) and (state := watcher.state()).status != "stopped":
             if (news := "Paused." if state.status == "paused" else state.problem or "Recording.") != said:
-                _say(said := news)
+                say(said := news)
         if queued := watcher.state().queued:
-            _say(f"Reading the last {counted(queued, 'frame')}. Ctrl-C again drops what is not yet stored.")
+            say(f"Reading the last {counted(queued, 'frame')}. Ctrl-C again drops what is not yet stored.")
     finally:
         watcher.stop()
     state = watcher.state()
@@ -92,26 +93,26 @@ def _watch_screen(memory: Memory, exclude: tuple[str, ...], thumbnails: bool, as
     if not stopping.is_set():
         raise KeepsayError(state.problem or "Watching ended with the error above.")
     if state.problem:
-        _say(state.problem)
+        say(state.problem)
 
 
 def _watch_folder(memory: Memory, folder: Path) -> None:
     from keepsay._sources.inbox import Inbox
 
     inbox, stopping = Inbox(memory._space, folder), _until_stopped()
-    _say(f"Taking recordings and photos from {folder}. Stop with Ctrl-C.")
+    say(f"Taking recordings and photos from {folder}. Stop with Ctrl-C.")
     while not stopping.wait(FOLDER_SECONDS):
         try:
             for path, outcome in inbox.take():
                 if isinstance(outcome, InputError):
-                    _say(f"{path.name}: {outcome}")
+                    say(f"{path.name}: {outcome}")
                 elif outcome.imported or outcome.failed_files:
                     notes = (note.reason for note in outcome.notes)
-                    _say("; ".join([f"{path.name}: {counted(outcome.imported, 'event')}", *notes]))
+                    say("; ".join([f"{path.name}: {counted(outcome.imported, 'event')}", *notes]))
                 if stopping.is_set():
                     break
         except StoreError as error:
-            _say(f"{error} It will be tried again.")
+            say(f"{error} It will be tried again.")
 
 
 def _until_stopped() -> threading.Event:
@@ -125,7 +126,3 @@ def _until_stopped() -> threading.Event:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, stop)
     return stopping
-
-
-def _say(text: str) -> None:
-    click.echo(printable(text), err=True)

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from keepsay._cli.common import llm_option, with_memory
+from keepsay._cli.opened import with_memory
+from keepsay._cli.options import llm_option
+from keepsay._cli.printing import say
 
 if TYPE_CHECKING:
     from keepsay._memory import Memory
@@ -25,7 +27,7 @@ def worker_command(memory: Memory) -> None:
     background = Background(runtime, everyone=True)
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: runtime.closing.set())
-    click.echo(f"Working on {runtime.database.name}. Stop with Ctrl-C.", err=True)
+    say(f"Working on {runtime.database.name}. Stop with Ctrl-C.")
     background.start()
     while not runtime.closing.is_set():
         time.sleep(0.2)

@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
-import json
-import sys
 from typing import TYPE_CHECKING, Any, TextIO, get_args
 
 import click
 
-from keepsay._checks import MAX_TEXT_BYTES
-from keepsay._cli.common import counted, finish, json_option, llm_option, metadata_option, show, with_memory, yes_option
-from keepsay._errors import InputError
+from keepsay._cli.opened import finish, with_memory
+from keepsay._cli.options import (
+    at_option,
+    expires_option,
+    given_text,
+    json_option,
+    llm_option,
+    messages_argument,
+    messages_in,
+    metadata_option,
+    yes_option,
+)
+from keepsay._cli.printing import counted, show
 from keepsay._types import Role
 
 if TYPE_CHECKING:
@@ -21,36 +29,32 @@ if TYPE_CHECKING:
 @click.argument("text")
 @click.option("--speaker", help="Who said it, if not the user.")
 @click.option("--role", type=click.Choice(get_args(Role)), default="user", show_default=True)
-@click.option("--at", metavar="TIME", help="When it was said, in ISO form. [default: now]")
+@at_option
 @click.option("--session", help="The conversation that it belongs to.")
 @click.option("--scope", help="The project that it belongs to.")
 @click.option("--ref", help="Your own id for it; repeating one adds nothing.")
-@click.option("--expires-at", metavar="TIME", help="When to forget it.")
+@expires_option
 @metadata_option("A value to keep with it. Repeatable.")
 @llm_option
 @json_option
 @with_memory
 def add_command(memory: Memory, text: str, as_json: bool, **details: Any) -> None:
     """Remember a message. A TEXT of - is read from standard input."""
-    event = memory.add(sys.stdin.read(MAX_TEXT_BYTES + 1) if text == "-" else text, **details)
+    event = memory.add(given_text(text), **details)
     show(event, as_json, lambda: "That ref was forgotten, so nothing was added." if not event.text else event.id)
     finish(memory)
 
 
 @click.command("add-many")
-@click.argument("file", type=click.File(encoding="utf-8-sig", errors="replace"), default="-")
+@messages_argument
 @click.option("--session", help="For the messages that name none.")
 @click.option("--scope", help="For the messages that name none.")
 @llm_option
 @json_option
 @with_memory
 def add_many_command(memory: Memory, file: TextIO, as_json: bool, **defaults: Any) -> None:
-    """Remember a JSON list of messages, all or none."""
-    try:
-        messages = json.load(file)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{file.name} is not a JSON list: {error}. For other formats use `keepsay import`.") from error
-    events = memory.add_many(messages, **defaults)
+    """Remember a JSON list of messages, all or none. For any other format, use `keepsay import`."""
+    events = memory.add_many(messages_in(file), **defaults)
     show(events, as_json, lambda: "\n".join(event.id for event in events))
     finish(memory, wrote_much=True)
 
@@ -62,7 +66,7 @@ def add_many_command(memory: Memory, file: TextIO, as_json: bool, **defaults: An
 @click.option("--source", help="Forget what came from this source, such as screen.")
 @click.option("--since", metavar="TIME", help="Forget from this time on.")
 @click.option("--until", metavar="TIME", help="Forget up to this time.")
-@click.option("--everything", "--all", is_flag=True, help="Forget all of this user's memory.")
+@click.option("--everything", is_flag=True, help="Forget all of this user's memory.")
 @yes_option
 @json_option
 @with_memory

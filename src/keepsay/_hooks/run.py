@@ -16,7 +16,7 @@ from keepsay._hooks.settings import PROGRAM
 DEADLINE_SECONDS = 5.0
 
 
-def run(store: str | None, user: str | None) -> NoReturn:
+def answer_host(store: str | None, user: str | None) -> NoReturn:
     # Anything else that is printed would be read by the host as context.
     host = os.fdopen(os.dup(1), "w", encoding="utf-8")
     os.dup2(2, 1)
@@ -36,6 +36,21 @@ def run(store: str | None, user: str | None) -> NoReturn:
             _start_slow_path(store, user, late)
     # A write is atomic and all else is a queued job, so nothing needs a tidy end, which a locked store would delay.
     os._exit(0)
+
+
+def slow_path(store: str | None, user: str | None) -> None:
+    """The detached process. Its standard input holds any turn that the hook had no time to store."""
+    from keepsay._hooks import turns
+    from keepsay._memory import Memory
+    from keepsay._worker.run import drain, is_held
+
+    if hasattr(os, "nice"):
+        os.nice(10)
+    with Memory(store, user, background=False) as memory:
+        turns.captured(memory, json.load(sys.stdin))
+        # If another process is at work, it will come to this turn too.
+        if not is_held(memory._space):
+            drain(memory._space, retry=False, thorough=False)
 
 
 def _answer(store: str | None, user: str | None, host: TextIO, unstored: dict[str, Any]) -> None:

@@ -8,12 +8,11 @@ from pydantic import Field
 
 from keepsay._errors import InputError
 from keepsay._memory import Memory
+from keepsay._reader.citations import REFERENCE_LENGTH
 from keepsay._tasks.task import Task
 from keepsay._tasks.tools import tools_for
 from keepsay._tools import Tool
 from keepsay._types import Role
-
-REFERENCE_LENGTH = 8
 
 Reference = Annotated[str, Field(description="The letters in a memory's square brackets")]
 TaskId = Annotated[str, Field(description="The id that task_start gave")]

@@ -1,12 +1,10 @@
 """Recordings, transcribed on this machine by faster-whisper. Nobody is told apart, so speech is a document."""
 
-import logging
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
-from functools import cache, lru_cache
-from pathlib import Path
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -14,13 +12,12 @@ from numpy.typing import NDArray
 
 from keepsay._entries import Draft
 from keepsay._errors import InputError
-from keepsay._sources import media
+from keepsay._sources import media, speech_model
 from keepsay._sources.files import File
 from keepsay._sources.reading import Item, Options, Skipped
 from keepsay._sources.times import moment, time_named
 
 AUDIO = "audio"
-DEFAULT_MODEL = "base"
 RATE = 16_000
 # A recording is decoded in pieces, so that a whole day of it fits in memory.
 PIECE_SECONDS = 600
@@ -28,8 +25,6 @@ TURN_SECONDS = 60
 PAUSE_SECONDS = 3
 
 Samples = NDArray[np.float32]
-
-logger = logging.getLogger("keepsay")
 
 
 def read_audio(file: File, options: Options) -> Iterator[Item]:
@@ -52,7 +47,7 @@ def read_audio(file: File, options: Options) -> Iterator[Item]:
         with file.open() as stream, av.open(stream, "r", options={"protocol_whitelist": "none"}) as container:
             if not container.streams.audio:
                 raise InputError("a file without sound")
-            model = _model(str(space.runtime.settings.get("whisper") or DEFAULT_MODEL))
+            model = speech_model.load(str(space.runtime.settings.get("whisper") or speech_model.DEFAULT))
             start = _start(file, container, options) or space.now()
             for seconds, text in _turns(_words(model, _pieces(container))):
                 yield from [last] if last else []
@@ -135,40 +130,3 @@ def _turns(words: Iterable[tuple[float, float, str]]) -> Iterator[tuple[int, str
         began, ended, said = began if said else start, end, (said + word).lstrip()
     if said:
         yield int(began), said
-
-
-@lru_cache(maxsize=1)
-def _model(name: str) -> Any:
-    from faster_whisper import WhisperModel
-
-    folder = Path(name).expanduser()
-    if not folder.is_dir():
-        folder = _downloaded(name)
-    if not _is_whole(folder):  # Without a tokenizer, the library would fetch one.
-        raise InputError(f"{name} is not a CTranslate2 Whisper model with a tokenizer.json: check KEEPSAY_WHISPER")
-    try:
-        return WhisperModel(str(folder), device="cpu", compute_type="int8")
-    except RuntimeError as error:
-        raise InputError(f"the speech model {name} cannot be loaded ({error}): check KEEPSAY_WHISPER") from error
-
-
-def _downloaded(name: str) -> Path:
-    """Only a model that is not yet in the hub's cache causes a request."""
-    from faster_whisper import download_model
-
-    try:
-        if _is_whole(folder := Path(download_model(name, local_files_only=True))):
-            return folder
-    except ValueError as error:
-        raise InputError(f"{name} is neither a folder nor the name of a speech model: check KEEPSAY_WHISPER") from error
-    except FileNotFoundError:
-        logger.warning("Downloading the speech model %s, once.", name)
-    try:
-        return Path(download_model(name))
-    except Exception as error:  # The hub client raises the errors of whichever HTTP library its version uses.
-        advice = "check the network, or set KEEPSAY_WHISPER to a folder that holds it"
-        raise InputError(f"the speech model {name} cannot be downloaded ({type(error).__name__}): {advice}") from error
-
-
-def _is_whole(folder: Path) -> bool:
-    return (folder / "model.bin").is_file() and (folder / "tokenizer.json").is_file()

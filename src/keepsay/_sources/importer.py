@@ -14,10 +14,11 @@ from keepsay._errors import InputError, MissingExtraError
 from keepsay._log.intake import check
 from keepsay._sources import formats
 from keepsay._sources.documents.parts import DOCUMENTS
-from keepsay._sources.files import File, Tree, Unreadable
+from keepsay._sources.files import File
 from keepsay._sources.reading import Caveat, DateOrder, Failed, Item, Options, Skipped
 from keepsay._sources.report import ImportReport, Outcome
 from keepsay._sources.tally import Speakers, Tally
+from keepsay._sources.walk import Tree, Unreadable
 from keepsay._sources.writers import DryWriter, LogWriter, Writer
 from keepsay._space import Space
 from keepsay._store import imports
