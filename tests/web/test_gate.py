@@ -90,8 +90,8 @@ def test_errors_have_one_shape_and_logs_and_metrics_hold_no_text(api, caplog, mo
     monkeypatch.setattr("keepsay.Memory.search", lambda self, query: int(query))
     assert code(api.post("/v1/search", json={"query": "zqcanary"})) == (500, "internal")
     metrics = api.get("/metrics").text
-    assert 'keepsay_requests_total{method="POST",route="/add",status="200"} 1.0' in metrics
-    assert "POST /add 200" in caplog.text
+    assert 'keepsay_requests_total{method="POST",route="/v1/add",status="200"} 1.0' in metrics
+    assert "POST /v1/add 200" in caplog.text
     assert "zqcanary" not in metrics + caplog.text
 
 

@@ -59,7 +59,7 @@ def create_app(memory: Memory, rules: Rules) -> FastAPI:
     # The gate checks the token; this only tells OpenAPI about it.
     bearer = [Security(HTTPBearer(auto_error=False))]
     for module in ROUTES:
-        app.include_router(module.router, prefix="/v1", dependencies=bearer)
+        app.include_router(module.router, dependencies=bearer)
 
     @app.get("/healthz", tags=["operations"])
     async def alive() -> dict[str, bool]:

@@ -19,7 +19,7 @@ from keepsay._web.access import Reader, Writer
 from keepsay._web.routes.log import Forgotten
 from keepsay._web.streams import DOCUMENTED, MEDIA_TYPE, streamed
 
-router = APIRouter(tags=["files"])
+router = APIRouter(prefix="/v1", tags=["files"])
 
 PROGRESS_SECONDS = 0.25
 RAW_BODY = {

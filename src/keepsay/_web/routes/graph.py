@@ -6,7 +6,7 @@ from keepsay._graph.types import Entity, EntityType, Neighbourhood
 from keepsay._types import Event, Page
 from keepsay._web.access import After, Body, Editor, Limit, Reader
 
-router = APIRouter(prefix="/graph", tags=["graph"])
+router = APIRouter(prefix="/v1/graph", tags=["graph"])
 
 
 class Merge(Body):

@@ -10,7 +10,7 @@ from keepsay._records.types import Forgetting
 from keepsay._types import Event, Page, Record, Role
 from keepsay._web.access import After, Body, Limit, Reader, Writer, WriterOnce
 
-router = APIRouter(tags=["log"])
+router = APIRouter(prefix="/v1", tags=["log"])
 
 
 class Message(Body):

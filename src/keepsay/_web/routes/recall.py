@@ -12,7 +12,7 @@ from keepsay._types import Context, Hit, Kind
 from keepsay._web.access import Body, Editor, Reader
 from keepsay._web.streams import DOCUMENTED, streamed
 
-router = APIRouter(tags=["recall"])
+router = APIRouter(prefix="/v1", tags=["recall"])
 
 
 class Filtered(Body):

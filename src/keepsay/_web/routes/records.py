@@ -8,7 +8,7 @@ from keepsay._records.types import Block
 from keepsay._types import Event, Page, Record, RecordKind
 from keepsay._web.access import After, Body, Editor, EditorOnce, Limit, Reader
 
-router = APIRouter(tags=["records"])
+router = APIRouter(prefix="/v1", tags=["records"])
 
 
 class Fact(Body):

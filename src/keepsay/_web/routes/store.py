@@ -9,7 +9,7 @@ from keepsay._store.api_keys import Scope
 from keepsay._types import Profile
 from keepsay._web.access import Body, Editor, Reader, is_at_the_screen, key_of
 
-router = APIRouter(tags=["store"])
+router = APIRouter(prefix="/v1", tags=["store"])
 
 
 class ProfileChange(Body):

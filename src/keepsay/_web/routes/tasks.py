@@ -8,7 +8,7 @@ from keepsay._tasks.types import RAW_TOKENS, Boundary, Revision, Step, TaskInfo,
 from keepsay._types import Page
 from keepsay._web.access import After, Body, Editor, EditorOnce, Limit, Reader
 
-router = APIRouter(prefix="/tasks", tags=["tasks"])
+router = APIRouter(prefix="/v1/tasks", tags=["tasks"])
 
 
 class Goal(Body):

@@ -6,7 +6,7 @@ from keepsay._topics.types import Topic, TopicDocument, TopicMatch
 from keepsay._web.access import Body, Editor, Reader
 from keepsay._web.routes.records import Text
 
-router = APIRouter(prefix="/topics", tags=["topics"])
+router = APIRouter(prefix="/v1/topics", tags=["topics"])
 
 
 class Grep(Body):

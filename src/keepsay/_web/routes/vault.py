@@ -7,7 +7,7 @@ from fastapi import APIRouter
 from keepsay._vault.items import Sensitivity, VaultAccess, VaultItem
 from keepsay._web.access import Body, Editor, Limit, Reader, Revealer, Writer
 
-router = APIRouter(prefix="/vault", tags=["vault"])
+router = APIRouter(prefix="/v1/vault", tags=["vault"])
 
 
 class Secret(Body):

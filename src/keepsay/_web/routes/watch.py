@@ -10,7 +10,7 @@ from keepsay._sources.screen.watcher import Watcher, WatchState
 from keepsay._web.access import Body, Reader, is_at_the_screen
 from keepsay._web.routes.log import Forgotten
 
-router = APIRouter(prefix="/watch", tags=["watch"])
+router = APIRouter(prefix="/v1/watch", tags=["watch"])
 
 
 class Start(Body):
