@@ -56,6 +56,8 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Connection]:
         with self.connect() as connection:
+            if not self.path:  # There each statement has its own snapshot anyway, so this only spares round trips.
+                connection.execution_options(isolation_level="AUTOCOMMIT")
             self._begin(connection, "BEGIN")
             yield connection
             # A rollback would make the PostgreSQL driver drop its prepared statements.

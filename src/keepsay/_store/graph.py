@@ -115,9 +115,10 @@ _SQLITE_LATEST = text(
     "SELECT (SELECT group_concat(rowid) FROM (SELECT rowid FROM words WHERE words MATCH term.value"
     " AND rowid > :after AND rowid < :before ORDER BY rowid DESC LIMIT :limit)) FROM json_each(:terms) AS term"
 )
+# The "+ 0" keeps it on the word index. Walking back along the keys would read every row for a rare term.
 _POSTGRES_LATEST = text(
     "SELECT (SELECT string_agg(key::text, ',') FROM (SELECT key FROM passages WHERE lexemes @@ CAST(term AS tsquery)"
-    " AND key > :after AND key < :before ORDER BY key DESC LIMIT :limit) AS latest)"
+    " AND key + 0 < :before ORDER BY key + 0 DESC LIMIT :limit) AS latest)"
     " FROM unnest(CAST(:terms AS text[])) AS term"
 )
 

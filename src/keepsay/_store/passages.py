@@ -24,6 +24,7 @@ from keepsay._store.tables import Key, chunks, key_column, metadata, reference, 
 from keepsay._store.users import Tx
 
 ROWS_PER_BATCH = 5_000
+SHORT_RANGE = 2_000
 
 passages = Table(
     "passages",
@@ -72,10 +73,14 @@ _INDEX_WORDS = text(
 _SQLITE_POSTINGS = text(
     "SELECT group_concat(rowid) FROM words WHERE words MATCH :term AND rowid > :after AND rowid <= :through"
 )
-_POSTGRES_POSTINGS = text(
-    "SELECT string_agg(key::text, ',') FROM passages"
-    " WHERE lexemes @@ CAST(:term AS tsquery) AND key > :after AND key <= :through"
-)
+# A prepared plan takes any range for a short one, and walks it. The "+ 0" keeps a long one on the word index.
+_POSTGRES_POSTINGS = {
+    is_short: text(
+        "SELECT string_agg(key::text, ',') FROM passages"
+        f" WHERE lexemes @@ CAST(:term AS tsquery) AND {key} > :after AND {key} <= :through"
+    )
+    for is_short, key in ((True, "key"), (False, "key + 0"))
+}
 _OUTLINES = (
     select(
         passages.c.key,
@@ -125,7 +130,7 @@ def postings(tx: Tx, term: str, after: int, through: int) -> str:
         statement, quoted = _SQLITE_POSTINGS, '"' + term.replace('"', '""') + '"'
     else:
         escaped = term.replace("\\", "\\\\").replace("'", "''")
-        statement, quoted = _POSTGRES_POSTINGS, f"'{tx.user_id}:{escaped}'"
+        statement, quoted = _POSTGRES_POSTINGS[through - after <= SHORT_RANGE], f"'{tx.user_id}:{escaped}'"
     return tx.rows(statement, term=quoted, after=max(after, tx.base_key), through=min(through, tx.end_key))[0][0] or ""
 
 
