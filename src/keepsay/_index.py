@@ -92,7 +92,7 @@ class View:
         scores = np.full(len(self.matrix) + 1, np.nan, np.float32)
         packed = quantize(query)
         if len(self.matrix):
-            products = np.asarray(simsimd.cdist(packed[None], self.matrix, "dot", out_dtype="float32"))[0]
+            (products,) = _products(packed[None], self.matrix)
             np.divide(products, self.lengths * _lengths(packed[None]), out=scores[:-1])
         found = scores.take(np.minimum(self["slot"], len(self.matrix)))
         if self.remote_through and (far := vectors.nearest(self.tx, packed, self.remote_through, REMOTE_NEAREST)):
@@ -100,12 +100,15 @@ class View:
             found[rows] = np.array([cosine for _, cosine in far])[present]
         return np.asarray(found)
 
-    def vectors(self, rows: Rows) -> NDArray[np.float32]:
-        """Unit vectors of some rows; zeros where a row has none in memory."""
-        slots = self["slot"][rows]
-        held = (slots >= 0) & (slots < len(self.matrix))
-        found = np.zeros((len(slots), self.matrix.shape[1]), np.float32)
-        found[held] = self.matrix[slots[held]] / self.lengths[slots[held], None]
+    def cosines(self, rows: Rows, others: Rows) -> NDArray[np.float32]:
+        """Between each of some rows and each of the others; 0 where either has no vector in memory."""
+        slots = self["slot"][rows], self["slot"][others]
+        held = [(each >= 0) & (each < len(self.matrix)) for each in slots]
+        left, right = slots[0][held[0]], slots[1][held[1]]
+        found = np.zeros((len(rows), len(others)), np.float32)
+        if len(left) and len(right):
+            lengths = np.outer(self.lengths[left], self.lengths[right])
+            found[np.ix_(*held)] = _products(self.matrix[left], self.matrix[right]) / lengths
         return found
 
 
@@ -226,6 +229,11 @@ class Index:
         last = rows[np.append(~same, True)] if len(rows) else rows
         ends.update(zip(session[last].tolist(), last.tolist(), strict=True))
         self._columns["previous"], self._columns["next"], self._last_of_session = previous, following, ends
+
+
+def _products(left: Vectors, right: Vectors) -> NDArray[np.float32]:
+    """On one core, where numpy's matrix product would need floats and leave a pool of threads spinning."""
+    return np.asarray(simsimd.cdist(left, right, "dot", out_dtype="float32"))
 
 
 def _lengths(matrix: Vectors) -> NDArray[np.float32]:

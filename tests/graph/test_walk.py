@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from keepsay._recall import walk as walking
-from keepsay._recall.named import spellings
+from keepsay._recall.named import entities_named, phrases_of, spellings
 from keepsay._recall.order import causes_first, with_landmark
 from keepsay._recall.question import read_question
 from keepsay._recall.request import query_of
@@ -37,7 +37,8 @@ def walked(memory, text, anchors=(), off=(), barred=(), **options):
         view = space.view(tx)
         rows = np.arange(view.size)
         fit = np.isin(rows, anchors).astype(np.float32)
-        return walking.walk(view, query, read_question(text, query.now), fit, ~np.isin(rows, barred))
+        named = entities_named(tx, phrases_of(query))
+        return walking.walk(view, query, read_question(text, query.now), named, fit, ~np.isin(rows, barred))
 
 
 def test_a_chain_follows_current_facts_and_skips_replaced_ones(memory):
@@ -91,7 +92,8 @@ def test_an_entity_is_reached_under_all_of_its_names(memory):
     tell(memory, ["My sister Ines called.", "It rained.", "My sister took up the cello."])
     assert walked(memory, "Tell me about Ines").path(2) == ("question", "entity: Ines")
     with memory._space.read() as tx:
-        assert spellings(tx, query_of(memory._space, "What does my sister play?")) == {"@owner sister": ("Ines",)}
+        query = query_of(memory._space, "What does my sister play?")
+        assert spellings(entities_named(tx, phrases_of(query)), query.profile) == {"@owner sister": ("Ines",)}
 
 
 def test_causes_come_before_their_effects(file_memory):

@@ -75,7 +75,8 @@ def admit(space: Space, tx: Tx, arrivals: Sequence[Arrival]) -> list[Outcome]:
     for arrival in new:
         derived.attach(tx, arrival.entry, arrival.attachments)
     derived.begin(space, tx, entries)
-    erase.settle_versions(space, tx, {each.entry.ref_hash for each in outcomes if each.status == "replaced"})
+    if replaced := {each.entry.ref_hash for each in outcomes if each.status == "replaced"}:
+        erase.settle_versions(space, tx, replaced)
     erase.carry_out(space, tx, [entry for entry in entries if entry.type == "tombstone"] + known.early_blankings)
     return outcomes
 

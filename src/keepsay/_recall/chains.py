@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -14,10 +14,10 @@ from keepsay._consolidate.rules.lexicon import RELATIONS, TRAITS
 from keepsay._entries import stable_hash
 from keepsay._index import View
 from keepsay._recall.evidence import Query
-from keepsay._recall.named import Phrases, longest
+from keepsay._recall.named import Entities, Phrases, longest
 from keepsay._recall.question import MAX_READ_CHARACTERS
 from keepsay._store import entities, facts
-from keepsay._store.entities import Name, Sort
+from keepsay._store.entities import Sort
 from keepsay._store.facts import Fact
 from keepsay._store.records import FOREVER
 from keepsay._store.tables import microseconds
@@ -58,7 +58,7 @@ class Follower:
     allowed: NDArray[np.bool_]
     anchors: Sequence[int]
 
-    def follow(self, named: Mapping[str, Sequence[Name]]) -> dict[int, tuple[str, ...]]:
+    def follow(self, named: Entities) -> dict[int, tuple[str, ...]]:
         """The rows on the likeliest chains of two facts or more, in order, each with the facts that led to it."""
         asked = frozenset(terms(self.query.text[-MAX_READ_CHARACTERS:]))
         if len(asked) < 2:
@@ -105,7 +105,7 @@ class Follower:
         spelled_out = len(chain.steps) - chain.guesses
         return chain.guesses <= min(spelled_out + self._nesting, len(chain.unused))
 
-    def _facts_of(self, subjects: set[str], meant: Mapping[str, Sequence[Name]]) -> dict[str, list[tuple[int, Fact]]]:
+    def _facts_of(self, subjects: set[str], meant: Entities) -> dict[str, list[tuple[int, Fact]]]:
         """The current facts of each subject, under any of its names, with their rows."""
         stands_for = defaultdict(set)
         hubs = {OWNER}

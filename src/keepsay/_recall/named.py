@@ -1,7 +1,7 @@
 """The entities that a question names."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -13,6 +13,8 @@ from keepsay._store.entities import Name, Sort
 from keepsay._store.users import Tx
 from keepsay._text.words import STOP_WORDS
 from keepsay._types import Profile
+
+Entities = Mapping[str, Sequence[Name]]
 
 MAX_WORDS = 48
 MAX_NAME_WORDS = 10
@@ -55,7 +57,7 @@ def _phrases(asked: str, profile: Profile) -> Phrases:
     return Phrases(frozenset(every | roles | own), frozenset(proper | roles | own))
 
 
-def entities_named(tx: Tx, phrases: Phrases) -> dict[str, list[Name]]:
+def entities_named(tx: Tx, phrases: Phrases) -> Entities:
     """Each phrase that names an entity, with all of its names. A thing's name of one word needs its capital."""
     meant = entities.meant_by(tx, phrases.every)
     return {
@@ -75,15 +77,14 @@ def longest(phrases: Iterable[str]) -> list[str]:
     ]
 
 
-def spellings(tx: Tx, query: Query) -> dict[str, tuple[str, ...]]:
+def spellings(found: Entities, profile: Profile) -> dict[str, tuple[str, ...]]:
     """For each name in the question, as a key, the other ways in which its entity is written."""
-    found = entities_named(tx, phrases_of(query))
     others = {
         words: [
             spelling
             for name in names
             if name.words != words
-            for spelling in (query.profile.names if name.words == OWNER else [name.spelling])
+            for spelling in (profile.names if name.words == OWNER else [name.spelling])
         ]
         for words, names in found.items()
     }

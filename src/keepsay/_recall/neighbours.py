@@ -31,7 +31,7 @@ class Side:
 def side(view: View, rows: Rows, direction: Literal["previous", "next"]) -> Side:
     links, steps = view[direction], [rows]
     for _ in range(STEPS):
-        steps.append(np.where(steps[-1] >= 0, links[steps[-1]], -1))
+        steps.append(links[steps[-1]])  # `present` masks whatever follows the first -1.
     chain = np.stack(steps, axis=1)
     near = chain[:, 1:]
     present = np.logical_and.accumulate((near >= 0) & (np.abs(np.diff(view["at"][chain])) < SITTING), axis=1)

@@ -9,7 +9,7 @@ from keepsay._index import Rows, View
 from keepsay._recall import people
 from keepsay._recall.evidence import Query, Ranked
 from keepsay._recall.match import Scores, match
-from keepsay._recall.named import spellings
+from keepsay._recall.named import entities_named, phrases_of, spellings
 from keepsay._recall.neighbours import LONE_VOICE, side
 from keepsay._recall.order import with_landmark
 from keepsay._recall.question import Question, read_question
@@ -62,7 +62,7 @@ def candidates(view: View, query: Query, allowed: NDArray[np.bool_], limit: int)
     quick, leads = _quick_scores(case), allowed & _has_a_lead(case)
     rows = _best(quick, leads, limit + SPARE_CANDIDATES)
     fit = quick.clip(0) * leads
-    walked = walk(view, query, case.question, fit / max(float(fit.max()), 1e-9), allowed)
+    walked = walk(view, query, case.question, case.entities, fit / max(float(fit.max()), 1e-9), allowed)
     # Which rows in line are a talk's, and not unrelated notes, is for `side` to say.
     linked = np.any([walked.scores[name][walked.rows] for name in GRAPHS if name != "temporal"], axis=0)
     found = [rows, walked.rows[linked], np.array(walked.chain, np.intp)]
@@ -79,10 +79,11 @@ def _case(view: View, query: Query) -> Case:
     question = read_question(query.text, query.now)
     question = Question(text=query.text, windows=question.windows) if "intent" in query.off else question
     question = question if "temporal" in query.off else with_landmark(view, question)
-    others = {} if "entity" in query.off else spellings(view.tx, query)
+    named = {} if "entity" in query.off else entities_named(view.tx, phrases_of(query))
+    others = spellings(named, query.profile)
     naming = people.naming(view, query.text, others)
     matched = match(view, naming.rest, query.vector, others)
-    return Case(view, query, question, naming, matched, timing(view, query, question))
+    return Case(view, query, question, named, naming, matched, timing(view, query, question))
 
 
 def _lift(chain: Rows, scores: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -13,6 +13,7 @@ from keepsay._index import Rows, View
 from keepsay._recall import people
 from keepsay._recall.evidence import Query
 from keepsay._recall.match import Match
+from keepsay._recall.named import Entities
 from keepsay._recall.neighbours import SITTING, side
 from keepsay._recall.question import Question
 from keepsay._recall.timing import Timing, asks_only_a_time
@@ -37,6 +38,7 @@ class Case:
     view: View
     query: Query
     question: Question
+    entities: Entities
     naming: people.Naming
     match: Match
     timing: Timing
@@ -124,8 +126,7 @@ def _among_rivals(case: Case, rows: Rows) -> Signals:
     # One answer lies in the talk that matches best, where a list is gathered from many days.
     if case.wants_many:
         is_weaker = np.argsort(order)[:, None] > np.arange(len(best))
-        vectors = view.vectors(rows)
-        alike = ((vectors @ vectors[best].T - ALIKE) / (SAME - ALIKE)).clip(0, 1)
+        alike = ((view.cosines(rows, rivals) - ALIKE) / (SAME - ALIKE)).clip(0, 1)
         if case.question.intent == "count":
             alike *= together  # The same words on another day are another time that it happened.
         return {

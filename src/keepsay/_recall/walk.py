@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from keepsay._index import Rows, View
 from keepsay._recall.chains import Follower
 from keepsay._recall.evidence import Query
-from keepsay._recall.named import entities_named, phrases_of
+from keepsay._recall.named import Entities, phrases_of
 from keepsay._recall.question import Intent, Question
 from keepsay._store import entities, graph
 from keepsay._store.entities import Name, Sort
@@ -77,7 +77,9 @@ class Walk:
         return self.chained.get(row) or self.best.get(row, (0, ()))[1]
 
 
-def walk(view: View, query: Query, question: Question, fit: NDArray[np.float32], allowed: NDArray[np.bool_]) -> Walk:
+def walk(
+    view: View, query: Query, question: Question, named: Entities, fit: NDArray[np.float32], allowed: NDArray[np.bool_]
+) -> Walk:
     """`fit` says how well each row matches the question by itself, from 0 to 1."""
     intent: Intent = "related" if "intent" in query.off else question.intent
     weights, edges = dict(zip(GRAPHS, WEIGHTS[intent], strict=True)), _Edges(view, intent)
@@ -86,9 +88,7 @@ def walk(view: View, query: Query, question: Question, fit: NDArray[np.float32],
     beam: dict[int, Reached] = {row: (float(fit[row]), (f"match {place}",)) for place, row in enumerate(anchors, 1)}
     steps: list[Step] = []
     if "entity" not in query.off:
-        phrases = phrases_of(query)
-        named = entities_named(view.tx, phrases)
-        found.chained = Follower(view, query, phrases, fit, allowed, anchors).follow(named)
+        found.chained = Follower(view, query, phrases_of(query), fit, allowed, anchors).follow(named)
         steps += edges.from_question(named)
         if question.seeks_place:
             steps += edges.to_places(_best(fit, allowed, NEAR_MATCHES))
@@ -132,7 +132,7 @@ class _Edges:
         by_key = [step for name in graphs if rows and name in readers for step in readers[name](set(keys))]
         return [*(self._temporal(rows) if "temporal" in graphs else ()), *self._by_row(by_key)]
 
-    def from_question(self, named: Mapping[str, Sequence[Name]]) -> list[Step]:
+    def from_question(self, named: Entities) -> list[Step]:
         sources = {name.entity: [-1] for names in named.values() for name in names}
         members = {name for names in named.values() for name in names}
         return self._by_row(list(self._through(sources, members)))

@@ -37,7 +37,7 @@ def link_similar(view: View, passage_keys: Sequence[int]) -> list[Similar]:
 
 def _nearest(view: View, rows: Rows) -> Iterator[Similar]:
     pool = _pool(view, rows)
-    cosines = view.vectors(rows) @ view.vectors(pool).T
+    cosines = view.cosines(rows, pool)
     # The passages of one event, and a turn and the one before it, are joined by their order already.
     events, previous = view["event"], view["previous"]
     cosines[(pool >= rows[:, None]) | (events[pool] == events[rows, None]) | (pool == previous[rows, None])] = 0
