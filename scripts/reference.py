@@ -19,6 +19,7 @@ SHARED_OPTIONS = ("--store", "--user")
 
 def methods(kind: type) -> Iterator[tuple[str, str]]:
     for name, member in vars(kind).items():
+        member = getattr(member, "__func__", member)
         if isinstance(member, property) and name[0] != "_":
             yield name, summary(member)
         elif inspect.isfunction(member) and (name[0] != "_" or (name == "__init__" and kind is keepsay.Memory)):

@@ -57,6 +57,10 @@ class AsyncTask(_Threaded[Task]):
     def id(self) -> str:
         return self._blocking.id
 
+    @property
+    def goal(self) -> str:
+        return self._blocking.goal
+
 
 class AsyncChatReply(_Threaded[ChatReply]):
     """Iterate it with `async for`, or await `text()`."""

@@ -1,8 +1,12 @@
 """Checks of callers' arguments, and the limits that they hold."""
 
 import json
+import os
 import re
+import reprlib
 from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, get_args
 
 from keepsay._errors import InputError
@@ -21,6 +25,13 @@ _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 def storable(text: str) -> str:
     return _UNSTORABLE.sub("\ufffd", text)
+
+
+def string(name: str, value: object) -> str:
+    """Text that may be empty."""
+    if not isinstance(value, str):
+        raise InputError(f"The {name} must be a string, not {type(value).__name__}.")
+    return storable(value)
 
 
 def event_text(text: object, name: str = "text") -> str:
@@ -46,14 +57,35 @@ def optional_label(name: str, value: object) -> str | None:
 
 def count(name: str, value: object, most: int = MAX_RESULTS) -> int:
     if not isinstance(value, int) or isinstance(value, bool) or not 1 <= value <= most:
-        raise InputError(f"{name} must be a whole number from 1 to {most:,}, not {value!r}.")
+        raise InputError(f"{name} must be a whole number from 1 to {most:,}, not {reprlib.repr(value)}.")
     return value
 
 
 def choice(name: str, value: Any, literal: Any) -> Any:
     if value not in get_args(literal):
-        raise InputError(f"{name} must be one of {', '.join(get_args(literal))}; not {value!r}.")
+        raise InputError(f"{name} must be one of {', '.join(get_args(literal))}; not {reprlib.repr(value)}.")
     return value
+
+
+def path(name: str, value: object) -> Path:
+    """A path that the system can look up, whether or not anything is there."""
+    spelled = os.fspath(value) if isinstance(value, os.PathLike) else value
+    if not isinstance(spelled, str) or not spelled.strip():
+        raise InputError(f"The {name} must be a path, not {reprlib.repr(value)}.")
+    try:
+        expanded = Path(spelled).expanduser()
+        with suppress(FileNotFoundError, NotADirectoryError):
+            expanded.stat()
+    except (OSError, ValueError, RuntimeError) as error:
+        raise InputError(f"The path {spelled[:200]!r} cannot be used: {getattr(error, 'strerror', error)}.") from error
+    return expanded
+
+
+def cursor(value: object, pattern: str) -> re.Match[str]:
+    """The parts of a page's `next`, which a caller has passed back."""
+    if isinstance(value, str) and (parts := re.fullmatch(pattern, value, re.ASCII)):
+        return parts
+    raise InputError(f"`after` must be the `next` of an earlier page, not {reprlib.repr(value)}.")
 
 
 def json_object(name: str, value: object, most_bytes: int = MAX_METADATA_BYTES) -> dict[str, Any]:
@@ -78,10 +110,9 @@ def json_object(name: str, value: object, most_bytes: int = MAX_METADATA_BYTES) 
 
 
 def _text(name: str, value: object, most: int, limit: str) -> str:
-    if not isinstance(value, str):
-        raise InputError(f"The {name} must be a string, not {type(value).__name__}.")
-    if len(value) > most:
+    text = string(name, value)
+    if len(text) > most:
         raise InputError(f"The {name} is over the limit of {limit}.")
-    if not value.strip():
+    if not text.strip():
         raise InputError(f"The {name} is empty.")
-    return storable(value)
+    return text

@@ -70,6 +70,9 @@ class Entry:
     def from_pack(self) -> bool:
         return (self.source or "").startswith(PACK_SOURCE)
 
+    def has_expired(self, now: datetime) -> bool:
+        return self.expires_at is not None and self.expires_at <= now
+
     def as_event(self) -> Event:
         return Event(**{name: getattr(self, name) for name in _EVENT_FIELDS})
 

@@ -7,8 +7,9 @@ from zoneinfo import ZoneInfo
 from keepsay._entries import ID_LENGTH, Entry
 from keepsay._errors import InputError, NotFoundError
 from keepsay._space import Space
-from keepsay._store import edits, log, record_views, records, vault
+from keepsay._store import edits, log, record_views, records, topics, vault
 from keepsay._store.records import Statement
+from keepsay._store.tables import microseconds
 from keepsay._store.users import Tx
 from keepsay._types import Event, Record
 from keepsay._vault import items
@@ -33,6 +34,8 @@ def find(tx: Tx, reference: str) -> Found:
     if spelled := _REFERENCE.fullmatch(reference.strip().lower()):
         found += [*log.by_prefix(tx, spelled[1], 2), *records.by_prefix(tx, spelled[1], 2)]
         found += map(VaultId, vault.ids_by_prefix(tx, spelled[1]))
+        if not found and topics.by_prefix(tx, spelled[1]):
+            raise NotFoundError(f"The id {spelled[1]!r} names a topic, not a memory. Use `topics read`.")
     if not found:
         raise NotFoundError(f"Nothing in this user's memory has the id {reference[:60]!r}.")
     if len(found) > 1:
@@ -42,7 +45,16 @@ def find(tx: Tx, reference: str) -> Found:
 
 def get(space: Space, reference: str) -> Event | Record:
     with space.read() as tx:
-        return shown(space, tx, find(tx, reference))
+        return shown(space, tx, unexpired(space, find(tx, reference)))
+
+
+def unexpired(space: Space, found: Found) -> Found:
+    """What has expired is hidden at once, though upkeep deletes it only later."""
+    if (isinstance(found, Entry) and found.has_expired(space.now())) or (
+        isinstance(found, Statement) and found.has_expired(microseconds(space.now()))
+    ):
+        raise NotFoundError(f"What had the id {found.id!r} has expired.")
+    return found
 
 
 def shown(space: Space, tx: Tx, found: Found) -> Event | Record:

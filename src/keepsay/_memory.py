@@ -12,6 +12,7 @@ from keepsay import _lookup, _status
 from keepsay._entries import Draft
 from keepsay._errors import InputError
 from keepsay._log import browse, calls, copies, profile, rebuild
+from keepsay._log.forget import forget_where
 from keepsay._log.vault import Vault
 from keepsay._opening import OpenStore
 from keepsay._reader.results import Answer, ChatReply
@@ -286,7 +287,7 @@ class Memory:
             self._space, session=session, scope=scope, source=source, since=since, until=until
         )
         if id is None:
-            return calls.forget_where(self._space, selection, everything=everything is True)
+            return forget_where(self._space, selection, everything=everything is True)
         if everything or selection != Selection():
             raise InputError("Give an id or filters to forget, not both.")
         return forgetting.forget(self._space, id)

@@ -1,6 +1,5 @@
 """Every call to a language model passes here: it is counted, held to the day's budget, and cleared of credentials."""
 
-import json
 from collections.abc import Callable, Generator, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
@@ -79,17 +78,12 @@ class MeteredLLM(LLM):
 
 def chosen_llm(settings: Settings) -> LLM | None:
     """The model that the settings name, if any, not yet metered."""
-    chosen, options = settings.get("llm"), settings.get("llm_options") or {}
+    chosen = settings.get("llm")
     if chosen in (None, "", OFF):
         return None
     if hasattr(chosen, "exchange"):
         return chosen  # type: ignore[no-any-return]
-    try:
-        return open_llm(str(chosen), dict(json.loads(options) if isinstance(options, str) else options))
-    except InputError:
-        raise
-    except (ValueError, TypeError):
-        raise InputError('KEEPSAY_LLM_OPTIONS must be a JSON object, such as {"timeout": 600}.') from None
+    return open_llm(str(chosen), settings.json("llm_options"))
 
 
 def count_proposals(tx: Tx, now: datetime, accepted: int, dropped: Mapping[str, int]) -> None:

@@ -39,9 +39,12 @@ class Settings:
         chosen = self.get("store")
         if chosen is None:
             return str(platformdirs.user_data_path("keepsay", appauthor=False) / "memory.db")
-        if not isinstance(chosen, str | os.PathLike) or not str(chosen).strip():
+        spelled = os.fspath(chosen) if isinstance(chosen, os.PathLike) else chosen
+        if not isinstance(spelled, str) or not spelled.strip():
             raise InputError(f"The store must be a path or a postgresql:// URL, not {chosen!r}.")
-        return str(chosen)
+        if os.path.expanduser(spelled).startswith("~"):  # noqa: PTH111 - it never raises
+            raise InputError(f"The store {spelled!r} starts with a home folder that does not exist.")
+        return spelled
 
     @property
     def user(self) -> Any:

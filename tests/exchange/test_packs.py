@@ -177,12 +177,12 @@ def site(tmp_path):
 def test_a_catalogue_serves_from_a_folder_or_a_site(file_memory, author, bees, site, tmp_path):
     folder, packs = tmp_path / "catalogue", file_memory.packs
     with pytest.raises(InputError, match="404"):
-        packs.search("bees", site)
+        packs.search("bees", catalogue=site)
     author.packs.create(tmp_path / "goats.pack", facts("Goats climb."))
     for path in (bees, tmp_path / "goats.pack"):
-        author.packs.publish(path, folder)
+        author.packs.publish(path, catalogue=folder)
     assert [pack.name for pack in packs.search(catalogue=folder)] == ["bees", "goats"]
-    assert [packs.add("bees", catalogue=site)] == packs.search("how to keep a bee", site)
+    assert [packs.add("bees", catalogue=site)] == packs.search("how to keep a bee", catalogue=site)
     with pytest.raises(NotFoundError):
         packs.add("../bees", catalogue=site)
     (folder / "goats.pack").write_bytes(bees.read_bytes())

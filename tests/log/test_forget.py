@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from keepsay import InputError, NotFoundError
+from keepsay._log.erase import blanked
 
 CANARY = "zqcanary77"
 
@@ -110,3 +111,16 @@ def test_retention_forgets_one_source_by_age(open_memory, monkeypatch):
     append(memory._space, [*drafts, Draft(text="old frame of mine", at=old)])
     memory.consolidate()
     assert sorted(hit.text for hit in memory.search("frame")) == ["new frame", "old frame of mine"]
+
+
+def test_what_has_expired_cannot_be_listed_or_fetched_before_it_is_deleted(memory):
+    record = memory.remember("I am in hospital.", expires_at="2020-01-01")
+    assert memory.events().items == []
+    for read in (memory.get, memory.history):
+        for id in (record.id, *record.sources):
+            with pytest.raises(NotFoundError, match="expired"):
+                read(id)
+
+
+def test_blanks_may_overlap_and_run_past_the_end():
+    assert blanked("abcdefgh", [(6, 99), (1, 3), (2, 4), (5, 5)]) == "a███ef██"

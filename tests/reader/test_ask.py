@@ -136,3 +136,12 @@ def test_the_command_prints_the_answer_and_its_sources(keepsay):
         answer, sources = keepsay("ask", QUESTION, "--llm", server.spec).stdout.split("Sources:")
     assert answer.startswith("For a job")
     assert "Ana moved to Oslo for a job." in sources
+
+
+def test_without_a_model_a_stated_cause_follows_its_effect(file_memory):
+    for thing in ("sofa", "desk", "piano", "bins", "savings", "meeting"):
+        file_memory.add(f"I moved the {thing}.", session=thing, at="2026-01-01")
+    said = ["The landlord doubled the rent.", "That's why I moved house."]
+    file_memory.add_many(({"text": text} for text in said), session="house")
+    file_memory.consolidate()
+    assert [hit.text for hit in file_memory.ask("Why did I move house?").hits[:2]] == said[::-1]

@@ -124,3 +124,11 @@ def test_when_the_model_fails_the_built_in_forms_stand_in_and_it_is_asked_again(
     assert task.maintain().ok
     assert caplog.messages == ["The built-in summary was used. busy", "Only the built-in check was made. busy"]
     assert task.maintain().problems == ("It has stairs.",)
+
+
+def test_a_lesson_keeps_its_secret_and_leaves_no_copy_when_forgotten(file_memory, tmp_path):
+    file_memory.task("Rebook the flight").finish(lesson="At the zebra desk, the password is hunter22")
+    assert file_memory.vault.reveal(file_memory.vault.list()[0].id) == "hunter22"
+    file_memory.forget(file_memory.search("zebra")[0].id)
+    file_memory.export(tmp_path / "export.jsonl")
+    assert "zebra" not in (tmp_path / "export.jsonl").read_text()

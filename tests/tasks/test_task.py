@@ -44,7 +44,7 @@ def test_revise_leaves_a_hint_the_side_effects_and_the_checkpoint(memory):
 
     revision = task.revise(to=wrong.id, reason="It has stairs.")
 
-    assert (revision.steps, revision.side_effects, revision.checkpoint) == (3, (charge,), {"cart": []})
+    assert (revision.steps, revision.side_effects, revision.checkpoint) == (3, [charge], {"cart": []})
     text = task.state().text
     assert all(kept in text for kept in ("H-42", "It has stairs.", "still stand", "pay the deposit"))
     assert not any(gone in text for gone in ("reviews", "lovely", "R-991", "attic", "host"))
@@ -77,7 +77,7 @@ def test_forced_summaries_stay_part_of_their_subgoal(memory):
     assert state.steps[-1].action == "read log L11"
     assert all(f"E{number}" in state.text for number in range(12))
     boundary = task.compress("Read L0 to L11.")
-    assert (task.state().boundaries, boundary.steps, task.maintain().ok) == ((boundary,), 12, True)
+    assert (task.state().boundaries, boundary.steps, task.maintain().ok) == ([boundary], 12, True)
     assert task.revise(to=boundary.id, reason="wrong logs").checkpoint == "start"
     assert actions(task) == []
 

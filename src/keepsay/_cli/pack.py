@@ -136,7 +136,7 @@ def remove(memory: Memory, name: str, yes: bool, as_json: bool) -> None:
 @with_memory
 def publish(memory: Memory, file: str, catalogue: str | None, as_json: bool) -> None:
     """Put a pack in a catalogue's folder."""
-    pack = memory.packs.publish(file, catalogue)
+    pack = memory.packs.publish(file, catalogue=catalogue)
     show(pack, as_json, lambda: f"Published {pack.name}, version {pack.version}.")
 
 
@@ -147,7 +147,7 @@ def publish(memory: Memory, file: str, catalogue: str | None, as_json: bool) -> 
 @with_memory
 def search(memory: Memory, query: str, catalogue: str | None, as_json: bool) -> None:
     """Find packs in a catalogue."""
-    found = memory.packs.search(query, catalogue)
+    found = memory.packs.search(query, catalogue=catalogue)
     show(found, as_json, lambda: "\n\n".join(map(_summary, found)) or "No pack matches.")
 
 

@@ -54,9 +54,7 @@ def neighbourhood(
     named = described(view.tx, profile, reached.keys() & entity_keys)
     nodes = {key: Node(id=each.id, type=each.type, text=each.name) for key, each in named.items()}
     said = {key: entries[passage.event_key] for key, passage in quoted.items()}
-    nodes |= {
-        key: _node(each, quoted[key]) for key, each in said.items() if not each.expires_at or each.expires_at > now
-    }
+    nodes |= {key: _node(each, quoted[key]) for key, each in said.items() if not each.has_expired(now)}
     edges = [
         Edge(
             source=nodes[source].id,

@@ -44,10 +44,9 @@ class Graph:
         wanted = None if type is None else checks.choice("type", type, EntityType)
         sorts = [int(sort) for sort, each in lookup.TYPES.items() if wanted in (None, each)]
         checks.count("limit", limit, MAX_PAGE)
-        if after is not None and not (isinstance(after, str) and after.isdecimal() and len(after) < 10):
-            raise InputError("`after` must be the `next` of an earlier page.")
+        skip = 0 if after is None else int(checks.cursor(after, r"\d{1,9}")[0])
         with self._space.read() as tx:
-            profile, skip = self._space.profile(tx), int(after or 0)
+            profile = self._space.profile(tx)
             own = [OWNER] if any(words in key_of(name) for name in profile.names) else []
             keys = entities.most_mentioned(tx, [words, *own], sorts, limit + 1, skip)
             found = lookup.described(tx, profile, keys[:limit])
@@ -94,7 +93,7 @@ class Graph:
     ) -> Page[Event]:
         """Events in order of time: all of them, those that involve an entity, or those linked to a memory."""
         space = self._space
-        stretch = Stretch.of(space.time(since), space.time(until), after, newest_first=newest_first)
+        stretch = Stretch.of(space.time(since), space.time(until), after, newest_first=bool(newest_first))
         checks.count("limit", limit, MAX_PAGE)
         subject = None if of is None else lookup.subject_of(space, of)
         with space.read() as tx:

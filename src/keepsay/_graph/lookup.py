@@ -43,7 +43,7 @@ def name_or_none(tx: Tx, profile: Profile, reference: str) -> Name | None:
 def name_of(tx: Tx, profile: Profile, reference: str) -> Name:
     if name := name_or_none(tx, profile, reference):
         return name
-    raise NotFoundError(f"No entity has the name or id {reference[:60]!r}. `entities` lists those that there are.")
+    raise NotFoundError(f"No entity has the name or id {str(reference)[:60]!r}. `entities` lists those that there are.")
 
 
 def subject_of(space: Space, reference: str) -> Name | list[Entry]:
@@ -53,7 +53,7 @@ def subject_of(space: Space, reference: str) -> Name | list[Entry]:
     try:
         return name or events_of(space, reference)
     except NotFoundError:
-        raise NotFoundError(f"No entity or memory has the name or id {reference[:60]!r}.") from None
+        raise NotFoundError(f"No entity or memory has the name or id {str(reference)[:60]!r}.") from None
 
 
 def events_of(space: Space, reference: str) -> list[Entry]:

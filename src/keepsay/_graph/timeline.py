@@ -1,12 +1,11 @@
 """Events in order of time, a page at a time. A cursor is the time and the key of the last one."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from keepsay import _checks as checks
 from keepsay._entries import Entry
-from keepsay._errors import InputError
 from keepsay._store import entities, graph, log
 from keepsay._store.entities import Name
 from keepsay._store.tables import microseconds
@@ -16,7 +15,6 @@ from keepsay._types import Event, Page
 Place = tuple[int, int]
 
 _FAR = 2**62
-_CURSOR = re.compile(r"(-?[0-9]{1,18}):([0-9]{1,18})")
 
 
 @dataclass(frozen=True)
@@ -32,8 +30,7 @@ class Stretch:
         after, before = (microseconds(since) if since else -_FAR, 0), (microseconds(until) if until else _FAR, 0)
         if cursor is None:
             return cls(after, before, newest_first)
-        if not isinstance(cursor, str) or not (parts := _CURSOR.fullmatch(cursor)):
-            raise InputError("`after` must be the `next` of an earlier page.")
+        parts = checks.cursor(cursor, r"(-?\d{1,18}):(\d{1,18})")
         last = int(parts[1]), int(parts[2])
         return cls(after, min(before, last), True) if newest_first else cls(max(after, last), before, False)
 
@@ -57,6 +54,6 @@ def timeline(tx: Tx, of: Name | Sequence[Entry] | None, stretch: Stretch, limit:
     entries = log.by_keys(tx, (key for _, key in page))
     listed = (entries[key] for _, key in page)
     return Page(
-        items=[entry.as_event() for entry in listed if not entry.expires_at or entry.expires_at > now],
+        items=[entry.as_event() for entry in listed if not entry.has_expired(now)],
         next="{}:{}".format(*page[-1]) if len(places) > limit else None,
     )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from typing import Any, Literal, NamedTuple
 
+from keepsay._consolidate.accepted import BLANK
 from keepsay._entries import Draft, Entry
 from keepsay._errors import ConflictError
 from keepsay._log import derived, erase
@@ -112,7 +113,7 @@ class _Known:
 
     def instead_of(self, entry: Entry) -> Outcome | None:
         if held := self._by_id.get(entry.id):
-            if not entry.origin and held.text != entry.text and erase.BLANK not in held.text:
+            if not entry.origin and held.text != entry.text and BLANK not in held.text:
                 raise ConflictError("That idempotency key was already used for other text. Give each write its own.")
             return Outcome(held, "duplicate")
         if entry.type == "tombstone":

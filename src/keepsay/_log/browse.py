@@ -1,7 +1,5 @@
 """Lists the log."""
 
-import re
-from contextlib import suppress
 from dataclasses import replace
 
 from keepsay import _checks as checks
@@ -12,8 +10,6 @@ from keepsay._store import log
 from keepsay._store.log import Selection
 from keepsay._store.tables import microseconds, moment
 from keepsay._types import Event, Page, Time
-
-_PLACE = re.compile(r"(-?\d{1,18})_(\d{1,18})")
 
 
 def selection_of(
@@ -35,11 +31,12 @@ def events(space: Space, selection: Selection, *, limit: int, after: str | None,
         said = replace(selection, types=SAID)
         found = log.in_time_order(tx, said, limit=limit + 1, beyond=beyond, newest_first=newest_first)
     more = f"{microseconds(found[limit - 1].at)}_{found[limit - 1].key}" if len(found) > limit else None
-    return Page(items=[entry.as_event() for entry in found[:limit]], next=more)
+    return Page(items=[entry.as_event() for entry in found[:limit] if not entry.has_expired(space.now())], next=more)
 
 
-def _place(cursor: str) -> log.Place:
-    if spelled := _PLACE.fullmatch(str(cursor)):
-        with suppress(OverflowError):
-            return log.Place(moment(int(spelled[1])), int(spelled[2]))
-    raise InputError(f"after must be the `next` of an earlier page, not {cursor!r}.")
+def _place(cursor: object) -> log.Place:
+    parts = checks.cursor(cursor, r"(-?\d{1,18})_(\d{1,18})")
+    try:
+        return log.Place(moment(int(parts[1])), int(parts[2]))
+    except OverflowError:
+        raise InputError("`after` is off the calendar. Pass the `next` of an earlier page.") from None

@@ -7,13 +7,9 @@ from typing import Any
 from keepsay import _checks as checks
 from keepsay._entries import Draft
 from keepsay._errors import InputError
-from keepsay._log import derived
 from keepsay._log.append import append, commit, sealed
-from keepsay._log.forget import forget_selection
 from keepsay._log.intake import check, drafts_of
 from keepsay._space import Space
-from keepsay._store import imports, users, vault
-from keepsay._store.log import Selection
 from keepsay._text.messages import message_list, without_context
 from keepsay._types import Event
 
@@ -52,18 +48,3 @@ def _frames_of(
         for frame in read_images(space, message, message.get("session") or session):
             shared = {key: message[key] for key in _SHARED_WITH_IMAGES if message.get(key) not in (None, "")}
             yield place, replace(frame, **shared)
-
-
-def forget_where(space: Space, selection: Selection, *, everything: bool) -> int:
-    if (selection == Selection()) != everything:
-        raise InputError(
-            "Say what to forget: an id, or a session, scope, source or time range, or everything; one of these."
-        )
-    count = forget_selection(space, selection)
-    if everything:
-        with space.write() as tx:
-            users.save_profile(tx, {})
-            imports.clear(tx)
-            derived.clear(tx)
-            vault.clear_accesses(tx)
-    return count

@@ -11,7 +11,7 @@ from keepsay._consolidate.written import WRITTEN, is_wordless
 from keepsay._entries import Entry
 from keepsay._indexing import index_entries
 from keepsay._space import Space
-from keepsay._store import jobs, passages, proposals, tasks, vault
+from keepsay._store import graph, jobs, passages, proposals, tasks, vault
 from keepsay._store.users import Tx
 from keepsay._vault import intake as vault_intake
 
@@ -47,6 +47,7 @@ def retract(space: Space, tx: Tx, event_keys: Sequence[int]) -> None:
     """Takes back all that was derived from these events, which are about to be deleted, retired or changed."""
     if event_keys:
         borrowers = accepted.release(tx, event_keys)
+        link_again(tx, [entry.key for entry in borrowers])
         keys = [*event_keys, *(entry.key for entry in borrowers)]
         retract_topics(tx, keys)
         derive.retract(tx, keys)
@@ -55,6 +56,13 @@ def retract(space: Space, tx: Tx, event_keys: Sequence[int]) -> None:
         jobs.remove(tx, keys)
         make_findable(space, tx, borrowers)
         tx.note_removal()
+
+
+def link_again(tx: Tx, event_keys: Sequence[int]) -> None:
+    """Queues the events that share a causal edge with these, which stay but are about to lose their passages."""
+    edges = graph.causes_around(tx, (each.key for each in graph.extents(tx, "event_key", event_keys)))
+    ends = graph.extents(tx, "key", {key for edge in edges for key in (edge.cause, edge.effect)})
+    jobs.add_again(tx, sorted({each.event_key for each in ends}), ("derive",))
 
 
 def clear(tx: Tx) -> None:

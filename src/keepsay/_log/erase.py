@@ -5,14 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
 
+from keepsay._consolidate.accepted import BLANK
 from keepsay._entries import Entry
 from keepsay._log import derived
 from keepsay._space import Space
 from keepsay._store import log, scrub, tasks, vault
 from keepsay._store.users import Tx
 from keepsay._vault import intake as vault_intake
-
-BLANK = "█"
 
 
 def is_partial(tombstone: Entry) -> bool:
@@ -90,6 +89,7 @@ def _blank(space: Space, tx: Tx, tombstones: Sequence[Entry]) -> None:
                 entry = replace(entry, payload={})
             after[entry.id] = replace(entry, text=blanked(entry.text, tombstone.payload["spans"]))
     if changed := [entry for entry in after.values() if entry != held[entry.id]]:
+        derived.link_again(tx, [entry.key for entry in changed])
         derived.retract(space, tx, [entry.key for entry in changed])
         for entry in changed:
             details = {"ref": entry.ref, "metadata": entry.metadata or None, "payload": entry.payload or None}
@@ -100,6 +100,10 @@ def _blank(space: Space, tx: Tx, tombstones: Sequence[Entry]) -> None:
 
 
 def blanked(text: str, spans: Iterable[Sequence[int]]) -> str:
-    for start, stop in spans:
-        text = text[:start] + BLANK * len(text[start:stop]) + text[stop:]
-    return text
+    pieces, reached = [], 0
+    for start, stop in sorted(map(tuple, spans)):
+        first, last = max(start, reached), min(stop, len(text))
+        if first < last:
+            pieces += [text[reached:first], BLANK * (last - first)]
+            reached = last
+    return "".join([*pieces, text[reached:]])

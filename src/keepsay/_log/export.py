@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC
-from itertools import chain
 from typing import Any
 
 from keepsay import _checks as checks
@@ -13,6 +12,7 @@ from keepsay._errors import InputError
 from keepsay._log import derived, profile
 from keepsay._log.append import Arrival, Outcome, commit, sealed
 from keepsay._log.intake import check
+from keepsay._log.payloads import check_payload
 from keepsay._space import Space
 from keepsay._store import log, users
 from keepsay._store.tables import chunks
@@ -84,19 +84,13 @@ def decode(space: Space, row: Mapping[str, Any]) -> Arrival:
     entry = check(Draft(**given), UTC, parse_time(row["learned_at"], UTC))
     entry = replace(entry, id=row["id"], origin=checks.label("origin", row["origin"]), sequence=row["sequence"])
     entry = replace(entry, ref_hash=row.get("ref_hash", entry.ref_hash))
+    check_payload(entry)
     if is_tombstone:
-        _check_spans(entry.payload.get("spans", []))
         return Arrival(replace(entry, text=""))
     arrival, attached = sealed(space, entry), checks.json_object("attachments", row.get("attachments"), 1 << 26)
     for area, items in arrival.attachments.items():
         attached[area] = [*attached.get(area, ()), *items]
     return Arrival(arrival.entry, attached)
-
-
-def _check_spans(spans: Any) -> None:
-    pairs = isinstance(spans, list) and all(isinstance(span, list) and len(span) == 2 for span in spans)
-    if not pairs or not all(isinstance(place, int) and place >= 0 for place in chain.from_iterable(spans)):
-        raise InputError("A tombstone's spans must be pairs of whole numbers.")
 
 
 def _line(row: Mapping[str, Any]) -> str:

@@ -4,13 +4,29 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from keepsay._entries import Entry, new_id
-from keepsay._log import erase
+from keepsay._errors import InputError
+from keepsay._log import derived, erase
 from keepsay._log.append import Arrival, admit
 from keepsay._space import Space
-from keepsay._store import log
+from keepsay._store import imports, log, users, vault
 from keepsay._store.log import Selection
 from keepsay._store.tables import chunks
 from keepsay._store.users import Tx
+
+
+def forget_where(space: Space, selection: Selection, *, everything: bool) -> int:
+    if (selection == Selection()) != everything:
+        raise InputError(
+            "Say what to forget: an id, or a session, scope, source or time range, or everything; one of these."
+        )
+    count = forget_selection(space, selection)
+    if everything:
+        with space.write() as tx:
+            users.save_profile(tx, {})
+            imports.clear(tx)
+            derived.clear(tx)
+            vault.clear_accesses(tx)
+    return count
 
 
 def forget_selection(space: Space, selection: Selection, *, for_good: bool = True) -> int:

@@ -90,8 +90,8 @@ class Vault:
 
         Without `new_key`, a random one is added to the key file. With it, set KEEPSAY_VAULT_KEY to it afterwards.
         """
-        if new_key is not None and not (isinstance(new_key, str) and new_key.strip()):
-            raise InputError("The new key must be text that is not empty.")
+        if new_key is not None and not (isinstance(new_key, str) and new_key.strip() and new_key.isprintable()):
+            raise InputError("The new key must be printable text that is not empty.")
         count = keyring.rotate(self._space, new_key)
         scrub.run_if_due(self._space.runtime.database)
         return count

@@ -1,13 +1,14 @@
 """The reader: starts from the context, lets a model dig with the read tools, and checks the answer's citations."""
 
-import re
+import reprlib
 from collections.abc import Sequence
 from dataclasses import replace
 
 from keepsay import _checks as checks
 from keepsay._errors import InputError, KeepsayError, ModelError
 from keepsay._models.llm import LLM, Message, ToolCall, UnsupportedError
-from keepsay._reader.citations import MAX_QUOTATIONS, checked, quotations
+from keepsay._reader.citations import checked
+from keepsay._reader.quoting import CONTEXT_TOKENS, NOT_IN_MEMORY, quoted_answer
 from keepsay._reader.results import Answer
 from keepsay._reader.tools import read_tools
 from keepsay._recall import search
@@ -15,16 +16,13 @@ from keepsay._recall.evidence import Query
 from keepsay._recall.filters import Filters
 from keepsay._recall.request import query_of
 from keepsay._space import Space
-from keepsay._text.passages import sentences
 from keepsay._text.tokens import estimate_tokens, truncate
 from keepsay._tools import Tool
 from keepsay._types import Context, Hit, Time
 
-CONTEXT_TOKENS = 2000
 MAX_ROUNDS = 7
 MAX_CALLS_PER_ROUND = 4
 READING_TOKENS = 10_000
-NOT_IN_MEMORY = "Memory does not hold the answer."
 
 INSTRUCTIONS = f"""\
 You answer a question from a person's long-term memory.
@@ -36,20 +34,13 @@ You answer a question from a person's long-term memory.
 - If memory does not hold the answer, reply with exactly: {NOT_IN_MEMORY}"""
 DIGGING = "\n- If what you are shown is not enough, use the tools before you answer or give up: one step a round."
 
-# People often type a question without its mark. Its word order tells it from "When I was ten..." and "What a day".
-_ASKING = r"(?:who|what|when|where|which|why|how)"
-_AUXILIARY = r"(?:am|is|are|was|were|do|does|did|have|has|had|can|could|will|would|should)"
-_SUBJECT = r"(?:i|we|you|he|she|it|they|my|our|a|the)\b"
-_INVERTED = rf"{_ASKING}(?:['’]?s|(?: (?!{_SUBJECT})\w+)? {_AUXILIARY})|(?:am|is|are|do|does|did) (?:i|we|you|my|our)"
-_UNMARKED_QUESTION = re.compile(rf"(?i)(?:tell|remind|show) me (?:about|{_ASKING})\b|(?:{_INVERTED})\b(?!.*[.!]$)")
-
 
 def ask(
     space: Space, question: str, *, now: Time | None = None, max_tokens: int = CONTEXT_TOKENS, rounds: int = MAX_ROUNDS
 ) -> Answer:
     """`max_tokens` bounds the first context. With `rounds=0` the model answers from that alone."""
     if isinstance(rounds, bool) or not isinstance(rounds, int) or not 0 <= rounds <= MAX_ROUNDS:
-        raise InputError(f"rounds must be a whole number from 0 to {MAX_ROUNDS}, not {rounds!r}.")
+        raise InputError(f"rounds must be a whole number from 0 to {MAX_ROUNDS}, not {reprlib.repr(rounds)}.")
     budget = checks.count("max_tokens", max_tokens, checks.MAX_CONTEXT_TOKENS)
     query = query_of(space, question, now=now)
     if space.llm is None:
@@ -59,18 +50,6 @@ def ask(
         return _Reading(space, space.llm, query, context).answer(rounds)
     except ModelError as error:
         return replace(quoted_answer(space, query), note=str(error))
-
-
-def quoted_answer(space: Space, query: Query) -> Answer:
-    """The best evidence that bears on the question, as it was said."""
-    relevant = search.context(space, query, Filters(), CONTEXT_TOKENS, relevant_only=True).hits
-    hits = [hit for hit in relevant if not only_asks(hit.text)][:MAX_QUOTATIONS]
-    return Answer(text=quotations(hits) if hits else NOT_IN_MEMORY, hits=hits, found=bool(hits), quoted=True)
-
-
-def only_asks(text: str) -> bool:
-    said = (sentence.of(text) for sentence in sentences(text))
-    return all(each.endswith(("?", "？", "؟")) or _UNMARKED_QUESTION.match(each) for each in said)
 
 
 def prompt(query: Query, memory: str) -> str:

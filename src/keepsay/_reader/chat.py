@@ -10,9 +10,8 @@ from keepsay._log import calls
 from keepsay._log.append import append
 from keepsay._models.llm import LLM, Message
 from keepsay._models.llm_replies import without_thinking
-from keepsay._reader.ask import CONTEXT_TOKENS, only_asks, quoted_answer
+from keepsay._reader.quoting import CONTEXT_TOKENS, only_asks, quoted_answer
 from keepsay._reader.results import ChatReply
-from keepsay._reader.scan import is_live
 from keepsay._recall.augment import recall, topic_of
 from keepsay._recall.filters import Filters
 from keepsay._recall.request import query_of
@@ -69,7 +68,7 @@ def _history(space: Space, session: str) -> list[Message]:
     messages: list[Message] = []
     room, now = HISTORY_TOKENS, space.now()
     for entry in latest:
-        if entry.role != "system" and is_live(entry, now):
+        if entry.role != "system" and not entry.has_expired(now):
             if not (text := truncate(entry.text, room)):
                 break
             messages.append(Message(entry.role, text))

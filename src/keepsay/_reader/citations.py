@@ -10,7 +10,6 @@ from keepsay._text.tokens import truncate
 from keepsay._types import Hit
 
 REFERENCE_LENGTH = 8
-MAX_QUOTATIONS = 5
 MAX_QUOTATION_TOKENS = 600
 
 _REFERENCE = rf"[a-z]{{{SHORTEST_REFERENCE},{ID_LENGTH}}}"
@@ -25,10 +24,6 @@ def line(hit: Hit) -> str:
     return as_data(f"[{hit.id[:REFERENCE_LENGTH]}] {hit.at:%Y-%m-%d} {said}")
 
 
-def quotations(hits: Sequence[Hit]) -> str:
-    return "\n".join(["From memory, word for word (no language model wrote this):", *map(line, hits)])
-
-
 def checked(text: str, read: Iterable[Hit]) -> tuple[str, list[Hit]]:
     """The text without citations of what was never read, and the hits that the others name, in order."""
     hits = list(read)
@@ -36,7 +31,7 @@ def checked(text: str, read: Iterable[Hit]) -> tuple[str, list[Hit]]:
 
     def kept(citation: re.Match[str]) -> str:
         named = [hit for reference in re.findall(_REFERENCE, citation[1]) if (hit := _named(reference, hits))]
-        is_subscript = citation[0].startswith("[") and text[: citation.start()][-1:].isalnum()
+        is_subscript = citation[0].startswith("[") and text[max(0, citation.start() - 1) : citation.start()].isalnum()
         if is_subscript and not named:
             return citation[0]
         cited.update({hit.id: hit for hit in named})

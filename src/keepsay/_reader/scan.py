@@ -5,7 +5,7 @@ from datetime import datetime
 from itertools import islice
 from typing import NamedTuple
 
-from keepsay._entries import Entry
+from keepsay._entries import SAID, Entry
 from keepsay._space import Space
 from keepsay._store import log, records
 from keepsay._store.log import Selection
@@ -19,8 +19,6 @@ MAX_SCANNED_EVENTS = 100_000
 MAX_SCANNED_CHARACTERS = 50_000_000
 AROUND_MATCH = 200
 PAGE = 200
-
-READABLE = ("message", "document", "frame", "write", "correction")
 
 
 class Excerpt(NamedTuple):
@@ -36,11 +34,11 @@ def entries(
     beyond: Entry | None = None,
     newest_first: bool = False,
 ) -> Iterator[Entry]:
-    selection, now = Selection(since=since, until=until, types=READABLE), space.now()
+    selection, now = Selection(since=since, until=until, types=SAID), space.now()
     while True:
         with space.read() as tx:
             page = log.in_time_order(tx, selection, limit=PAGE, beyond=beyond, newest_first=newest_first)
-        yield from (entry for entry in page if is_live(entry, now))
+        yield from (entry for entry in page if not entry.has_expired(now))
         if len(page) < PAGE:
             return
         beyond = page[-1]
@@ -53,15 +51,11 @@ def around(tx: Tx, entry: Entry, count: int, now: datetime) -> tuple[list[Entry]
         [
             each
             for each in log.in_time_order(tx, thread, limit=count, beyond=entry, newest_first=back)
-            if is_live(each, now)
+            if not each.has_expired(now)
         ]
         for back in (True, False)
     )
     return before[::-1], after
-
-
-def is_live(entry: Entry, now: datetime) -> bool:
-    return not (entry.expires_at and entry.expires_at <= now)
 
 
 def grep(space: Space, pattern: str, before: Entry | None, limit: int) -> tuple[list[Excerpt], str | None]:

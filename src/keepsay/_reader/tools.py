@@ -9,7 +9,7 @@ from typing import Annotated
 from pydantic import Field
 
 from keepsay import _lookup, _vault
-from keepsay._entries import Entry
+from keepsay._entries import SAID, Entry
 from keepsay._errors import NotFoundError
 from keepsay._graph.graph import Graph
 from keepsay._graph.types import EdgeType
@@ -142,7 +142,7 @@ class _ReadTools:
         with self.space.read() as tx:
             sources = log.by_ids(tx, [found.id] if isinstance(found, Event) else found.sources[-1:])
         for entry in sources.values():
-            if entry.type in scan.READABLE and scan.is_live(entry, self.space.now()):
+            if entry.type in SAID and not entry.has_expired(self.space.now()):
                 return entry
         raise NotFoundError(f"{reference!r} names nothing that can be read here.")
 

@@ -1,20 +1,16 @@
 """Lists records, and tells a fact's history."""
 
-import re
 from typing import get_args
 
 from keepsay import _checks as checks
-from keepsay._errors import InputError
 from keepsay._log.erase import recency
-from keepsay._lookup import VaultId, find, shown, zone_of
+from keepsay._lookup import VaultId, find, shown, unexpired, zone_of
 from keepsay._space import Space
 from keepsay._store import edits, log, record_views, records
 from keepsay._store.records import Statement
 from keepsay._store.tables import microseconds
 from keepsay._store.users import Tx
 from keepsay._types import Event, Page, Record, RecordKind
-
-_CURSOR = re.compile(r"(-?\d{1,18})_(-?\d{1,18})_([a-z]+)")
 
 
 def list_records(
@@ -26,15 +22,15 @@ def list_records(
     with space.read() as tx:
         rows = [row for each in kinds for row in record_views.page(tx, each, limit + 1, beyond, outdated=outdated)]
         rows.sort(key=lambda row: (*row.moment, row.id), reverse=True)
-        unexpired = (row for row in rows[:limit] if not row.has_expired(microseconds(now)))
-        listed = record_views.as_records(tx, unexpired, zone_of(space, tx))
+        live = (row for row in rows[:limit] if not row.has_expired(microseconds(now)))
+        listed = record_views.as_records(tx, live, zone_of(space, tx))
     last = rows[limit - 1] if len(rows) > limit else None
     return Page(items=listed, next=f"{last.said_at}_{last.arrival}_{last.id}" if last else None)
 
 
 def history(space: Space, reference: str) -> list[Event | Record]:
     with space.read() as tx:
-        found = find(tx, reference)
+        found = unexpired(space, find(tx, reference))
         if isinstance(found, VaultId):
             return [shown(space, tx, found)]
         if isinstance(found, Statement):
@@ -73,6 +69,5 @@ def _revisions(space: Space, tx: Tx, rows: list[Statement]) -> list[Event | Reco
 
 
 def _place(cursor: str) -> tuple[int, int, str]:
-    if spelled := _CURSOR.fullmatch(str(cursor)):
-        return int(spelled[1]), int(spelled[2]), spelled[3]
-    raise InputError(f"after must be the `next` of an earlier page, not {cursor!r}.")
+    parts = checks.cursor(cursor, r"(-?\d{1,18})_(-?\d{1,18})_([a-z]+)")
+    return int(parts[1]), int(parts[2]), parts[3]

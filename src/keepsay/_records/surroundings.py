@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from keepsay._entries import SAID, Entry
 from keepsay._errors import InputError
-from keepsay._lookup import find, shown, zone_of
+from keepsay._lookup import find, shown, unexpired, zone_of
 from keepsay._space import Space
 from keepsay._store import log, record_views, records
 from keepsay._store.log import Selection
@@ -24,7 +24,7 @@ class Surroundings:
 
 def surroundings(space: Space, reference: str, reach: int) -> Surroundings:
     with space.read() as tx:
-        entry = find(tx, reference)
+        entry = unexpired(space, find(tx, reference))
         if not isinstance(entry, Entry):
             raise InputError("That id names a record. Ask for the conversation of one of its `sources`.")
         event = shown(space, tx, entry)
@@ -43,4 +43,4 @@ def _neighbours(space: Space, tx: Tx, entry: Entry, reach: int, *, earlier: bool
         return []
     session = Selection(session=entry.session, types=SAID)
     found = log.in_time_order(tx, session, limit=reach, beyond=entry, newest_first=earlier)
-    return [each.as_event() for each in found if not each.expires_at or each.expires_at > space.now()]
+    return [each.as_event() for each in found if not each.has_expired(space.now())]

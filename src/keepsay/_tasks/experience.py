@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
@@ -34,8 +35,8 @@ _LONGEST_COMMAND = 160
 
 
 def finish(space: Space, task: str, *, success: bool, lesson: str | None) -> None:
-    words = given(space, lesson or "Finished.", success=success)
-    lesson = lesson and words.entry.text
+    words = given(space, lesson) if lesson else None
+    lesson = words.entry.text if words else None
     with space.write() as tx:
         path = Path(space, tx, task)
         goal = _line(path.root.text, 60)
@@ -50,8 +51,10 @@ def finish(space: Space, task: str, *, success: bool, lesson: str | None) -> Non
             lessons.append(("" if success else "the task failed. ") + (lesson or ""))
         for text in lessons:
             drafts.append(_draft(task, f'Lesson from "{goal}": {_line(text, 200)}', type="lesson", goal=goal))
-        path.add("finish", words)
-        admit(space, tx, [path.derived(draft) for draft in drafts])
+        # Only the lesson's own entry holds its words and secrets, so that forgetting it leaves no copy.
+        path.add("finish", "Finished.", success=success)
+        sealed = words.attachments if words else {}
+        admit(space, tx, [replace(path.derived(draft), attachments=sealed) for draft in drafts])
     space.runtime.wake(space.user)
 
 

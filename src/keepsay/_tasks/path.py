@@ -14,6 +14,7 @@ from keepsay._entries import Draft
 from keepsay._errors import ConflictError, InputError, NotFoundError
 from keepsay._log import intake
 from keepsay._log.append import Arrival, admit, prepare
+from keepsay._lookup import SHORTEST_REFERENCE
 from keepsay._space import Space
 from keepsay._store import tasks
 from keepsay._store.tasks import Node, Op
@@ -31,7 +32,6 @@ MAX_SIDE_EFFECTS = 10
 
 _NEVER_FOLDED = 6
 _FOLDED_AT_ONCE = 3
-_SHORTEST_REFERENCE = 4
 
 
 class Path:
@@ -124,12 +124,12 @@ class Path:
         effects = tasks.effects_of(self.tx, self.add("revise", reason, since=since, steps=steps))
         point = tasks.active(self.tx, self.task, "summary", most=1) or [self.root]
         checkpoint = point[0].payload.get("checkpoint")
-        return Revision(steps=steps, side_effects=tuple(map(as_step, effects)), checkpoint=checkpoint)
+        return Revision(steps=steps, side_effects=[*map(as_step, effects)], checkpoint=checkpoint)
 
     def find(self, reference: str) -> Node | None:
         """The one node of this task whose id starts so."""
         prefix = reference.strip().strip("[]")
-        if len(prefix) < _SHORTEST_REFERENCE or not (prefix.isascii() and prefix.isalpha()):
+        if len(prefix) < SHORTEST_REFERENCE or not (prefix.isascii() and prefix.isalpha()):
             return None
         found = [node for node in tasks.by_prefix(self.tx, prefix) if node.task == self.task]
         return found[0] if len(found) == 1 else None

@@ -33,9 +33,19 @@ class Task:
 
     def __init__(self, space: Space, id: str, goal: str) -> None:
         self._space = space
-        self.id = id
-        self.goal = goal
+        self._id = id
+        self._goal = goal
         self._shorten = lru_cache(maxsize=128)(shorten)
+
+    @property
+    def id(self) -> str:
+        """What resumes the task, in any process: `memory.task(id=...)`."""
+        return self._id
+
+    @property
+    def goal(self) -> str:
+        """What the task was started with."""
+        return self._goal
 
     def __repr__(self) -> str:
         return f"Task(id={self.id!r}, goal={self.goal!r})"
@@ -92,12 +102,13 @@ class Task:
             path = Path(self._space, tx, self.id)
             view = path.view(experience.texts(tx, path.root))
         text = render(view, max_tokens, self._shorten)
-        return TaskState(text=text, tokens=estimate_tokens(text), boundaries=(*view.boundaries,), steps=(*view.steps,))
+        return TaskState(text=text, tokens=estimate_tokens(text), boundaries=[*view.boundaries], steps=[*view.steps])
 
     def expand(self, id: str) -> list[Step]:
         """The steps behind a summary, in full. A step's id gives that step."""
+        id = checks.label("id", id)
         with self._space.read() as tx:
-            node = Path(self._space, tx, self.id).find(checks.label("id", id))
+            node = Path(self._space, tx, self.id).find(id)
             if node is None or node.op not in ("step", "summary", "fold"):
                 raise NotFoundError(f"This task has no summary or step {id[:40]!r}. Use an id that its state shows.")
             return [as_step(step) for step in ([node] if node.op == "step" else tasks.steps_under(tx, node))]
@@ -154,6 +165,8 @@ def open_task(
     if (goal is None) == (id is None):
         raise InputError("Give a goal to start a task, or an id to resume one, but not both.")
     if id is not None:
+        if checkpoint is not None or raw_tokens != RAW_TOKENS:
+            raise InputError("A task gets its checkpoint and raw_tokens when it starts. Resume it by its id alone.")
         prefix = checks.label("id", id).strip()
         with space.read() as tx:
             found = [node for node in tasks.by_prefix(tx, prefix) if node.op == "open"] if prefix[3:] else []
@@ -171,10 +184,9 @@ def open_task(
 def list_tasks(space: Space, *, limit: int = 50, after: str | None = None) -> Page[TaskInfo]:
     """Tasks, newest first."""
     checks.count("limit", limit)
-    if after is not None and not (isinstance(after, str) and after.isdecimal() and len(after) < 19):
-        raise InputError("`after` must be the `next` of an earlier page.")
+    last = None if after is None else int(checks.cursor(after, r"\d{1,18}")[0])
     with space.read() as tx:
-        roots = tasks.across_tasks(tx, "open", most=limit + 1, before_key=int(after) if after else None)
+        roots = tasks.across_tasks(tx, "open", most=limit + 1, before_key=last)
         items = [describe(tx, root) for root in roots[:limit]]
     return Page(items=items, next=str(roots[limit - 1].key) if roots[limit:] else None)
 

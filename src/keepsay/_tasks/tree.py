@@ -26,7 +26,7 @@ def tree_of(nodes: Sequence[Node]) -> list[TaskNode]:
     placed = _nest(paths[0], problems)
     for node in nodes:
         if node.op == "revise":
-            children = tuple(child for _, child in _nest(paths[node.number], problems))
+            children = [child for _, child in _nest(paths[node.number], problems)]
             branch = TaskNode(id=node.id, kind="branch", text=node.text, at=node.at, abandoned=True, children=children)
             placed.append((node.payload["since"], branch))
     return [node for _, node in sorted(placed, key=lambda each: each[0])]
@@ -44,6 +44,6 @@ def _nest(path: Sequence[Node], problems: Mapping[str, tuple[str, ...]]) -> list
             children: list[TaskNode] = []
             while placed and placed[-1][0] >= node.payload["first"]:
                 children.append(placed.pop()[1])
-            subgoal = make(kind="subgoal", problems=problems.get(node.id, ()), children=tuple(reversed(children)))
+            subgoal = make(kind="subgoal", problems=problems.get(node.id, ()), children=children[::-1])
             placed.append((node.payload["first"], subgoal))
     return placed

@@ -1,6 +1,6 @@
 """The plain values that a task hands back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
@@ -44,7 +44,7 @@ class Revision:
     """What `revise` gave up. `checkpoint` is the one saved at the point to which the task went back."""
 
     steps: int
-    side_effects: tuple[Step, ...] = ()
+    side_effects: list[Step] = field(default_factory=list)
     checkpoint: Any = None
 
 
@@ -54,8 +54,8 @@ class TaskState:
 
     text: str
     tokens: int
-    boundaries: tuple[Boundary, ...]
-    steps: tuple[Step, ...]
+    boundaries: list[Boundary]
+    steps: list[Step]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,4 +83,4 @@ class TaskNode:
     failed: bool = False
     side_effects: bool = False
     problems: tuple[str, ...] = ()
-    children: tuple["TaskNode", ...] = ()
+    children: list["TaskNode"] = field(default_factory=list)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from keepsay import _checks as checks
 from keepsay._consolidate.librarian.shelves import PLAIN_HEADINGS, sections
 from keepsay._errors import NotFoundError
-from keepsay._lookup import zone_of
+from keepsay._lookup import SHORTEST_REFERENCE, zone_of
 from keepsay._space import Space
 from keepsay._store import record_views, topics
 from keepsay._store.tables import microseconds
@@ -15,7 +15,6 @@ from keepsay._store.users import Tx
 from keepsay._topics import markdown
 from keepsay._topics.types import TopicDocument, TopicLink, TopicSection
 
-SHORTEST_PREFIX = 4
 MAX_RELATED = 8
 
 
@@ -23,7 +22,7 @@ def find(tx: Tx, topic: str) -> Shelf:
     name = checks.label("topic", topic).strip()
     if shelf := topics.named(tx, [name]).get(name):
         return shelf
-    could_be_id = len(name) >= SHORTEST_PREFIX and name.isascii() and name.isalpha() and name.islower()
+    could_be_id = len(name) >= SHORTEST_REFERENCE and name.isascii() and name.isalpha() and name.islower()
     if could_be_id and len(found := topics.by_prefix(tx, name)) == 1:
         return found[0]
     raise NotFoundError(f"No topic has the title or id {name!r}. `keepsay topics list` shows them.")

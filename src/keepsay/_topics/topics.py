@@ -6,7 +6,6 @@ from pathlib import Path
 
 from keepsay import _checks as checks
 from keepsay._consolidate.librarian import flush
-from keepsay._errors import InputError
 from keepsay._log.expiry import expire
 from keepsay._lookup import zone_of
 from keepsay._space import Space
@@ -71,13 +70,12 @@ class Topics:
 
     def export(self, folder: str | os.PathLike[str]) -> builtins.list[Path]:
         """Writes an index and a file for each topic, in place of an earlier export. Other files are left alone."""
-        if not isinstance(folder, str | os.PathLike) or "\0" in str(folder) or not str(folder):
-            raise InputError(f"The folder must be a path, not {folder!r}.")
+        target = checks.path("folder", folder)
         self._catch_up()
         with self._space.read() as tx:
             listed = self._listed(tx)
             whole = [documents.document(self._space, tx, shelf) for shelf, _ in listed]
-        return files.export(Path(folder).expanduser(), [topic for _, topic in listed], whole)
+        return files.export(target, [topic for _, topic in listed], whole)
 
     def _catch_up(self) -> None:
         expire(self._space, thorough=False)

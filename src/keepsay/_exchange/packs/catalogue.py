@@ -1,11 +1,11 @@
 """A catalogue is a folder, or a site that serves one: `index.json` lists manifests, and each pack is `NAME.pack`."""
 
 import time
-from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel
 
+from keepsay import _checks as checks
 from keepsay._errors import ConflictError, InputError, NotFoundError
 from keepsay._exchange.packs import file, identity
 from keepsay._exchange.packs.file import Manifest, Opened
@@ -47,7 +47,7 @@ def publish(location: str, data: bytes, where: str) -> Manifest:
         raise InputError("Publish to a folder, then serve or upload that folder as a static site.")
     if not data.startswith(b"keepsay-pack "):
         raise InputError(f"{where} is encrypted or is not a pack. A catalogue lists only packs that anyone can read.")
-    manifest, folder = file.decode(data, where).manifest, Path(location).expanduser()
+    manifest, folder = file.decode(data, where).manifest, checks.path("catalogue", location)
     listed = {each.name: each for each in _listed(location)} if (folder / _INDEX).exists() else {}
     check_update(listed.get(manifest.name), manifest)
     listed[manifest.name] = manifest
@@ -81,7 +81,7 @@ def _is_site(location: str) -> bool:
 
 def _read(location: str, name: str) -> bytes:
     if not _is_site(location):
-        return file.read_bytes(Path(location).expanduser() / name)
+        return file.read_bytes(checks.path("catalogue", location) / name)
     import httpx
 
     data, deadline, where = bytearray(), time.monotonic() + _DOWNLOAD_SECONDS, f"The catalogue's {name}"

@@ -76,7 +76,7 @@ def chosen_items(space: Space, choice: Choice, *, sources: bool, from_packs: boo
     now, admits = space.now(), _test_of(space, choice if filed is None else replace(choice, topic=None))
 
     def may_leave(entry: Entry) -> bool:
-        return (from_packs or not entry.from_pack) and not (entry.expires_at and entry.expires_at <= now)
+        return (from_packs or not entry.from_pack) and not entry.has_expired(now)
 
     with space.read() as tx:
         records = [record for record in _records(space, tx, choice.kind) if admits(record.text, record.at)]

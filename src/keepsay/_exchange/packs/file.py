@@ -13,6 +13,7 @@ from typing import Annotated, Any, Literal, TypeVar
 import pyrage
 from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
+from keepsay import _checks as checks
 from keepsay._errors import InputError
 from keepsay._exchange.packs import identity
 from keepsay._exchange.packs.types import Pack, PackItem
@@ -113,7 +114,7 @@ def encrypt(data: bytes, recipients: Sequence[str], passphrase: str | None) -> b
     if passphrase is not None:
         if recipients or not passphrase:
             raise InputError("Encrypt a pack either to recipients' keys or with a passphrase that is not empty.")
-        return bytes(pyrage.passphrase.encrypt(data, passphrase))
+        return bytes(pyrage.passphrase.encrypt(data, checks.string("passphrase", passphrase)))
     if not recipients:
         return data
     # The author is a recipient too, so that they can inspect what they wrote.
@@ -138,7 +139,7 @@ def _decrypt(data: bytes, where: str, passphrase: str | None) -> bytes:
             return bytes(pyrage.decrypt(data, [own]))
         if passphrase is None:
             raise InputError(f"{where} is encrypted with a passphrase. Give it to open the pack (--passphrase).")
-        return bytes(pyrage.passphrase.decrypt(data, passphrase))
+        return bytes(pyrage.passphrase.decrypt(data, checks.string("passphrase", passphrase)))
     except pyrage.DecryptError:
         cause = "the passphrase is wrong" if _needs_passphrase(data) else "it is not for your key (`keepsay pack key`)"
         raise InputError(f"{where} cannot be decrypted: {cause}, or the file is damaged.") from None

@@ -5,7 +5,6 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from keepsay import _checks as checks
 from keepsay._errors import ConflictError, InputError
@@ -70,24 +69,24 @@ class Packs:
         passphrase: str | None = None,
     ) -> Pack:
         """Writes and signs a pack. Its `name`, by default from the file's, is what an update is known by."""
-        target = Path(path).expanduser()
+        target = checks.path("pack", path)
         if target.exists() and not file.looks_like_a_pack(target):
             raise InputError(f"{target} exists and is not a pack, so it was left alone. Name another file.")
-        if not (listed := [replace(item, text=shelf.without_vault(item.text)) for item in items]):
+        if not (listed := [replace(item, text=shelf.without_vault(item.text)) for item in _items(items)]):
             raise InputError("Nothing was chosen, so no pack was written. Choose more, or messages too (--sources).")
         name = name or "-".join(re.findall(r"[a-z0-9]+", fold(target.stem)))
         manifest, data = file.encode(
             listed,
             name=name,
             title=title or name,
-            description=shelf.without_vault(description),
+            description=shelf.without_vault(checks.string("description", description)),
             author=next(iter(self._space.profile().names), "") if author is None else author,
             licence=licence,
             version=version,
             created_at=self._space.now(),
         )
-        keys = [recipients] if isinstance(recipients, str) else recipients
-        file.write_bytes(target, file.encrypt(data, keys, passphrase))
+        keys = recipients if isinstance(recipients, list | tuple | set) else [recipients]
+        file.write_bytes(target, file.encrypt(data, [checks.string("recipient", key) for key in keys], passphrase))
         return manifest.as_pack()
 
     def inspect(
@@ -120,14 +119,15 @@ class Packs:
         shelf.remove(self._space, checks.label("name", name))
         scrub.run_if_due(self._space.runtime.database)
 
-    def publish(self, path: Location, catalogue: Location | None = None) -> Pack:
+    def publish(self, path: Location, *, catalogue: Location | None = None) -> Pack:
         """Copies a pack into a catalogue's folder and lists it in the index."""
-        data = file.read_bytes(Path(path).expanduser())
+        data = file.read_bytes(checks.path("pack", path))
         return catalogues.publish(_catalogue(self._space, catalogue), data, str(path)).as_pack()
 
-    def search(self, query: str = "", catalogue: Location | None = None) -> builtins.list[Pack]:
+    def search(self, query: str = "", *, catalogue: Location | None = None) -> builtins.list[Pack]:
         """A catalogue's packs, best match first. The query is not sent anywhere."""
-        return [manifest.as_pack() for manifest in catalogues.search(_catalogue(self._space, catalogue), query)]
+        found = catalogues.search(_catalogue(self._space, catalogue), checks.string("query", query))
+        return [manifest.as_pack() for manifest in found]
 
     def key(self) -> str:
         """This machine's public key, for those who want to encrypt a pack to it."""
@@ -137,9 +137,9 @@ class Packs:
 def open_pack(
     space: Space, pack: Location, passphrase: str | None, catalogue: Location | None, fingerprint: str | None = None
 ) -> Opened:
-    path, location = Path(pack).expanduser(), catalogue or space.runtime.settings.get("catalogue")
-    if location and isinstance(pack, str) and not os.path.isfile(path):  # noqa: PTH113 - it never raises
-        opened = catalogues.fetch(str(location), pack)
+    path, location = checks.path("pack", pack), catalogue or space.runtime.settings.get("catalogue")
+    if location and isinstance(pack, str) and not path.is_file():
+        opened = catalogues.fetch(_catalogue(space, location), pack)
     else:
         opened = file.decode(file.read_bytes(path), str(pack), passphrase)
     if fingerprint is not None and fingerprint != (signer := identity.fingerprint(opened.manifest.author_key)):
@@ -147,7 +147,14 @@ def open_pack(
     return opened
 
 
+def _items(items: Iterable[PackItem]) -> list[PackItem]:
+    listed = list(items) if isinstance(items, Iterable) else None
+    if listed is None or not all(isinstance(item, PackItem) and isinstance(item.text, str) for item in listed):
+        raise InputError("A pack is made of PackItems, as `choose` gives them.")
+    return listed
+
+
 def _catalogue(space: Space, given: Location | None) -> str:
     if location := given or space.runtime.settings.get("catalogue"):
-        return str(location)
+        return location if isinstance(location, str) else str(checks.path("catalogue", location))
     raise InputError("Name a catalogue, a folder or an address, with --catalogue or KEEPSAY_CATALOGUE.")
