@@ -25,6 +25,9 @@ def causes(memory, *said):
         (["Because it rained, we stayed in."], "it rained", "we stayed in"),
         (["The flight was late due to fog."], "fog", "The flight was late"),
         (["The rent doubled, so we left."], "The rent doubled", "we left"),
+        (["I sold the bike since I never rode it."], "I never rode it", "I sold the bike"),
+        (["The reason I left Acme was the commute."], "the commute", "I left Acme"),
+        (["off dairy bc it hurts"], "it hurts", "off dairy"),
         (["The leak led to mould."], "The leak", "mould"),
         (["My knee hurts. That's why I swim."], "My knee hurts.", "I swim"),
         (["My knee hurts", "that's why I swim"], "My knee hurts", "I swim"),
@@ -52,6 +55,7 @@ def test_a_stated_cause_is_an_edge_with_its_evidence(file_memory, said, cause, e
         ["It was so good, and I think so too."],
         ["Did you leave because of the rent?"],
         ["I left, but not because of the rent."],
+        ["I have been well since I moved."],
         ["The train is due to arrive at noon."],
         [("Bo", "Why did you move?"), ("Ana", "I don't know, really.")],
         [("Bo", "Why not come along?"), ("Ana", "I will bring some cake.")],
@@ -134,3 +138,10 @@ def test_the_commands(keepsay):
     assert '"the rent was low" > "My sister Ines moved' in keepsay("graph", "neighbourhood", "Porto").stdout
     assert "Nini  (person, 1 mention)" in keepsay("graph", "split", "Nini").stdout
     assert "Porto  (place" in keepsay("graph", "entities", "--type", "place").stdout
+
+
+def test_forgetting_part_of_an_event_keeps_the_edges_of_the_rest(memory):
+    before = causes(memory, "I live in Rome. The rent doubled.", "That's why I took a second job.")
+    memory.forget(memory.search("Rome", kind="core")[0].id)
+    memory.consolidate()
+    assert {edge.evidence for edge in edges(memory, memory.events().items[0], "causal")} == before != set()

@@ -3,8 +3,9 @@
 import pytest
 
 UPDATES = """
-Our database is Postgres. | We moved from Postgres to MySQL. | Which database do we use?
-My laptop is a ThinkPad. | I replaced my ThinkPad with a MacBook laptop. | What laptop do I have?
+Our queue is RabbitMQ. | We moved from RabbitMQ to NATS. | Which queue do we use?
+I work at Spotify. | I joined Deezer on Monday. | Where do I work?
+My hamster is called Nugget. | Nugget died on Sunday. | What is my hamster called?
 The server runs Ubuntu 20.04. | We upgraded the server to Ubuntu 24.04. | What does the server run?
 I play tennis on Saturdays. | I don't play tennis anymore, as my knee hurts. | Do I play tennis?
 I commute by bus. | I commute by bike these days. | How do I commute?
@@ -17,6 +18,7 @@ My dog is called Rex. | My dog now sleeps on the couch. | What is my dog called?
 My sister lives in Lyon. | My sister switched to Android. | Where does my sister live?
 I drive a Golf. | I drive to Leeds every week now. | What do I drive?
 I take 10 mg of lisinopril. | I take 500 mg of metformin now. | How much lisinopril do I take?
+My editor is Zed. | I don't use Vim. | What is my editor?
 """
 
 

@@ -19,7 +19,7 @@ We live in Bristol. | We've since moved to Bath.
 I'm based in Nairobi. | I'm based in Kampala these days.
 I live in Madrid. | I'm no longer living in Madrid.
 Nina lives in Perth. | Nina now lives in Hobart.
-I work at Spotify. | I joined Deezer on Monday.
+I work at Spotify. | I joined Deezer as a designer.
 I work for Nokia. | Big news: I quit my job!
 I've been working at Intel for six years. | I work for AMD now.
 I'm an accountant. | I retrained and now work as a chef.
@@ -76,6 +76,31 @@ The project is called Falcon. | We renamed the project Osprey.
 I work at Deloitte. | Deloitte laid me off.
 I subscribe to Netflix. | I cancelled Netflix.
 Tom is dating Sue. | Tom and Sue broke up.
+i live in new york | i moved to queens last week
+Currently living in Austin, TX. | We've just moved house, we're in Raleigh now.
+I live in Leeds. | I moved to York for a coding job.
+I live at 22 Baker Street. | We've moved, the new address is 7 Elm Grove.
+I'm a developer at Stripe. | Got laid off from Stripe yesterday.
+I work at Zalando. | Today was my last day at Zalando.
+I'm studying law at Durham. | I graduated from Durham in June.
+I have a Honda Jazz. | Sold the Honda and bought a Kia.
+I drive a Prius. | I sold my car.
+I have a car. | I don't have a car anymore.
+My phone's a Pixel 6. | Switched to an iPhone last week.
+I use VS Code. | I use Neovim now.
+My laptop is a ThinkPad. | I replaced my ThinkPad with a MacBook.
+Our database is MySQL. | We migrated to Postgres last sprint.
+We use npm. | We use pnpm instead of npm now.
+My GP is Dr. Roy. | I've changed GPs, it's Dr. Kim now.
+My cat is called Socks. | My cat is called Felix, not Socks.
+My cat is called Socks. | We renamed the cat Felix.
+My girlfriend is called Priya. | Priya and I aren't together anymore.
+My girlfriend is Bea. | I'm single again.
+I'm single. | I have a girlfriend now.
+I've been vegetarian for ten years. | I'm back to eating meat.
+I smoke. | I don't smoke anymore.
+Standup is at 9:30 every day. | Heads up, standup's at 10 from now on.
+The kickoff is on June 2. | We're pushing the kickoff to June 9.
 """
 
 ADDITIONS = """
@@ -115,6 +140,30 @@ I work at Initech. | I'm at Globex right now.
 I work at Initech. | I'm at Tom's now.
 I work at Initech. | I'm working at Starbucks today.
 I take 10 mg of lisinopril. | I take 500 mg of metformin now.
+I'm from Leeds. | I moved from Leeds to York.
+I love Rome. | I left Rome for Oslo.
+I live in Leeds. | I moved to Room 12.
+I live in Leeds. | We moved to FastAPI.
+I live in Leeds. | I moved to Hono for the backend.
+I live in Leeds. | I moved to Pico for styling.
+I live in Leeds. | I moved to decaf.
+I live in Leeds. | I moved to Paris for the summer.
+I live in Leeds. | I moved to Paris as a child.
+I live in Leeds. | I live in York on weekends.
+I live in Leeds. | Correct my grammar: I lives in London.
+I work at Acme. | Finally joined Nextdoor.
+I work at Acme. | I started with Python.
+I work at Acme. | I'm a student at UCL.
+I'm a nurse. | I'm the cook tonight.
+I'm 28. | My character is a wizard. I'm 90.
+I drive a Golf. | I sold the Honda.
+I drive a Golf. | I drive a Transit for work.
+I have an iPhone. | I have an iPhone case now.
+I use Postgres. | I switched to SQLite for the tests.
+My phone number is 555 0101. | My phone is a Pixel 8.
+My mother is Eva. | My mother is Catholic.
+My doctor is Dr. Roy. | My eye doctor is Dr. Kim.
+My boss is Karen. | My old boss is Tim.
 """
 
 

@@ -16,6 +16,7 @@ from keepsay._store.records import FOREVER, Statement
 Ending = Statement | Edit
 
 _ORDER = attrgetter("order")
+_OUTLAST_LEAVING = ("hometown", "like", "favorite")
 
 
 def reconcile(
@@ -82,7 +83,17 @@ def _successor(ending: Ending) -> str | None:
 
 def _can_end(later: Statement, row: Statement) -> bool:
     same_breath = later.event_id == row.event_id and later.start < row.stop
-    return later.trust >= row.trust and not same_breath and (later.fact, later.positive) != (row.fact, row.positive)
+    differs = (later.fact, later.positive) != (row.fact, row.positive)
+    return later.trust >= row.trust and not same_breath and differs and _bears_on(later, row)
+
+
+def _bears_on(later: Statement, row: Statement) -> bool:
+    if later.slot != row.slot:  # One who has left Leeds is still from Leeds, and may still love it.
+        return not (later.attribute in ("home", "employer", "be") and row.attribute.startswith(_OUTLAST_LEAVING))
+    if later.positive or not later.sweeps or later.replaces == row.fact:
+        return True
+    # A denial may shorten the name: "I sold the Honda" ends "Honda Jazz", and no other car.
+    return set(later.value.split()) <= set(row.value.split())
 
 
 def _as_one_record(run: Sequence[Statement], ending: Ending | None) -> list[Statement]:

@@ -75,7 +75,8 @@ def _replaced(items: Sequence[Item]) -> int:
 
 
 def _may_update(first: Item, other: Item, asked: Set[str]) -> bool:
-    if any(row.single_valued == "yes" and row.attribute != "value" for row in other.rows):
+    settled = (row.attribute for row in other.rows if row.single_valued == "yes" and row.positive)
+    if any(attribute != "value" and not attribute.startswith("die ") for attribute in settled):
         return False  # The rules know what it updates.
     if any(row.attribute in ("home", "employer") for row in first.rows):
         return False  # They know how these change, so anything else is other news.

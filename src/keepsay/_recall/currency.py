@@ -22,7 +22,8 @@ def successors(tx: Tx, first: dict[int, str], at: int) -> dict[int, Statement]:
             if row.is_outdated(at) and row.sweeps:  # A value that has changed often: go straight to the last.
                 if row.slot not in latest:
                     latest[row.slot] = records.latest_in_slot(tx, row, at)
-                last = latest[row.slot] or row
+                newest = latest[row.slot]
+                last = newest if newest and not _denies_one_value(newest) else row
             if not last.is_outdated(at):
                 found[place] = last
             elif last.ended_by:
@@ -36,5 +37,9 @@ def newer_rival(tx: Tx, rows: Iterable[Statement], at: int) -> Statement | None:
         if row.slot and row.positive and row.single_valued != "no":
             last = records.latest_in_slot(tx, row, at)
             if last and last.order > row.order and last.fact != row.fact and last.event_key != row.event_key:
-                return None if last.is_outdated(at) else last
+                return None if last.is_outdated(at) or _denies_one_value(last) else last
     return None
+
+
+def _denies_one_value(row: Statement) -> bool:
+    return not row.positive and bool(row.value)

@@ -26,7 +26,8 @@ _NOW = re.compile(
 _ENDING = re.compile(r"\b(?:any ?more|no longer|no more|stopped|quit|g[ai]ven? up|cancell?ed)\b", re.IGNORECASE)
 _LEFT_BEHIND = re.compile(
     r"\b(?:(?:moved?|switched|changed|migrated|went) (?:\w+ ){0,3}?from|replaced|sold|ditched|cancell?ed|traded in"
-    r"|instead of|got rid of|(?<=, )not|no longer(?: use| have| own)?|stopped using) (?:(?:my|our|the|an?|old) )*(\w+)",
+    r"|instead of|got rid of|(?<=, )not|(?:no longer|(?:not|n[’']t)(?=.* any ?more))(?: use| have| own)?|stopped using"
+    r"|g[ai]ven? up(?: on)?) (?:(?:my|our|the|an?|old) )*(\w+)|\b(\w+) (?:has )?(?:died|passed away)\b",
     re.IGNORECASE,
 )
 _DAY = re.compile(r"\b(?:mon|tues|wednes|thurs|fri|satur|sun)day", re.IGNORECASE)
@@ -37,7 +38,7 @@ def may_update(earlier: str, later: str, asked: Set[str]) -> bool:
         return False
     old, new = set(terms(earlier)), set(terms(_NOW.sub(" ", later)))
     topic = old & asked
-    if any((old - asked).intersection(terms(word)) for word in _LEFT_BEHIND.findall(later)):
+    if any((old - asked).intersection(terms(" ".join(words))) for words in _LEFT_BEHIND.findall(later)):
         return True
     if not topic or 2 * len(topic & new) < len(topic):
         return False

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
+from keepsay._consolidate.accepted import BLANK
 from keepsay._consolidate.linker.links import Causing, Words
 from keepsay._entries import Entry
 from keepsay._text.passages import Span, sentences
@@ -15,11 +16,15 @@ BARE_QUESTION_WORDS = 4
 
 _SUBJECT = r"(?=(?:i|we|he|she|they|it|my|our|the|now)\b)"
 _MOVES = r"(?:inspired|motivated|prompted|forced|pushed|led|convinced|encouraged|drove)"
+# "Since I moved" tells a time, and "since I never rode it" a reason.
+_STATE = r"(?:i|we|it|he|she|they)(?:['’](?:m|re|s(?! been))| never| (?:do|does|did|ca|is|was)n['’]t| am| is)"
 # Each marker, whether the cause follows it, and how surely it states one.
 _MARKERS = [
     (r"(?:because(?: of)?|cuz|'cause|due to(?! (?:be|start|arrive|leave|end)\b)|owing to|as a result of)", True, 0.9),
     (r"(?:(?:was|were|is) (?:caused|triggered) by|the reason (?:is|was)(?: that)?)", True, 0.9),
+    (rf"(?<!\d )(?:co[sz]|bc) {_SUBJECT}", True, 0.9),
     (r"(?<=\w )thanks to", True, 0.7),
+    (rf"since(?= {_STATE} )", True, 0.7),
     (r"(?:(?:that|this|which)(?:['’]?s| is| was) why|therefore|as a result|consequently|for that reason)", False, 0.85),
     (rf"(?<=\w[\w,] )(?<!think )(?<!hope )(?<!do )so(?= ) ?{_SUBJECT}", False, 0.7),
     (r"(?<![\w,] )so(?= (?:i|we) (?!think|guess|was|have|am)\w)", False, 0.5),
@@ -27,8 +32,11 @@ _MARKERS = [
     (r"(?:(?:that|this|it|which) )?made (?:me|us)(?= \w+ \w)", False, 0.6),
 ]
 _MARKER = re.compile(r"(?<!not )(?<!\w)(?:" + "|".join(f"({each[0]})" for each in _MARKERS) + r")(?:(?<= )|(?![^\W_]))")
+_THE_REASON = re.compile(
+    r"the (?:\w+ )?reason (?:why |that )?(?P<effect>(?:i|we|he|she|they) .{1,200}?) (?:is|was) (?:that |because )?"
+)
 _CUE = re.compile(
-    r"cause|cuz|why|how come|due to|owing|result|reason|\bso |therefore|consequently|thanks to"
+    r"cause|cuz|co[sz] |bc |since |why|how come|due to|owing|result|reason|\bso |therefore|consequently|thanks to"
     r"|ed (?:to|by|me|us|h|them)|made |drove "
 )
 _ASKS_WHY = re.compile(
@@ -39,7 +47,7 @@ _NO_ANSWER = re.compile(r"\b(?:no idea|(?:don['’]?t|do not) know|dunno|not sur
 _FILLER = re.compile(
     r"(?:\W|\b(?:and|but|so|well|oh|yeah|mostly|just|really|partly|mainly|it['’]?s|that['’]?s|it is|it was)\b)*+"
 )
-_EDGES = " ,;:-–—.!"
+_EDGES = " ,;:-–—.!" + BLANK
 
 
 def read_causes(entry: Entry, before: Sequence[Entry]) -> Iterator[Causing]:
@@ -64,6 +72,9 @@ def read_causes(entry: Entry, before: Sequence[Entry]) -> Iterator[Causing]:
 
 
 def _stated(entry: Entry, lowered: str, sentence: Span, previous: Words | None) -> Causing | None:
+    if told := _THE_REASON.match(lowered, *sentence):
+        cause, effect = _words(entry, told.end(), sentence.end), _words(entry, *told.span("effect"))
+        return Causing(cause, effect, 0.9) if cause and effect else None
     marker = _MARKER.search(lowered, *sentence)
     if marker is None or marker.lastindex is None:
         return None

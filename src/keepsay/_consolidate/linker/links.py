@@ -13,7 +13,9 @@ from keepsay._text.passages import Span
 MAX_NAME_CHARACTERS = 100
 
 RELATIVE = re.compile(
-    r"\b(?:[Mm]y|[Oo]ur|(?P<holder>[A-Z][a-z]{1,30})['’]s) (?:(?:little|big|older|younger|elder|new|dear|good) )?"
+    r"\b(?:[Mm]y|[Oo]ur|(?P<holder>[A-Z][a-z]{1,30})['’]s"
+    r"|(?:I|[Ww]e)(?: have|(?:['’]ve)? got| adopted) an?(?=(?: [a-z]+){1,2}(?: named| called|,) [A-Z]))"
+    r" (?:(?:little|big|older|younger|elder|new|dear|good) )?"
     rf"(?P<relation>{'|'.join(sorted(RELATIONS, key=len, reverse=True))})(?![\w-])"
 )
 

@@ -15,7 +15,7 @@ from keepsay._consolidate.linker.links import (
     relative,
     speaker_of,
 )
-from keepsay._consolidate.rules.lexicon import RELATIONS, synonyms
+from keepsay._consolidate.rules.lexicon import PEOPLES, RELATIONS, synonyms
 from keepsay._entries import Entry
 from keepsay._store.entities import Sort
 from keepsay._text.names import NAME, find_names, opens_sentence
@@ -35,8 +35,9 @@ _SHORT_NAMES = synonyms(
 )
 _INTRODUCES = re.compile(r"(?:['’]s name)?(?: is)?,? \(?(?:named |called )?")
 _POSSESSIVE = ("'s", "’s")
-_NATIONALITY = re.compile(r"\w{3,}(?:ish|ese|ian|can)|French|German|Dutch|Greek|Swiss|Muslim|Catholic")
-_SAME_NAME = re.compile(r",? \(?(?:aka|a\.k\.a\.|also known as|goes by|known as) [\"“]?")
+_SAME_NAME = re.compile(
+    r",? \(?(?:aka|a\.k\.a\.|also known as|goes by|known as) [\"“]?|(?:, | \()(?:or )?(?=\w+ for short)"
+)
 _OWN_NAME = re.compile(r"\b(?:[Mm]y (?:full )?name is|[Mm]y name['’]s|[Cc]all me|I go by|[Ff]riends call me) [\"“]?\Z")
 _ADDRESSED = re.compile(r"(?:\b(?i:hey|hi|hello|thanks|thank you|bye|dear|congrats|wow|sorry|morning),?|,) \Z")
 _GREETED = re.compile(r"\b(?i:hey|hi|hello|thanks|thank you|dear|congrats),? \Z")
@@ -112,7 +113,7 @@ class _Reading:
             before = self._before(span)
             if self.speaker and _OWN_NAME.search(before):
                 self.same.append((self._confirm(span), self.speaker))
-            elif following and _SAME_NAME.fullmatch(self.text, span.end, following.start):
+            elif following and (link := _SAME_NAME.match(self.text, span.end)) and link.end() == following.start:
                 self.found[span] = self.found[span]._replace(certain=True)
                 self.same.append((self.found[following].named, self.found[span].named))
             elif _ADDRESSED.search(before) or self.text[span.end : span.end + 1] in ",!":
@@ -163,7 +164,7 @@ class _Reading:
         span = starts.get(link.end()) if link else None
         if link and span and (link[0] == " " or not self.text.startswith(_POSSESSIVE, span.end)):
             is_loose = link[0] == ", " and self.text[span.end : span.end + 1] not in ",.!"
-            return None if is_loose or (link[0] == " is " and _NATIONALITY.fullmatch(self.text, *span)) else span
+            return None if is_loose or (link[0] == " is " and span.of(self.text) in PEOPLES) else span
         return None
 
     def _named_before(self, role: re.Match[str], ends: Mapping[int, Span]) -> Span | None:

@@ -36,14 +36,14 @@ _REPORTS = re.compile(r"\b(?:said|says|wrote|thinks?|thought|claims?|told \w+|as
 
 _SUBJECT = (
     r"(?:I|i|[Ww]e|[Ii]t|they|he|she|that's|there's)\b|my \w+ and I\b|(?:my|our|the|her|his) (?:[\w'-]+ ){1,4}"
-    r"(?:is|are|was|has)\b"
+    r"(?:is|are|was|has)\b|[A-Z]\w+(?:'s| is) my (?!\w+,)|(?:my|our|the) \w+'s (?:an?|at|on|in|now) "
 )
 _LEAD_IN = rf"(?i:{either(lex.LEAD_WORDS)})(?: (?!is |was )[\w']+){{0,4}}?"
 _DASH = r"(?:(?<=[a-z]{2})| )[-–]+ | ?— ?|(?<=[a-z])--(?=[a-z])"
 _JOINT = re.compile(
     rf"{_DASH}|; |: (?=I\b|[Mm]y |[Tt]he |[Ww]e )|,? (?:but,?|so(?= I\b| we\b| my\b| can\b)) |, (?:and |so )?"
     rf"(?={_SUBJECT}|{_ASKS})"
-    rf"|(?<=[\w.]) and (?={_SUBJECT})|, (?=which |considering |especially |like |given |always |never "
+    rf"|(?<=[\w.]) and (?=(?:now )?(?:{_SUBJECT}))|, (?=which |considering |especially |like |given |always |never "
     r"|you know|check |life's )"
     rf"|(?<=[a-z\d]) (?=(?:because|since|'cause) (?:it|they|he|she|that)\b)"
     # A reason that points elsewhere cannot be kept, but what it explains can.
@@ -87,6 +87,7 @@ class Clause:
     span: Span
     lead: str = ""
     corrects: bool = False
+    uncased: bool = False
 
 
 def assertions(text: str) -> Iterator[Clause]:
@@ -158,6 +159,7 @@ def _clauses(plain: str, masked: str, sentence: Span) -> Iterator[Clause]:
                 span=Span(lead.start if lead else start, piece.end),
                 lead=_tidy(lead.of(plain)) if lead else "",
                 corrects=corrects,
+                uncased=sentence.of(plain).islower(),
             )
         if _REPORTS.search(words) or _CONDITION.search(words):
             return

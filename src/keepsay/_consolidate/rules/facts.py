@@ -12,7 +12,7 @@ from keepsay._consolidate.rules.idioms import in_plain_words
 from keepsay._consolidate.rules.patterns import DAY, is_concrete, plain_words, unquoted
 from keepsay._consolidate.rules.slots import Slot
 from keepsay._consolidate.rules.statements import Statement, statements
-from keepsay._consolidate.rules.subjects import INTRODUCTION, Subject, Voice, as_individual, read_subject
+from keepsay._consolidate.rules.subjects import INTRODUCTION, Subject, Voice, as_individual, read_subject, relation_of
 from keepsay._consolidate.rules.verbs import STEMS, Tense
 from keepsay._consolidate.rules.wording import in_third_person, stands_alone
 from keepsay._text.passages import Span
@@ -21,7 +21,6 @@ MAX_AMENDMENT_WORDS = 8
 
 _SPEAKER = re.compile(r"\b(?:I(?= [a-z])(?! of | the | is )|me|my|we|our|us)\b|^(?:My|We|Our) [a-z]")
 _MAKE_THAT = re.compile(r"(?i:make (?:that|it)|I meant?) (?P<value>.+)")
-_FORMER = re.compile(r"\b(?:ex|former|old|late|previous)\b")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,10 +42,12 @@ class FactReader:
         self._voice = voice
         self._person = ""
         self._thing = ""
+        self._before = ""
 
     def read(self, clause: Clause) -> Iterator[Fact]:
         text = self._spelled_out(clause.text)
         self._person = self._thing = ""
+        self._before = text
         yield from self._introductions(clause)
         for statement in statements(clause if text == clause.text else replace(clause, text=text)):
             if subject := read_subject(statement.subject, self._voice):
@@ -68,7 +69,7 @@ class FactReader:
             return f"{self._thing} {said}"
         if self._thing and (amended := _MAKE_THAT.fullmatch(text)) and is_concrete(amended["value"]):
             return f"{self._thing} changed to {amended['value']}"
-        return in_plain_words(text)
+        return in_plain_words(text, self._before)
 
     def _note(self, statement: Statement, subject: Subject, facts: list[Fact]) -> None:
         slot = facts[0].slot if facts else None
@@ -85,8 +86,8 @@ class FactReader:
 
     def _introductions(self, clause: Clause) -> Iterator[Fact]:
         for found in INTRODUCTION.finditer(unquoted(clause.text)) if self._voice.key else ():
-            relation, name, speaker = lex.RELATIONS[found["relation"]], found["name"], self._voice.subject
-            if not re.fullmatch(DAY, name) and not _FORMER.search(found["role"]):
+            relation, name, speaker = relation_of(found["role"]), found["name"], self._voice.subject
+            if relation and not re.fullmatch(DAY, name):
                 slot = Slot(speaker, relation, name, "yes" if relation in lex.ONE_EACH else "no")
                 text = in_third_person(f"{name} is my {found['role']}.", speaker.name)
                 yield Fact(text=text, span=clause.span, subject=speaker, slot=slot, aside=True)
@@ -106,9 +107,9 @@ class FactReader:
             return Fact(text=f"{text}.", span=span, subject=about, tense=tense, slot=slot)
 
         # Each of several slots gets words of its own, so that one can go out of date without the others.
-        if len(slots) > 1 and all(slot.wording for slot in slots):
+        if len(slots) > 1 and any(slot.wording for slot in slots):
             if statement.subject != "I" and statement.said.partition(" ")[0] in STEMS | {"are"}:
                 return [fact(statement.text, slots[0])]  # Those words would not agree with a plural subject.
-            who = subject.name if statement.subject == "I" else statement.subject
-            return [fact(f"{who} {slot.wording}", slot) for slot in slots]
+            who = subject.name if subject.sort == "speaker" and not subject.aspect else statement.subject
+            return [fact(f"{who} {slot.wording}" if slot.wording else statement.text, slot) for slot in slots]
         return [fact(statement.text, slot) for slot in slots] or [fact(statement.text)]

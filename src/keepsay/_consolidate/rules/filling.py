@@ -20,6 +20,7 @@ _APPOINTMENT = re.compile(
     rf"have an? (?P<thing>(?:\w+ ){{0,2}}{either(lex.APPOINTMENTS)}) (?P<when>(?:on |at )?(?:{DAY}|{CLOCK}).*)"
 )
 _ADDS = re.compile(r"^(?:\w+ )?also |\b(?:too|as well)$")
+_LONG_AGO = re.compile(r"\b(?:as a (?:child|kid|teen|teenager|student)|when I was|first job)\b")
 _LIMITS = re.compile(r"(?i:when|whenever|while|at|on|during|for|in|according)\b")
 _DATED = re.compile(rf"\d|{DAY}")
 # "I'm Ana" or "I'm Dutch"? Only the ending tells them apart, and not always.
@@ -41,6 +42,7 @@ def slots_of(statement: Statement, subject: Subject, voice: Voice) -> list[Slot]
         slots = changed or _turned_round(statement, subject, voice) or _others_slots(subject, predicate)
     # "I also work at" adds a value, and "my friend" need not be the same friend each time.
     adds = slots and (_ADDS.search(statement.said) or subject.aspect in lex.CROWD)
+    adds = adds or (predicate.tense == "past" and _LONG_AGO.search(statement.said))
     return [
         replace(slot, changed=slot.changed or predicate.changed, single_valued="no" if adds else slot.single_valued)
         for slot in slots
@@ -59,8 +61,9 @@ def _activity_as_value(statement: Statement, subject: Subject) -> Predicate:
 
 def _changes_made(predicate: Predicate, voice: Voice) -> list[Slot]:
     """What was done to a thing is a fact about the thing: "We moved the launch to May"."""
-    done = predicate.tense == "past" and not predicate.negated
-    if done and (made := MADE_TO_BECOME.match(predicate.words)) and (thing := read_subject(made["thing"], voice)):
+    made = None if predicate.negated else MADE_TO_BECOME.match(predicate.words)
+    done = made and (predicate.tense == "past" or (predicate.tense == "ongoing" and re.match(DAY, made["value"])))
+    if made and done and (thing := read_subject(made["thing"], voice)):
         if thing.key in lex.POSSESSIONS and predicate.verb.endswith("grade") and not made["value"].startswith("a"):
             return []  # A laptop that is upgraded to Linux is the same laptop.
         if predicate.verb == "move" and re.match(r"(?:the|my|our) [a-z]", made["value"]):

@@ -13,7 +13,11 @@ from keepsay._consolidate.rules.verbs import Predicate
 MAX_VALUE_WORDS = 8
 
 _LEFT = re.compile(rf"be (?:at|in|with) ({NAME})")
-_GIVEN_UP = re.compile(r"(?:quit|give up(?: on)?|drop|cancel) (?:the )?(\w+)")
+_GIVEN_UP = re.compile(
+    r"(?:quit|give up(?: on)?|drop|ditched|cancel|cut out|(?:come|move) off|be off(?= the .* diet)) "
+    rf"(?:the |my (?=.* (?:membership|subscription)$))?({NAME}|[\w-]+(?: diet)?)(?: membership| subscription)?"
+)
+_INSTEAD = re.compile(r" instead of (.+)")
 _HOW_OFTEN = re.compile(r"(?:^| )(?:every (?:morning|day|evening|night|week)|daily|regularly)$")
 # A habit with a detail that tends to change, while the rest of it stays.
 _DETAILS = [
@@ -30,12 +34,14 @@ def habit_slots(subject: Subject, predicate: Predicate) -> list[Slot]:
     ending = _GIVEN_UP if not predicate.negated else _LEFT if predicate.changed else None
     if ending and (gone := ending.fullmatch(bare_value(predicate.words))):
         return [Slot(subject, verb, gone[1], "no", positive=False, changed=True, replaces=gone[1])]
-    if verb == "switch" and value.startswith("to ") and _PURPOSE.fullmatch(value):
-        using = replace(predicate, verb="use", rest=value.removeprefix("to "), tense="present")
+    if verb == "switch" and (tool := re.match(r"(?:over )?to (.+)", value)) and _PURPOSE.fullmatch(value):
+        using = replace(predicate, verb="use", rest=tool[1], tense="present")
         return [replace(slot, changed=True) for slot in habit_slots(subject, using)]
     if predicate.tense in ("past", "future") or verb in lex.MODALS or len(plain_words(value)) > MAX_VALUE_WORDS:
         return []
-    slot = Slot(subject, verb, value or verb, "no", positive=not predicate.negated)
+    instead = _INSTEAD.search(predicate.rest) if predicate.changed and not predicate.negated else None
+    old = bare_value(instead[1]) if instead else ""
+    slot = Slot(subject, verb, value or verb, "no", positive=not predicate.negated, replaces=old)
     for pattern in [*_DETAILS, _PURPOSE] if verb == "use" else _DETAILS:
         if parts := pattern.fullmatch(value):
             attribute = key_of(f"{verb} {parts['rest']} {parts['link'].replace('every', 'on') or 'with'}")

@@ -46,7 +46,7 @@ SUBORDINATORS = words("when whenever after before since while once although thou
 LEAD_WORDS = words(
     """at in on for during last next this every yesterday today tonight tomorrow recently lately earlier back
     growing_up a_few a_couple a_while a_week a_month a_year two three four five six these_days nowadays over from
-    according_to"""
+    according_to as_of"""
 )
 POINTERS = words("it its they them their he him his she her hers there here those these this such ones")
 LISTENER = words("let's you your yours yourself ya u y'all")
@@ -58,13 +58,14 @@ OPENERS = words(
     for_the_record fyi funny_enough good_news guess_what haha hello hey hi hmm honestly however in_fact
     just_so_you_know keep_in_mind_that lol luckily nah nope note_that oh ok okay personally please ps remember_that so
     speaking_of_which thank_you thanks then totally ugh um unfortunately whoa wow yay yeah yep yes yup you_know
-    big_news sadly don't_forget_that don't_forget heads_up"""
+    big_news sadly don't_forget_that don't_forget heads_up for_context i_should_mention_that i_forgot_to_mention_that
+    i_wanted_to_let_you_know_that just_to_let_you_know"""
 )
 # These can also start a name, as in "Great Britain".
 EXCLAMATIONS = words("awesome cool great like no note plus remember reminder sure well")
 CORRECTING_OPENERS = words(
     """actually correction update sorry oops wait scratch_that turns_out it_turns_out change_of_plan change_of_plans
-    these_days nowadays now quick_update"""
+    these_days nowadays now now_that quick_update"""
 )
 QUESTION_WORDS = words("how what what's why where's who's how's any_idea any_ideas any_tips any_advice")
 UNREAL = words(
@@ -75,18 +76,18 @@ UNREAL = words(
 MAKE_BELIEVE = words(
     """imagine pretend suppose let's_say let's_pretend let's_imagine hypothetically role-play roleplay what_if assume
     act_as say_I say_that in_my_dream in_the_game in_this_story in_my_story in_my_novel in_another_life
-    in_an_ideal_world for_example for_instance"""
+    in_an_ideal_world let's_play my_character two_truths I_had_a_dream for_example for_instance"""
 )
-JOKES = words("just_kidding only_kidding i'm_kidding kidding just_joking only_joking i'm_joking jk yeah_right /s")
+JOKES = words("just_kidding only_kidding i'm_kidding kidding just_joking only_joking i'm_joking jk yeah_right /s 🙄")
 QUOTING = words(
     """said says wrote writes replied texted told_me asked quote translate proofread rewrite rephrase summarize
     summarise email letter message lyrics poem story essay article review draft sentence text transcript post
-    example bio caption tweet"""
+    example bio caption tweet grammar fix_this correct_this from_my"""
 )
 CHANGE_MARKS = words("any_more anymore now nowadays these_days instead from_now_on no_longer after_all")
 TRAILERS = CHANGE_MARKS | words(
     """a_lot so_much very_much too as_well though again actually lol haha btw by_the_way currently right_now at_all
-    at_the_moment for_now you_know already recently lately these_days please"""
+    at_the_moment for_now you_know already recently lately completely entirely altogether please"""
 )
 
 # Verbs. A regular verb is listed by its stem; an irregular one as stem/past/participle.
@@ -115,7 +116,7 @@ REGULAR_VERBS = words(
     relocate remember rename rent report represent require reschedule resign retire return save seem serve share shift
     sign smoke sound start stay stop struggle study suggest support switch talk train travel try turn update upgrade
     use visit volunteer wait walk want watch weigh wonder work worry extend bump migrate
-    rebook slip downgrade transfer"""
+    rebook slip downgrade transfer vape jog meditate knit"""
 )
 STATE_VERBS = words(
     "am learn live work love like hate prefer enjoy speak own have use drive study teach want need do_not don't"
@@ -124,7 +125,9 @@ STATE_VERBS = words(
 LASTING_VERBS = STATE_VERBS | words("train rent")
 # A message may open with one of these and leave out its "I".
 DIARY_VERBS = words(
-    "adopted settled attended bought finished joined met moved quit started switched visited went signed_up"
+    """adopted settled attended bought finished joined met moved quit started switched visited went signed_up relocated
+    graduated gave_up broke_up upgraded_to changed_my sold_my sold_our sold_the got_a_new got_laid_off got_fired
+    got_married got_engaged got_promoted"""
 )
 LIKING = words("like love enjoy adore")
 DISLIKING = words("hate dislike detest loathe despise")
@@ -185,6 +188,8 @@ SEVERAL_EACH = synonyms(
     cat/kitten/kitty pet rabbit hamster parrot turtle snake horse"""
 )
 RELATIONS = ONE_EACH | SEVERAL_EACH
+# One may have several of these, each for another purpose: "my eye doctor", "my tax lawyer".
+SPECIALISTS = words("doctor therapist lawyer advisor accountant manager")
 KIN_NAMES = words("mom mum dad grandma grandpa granny")
 GROUPS = words("family fam kids children parents siblings friends grandparents team dogs cats pets")
 POSSESSIONS = words("car bike bicycle motorbike truck house flat apartment boat laptop phone piano guitar garden")
@@ -224,6 +229,13 @@ OCCUPATIONS = words(
 )
 DIETS = words("vegetarian vegan pescatarian pescetarian keto paleo carnivore omnivore flexitarian")
 MARITAL_STATES = words("married single divorced engaged widowed separated")
+# These look like names, and follow "is" as names do.
+PEOPLES = words(
+    """American Australian Brazilian British Canadian Chinese Danish Dutch English Filipino Finnish French German Greek
+    Indian Irish Italian Japanese Korean Mexican Nigerian Norwegian Pakistani Polish Portuguese Russian Scottish Spanish
+    Swedish Swiss Thai Turkish Ukrainian Vietnamese Welsh African Asian European Buddhist Catholic Hindu Jewish
+    Muslim"""
+)
 COLOURS = words("black white grey gray silver red orange yellow green blue purple pink brown gold")
 NUMBER_WORDS = words("one two three four five six seven eight nine ten eleven twelve twenty thirty forty fifty hundred")
 DAYS = words("monday tuesday wednesday thursday friday saturday sunday today tomorrow tonight yesterday")
@@ -232,40 +244,13 @@ MONTHS = words(
     sep sept oct nov dec"""
 )
 
-SAME_WORDS = synonyms("favorite/favourite/fav/fave color/colour movie/film food/dish band/group show/series")
+SAME_WORDS = synonyms("favorite/favourite/fav/fave/go-to color/colour movie/film food/dish band/group show/series")
 CROWD = words("friend colleague neighbor cousin client student classmate teammate")
-# What one joins, or is at, without working there.
-NOT_WORKPLACES = words(
-    """Club Gym Fitness Society Choir Chorus Orchestra Church Team League Forum Band Party Association Anonymous
-    Runners Scouts Toastmasters Rotary Mensa CrossFit Weight_Watchers WeightWatchers AA YMCA Parkrun Facebook Twitter
-    Instagram TikTok Threads Bluesky Mastodon Reddit LinkedIn Tinder Bumble Hinge Discord Strava Duolingo Goodreads"""
-)
-VENUES = words(
-    """Airport Station Terminal Gate Park Square Beach Cafe Café Bar Restaurant Hotel Mall Museum Zoo Starbucks Costco
-    Heathrow Gatwick Schiphol JFK LAX SFO"""
-)
-# What one moves to without moving house.
-NOT_HOMES = words(
-    """python java javascript typescript rust go golang kotlin swift ruby scala elixir php c c# c++ react vue angular
-    svelte django flask rails node next.js node.js linux ubuntu debian fedora arch windows mac macos android ios iphone
-    postgres postgresql mysql sqlite mongodb redis kafka snowflake docker kubernetes terraform aws azure gcp heroku
-    vercel cloudflare git github gitlab jira linear notion obsidian slack teams zoom signal whatsapp telegram discord
-    bluesky mastodon gmail outlook fastmail chrome firefox safari vim neovim emacs vscode vs_code cursor figma spotify
-    netflix marketing sales finance engineering product design support operations legal hr it qa research accounting"""
-)
-NOT_PLACES = words("home work noon night midnight dawn school bed town fear peace college management sales remote")
-# To live in a country is not to have left one's town.
-COUNTRIES = words(
-    """america argentina australia austria belgium brazil britain canada chile china colombia denmark egypt england
-    europe finland france germany greece india indonesia ireland israel italy japan kenya korea mexico netherlands
-    new_zealand nigeria norway pakistan poland portugal russia scotland south_africa spain sweden switzerland thailand
-    turkey uk ukraine united_kingdom united_states us usa vietnam wales"""
-)
 
 # Words that say little
 
 PRAISE_AND_BLAME = words(
-    "good keen bad great terrible awful poor decent slow fast careful nervous avid amateur aspiring former"
+    "good keen bad great terrible awful poor decent slow fast careful nervous avid amateur aspiring former volunteer"
 )
 
 FEELINGS = words(

@@ -14,7 +14,6 @@ from keepsay._consolidate.rules.clauses import assertions, without_code
 from keepsay._consolidate.rules.facts import Fact, FactReader
 from keepsay._consolidate.rules.instructions import read_instruction
 from keepsay._consolidate.rules.procedures import procedures
-from keepsay._consolidate.rules.slots import value_key
 from keepsay._consolidate.rules.subjects import Voice
 from keepsay._consolidate.rules.wording import in_third_person
 from keepsay._entries import Entry
@@ -111,7 +110,7 @@ class Reading:
             single_valued="no" if is_old_news else slot.single_valued,
             positive=slot.positive,
             changed=slot.changed,
-            replaces=value_key(slot.replaces),
+            replaces=slot.replaces_key,
             at=at if slot.changed and fact.tense == "past" and at and at <= self.entry.at else None,
             fields={**claim.fields, "value": slot.value},
         )

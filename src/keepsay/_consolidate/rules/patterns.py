@@ -29,7 +29,7 @@ CLOCK = (
 _QUOTED = re.compile(QUOTED)
 _WORD = re.compile(r"[\w'-]+")
 _CONCRETE = re.compile(rf"(?!I\b){CAPITAL}|[\d\"`@]|\w[./_]\w|[^\x00-\u052f\u2000-\u2bff\ufe00-\U0001ffff]")
-_TRAILER = re.compile(rf"(?:,? {either(lex.TRAILERS)})+$")
+_TRAILER = re.compile(rf"(?:(?:,? |^){either(lex.TRAILERS)})+$")
 
 
 def unquoted(text: str) -> str:

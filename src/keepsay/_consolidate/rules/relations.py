@@ -51,4 +51,5 @@ def _single_valued(predicate: Predicate, link: str, has_sort: bool) -> SingleVal
     if lex.ONCE_ONLY.intersection([predicate.verb, *link.split()]):
         return "yes"
     happened = predicate.tense == "past" and predicate.verb != "be"
-    return "no" if (predicate.verb in lex.MANY_VALUED_VERBS or happened) and not has_sort else "unsure"
+    many = predicate.verb in lex.MANY_VALUED_VERBS and (predicate.verb, link) != ("run", "on ")
+    return "no" if (many or happened) and not has_sort else "unsure"

@@ -4,8 +4,7 @@ import re
 from dataclasses import KW_ONLY, dataclass
 
 from keepsay._consolidate.claims import SingleValued, key_of
-from keepsay._consolidate.rules import lexicon as lex
-from keepsay._consolidate.rules.lexicon import either
+from keepsay._consolidate.rules.lexicon import ONE_EACH
 from keepsay._consolidate.rules.patterns import DAY, without_trailers
 from keepsay._consolidate.rules.subjects import Subject
 
@@ -13,11 +12,12 @@ MAX_VALUE_WORDS = 16
 
 _ASIDE = re.compile(
     r",? (?:because|since|when|while|which|who|so that|as of|starting|effective|due to|instead of|rather than"
-    r"|(?<=, )not"
-    r"|last (?:week|month|year|night)|this (?:morning|week|month|year)|yesterday|\w+ \w+ ago)\b.*| \(.*"
+    r"|(?<=, )(?:not|with)"
+    r"|last (?:week|weekend|month|year|night|sprint|quarter)|"
+    r"this (?:morning|week|month|year)|yesterday|\w+ \w+ ago)\b.*| \(.*"
 )
-_DATED = re.compile(rf" (?:(?:on|in|from) )?{DAY}$")
-_DETERMINER = re.compile(rf"^(?:{either(lex.ARTICLES | {'my', 'our', 'his', 'her', 'their', 'some', 'any'})} )+")
+_DATED = re.compile(rf" (?:(?:on|in|from) )?{DAY}$| for (?:\w+ ){{0,3}}(?:years?|months)$")
+_DETERMINER = re.compile(r"^(?:(?:a lot of|lots of|an?|the|my|our|his|her|their|some|any) )+")
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,11 @@ class Slot:
         if self.attribute in ("like", "allergy") and self.value.islower():
             return re.sub(r"(?<=\w{3})(?<!s)s$", "", value_key(self.value))
         return value_key(self.value)
+
+    @property
+    def replaces_key(self) -> str:
+        role = ONE_EACH.get(self.value_key) if self.attribute == "have" else self.attribute
+        return "single" if self.positive and role in ("partner", "spouse") else value_key(self.replaces)
 
 
 def value_key(value: str) -> str:

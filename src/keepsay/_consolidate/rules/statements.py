@@ -13,14 +13,10 @@ from keepsay._consolidate.rules.verbs import PRESENT, STEMS, Predicate, is_past,
 MAX_SUBJECT_WORDS = 20
 
 _SELF = re.compile(r"(I|[Ww]e) (?=[a-z])")
-_DIARY = re.compile(
-    rf"(?i:(?:(?:just|finally|recently) )?{either(lex.DIARY_VERBS)}|just (?:got|had|turned)|been(?= \w+ing))"
-    r"(?! (?:is|was|by|well)\b) "
-)
 _RELATIVE = lex.words("where that which who whom whose when")
 _MODIFIERS = lex.ADVERBS | lex.words("never no longer")
 _NEXT_VERB = either({*lex.STATE_VERBS, *map(third_person, lex.STATE_VERBS - {"do not", "don't"}), "does not"})
-_NEXT_CHANGE = either(lex.words("started joined moved quit left became switched stopped"))
+_NEXT_CHANGE = either(lex.words("started joined moved quit left became switched stopped bought"))
 _AND_ALSO = re.compile(
     rf",? and (?=(?:{either(lex.ADVERBS)} )?(?:{_NEXT_VERB}|{_NEXT_CHANGE}) (?!I |of |for me|that |from |is "
     r"|are |and ))"
@@ -46,7 +42,7 @@ class Statement:
     def predicate(self) -> Predicate:
         predicate = read_predicate(self.said)
         announced = self.clause.corrects or self.clause.lead.lower() in lex.CHANGE_MARKS
-        return replace(predicate, changed=True) if announced else predicate
+        return replace(predicate, changed=predicate.changed or announced, uncased=self.clause.uncased)
 
     @property
     def text(self) -> str:
@@ -74,8 +70,6 @@ def statements(clause: Clause) -> Iterator[Statement]:
 def _divide(text: str) -> tuple[str, str]:
     if speaker := _SELF.match(text):
         return speaker[1], text[speaker.end() :]
-    if _DIARY.match(text):
-        return "I", ("have " if text.lower().startswith("been") else "") + text[0].lower() + text[1:]
     tokens = text.split(" ")
     at = _finite_verb(tokens[: MAX_SUBJECT_WORDS + 2])
     while at > 1 and tokens[at - 1] in _MODIFIERS:

@@ -39,7 +39,8 @@ _NO_NOUN_PHRASE = re.compile(
     rf"|^(?i:{either(lex.INSTRUCTING)}) {either(lex.DETERMINERS)}"
     r"|\b(?:me|my|we|so|there|please|Please(?= [a-z]))\b"
 )
-_FILLER = re.compile(r"^(?:(?:new|current|actual|real|correct|updated|all-time|absolute) )+")
+_FILLER = re.compile(r"^(?:(?:new|current|main|actual|real|correct|updated|all-time|absolute) )+")
+_FORMER = re.compile(r"\b(?:ex|former|old|late|previous|first|last|future)\b")
 _LINK = re.compile(rf" {either(lex.PREPOSITIONS | {'where', 'that', 'which', 'who'})}$")
 
 
@@ -101,18 +102,29 @@ def _whole(subject: Subject) -> Subject:
 
 def belonging(holder: Subject, words: str) -> Subject:
     """What "my X" or "Dana's X" is: a side of its holder, or a thing of its own."""
-    noun = _FILLER.sub("", words.lower() if words.lower() in lex.KIN_NAMES else words)
-    if noun.startswith("fav"):
+    noun = _FILLER.sub("", words)
+    if noun.lower() in lex.RELATIONS:  # "My Mum", "my GP".
+        noun = noun.lower()
+    if noun.startswith(("fav", "go-to ")):
         noun = " ".join(lex.SAME_WORDS.get(word, word) for word in noun.split())
     if noun == "name" and holder.aspect:
         return holder
     holder = as_individual(holder)
-    relation = re.fullmatch(_RELATION, noun)
-    aspect = lex.TRAITS.get(noun) or (relation and lex.RELATIONS[relation["relation"]])
+    aspect = lex.TRAITS.get(noun) or relation_of(noun)
     if aspect or holder.key != OWNER or noun in lex.GROUPS or noun.startswith(("favorite", "preferred")):
         return Subject(key=holder.key, name=holder.name, sort=holder.sort, aspect=aspect or key_of(noun))
     # The owner calls one thing "my flight" and "the flight" by turns.
     return Subject(key=_thing_key(noun), name=f"{holder.name}'s {noun}", sort="thing")
+
+
+def relation_of(role: str) -> str:
+    """The relation that "little sis" or "new boss" is. "Old boss" and "eye doctor" are other people, and give none."""
+    found = re.fullmatch(_RELATION, _FILLER.sub("", role))
+    if not found:
+        return ""
+    relation, kind = lex.RELATIONS[found["relation"]], found.string[: found.start("relation")]
+    is_former = relation not in lex.CROWD and _FORMER.search(kind)
+    return "" if is_former or (kind and relation in lex.SPECIALISTS) else relation
 
 
 def _described(described: re.Match[str], voice: Voice) -> Subject:

@@ -7,7 +7,7 @@ from keepsay._consolidate.rules import lexicon as lex
 from keepsay._consolidate.rules.lexicon import either
 from keepsay._consolidate.rules.patterns import CLOCK, DAY, NAME, is_concrete, plain_words
 from keepsay._consolidate.rules.slots import MAX_VALUE_WORDS, Slot, without_asides
-from keepsay._consolidate.rules.subjects import Subject
+from keepsay._consolidate.rules.subjects import Subject, belonging
 from keepsay._consolidate.rules.verbs import PAST, Predicate, is_past
 
 _PARTICLE = r"(?:(?:back|up|down|forward|out|over) )?"
@@ -25,7 +25,7 @@ _SCHEDULED = r"(?:be|start|begin|leave|take place)(?: (?:scheduled|set|planned|b
 _WHEN = re.compile(
     rf"{_SCHEDULED} (?:(?:(?:on|for|by|in) )?(?P<day>{DAY}),? ?)?(?:(?:at|for) (?P<clock>{CLOCK})|"
     rf"(?P<bare>(?=.*[:m]){CLOCK}))?"
-    rf"(?: (?:on )?(?P<later_day>{DAY}))?(?: [A-Z]{{2,4}})?(?:$|,| (?:at|in|with) )"
+    rf"(?: (?:on )?(?P<later_day>{DAY}))?(?: [A-Z]{{2,4}})?(?:$|,| (?:at|in|with|every|each) | daily)"
 )
 
 
@@ -79,17 +79,30 @@ def _identity(subject: Subject, words: str, *, stated: bool = False) -> list[Slo
         return []
     if subject.aspect in lex.RELATIONS:
         one = subject.aspect in lex.ONE_EACH
-        return [replace(slot, single_valued="yes" if one else "unsure")] if re.fullmatch(NAME, value) else []
+        is_name = re.fullmatch(NAME, value) and value not in lex.PEOPLES
+        return [replace(slot, single_valued="yes" if one else "unsure")] if is_name else []
+    if subject.aspect == "phone" and not re.match(r"[+(\d][\d ().-]{3}", value):
+        handset = belonging(replace(subject, aspect=""), "handset")
+        return _identity(handset, value) if re.match(rf"(?:an? |the )?{NAME}", value) else []
     if subject.aspect == "birthday" or first in ("about", "around"):
         return [replace(slot, value=re.sub(r"^(?:on|about|around) ", "", value))] if is_concrete(value) else []
     if (place := re.match(r"(?:in|at|under|behind|inside|next to) (.+)", value)) and subject.sort != "named":
-        attribute = subject.aspect if subject.aspect in lex.TRAITS else _attribute(subject, "place")
-        return [replace(slot, attribute=attribute, value=place[1])]
+        return _place(slot, place[1])
     if value in lex.COLOURS and not subject.aspect.endswith("color"):
         return [replace(slot, attribute=_attribute(subject, "color"))]
     if is_past(first) or first in lex.PREPOSITIONS - {"to"} or first == "born" or not _takes(subject, value, stated):
         return []
     return [replace(slot, single_valued="unsure" if head in lex.SEVERAL_VALUED else "yes")]
+
+
+def _place(slot: Slot, place: str) -> list[Slot]:
+    aspect = slot.subject.aspect
+    if aspect not in lex.TRAITS:
+        return [replace(slot, attribute=_attribute(slot.subject, "place"), value=place)]
+    if aspect == "occupation" and re.fullmatch(f"at {NAME}", slot.value):
+        return [replace(slot, attribute="employer", value=place)]
+    is_located = aspect in ("home", "hometown", "address") and is_concrete(place)  # Not "My job is in danger".
+    return [replace(slot, value=place)] if is_located else []
 
 
 def _takes(subject: Subject, value: str, stated: bool) -> bool:

@@ -35,23 +35,28 @@ _GERUNDS = {form: verb for verb in sorted(STEMS) for form in _suffixed(verb, "in
 
 _PREFIX = re.compile(r"^(?:re|over|under|out|mis)(?=\w{4})")
 _MODIFIER = re.compile(rf"(?:({either(lex.NEGATIONS)})|{either(lex.ADVERBS)}|since(?= [a-z]+ed )) ")
-_CHANGE = re.compile(rf"\b(?<!right )(?<!for ){either(lex.CHANGE_MARKS)}")
+_CHANGE = re.compile(rf"\b(?<!right )(?<!for ){either(lex.CHANGE_MARKS)}|, not [A-Z\d]")
 _ENDED = re.compile(r"(?:used to|(?:stopped|quit|gave up|given up)(?= \w+ing\b)) ")
 _BEGUN = re.compile(
-    r"(?:started|began|begun|taken up|took up) (?=\w+ing\b)|(?:c[oa]me|gr[eo]wn?) to (?=l[io][kv]e|enjoy|hate)"
+    r"(?:started|began|begun|taken up|took up|(?:am|are|is|went|gone) back to) (?=\w+ing\b)"
+    r"|(?:c[oa]me|gr[eo]wn?) to (?=l[io][kv]e|enjoy|hate)"
 )
 _INTENDED = re.compile(rf"(?:will|(?:going|about|planning|aiming|plans?|intends?) to(?= {either(STEMS)})|planning on) ")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Predicate:
-    """`verb` is a stem and `rest` what follows it. A passive keeps "be" as its verb."""
+    """`verb` is a stem and `rest` what follows it. A passive keeps "be" as its verb.
+
+    `uncased` means that the writer uses no capitals, so that any word may be a name.
+    """
 
     verb: str = ""
     rest: str = ""
     tense: Tense = "present"
     negated: bool = False
     changed: bool = False
+    uncased: bool = False
 
     @property
     def words(self) -> str:
