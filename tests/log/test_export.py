@@ -1,10 +1,12 @@
 import json
 import stat
+from typing import get_args
 
 import pytest
 
 from keepsay import InputError
 from keepsay._log.export import restore
+from keepsay._store.tasks import Op
 
 
 @pytest.fixture
@@ -68,3 +70,20 @@ def test_a_newer_export_is_refused(file_memory):
 def test_an_export_cannot_overwrite_the_store(file_memory, file_store):
     with pytest.raises(InputError, match="store itself"):
         file_memory.export(file_store)
+
+
+def test_every_operation_of_a_task_passes_the_checks_of_an_import(file_memory, tmp_path):
+    task = file_memory.task("Sort the post", raw_tokens=20)
+    for n in range(14):
+        task.grow(f"read letter {n}", "A bill. " * 10)
+        task.grow("file it", "My password is hunter22")
+        task.compress(f"Paid ${n}99.")
+    task.revise(task.maintain().return_to, "The sums were wrong.")
+    task.finish(success=False, lesson="Use a calculator.")
+    file_memory.vault.forget(file_memory.vault.list()[0].id)
+    file_memory.export(tmp_path / "task.jsonl")
+    lines = lines_of(tmp_path / "task.jsonl")
+    assert {json.loads(line).get("payload", {}).get("op") for line in lines} == {*get_args(Op), None}
+    other = file_memory.for_user("bo")
+    assert set(statuses(other, lines)) == {"added"}
+    assert other.task(id=task.id).tree() == task.tree()
