@@ -138,6 +138,12 @@ def test_a_transcript_becomes_timed_turns(saved, content):
     ]
 
 
+@pytest.mark.parametrize("space", [" ", "\t", "\xa0"])
+def test_a_voice_is_named_after_any_space(saved, space):
+    [draft] = saved("talk.vtt", f"WEBVTT\n\n00:01.000 --> 00:02.000\n<v{space}Ana{space}Berg>I am a pilot\n")
+    assert (draft.speaker, draft.text) == ("Ana Berg", "I am a pilot")
+
+
 def test_rolling_captions_without_names_are_a_document(saved):
     [draft] = saved(
         "talk.vtt", "WEBVTT\n\n00:01.000 --> 00:02.000\n \nI am\n\n00:02.000 --> 00:03.000\nI am\na pilot\n"

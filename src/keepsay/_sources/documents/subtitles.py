@@ -16,7 +16,7 @@ from keepsay._sources.times import day_named
 TURN_CHARACTERS = 1000
 
 _TIMING = re.compile(r"^ {0,3}(?:(\d{1,3}):)?(\d\d?):(\d\d)[.,]\d{1,3} {0,3}--> {0,3}\d", re.MULTILINE)
-_VOICE = re.compile(r"<v(?:\.[\w.]{1,40})? ([^<>]{1,100})>")
+_VOICE = re.compile(r"<v(?:\.[\w.]{1,40})?\s([^<>]{1,100})>")
 _NAME = re.compile(r"((?:[^\W\d_][\w.'’-]{0,30})(?:,? [\w.'’()/-]{1,30}){0,4}): ")
 _TAG = re.compile(r"</?[a-z\d][^<>]{0,200}>|\{\\[^{}]{0,100}\}")
 
@@ -61,7 +61,7 @@ def _cues(text: str) -> Iterator[_Turn]:
         elif not line or (not line.strip() and following.startswith(("NOTE", "STYLE"))):
             seconds = None
         elif seconds is not None and not (_TIMING.match(following) and " " not in line.strip()):
-            speaker = html.unescape(voice[1]).strip() if (voice := _VOICE.search(line)) else speaker
+            speaker = " ".join(html.unescape(voice[1]).split()) if (voice := _VOICE.search(line)) else speaker
             said = " ".join(html.unescape(_TAG.sub("", line)).split())
             # Automatic captions roll: each cue opens with the line that ended the one before.
             if said and (speaker, said) != previous:
