@@ -115,6 +115,23 @@ def test_chat_with_a_model_and_the_retry_of_its_failed_jobs(page, noor, home, ke
         page.goto("about:blank")
 
 
+def test_a_citation_in_a_reply_opens_its_message(page, noor, home, key):
+    (porto,) = (event.id for event in noor.events().items if "Porto" in event.text)
+    with (
+        LLMServer(f"In **Porto** [{porto[:5]}], by the [river]. Porto [{porto[:8]}], `[{porto[:5]}]`.") as llm,
+        serving(home / "memory.db", "serve", "--no-worker", "--llm", llm.spec) as server,
+    ):
+        page.goto(f"{server.url}/#token={key()}")
+        say(page, "Where does Ines live?")
+        expect(page.locator(".reply .prose")).to_have_text(f"In Porto1, by the [river]. Porto1, [{porto[:5]}].")
+        follow(page.locator(".reply"), "Source 1")
+        expect(panel(page)).to_contain_text("Lyon is lovely in spring.")
+        press(panel(page), "Forget")
+        confirm(page, "Forget for good")
+        expect(page.get_by_role("link", name="Source 1")).to_have_count(0)
+        page.goto("about:blank")
+
+
 def test_search_by_keyboard_as_of_a_day_with_reasons(page, visit):
     visit("tasks")
     expect(page.get_by_text("No tasks yet")).to_be_visible()

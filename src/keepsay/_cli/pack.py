@@ -165,8 +165,7 @@ def key(memory: Memory, as_json: bool) -> None:
 def _summary(pack: Pack) -> str:
     counts = ", ".join(f"{count:,} {kind}" for kind, count in sorted(pack.counts.items()))
     details = [
-        f"By {pack.author}" if pack.author else "",
-        f"Signed with the key {pack.fingerprint}",
+        f"Signed {f'as {pack.author}' if pack.author else 'anonymously'}, with the key {pack.fingerprint}",
         f"Licence: {pack.licence}",
         counts,
     ]

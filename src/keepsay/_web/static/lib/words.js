@@ -31,7 +31,7 @@ export const sum = (counts) => Object.values(counts).reduce((total, count) => to
 
 export function size(bytes) {
   const [unit, scale] = bytes >= 1e9 ? ["GB", 1e9] : bytes >= 1e6 ? ["MB", 1e6] : ["kB", 1e3];
-  return `${(bytes / scale).toLocaleString(undefined, { maximumFractionDigits: 1 })} ${unit}`;
+  return `${(bytes / scale).toLocaleString(undefined, { maximumSignificantDigits: 3 })}\u00a0${unit}`;
 }
 
 export function shortened(text, most) {

@@ -48,10 +48,13 @@ export const Facts = ({ of }) =>
 export const Empty = ({ icon, title, children }) =>
   html`<div class="empty"><${Icon} name=${icon} /><h2>${title}</h2><p>${children}</p></div>`;
 
+const withCode = (message) =>
+  message.split(/`([^`]+)`/).map((piece, place) => (place % 2 ? h("code", null, piece) : piece));
+
 export const Problem = ({ error, retry }) =>
   error &&
   html`<div class="problem" role="alert">
-    <${Icon} name="info" /><span>${error.message}</span>${retry && html`<${Button} onClick=${retry}>Try again<//>`}
+    <${Icon} name="info" /><span>${withCode(error.message)}</span>${retry && html`<${Button} onClick=${retry}>Try again<//>`}
   </div>`;
 
 /** Shows what `useLoad` gave: the wait, the error, or its child called with the data. */

@@ -2,10 +2,12 @@
 import { h, html, useMemo } from "../lib/html.js";
 import { Lexer } from "../vendor/marked.js";
 import { Icon } from "./basics.js";
+import { CITATION, Citation } from "./citations.js";
 
 // Reading Markdown can take quadratic time, so longer text is shown as it was written.
 const MAX_MARKDOWN_CHARACTERS = 8000;
 const HIDDEN = /(\[vault(?::[a-z]{20})?\]|█+)/;
+const CITED = new RegExp(`(?! ?\\[vault\\])(${CITATION.source})`);
 
 /** Plain text, with a label in the place of a sealed value or of forgotten words. */
 export const Plain = ({ text }) => text.split(HIDDEN).map((piece, place) => (place % 2 ? standIn(piece) : piece));
@@ -14,6 +16,8 @@ const standIn = (piece) =>
   piece.startsWith("[")
     ? html`<span class="sealed"><${Icon} name="lock" />sealed</span>`
     : html`<span class="sealed">forgotten</span>`;
+
+const words = (text) => text.split(CITED).map((piece, place) => h(place % 2 ? Citation : Plain, { text: piece }));
 
 export function Markdown({ text }) {
   const content = useMemo(() => elementsOf(text), [text]);
@@ -26,7 +30,7 @@ function elementsOf(text) {
   } catch (error) {
     if (!/recursion|stack/.test(error.message)) throw error;
   }
-  return html`<p class="verbatim"><${Plain} text=${text} /></p>`;
+  return html`<p class="verbatim">${words(text)}</p>`;
 }
 
 const all = (tokens) => tokens.map((token) => (ELEMENTS[token.type] ?? verbatim)(token));
@@ -44,7 +48,7 @@ const ELEMENTS = {
   br: () => h("br"),
   hr: () => h("hr"),
   escape: (token) => token.text,
-  text: (token) => (token.tokens ? all(token.tokens) : h(Plain, { text: token.text })),
+  text: (token) => (token.tokens ? all(token.tokens) : words(token.text)),
   codespan: (token) => h("code", null, token.text),
   code: (token) => h("pre", null, token.text),
   list: (token) => h(token.ordered ? "ol" : "ul", { start: token.start || null }, token.items.map(wrapped("li"))),

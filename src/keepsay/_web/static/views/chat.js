@@ -2,9 +2,10 @@ import { here, link } from "../lib/address.js";
 import { get, post, stream } from "../lib/api.js";
 import { html, useEffect, useRef } from "../lib/html.js";
 import { submitting, useLoad } from "../lib/load.js";
-import { caller, changed, forgotten, may, shared } from "../lib/state.js";
+import { caller, changed, may, shared } from "../lib/state.js";
 import { counted } from "../lib/words.js";
 import { Button, Icon, Problem, Section } from "../parts/basics.js";
+import { Citing, isForgotten, withoutHalfCitation } from "../parts/citations.js";
 import { Memories } from "../parts/memory.js";
 import { Markdown, Plain } from "../parts/text.js";
 
@@ -86,12 +87,14 @@ const Turn = ({ turn }) =>
     <div class="reply"><${Reply} ...${turn} /><${Problem} error=${turn.error} /></div>`;
 
 function Reply({ text, hits: recalled = [], quoted, pending }) {
-  const hits = recalled.filter((hit) => !hit.sources.some((id) => forgotten.has(id)));
+  const hits = recalled.filter((hit) => !isForgotten(hit));
   if (quoted && recalled.length) {
     return hits.length > 0 && html`<${Section} title="From memory, word for word"><${Memories} of=${hits} /><//>`;
   }
   return [
-    text ? html`<${Markdown} text=${text} />` : pending && html`<p class="muted thinking">Remembering…</p>`,
+    text
+      ? html`<${Citing} text=${text} hits=${recalled}><${Markdown} text=${pending ? withoutHalfCitation(text) : text} /><//>`
+      : pending && html`<p class="muted thinking">Remembering…</p>`,
     hits.length > 0 &&
       html`<details class="sources">
         <summary><${Icon} name="chevron-right" />Recalled ${counted(hits.length, "memory", "memories")}</summary>
@@ -114,7 +117,7 @@ function Composer({ isBusy }) {
   };
   return html`<form class="composer" onSubmit=${submitting(send)}>
     <div>
-      <textarea name="message" rows="1" aria-label="Message" placeholder="Ask, or say something to remember" autofocus onKeyDown=${sendOnEnter} />
+      <textarea name="message" rows="1" aria-label="Message" placeholder="Ask, or tell me something" autofocus onKeyDown=${sendOnEnter} />
       <${Button} type="submit" icon="arrow-up" look="primary square" aria-label="Send" disabled=${isBusy} />
     </div>
     <p class="muted small">

@@ -11,6 +11,9 @@ const NODES = 30;
 const ENTITIES = 12;
 const EDGES = { entity: "Mentions", temporal: "Came next", semantic: "Similar", causal: "Caused" };
 
+// On a phone, two steps would be too small to read.
+const firstDepth = () => (matchMedia("(width < 46rem)").matches ? "1" : "2");
+
 export function Graph({ options }) {
   const [containing, setContaining] = useState("");
   const entities = useLoad(() => get("graph/entities", { containing, limit: ENTITIES }), [containing]);
@@ -28,7 +31,7 @@ export function Graph({ options }) {
       </div>
       ${
         centre
-          ? html`<${Neighbourhood} of=${centre} depth=${options.depth ?? "2"} hidden=${options.hide?.split(",") ?? []} opened=${options.open} />`
+          ? html`<${Neighbourhood} of=${centre} depth=${options.depth ?? firstDepth()} hidden=${options.hide?.split(",") ?? []} opened=${options.open} />`
           : html`<${Loaded} from=${first}>${() => html`<${Empty} icon="waypoints" title="Nothing to draw yet">The graph grows as your messages name people, places and things.<//>`}<//>`
       }
     </div>

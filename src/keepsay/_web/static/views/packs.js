@@ -3,7 +3,7 @@ import { get, post, remove, segment } from "../lib/api.js";
 import { html } from "../lib/html.js";
 import { useLoad } from "../lib/load.js";
 import { may, tell } from "../lib/state.js";
-import { day, number } from "../lib/words.js";
+import { counted, day } from "../lib/words.js";
 import { Empty, Facts, Field, Loaded, Page } from "../parts/basics.js";
 import { Ask } from "../parts/dialog.js";
 
@@ -30,6 +30,9 @@ function Add() {
   <//>`;
 }
 
+const held = ([kind, count]) =>
+  kind === "event" ? counted(count, "message") : counted(count, `${kind} memory`, `${kind} memories`);
+
 function Pack({ pack }) {
   const discard = () => remove(`packs/${segment(pack.name)}`).then(() => tell(`Removed “${pack.title}”.`));
   const counts = Object.entries(pack.counts).filter(([, count]) => count);
@@ -45,11 +48,11 @@ function Pack({ pack }) {
     </div>
     ${pack.description && html`<p>${pack.description}</p>`}
     <${Facts} of=${{
-      "Signed as": pack.author,
+      "Signed as": pack.author || html`<span class="muted">Anonymous</span>`,
       Fingerprint: html`<code>${pack.fingerprint}</code>`,
       Name: pack.name,
-      Version: `${pack.version}, of ${day(pack.created_at)}`,
-      Holds: counts.map(([kind, count]) => `${number(count)} ${kind}`).join(", "),
+      Version: `${pack.version} (${day(pack.created_at)})`,
+      Holds: counts.map(held).join(", "),
       Licence: pack.licence,
     }} />
   </article>`;

@@ -38,7 +38,7 @@ export function Screen() {
     const { forgotten } = await post("watch/forget", { minutes: RECENT_MINUTES });
     tell(`Forgot ${counted(forgotten, "frame")}.`);
   };
-  const actions = html`<${Ask} label="Forget ${RECENT_MINUTES} minutes" icon="trash" destroys title="Forget the last ${RECENT_MINUTES} minutes?"
+  const actions = html`<${Ask} label="Forget the last ${RECENT_MINUTES} minutes" icon="trash" destroys title="Forget the last ${RECENT_MINUTES} minutes?"
     verb="Forget for good" does=${forget}>
     <p class="muted">All that was read from the screen in that time is destroyed.</p>
   <//>`;
