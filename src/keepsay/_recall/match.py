@@ -18,6 +18,7 @@ MAX_TERMS = 64
 USUAL_PASSAGES, USUAL_SPREAD = 20, 0.1
 SAMPLE = 2_000
 FEWEST_FOR_A_FLOOR = 8
+WORDS_FOR_MEANING = 0.7
 
 
 @dataclass(frozen=True)
@@ -60,12 +61,26 @@ def match(view: View, text: str, vector: NDArray[np.float32] | None, spellings: 
         holds[place, rows] = True
         words[rows] += shares[place]
     # BM25's allowance for length, for an index that does not count repeats.
-    lengths = view["words"].astype(np.float32)
-    words /= 1.6 + lengths * (0.6 / max(float(lengths.mean()), 1))
+    allowance = view["words"].astype(np.float32)
+    allowance *= 0.6 / max(float(allowance.mean()), 1)
+    allowance += 1.6
+    words /= allowance
     words /= max(float(words.max()), 1e-9)
     known = float(rarity.sum() / max(rarity.sum() + (len(asked) - len(found)) * _rarity(1, view.size), 1e-9))
     cosines = np.full(view.size, np.nan, np.float32) if vector is None else view.similarities(vector)
     return Match(holds, shares, known, words, *_meaning(cosines, words))
+
+
+def best_rows(scores: Scores, among: NDArray[np.bool_], count: int) -> Rows:
+    """Best first. Of rows that score alike, the later ones."""
+    # The best of a sample set a bar that enough rows pass, and that spares sorting most.
+    step = max(1, math.isqrt(len(scores) // count))
+    sample = scores[::step][among[::step]]
+    bar = np.partition(sample, -count)[-count] if len(sample) >= count else -np.inf
+    rows = np.flatnonzero(among & (scores >= bar))
+    if len(rows) > count:
+        rows = rows[scores[rows] >= np.partition(scores[rows], -count)[-count]]
+    return rows[np.lexsort((-rows, -scores[rows]))[:count]]
 
 
 def _holding(view: View, phrase: str) -> Rows:
@@ -81,11 +96,17 @@ def _meaning(cosines: Scores, words: Scores) -> tuple[Scores, Scores]:
     """Standard scores, so that the weights suit any embedder. Words stand in for a vector that is not there."""
     sample = cosines[:: max(1, len(cosines) // SAMPLE)]
     sample = np.sort(sample[~np.isnan(sample)])
-    guess = 0.7 * words
     if not len(sample):
-        return guess, cosines
+        return WORDS_FOR_MEANING * words, cosines
     spread = math.sqrt((sample.var() * len(sample) + USUAL_SPREAD**2 * USUAL_PASSAGES) / (len(sample) + USUAL_PASSAGES))
     unrelated = float(sample[len(sample) // 8])
-    meaning = np.maximum((cosines - unrelated) / (5 * spread), 0)
     floor = float(sample[len(sample) // 4].clip(0, 0.9)) if len(sample) >= FEWEST_FOR_A_FLOOR else 0.0
-    return np.where(np.isnan(meaning), guess, meaning), (cosines - floor) / (1 - floor)
+    # In place, since each new array of a large store costs more than the arithmetic.
+    meaning = cosines - unrelated
+    meaning /= 5 * spread
+    meaning.clip(0, out=meaning)
+    lacking = np.flatnonzero(np.isnan(cosines))
+    meaning[lacking] = WORDS_FOR_MEANING * words[lacking]
+    cosines -= floor
+    cosines /= 1 - floor
+    return meaning, cosines

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from keepsay._index import Rows, View
 from keepsay._recall import people
 from keepsay._recall.evidence import Query, Ranked
-from keepsay._recall.match import Scores, match
+from keepsay._recall.match import Scores, best_rows, match
 from keepsay._recall.named import entities_named, phrases_of, spellings
 from keepsay._recall.neighbours import LONE_VOICE, side
 from keepsay._recall.order import with_landmark
@@ -60,7 +60,7 @@ def candidates(view: View, query: Query, allowed: NDArray[np.bool_], limit: int)
     """The rows worth a closer look, ascending, and their signals."""
     case = _case(view, query)
     quick, leads = _quick_scores(case), allowed & _has_a_lead(case)
-    rows = _best(quick, leads, limit + SPARE_CANDIDATES)
+    rows = best_rows(quick, leads, limit + SPARE_CANDIDATES)
     fit = quick.clip(0) * leads
     walked = walk(view, query, case.question, case.entities, fit / max(float(fit.max()), 1e-9), allowed)
     # Which rows in line are a talk's, and not unrelated notes, is for `side` to say.
@@ -108,14 +108,6 @@ def _quick_scores(case: Case) -> Scores:
     if not people.asks_for_the_assistant(case.query.text):
         scores -= np.float32(0.25) * case.by_assistant(everything)
     return np.asarray(scores, np.float32)
-
-
-def _best(scores: Scores, among: NDArray[np.bool_], count: int) -> Rows:
-    rows = np.flatnonzero(among)
-    if len(rows) > count:
-        least = np.partition(scores[rows], -count)[-count]
-        rows = rows[scores[rows] >= least]
-    return rows[np.lexsort((-rows, -scores[rows]))[:count]]
 
 
 def _largest_first(parts: Signals, place: int) -> dict[str, float]:

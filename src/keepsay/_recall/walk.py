@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from keepsay._index import Rows, View
 from keepsay._recall.chains import Follower
 from keepsay._recall.evidence import Query
+from keepsay._recall.match import best_rows
 from keepsay._recall.named import Entities, phrases_of
 from keepsay._recall.question import Intent, Question
 from keepsay._store import entities, graph
@@ -84,14 +85,15 @@ def walk(
     intent: Intent = "related" if "intent" in query.off else question.intent
     weights, edges = dict(zip(GRAPHS, WEIGHTS[intent], strict=True)), _Edges(view, intent)
     found = Walk({name: np.zeros(view.size, np.float32) for name in GRAPHS})
-    anchors = _best(fit, allowed, BEAM)
+    near = best_rows(fit, allowed & (fit >= LEAST_SCORE), NEAR_MATCHES).tolist()
+    anchors = near[:BEAM]
     beam: dict[int, Reached] = {row: (float(fit[row]), (f"match {place}",)) for place, row in enumerate(anchors, 1)}
     steps: list[Step] = []
     if "entity" not in query.off:
         found.chained = Follower(view, query, phrases_of(query), fit, allowed, anchors).follow(named)
         steps += edges.from_question(named)
         if question.seeks_place:
-            steps += edges.to_places(_best(fit, allowed, NEAR_MATCHES))
+            steps += edges.to_places(near)
 
     visited: set[int] = set()
     for hop in range(DEPTHS.get(intent, 1)):
@@ -110,13 +112,6 @@ def walk(
         if not beam:
             break
     return found
-
-
-def _best(fit: NDArray[np.float32], allowed: NDArray[np.bool_], count: int) -> list[int]:
-    rows = np.flatnonzero(allowed & (fit >= LEAST_SCORE))
-    if len(rows) > count:
-        rows = rows[fit[rows] >= np.partition(fit[rows], -count)[-count]]
-    return [int(row) for row in rows[np.lexsort((-rows, -fit[rows]))[:count]]]
 
 
 class _Edges:
