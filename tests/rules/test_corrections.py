@@ -101,6 +101,10 @@ I've been vegetarian for ten years. | I'm back to eating meat.
 I smoke. | I don't smoke anymore.
 Standup is at 9:30 every day. | Heads up, standup's at 10 from now on.
 The kickoff is on June 2. | We're pushing the kickoff to June 9.
+I live in Tampa. | We moved to Macon from Tampa.
+I play squash. | I had to stop playing squash.
+My IDE is Eclipse. | I've switched to IntelliJ.
+My niece is four. | My niece is five now.
 """
 
 ADDITIONS = """
@@ -164,6 +168,9 @@ My phone number is 555 0101. | My phone is a Pixel 8.
 My mother is Eva. | My mother is Catholic.
 My doctor is Dr. Roy. | My eye doctor is Dr. Kim.
 My boss is Karen. | My old boss is Tim.
+I live in Lille. | We were going to move to Nice but it fell through.
+I live in Tampa. | We moved to Asana from Trello.
+I live in Bern. | Draft a dating profile for my friend. I'm Leo and I live in Basel.
 """
 
 

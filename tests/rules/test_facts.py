@@ -57,6 +57,9 @@ def test_a_statement_is_reworded_to_stand_alone(said, kind, text):
         "I love it.",
         "I gave it to her.",
         "I'm so proud of you.",
+        "I did pretty well in the tournament.",
+        "I didn't dress as any character.",
+        "I want to help make that happen.",
         "Nature is amazing.",
         "Never give up!",
         "Write 6 bullet points about the launch.",
@@ -84,6 +87,11 @@ def test_a_document_tells_of_named_things_and_not_of_the_owner():
 def test_another_speaker_is_a_person_of_their_own():
     claim = only("I live in Rome. Always answer in French.", speaker="Bo")
     assert (claim.kind, claim.text, claim.subject) == ("semantic", "Bo lives in Rome.", "bo")
+
+
+def test_the_listeners_name_is_no_part_of_a_fact():
+    batch = Batch(entries=[entry("I play drums, Bo.")], earlier=[entry("Hello!", speaker="Bo")], profile=ANA)
+    assert [claim.text for claim in propose(batch)] == ["Ana plays drums."]
 
 
 def test_an_owner_without_a_name_is_the_user():

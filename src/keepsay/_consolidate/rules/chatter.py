@@ -21,6 +21,11 @@ _CHATTER = re.compile(
 )
 _WORTH_KEEPING = re.compile(rf"think (?:of|about) \w+ing|see (?:an? |the |my |{NAME})|be (?:afraid|tired) of")
 _BEFELL = re.compile(r"\w+(?:ed|en) (?:with|by|to|from|into|as) ")  # "Was diagnosed with", but not "was elated".
+_THE_ONE = re.compile(
+    rf"\b(?<!for )(?<!all )[Tt]he (?:whole |main |first )?{either(lex.CONTEXT_BOUND)}"
+    rf"(?=$|,| (?!of|to ){either(lex.PREPOSITIONS | {'and'})})"
+)
+_WHEN = re.compile(rf"\b(?:{DAY}|[Ll]ast \w+|ago)\b")
 _EMPTY = (
     lex.VAGUE | lex.DETERMINERS | lex.PREPOSITIONS | lex.ADVERBS | lex.POINTERS | lex.AUXILIARIES | lex.NUMBER_WORDS
 )
@@ -36,14 +41,21 @@ def says_something(words: str) -> bool:
     return is_concrete(words) or any(word not in _EMPTY for word in plain_words(words.lower()))
 
 
+def needs_context(statement: Statement) -> bool:
+    """Whether only the conversation can tell what it is about: "I did well in the tournament", "I didn't dress up"."""
+    predicate, text = statement.predicate, statement.text
+    did_not = statement.said.startswith("did not ")
+    return bool(did_not or _THE_ONE.search(text)) and not (is_concrete(predicate.rest) or _WHEN.search(text))
+
+
 def is_news(statement: Statement, subject: Subject) -> bool:
     """Whether a statement that fills no slot is still worth a record."""
     predicate, person = statement.predicate, as_individual(subject)
     if person.aspect or person.sort == "thing" or is_chatter(predicate):
         return False
-    if statement.said.startswith("will ") and not is_concrete(predicate.rest) and not re.search(DAY, statement.text):
+    if statement.said.startswith("will ") and not is_concrete(predicate.rest) and not _WHEN.search(statement.text):
         return False  # A passing promise: "I'll keep at it".
-    dated = statement.clause.lead or re.search(DAY, predicate.rest)
+    dated = statement.clause.lead or _WHEN.search(predicate.rest)
     if person.sort == "speaker" and predicate.verb == "be" and not (dated or is_concrete(predicate.rest)):
         return predicate.tense == "past" and bool(_BEFELL.match(predicate.rest))
     acts = predicate.verb != "be" and predicate.tense != "present"

@@ -19,7 +19,8 @@ _QUOTATION = re.compile(rf"{QUOTED}|(?<!\w)'(?=\w)(?:[^'\n]|'(?=\w)){{1,300}}'(?
 _HANDS_OVER = re.compile(rf"\b{either(lex.QUOTING)}[^:.!?\n]{{0,60}}[:?](?:\s*\n|(?<=:) )", re.IGNORECASE)
 _MAKE_BELIEVE = re.compile(
     rf"(?:(?:ok|okay|now|so|just|please|let's),? )?{either(lex.MAKE_BELIEVE)}|write an? [\w ]{{0,20}}"
-    r"(?:story|poem|song)",
+    r"(?:story|poem|song)|(?:write|draft) an? [\w ]{0,20}(?:profile|bio|cv|resume|letter) for (?:my|a) "
+    + either(lex.RELATIONS),
     re.IGNORECASE,
 )
 _JOKE = re.compile(rf"(?<![\w/])(?<!no )(?<!not )(?<!you ){either(lex.JOKES)}", re.IGNORECASE)
@@ -41,10 +42,10 @@ _SUBJECT = (
 _LEAD_IN = rf"(?i:{either(lex.LEAD_WORDS)})(?: (?!is |was )[\w']+){{0,4}}?"
 _DASH = r"(?:(?<=[a-z]{2})| )[-–]+ | ?— ?|(?<=[a-z])--(?=[a-z])"
 _JOINT = re.compile(
-    rf"{_DASH}|; |: (?=I\b|[Mm]y |[Tt]he |[Ww]e )|,? (?:but,?|so(?= I\b| we\b| my\b| can\b)) |, (?:and |so )?"
+    rf"{_DASH}|; |: (?=I\b|[Mm]y |[Tt]he |[Ww]e )|,? (?:but,?|so(?=(?: now)? (?:I|we|my|can)\b)) |, (?:and |so )?"
     rf"(?={_SUBJECT}|{_ASKS})"
     rf"|(?<=[\w.]) and (?=(?:now )?(?:{_SUBJECT}))|, (?=which |considering |especially |like |given |always |never "
-    r"|you know|check |life's )"
+    r"|you know|check |life's |take a look|speaking of|to be honest|cheers |thanks for )"
     rf"|(?<=[a-z\d]) (?=(?:because|since|'cause) (?:it|they|he|she|that)\b)"
     # A reason that points elsewhere cannot be kept, but what it explains can.
     r"|(?<=[a-z\d]),? (?=(?:because|since|'cause) [^.!?,;]{0,80}\b(?:t?here|your?|this|it)\b)"

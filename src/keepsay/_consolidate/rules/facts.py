@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from keepsay._consolidate.rules import lexicon as lex
-from keepsay._consolidate.rules.chatter import is_news
+from keepsay._consolidate.rules.chatter import is_news, needs_context
 from keepsay._consolidate.rules.clauses import Clause
 from keepsay._consolidate.rules.filling import slots_of
 from keepsay._consolidate.rules.idioms import in_plain_words
@@ -45,7 +45,7 @@ class FactReader:
         self._before = ""
 
     def read(self, clause: Clause) -> Iterator[Fact]:
-        text = self._spelled_out(clause.text)
+        text = self._spelled_out(self._unaddressed(clause.text))
         self._person = self._thing = ""
         self._before = text
         yield from self._introductions(clause)
@@ -54,6 +54,15 @@ class FactReader:
                 facts = self._facts(statement, subject)
                 self._note(statement, subject, facts)
                 yield from facts
+
+    def _unaddressed(self, text: str) -> str:
+        """Without the name of the listener, as in "I'll take that bet, Bo"."""
+        words, _, last = text.rpartition(", ")
+        batch = self._voice.batch
+        is_listener = (
+            words and last.istitle() and any(last == each.speaker for each in (*batch.earlier, *batch.entries))
+        )
+        return words if is_listener else text
 
     def _spelled_out(self, text: str) -> str:
         """The clause with the subject that it leaves to be understood."""
@@ -98,6 +107,8 @@ class FactReader:
             return []
         slots = slots_of(statement, subject, self._voice)
         if not slots and not is_news(statement, subject):
+            return []
+        if all(slot.single_valued == "no" and not slot.changed for slot in slots) and needs_context(statement):
             return []
 
         def fact(words: str, slot: Slot | None = None) -> Fact:

@@ -41,10 +41,12 @@ def slots_of(statement: Statement, subject: Subject, voice: Voice) -> list[Slot]
         changed = _changes_made(predicate, voice) if subject.sort != "thing" else []
         slots = changed or _turned_round(statement, subject, voice) or _others_slots(subject, predicate)
     # "I also work at" adds a value, and "my friend" need not be the same friend each time.
-    adds = slots and (_ADDS.search(statement.said) or subject.aspect in lex.CROWD)
-    adds = adds or (predicate.tense == "past" and _LONG_AGO.search(statement.said))
+    adds = _ADDS.search(statement.said) or subject.aspect in lex.CROWD
+    is_old_news = predicate.tense == "past" and _LONG_AGO.search(statement.said)
+    if adds or is_old_news:
+        slots = [replace(slot, single_valued="no") for slot in slots]
     return [
-        replace(slot, changed=slot.changed or predicate.changed, single_valued="no" if adds else slot.single_valued)
+        replace(slot, changed=slot.changed or predicate.changed)
         for slot in slots
         if not slot.value or slot.value in lex.NUMBER_WORDS or says_something(slot.value)
     ]

@@ -127,7 +127,7 @@ LASTING_VERBS = STATE_VERBS | words("train rent")
 DIARY_VERBS = words(
     """adopted settled attended bought finished joined met moved quit started switched visited went signed_up relocated
     graduated gave_up broke_up upgraded_to changed_my sold_my sold_our sold_the got_a_new got_laid_off got_fired
-    got_married got_engaged got_promoted"""
+    swapped_my swapped_the traded_in ditched got_married got_engaged got_promoted"""
 )
 LIKING = words("like love enjoy adore")
 DISLIKING = words("hate dislike detest loathe despise")
@@ -245,6 +245,7 @@ MONTHS = words(
 )
 
 SAME_WORDS = synonyms("favorite/favourite/fav/fave/go-to color/colour movie/film food/dish band/group show/series")
+SAME_THINGS = synonyms("editor/ide/code_editor/text_editor database/db")
 CROWD = words("friend colleague neighbor cousin client student classmate teammate")
 
 # Words that say little
@@ -273,7 +274,13 @@ VAGUE = FEELINGS | words(
     surge energy purpose somewhere important positivity positive freedom cheers asking kinds hurdles plenty company
     each ton tons busy intrigued structure sound option options suggestion suggestions details effort pushing staying
     basics mistake sure thought thoughts lately recently real crazy tough rough even yet together again doing making
-    getting keeping working trying having being off quite such self difficult easy interesting perfect"""
+    getting keeping working trying having being off quite such self difficult easy interesting perfect
+    resources distance snag major epic spots funny story stories tell"""
+)
+# After a bare "the", these mean one that only the conversation can identify.
+CONTEXT_BOUND = words(
+    """event process tournament team group character lesson cause collection painting article magazine project game
+    match bet win results time"""
 )
 NOT_SUBJECTS = (DETERMINERS | POINTERS | LISTENER | PREPOSITIONS | QUESTION_WORDS) | words(
     """never feels makes means while because although since here's there's everybody nobody somebody everyone someone

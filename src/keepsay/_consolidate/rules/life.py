@@ -17,7 +17,7 @@ _PAST: tuple[Tense, ...] = ("past",)
 _EVER: tuple[Tense, ...] = ("present", "past")
 
 _FUNCTION_WORD = either(lex.DETERMINERS | lex.PREPOSITIONS | lex.VAGUE | world.NOT_PLACES)
-_UNCASED_NAME = rf"(?:(?:new|san|santa|los|las|st|fort) )?(?!{_FUNCTION_WORD})[a-z]+$"
+_UNCASED_NAME = rf"(?:(?:new|san|santa|los|las|st|fort|cape) )?(?!{_FUNCTION_WORD})[a-z]+$"
 _PROPER = rf"(?:the (?![a-z]))?(?!{DAY})(?P<value>{NAME}|{_UNCASED_NAME})"
 _NAMED = rf"(?P<value>{NAME})"
 _ROLE = (
@@ -31,7 +31,7 @@ _DIET = rf"(?P<value>{either(lex.DIETS)})"
 _DWELLING = rf"(?:an?|my|our|his|her) (?:\w+ ){{0,2}}(?:flat|apartment|studio|house|place|home) in {_PROPER}"
 _SCHOOL = rf"(?=.*\b(?:School|Academy|College|University|High|Elementary|Primary)\b)(?:the )?{_NAMED}$"
 _WORKPLACE = rf"(?!.*(?:{either(world.NOT_WORKPLACES | world.VENUES)}|'s\b|land\b)){_NAMED}"
-_AGE = r"(?P<value>\d{1,3}|(?:twen|thir|for|fif|six|seven|eigh|nine)ty(?:-[a-z]+)?)"
+_AGE = rf"(?P<value>\d{{1,3}}|(?:twen|thir|for|fif|six|seven|eigh|nine)ty-[a-z]+|(?!one){either(lex.NUMBER_WORDS)})"
 _MOVE = r"(?:move|relocate|emigrated|shift|make the move) (?:(?:back|over|house|home|up|down|out) )*"
 _FROM = r"(?:from (?P<old>.+?) )"
 
@@ -80,7 +80,7 @@ RULES = [
         "employer",
         "yes",
         _NOW,
-        rf"(?:work(?: as [\w -]+?| full[ -]time)? (?:at|for)|be employed (?:by|at)) {_PROPER}",
+        rf"(?:work(?: (?:as|in) [\w -]+?| full[ -]time)? (?:at|for)|be employed (?:by|at)) {_PROPER}",
         "works at {}",
     ),
     Rule("employer", "yes", _HABIT, rf"be (?:an? |the )?{_ROLE} (?:at|for|with) {_PROPER}", "works at {}"),
@@ -169,7 +169,8 @@ RULES = [
         "like",
         "no",
         _HABIT,
-        rf"(?:{either(lex.LIKING)}|be (?:an? (?:big |huge )?fan of|into|fond of|passionate about)) {_ANY}",
+        rf"(?:{either(lex.LIKING)}|be (?:an? (?:big |huge )?fan of|into"
+        rf"|fond of|passionate about|obsessed with)) {_ANY}",
         "likes {}",
     ),
     Rule(

@@ -10,7 +10,7 @@ from keepsay._consolidate.rules import world
 from keepsay._consolidate.rules.belongings import belonging_slots
 from keepsay._consolidate.rules.lexicon import either
 from keepsay._consolidate.rules.life import RULES, Rule
-from keepsay._consolidate.rules.patterns import DAY, plain_words
+from keepsay._consolidate.rules.patterns import DAY, NAME, plain_words
 from keepsay._consolidate.rules.slots import Slot, bare_value
 from keepsay._consolidate.rules.subjects import Subject
 from keepsay._consolidate.rules.verbs import Predicate, third_person
@@ -55,10 +55,7 @@ def _filled(rule: Rule, match: re.Match[str], subject: Subject, predicate: Predi
     value = parts.get("value") or ""
     if predicate.negated and (rule.ends or predicate.tense == "past"):
         return  # "I don't hate it" and "I didn't move" say nothing of what is so.
-    values = _LIST_JOINT.split(value) if rule.attribute in _LISTED else [value]
-    if any(len(plain_words(each)) > 3 or lex.POINTERS.intersection(each.split()) for each in values):
-        values = [value]
-    for each in values:
+    for each in _items(value) if rule.attribute in _LISTED else [value]:
         slot = Slot(
             subject,
             rule.attribute,
@@ -72,6 +69,14 @@ def _filled(rule: Rule, match: re.Match[str], subject: Subject, predicate: Predi
         after = predicate.words.partition(value)[2] if value else ""
         if not _is_something_else(slot, after, predicate):
             yield _hedged(slot, after, predicate)
+
+
+def _items(listed: str) -> list[str]:
+    """The items of a list, if each can stand alone, as those of "classical and folk music" cannot."""
+    items = _LIST_JOINT.split(listed)
+    shares_a_word = listed.startswith("the ") or (" " in items[-1] and items[0].endswith(("ic", "al")))
+    is_long = any(len(plain_words(each)) > 3 or lex.POINTERS.intersection(each.split()) for each in items)
+    return [listed] if is_long or (shares_a_word and listed.islower()) else items
 
 
 def _is_something_else(slot: Slot, after: str, predicate: Predicate) -> bool:
@@ -91,6 +96,8 @@ def _hedged(slot: Slot, after: str, predicate: Predicate) -> Slot:
     """A home or an employer that is in doubt stands beside the known one, instead of replacing it."""
     if slot.attribute not in ("home", "employer"):
         return slot
+    if slot.attribute == "home" and (left := re.match(rf" from ({NAME})", after)) and not _is_known_place(slot):
+        return replace(slot, single_valued="no", replaces=left[1])
     is_a_word = slot.value.islower() and not predicate.uncased
     if slot.attribute == "home":
         is_odd = is_a_word or (after.startswith(" for ") and not _REASON_TO_MOVE.search(after))

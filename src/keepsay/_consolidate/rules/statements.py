@@ -16,7 +16,7 @@ _SELF = re.compile(r"(I|[Ww]e) (?=[a-z])")
 _RELATIVE = lex.words("where that which who whom whose when")
 _MODIFIERS = lex.ADVERBS | lex.words("never no longer")
 _NEXT_VERB = either({*lex.STATE_VERBS, *map(third_person, lex.STATE_VERBS - {"do not", "don't"}), "does not"})
-_NEXT_CHANGE = either(lex.words("started joined moved quit left became switched stopped bought"))
+_NEXT_CHANGE = either(lex.words("started joined moved quit left became switched stopped bought went_back"))
 _AND_ALSO = re.compile(
     rf",? and (?=(?:{either(lex.ADVERBS)} )?(?:{_NEXT_VERB}|{_NEXT_CHANGE}) (?!I |of |for me|that |from |is "
     r"|are |and ))"

@@ -8,7 +8,7 @@ from keepsay._consolidate.claims import OWNER, Batch, key_of
 from keepsay._consolidate.rules import lexicon as lex
 from keepsay._consolidate.rules.lexicon import either
 from keepsay._consolidate.rules.patterns import CAPITAL, NAME, plain_words
-from keepsay._consolidate.rules.verbs import PAST
+from keepsay._consolidate.rules.verbs import is_past
 
 MAX_NOUN_WORDS = 6
 
@@ -105,6 +105,7 @@ def belonging(holder: Subject, words: str) -> Subject:
     noun = _FILLER.sub("", words)
     if noun.lower() in lex.RELATIONS:  # "My Mum", "my GP".
         noun = noun.lower()
+    noun = lex.SAME_THINGS.get(noun.lower(), noun)
     if noun.startswith(("fav", "go-to ")):
         noun = " ".join(lex.SAME_WORDS.get(word, word) for word in noun.split())
     if noun == "name" and holder.aspect:
@@ -140,7 +141,7 @@ def _described(described: re.Match[str], voice: Voice) -> Subject:
 
 def _unowned(words: str) -> Subject | None:
     first, *others = plain_words(words) or [""]
-    if not first or first in PAST or _NO_NOUN_PHRASE.search(words):
+    if not first or is_past(first) or _NO_NOUN_PHRASE.search(words):
         return None
     if (
         others

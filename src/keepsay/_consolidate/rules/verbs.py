@@ -36,7 +36,7 @@ _GERUNDS = {form: verb for verb in sorted(STEMS) for form in _suffixed(verb, "in
 _PREFIX = re.compile(r"^(?:re|over|under|out|mis)(?=\w{4})")
 _MODIFIER = re.compile(rf"(?:({either(lex.NEGATIONS)})|{either(lex.ADVERBS)}|since(?= [a-z]+ed )) ")
 _CHANGE = re.compile(rf"\b(?<!right )(?<!for ){either(lex.CHANGE_MARKS)}|, not [A-Z\d]")
-_ENDED = re.compile(r"(?:used to|(?:stopped|quit|gave up|given up)(?= \w+ing\b)) ")
+_ENDED = re.compile(r"(?:used to|(?:stopped|quit|gave up|given up|had to (?:stop|quit|give up))(?= \w+ing\b)) ")
 _BEGUN = re.compile(
     r"(?:started|began|begun|taken up|took up|(?:am|are|is|went|gone) back to) (?=\w+ing\b)"
     r"|(?:c[oa]me|gr[eo]wn?) to (?=l[io][kv]e|enjoy|hate)"
@@ -113,7 +113,7 @@ def _after_be(after: Predicate, tense: Tense) -> Predicate:
     if not (word in _GERUNDS or _INTENDED.match(after.rest) or re.fullmatch(r"[a-z]{3,}(?<!th)ing", word)):
         return replace(after, verb="be", tense=tense)
     read = _read(after)
-    return replace(read, tense="past" if tense == "past" else "future" if read.tense == "future" else "ongoing")
+    return replace(read, tense="future" if read.tense == "future" else "past" if tense == "past" else "ongoing")
 
 
 def _main(so_far: Predicate, tense: Tense) -> Predicate:

@@ -26,7 +26,7 @@ _POINTS_OUT = re.compile(
     rf"\b(?:(?:this|these|those|^that)\b(?! {_TIME_NOUN})|such an?\b|here\b|there\b(?! (?:is|are|was|were))"
     r"|(?:it|they)'\w|the (?:same|following|above|other one)\b|(?:something similar|any other|that same|our "
     r"(?:last )?(?:chats?|talks?|conversations?)|we (?:last )?(?:talked|spoke|chatted|met$))\b"
-    rf"|(?:^|(?<= )){either(lex.PREPOSITIONS)} that\b|how that\b|that(?:$|,| one\b| too\b)"
+    rf"|(?:^|(?<= )){either(lex.PREPOSITIONS)} that\b|(?:how|make) that\b|that(?:$|,| one\b| too\b)"
     rf"|ones\b|theirs\b|one(?:$|,| (?:so|too|of my own|{either(lex.PREPOSITIONS - {'of'})})\b)|{either(lex.LISTENER)})"
 )
 _OPENING = re.compile(rf"^(?i:{either(lex.NOT_SUBJECTS)})(?= [^A-Z])")
