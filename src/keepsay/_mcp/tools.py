@@ -28,6 +28,7 @@ def all_tools(memory: Memory, *, may_reveal: bool) -> list[Tool]:
         Tool.of(own.correct),
         Tool.of(own.forget, destructive=True),
         Tool.of(own.task_start),
+        # Only the signatures are read here, so a task that was never opened will do.
         *(_for_any_task(memory, tool) for tool in tools_for(Task.__new__(Task))),
         *([Tool.of(own.reveal)] if may_reveal else []),
     ]

@@ -1,6 +1,7 @@
 """What every request passes before its body is read: Host, Origin, token, rate and size."""
 
 import hmac
+import math
 import time
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -44,7 +45,7 @@ class Rules:
 
     token: str
     hosts: Collection[str] = LOOPBACK
-    rate: float = 200
+    rate: float = math.inf
 
 
 class Gate:
