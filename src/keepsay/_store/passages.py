@@ -135,19 +135,12 @@ def postings(tx: Tx, term: str, after: int, through: int) -> str:
 
 
 def remove_of_events(tx: Tx, event_keys: Iterable[int]) -> None:
-    _remove(tx, passages.c.event_key, event_keys)
-
-
-def remove_of_records(tx: Tx, record_keys: Iterable[int]) -> None:
-    _remove(tx, passages.c.record_key, record_keys)
+    for chunk in chunks(event_keys):
+        chosen = delete(passages).where(_MINE, passages.c.event_key.in_(chunk))
+        if tx.connection.execute(chosen, {"user": tx.user_id}).rowcount:
+            tx.note_removal()
 
 
 def clear(tx: Tx) -> None:
     tx.connection.execute(delete(passages).where(passages.c.key.between(tx.base_key, tx.end_key)))
     tx.note_removal()
-
-
-def _remove(tx: Tx, column: Column[int], keys: Iterable[int]) -> None:
-    for chunk in chunks(keys):
-        if tx.connection.execute(delete(passages).where(_MINE, column.in_(chunk)), {"user": tx.user_id}).rowcount:
-            tx.note_removal()
