@@ -28,6 +28,14 @@ def test_every_turn_recalls_and_a_session_carries_on_in_another_memory(open_memo
     assert all(event.text in request.instructions for request in llm.requests)
 
 
+def test_a_reply_cites_what_it_recalled_and_is_remembered_without_that(open_memory):
+    event = open_memory().add("My sister Ines lives in Seville.")
+    written = f"In Seville [{event.id[:5]}], by the [river]."
+    memory = open_memory(llm=ScriptedLLM(written))
+    assert memory.chat("Where does my sister Ines live?").text == written
+    assert memory.events().items[-1].text == "In Seville, by the [river]."
+
+
 def test_history_is_bounded_and_opens_with_the_user(open_memory):
     llm = ScriptedLLM("Yes.")
     memory = open_memory(llm=llm)

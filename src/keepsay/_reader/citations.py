@@ -40,6 +40,15 @@ def checked(text: str, read: Iterable[Hit]) -> tuple[str, list[Hit]]:
     return _CITATION.sub(kept, text).strip(), list(cited.values())
 
 
+def without_citations(text: str, hits: Sequence[Hit]) -> str:
+    """Other words in brackets stay, and so does a text that is nothing but citations."""
+
+    def dropped(citation: re.Match[str]) -> str:
+        return "" if any(_named(each, hits) for each in re.findall(_REFERENCE, citation[1])) else citation[0]
+
+    return _CITATION.sub(dropped, text).strip() or text
+
+
 def _named(reference: str, hits: Sequence[Hit]) -> Hit | None:
     by_source = (hit for hit in hits if any(source.startswith(reference) for source in hit.sources))
     return next((hit for hit in hits if hit.id.startswith(reference)), None) or next(by_source, None)

@@ -65,7 +65,7 @@ def _clear(space: Space, tx: Tx, name: str) -> int:
 def _draft(item: PackItem, manifest: Manifest) -> Draft:
     source, text = PACK_SOURCE + manifest.name, without_vault(item.text)
     # Here "the user", like a message with no speaker, would mean whoever added the pack.
-    author = manifest.author.strip() or f"The author of {manifest.name}"
+    author = manifest.author.strip() or f"The {manifest.name} pack's author"
     if item.kind == "event":
         return Draft(
             text=text, at=item.at, speaker=(item.speaker or "").strip() or author, session=source, source=source
