@@ -145,3 +145,8 @@ def test_without_a_model_a_stated_cause_follows_its_effect(file_memory):
     file_memory.add_many(({"text": text} for text in said), session="house")
     file_memory.consolidate()
     assert [hit.text for hit in file_memory.ask("Why did I move house?").hits[:2]] == said[::-1]
+
+
+def test_a_quotation_spells_out_its_relative_dates(file_memory):
+    file_memory.add("I saw the dentist yesterday.", at="2026-05-08")
+    assert file_memory.ask("When did I see the dentist?").text.endswith('" (yesterday = 7 May 2026)')

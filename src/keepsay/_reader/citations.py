@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from keepsay._entries import ID_LENGTH
 from keepsay._lookup import SHORTEST_REFERENCE
-from keepsay._recall.quote import as_data
+from keepsay._recall.quote import as_data, date_notes
 from keepsay._text.tokens import truncate
 from keepsay._types import Hit
 
@@ -20,7 +20,9 @@ def line(hit: Hit) -> str:
     """A dated quotation. Its text can form no tag and pose as no other line."""
     who = hit.speaker or (hit.role if hit.kind == "event" else hit.kind)
     origin = f" (from {hit.source})" if hit.source else ""
-    said = f'{who}{origin}: "{truncate(hit.text, MAX_QUOTATION_TOKENS)}"{" (outdated)" * hit.superseded}'
+    quoted = truncate(hit.text, MAX_QUOTATION_TOKENS)
+    notes = date_notes(quoted, hit.at) + ["outdated"] * hit.superseded
+    said = f'{who}{origin}: "{quoted}"' + (f" ({'; '.join(notes)})" if notes else "")
     return as_data(f"[{hit.id[:REFERENCE_LENGTH]}] {hit.at:%Y-%m-%d} {said}")
 
 

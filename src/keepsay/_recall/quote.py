@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Set
+from datetime import datetime
 
 from keepsay._entries import PACK_SOURCE, Entry
 from keepsay._recall.evidence import Evidence
@@ -36,12 +37,17 @@ def line(evidence: Evidence, span: Span, reference_length: int, *, marked: bool)
     is_source = hit.kind == "event" or hit.text in entry.text
     before = "… " if span.start or (is_source and evidence.passage.start) else ""
     after = " …" if span.end < len(hit.text) else ""
-    dates = find_dates(quoted, hit.at) if evidence.passage.traits & Trait.DATE else []
-    notes = list(dict.fromkeys(f"{date.phrase} = {date.label}" for date in dates if date.relative))[:MAX_DATE_NOTES]
+    notes = date_notes(quoted, hit.at) if evidence.passage.traits & Trait.DATE else []
     notes += evidence.notes or ["outdated"] * hit.superseded
     marks = "".join(f"<{kind}> " for kind in hit.kinds) if marked else ""
     remark = f" ({'; '.join(notes)})" if notes else ""
     return as_data(f"[{hit.id[:reference_length]}] {marks}{_who(entry)}: {before}{quoted}{after}{remark}")
+
+
+def date_notes(text: str, said_at: datetime) -> list[str]:
+    """Its relative dates, spelled out."""
+    dates = find_dates(text, said_at)
+    return list(dict.fromkeys(f"{date.phrase} = {date.label}" for date in dates if date.relative))[:MAX_DATE_NOTES]
 
 
 def excerpt(text: str, asked: Set[str]) -> Span:
