@@ -19,6 +19,8 @@ from tests.rules.reading import ANA, claims, entry, only, slot
         ("We went camping in Wales.", "episodic", "Ana and others went camping in Wales."),
         ('I read "My Name Is Red".', "episodic", 'Ana read "My Name Is Red".'),
         ("Just adopted a greyhound!", "episodic", "Ana just adopted a greyhound."),
+        ("Finally got the keys to the flat.", "episodic", "Ana finally got the keys to the flat."),
+        ("Hi, I'm Ana.", "core", "The user is Ana."),
         ("When I travel, I use a backpack.", "semantic", "When Ana travels, they use a backpack."),
         ("The wifi name is bluebird.", "semantic", "The wifi name is bluebird."),
         ("My email is ana@example.org", "vault", "Ana's email is ana@example.org."),
@@ -35,6 +37,7 @@ def test_a_statement_is_reworded_to_stand_alone(said, kind, text):
     [
         "Do I live in Rome?",
         "I live in Rome?",
+        "Eventually reached Porto in 2019.",
         "Where did I say that my sister lives in Porto?",
         "If I lived in Paris, I'd eat better.",
         "If it works out, I move to Oslo.",

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from keepsay._consolidate.claims import OWNER, UNNAMED_OWNER
 from keepsay._consolidate.rules import lexicon as lex
 from keepsay._consolidate.rules.chatter import is_news, needs_context
 from keepsay._consolidate.rules.clauses import Clause
@@ -110,9 +111,14 @@ class FactReader:
             return []
         if all(slot.single_valued == "no" and not slot.changed for slot in slots) and needs_context(statement):
             return []
+        name = self._voice.name
+        if any(slot.attribute == "name" and slot.value == name for slot in slots):  # Not "Ana is Ana".
+            if self._voice.key != OWNER:
+                return []
+            name = UNNAMED_OWNER
 
         def fact(words: str, slot: Slot | None = None) -> Fact:
-            text = in_third_person(words, self._voice.name) if personal else re.sub("^the ", "The ", words)
+            text = in_third_person(words, name) if personal else re.sub("^the ", "The ", words)
             about = slot.subject if slot else as_individual(subject)
             span, tense = statement.clause.span, statement.predicate.tense
             return Fact(text=f"{text}.", span=span, subject=about, tense=tense, slot=slot)

@@ -8,7 +8,8 @@ from keepsay._consolidate.rules.patterns import DAY, NAME
 
 _REACH_ME = r"(?i:(?:you can )?(?:reach|contact|call|text|email) me (?:at|on))"
 _DIARY = re.compile(
-    rf"(?i:(?:(?:just|finally|recently) )?{either(lex.DIARY_VERBS)}|just (?:got|had|turned)|been(?= \w+ing))"
+    rf"(?i:(?:(?:just|finally|recently) )?{either(lex.DIARY_VERBS)}|(?:just|finally|recently) (?:got|had|turned)"
+    r"|been(?= \w+ing))"
     r"(?! (?:is|was|by|well)\b) "
 )
 # Before these words, "'s" is no possessive: "My car's a Fiat", "Standup's at 10".

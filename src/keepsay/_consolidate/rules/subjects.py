@@ -152,6 +152,8 @@ def _unowned(words: str) -> Subject | None:
         return Subject(key=key_of(words), name=words, sort="named")
     if first.lower() in lex.NOT_SUBJECTS - {"the"} or len(others) > MAX_NOUN_WORDS or "," in words:
         return None
+    if words.lower() in lex.ADVERBS:  # "Already sold the car" leaves its subject out.
+        return None
     if first.lower() == "the":
         return Subject(key=_thing_key(words[4:]), name=words, sort="thing") if others else None
     named = re.fullmatch(NAME, words) and not first.endswith("ing") and first.lower() not in lex.COMMON_NOUNS
