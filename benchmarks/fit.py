@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from types import ModuleType
 from unittest.mock import patch
 
 import numpy as np
@@ -140,9 +141,9 @@ def first_hits(examples: Sequence[Example], folds: Sequence[dict[str, float]]) -
     return found
 
 
-def write(found: dict[str, float]) -> None:
+def write(module: ModuleType, found: dict[str, float]) -> None:
     lines = "".join(f'    "{name}": {weight + 0.0},\n' for name, weight in found.items())
-    Path(weights.__file__).write_text(f'"""{weights.__doc__}"""\n\nWEIGHTS = {{\n{lines}}}\n', encoding="utf-8")
+    Path(module.__file__).write_text(f'"""{module.__doc__}"""\n\nWEIGHTS = {{\n{lines}}}\n', encoding="utf-8")
 
 
 @contextmanager
@@ -159,7 +160,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         folder, data = options.keep or Path(scratch), recall.data_sets(options)
         examples = [each for made in in_all_shapes(data) for each in examples_of(*made, folder)]
         if options.write:
-            write(fit(examples))
+            write(weights, fit(examples))
         folds = [fit([each for each in examples if each.fold != fold]) for fold in range(FOLDS)]
         recall.print_table("Evidence is the first hit, where it is a candidate", first_hits(examples, folds))
         for title, conversations in data.items():

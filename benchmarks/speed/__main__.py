@@ -22,7 +22,7 @@ from benchmarks.speed import corpus, probes, rival, stores
 from benchmarks.speed.timing import Figures
 from tests.support.postgres import Postgres
 
-RUNS = ("sqlite:10000", "sqlite:100000", "sqlite:1000000", "postgresql:10000", "postgresql:100000", "mem0:10000")
+RUNS = ("mem0:10000", "sqlite:10000", "sqlite:100000", "sqlite:1000000", "postgresql:10000", "postgresql:100000")
 
 
 def main() -> None:

@@ -10,6 +10,9 @@ The server runs Ubuntu 20.04. | We upgraded the server to Ubuntu 24.04. | What d
 I play tennis on Saturdays. | I don't play tennis anymore, as my knee hurts. | Do I play tennis?
 I commute by bus. | I commute by bike these days. | How do I commute?
 Meeting room: B12 | Meeting room: C4 | Which meeting room?
+The grant application is due on October 1. | The grant deadline was extended to October 20. | When is the grant due?
+I bank with Barclays. | Closed my Barclays account and put everything in Monzo. | Who do I bank with?
+The dev server listens on port 3000. | correction: dev server is on 8080 | What port is the dev server on?
 Vivo en Madrid. | Ahora vivo en Lisboa. | ¿Dónde vivo?
 """
 
@@ -18,6 +21,10 @@ My dog is called Rex. | My dog now sleeps on the couch. | What is my dog called?
 My sister lives in Lyon. | My sister switched to Android. | Where does my sister live?
 I drive a Golf. | I drive to Leeds every week now. | What do I drive?
 I take 10 mg of lisinopril. | I take 500 mg of metformin now. | How much lisinopril do I take?
+I'm vegan. | My brother isn't vegan any more. | Am I vegan?
+My watch is a Garmin. | I changed the strap on my watch. | What watch do I have?
+Our next trip is to Montreal. | Imagine if we went to Bali instead of Montreal. | Where is our next trip?
+The Lakers play basketball. | New Firm plays baseball. | What do the Lakers play?
 My editor is Zed. | I don't use Vim. | What is my editor?
 """
 

@@ -1,42 +1,51 @@
 """Whether a runner-up suits the question better than the first hit: by its subject, as its update, or by its time."""
 
 import re
-from collections.abc import Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 from datetime import datetime
 
+import numpy as np
+
 from keepsay._consolidate.claims import OWNER
+from keepsay._index import View
 from keepsay._recall.evidence import Query
+from keepsay._recall.match import FEWEST_FOR_A_FLOOR
 from keepsay._recall.question import Window, read_question
 from keepsay._recall.stated import Item
-from keepsay._recall.updates import may_update
+from keepsay._recall.updates import Pair, may_update
 from keepsay._store.records import Statement
 from keepsay._store.tables import microseconds
 from keepsay._text.words import terms
 
 PLACES = 6
+USUAL_SAMPLE = 64
 
 _SEEKS_FORMER = re.compile(
     r"\b(?:used? to|previous(?:ly)?|former(?:ly)?|before|(?:my|our|his|her|the) old)\b", re.IGNORECASE
 )
 _POSSESSIVE = re.compile(r"\b(?:my|our|his|her|their)\b|\w['’]s\b", re.IGNORECASE)
-_OF_THE_PAST = re.compile(r"\b(?:did|was|were|why)\b", re.IGNORECASE)
+_OF_THE_PAST = re.compile(
+    r"\b(?:did|was|were|why|(?:what|which|where|who|how many)\b.{0,40} ha(?:s|ve) \w+ (?:been|\w+ed))\b", re.IGNORECASE
+)
 
 
-def challenger(query: Query, items: Sequence[Item], asked: Set[str]) -> int:
+def challenger(view: View, query: Query, items: Sequence[Item], asked: Set[str]) -> int:
     """The place of the item that should be first."""
     top = items[:PLACES]
     if place := _of_the_owner(query, top, asked):
         return place
-    updates = [place for place, item in enumerate(top) if place and _may_update(top[0], item, asked)]
-    if not updates and not any(item.evidence.hit.superseded for item in top):
+    rivals = [place for place, item in enumerate(top) if place and _is_open_to(top[0], item)]
+    if not rivals and not any(item.evidence.hit.superseded for item in top):
         return 0
     question = read_question(query.text, query.now)
     if question.past and question.windows and not question.windows[0].open_ended:
         return _holding(top, question.windows[0])
     if _SEEKS_FORMER.search(query.text):
         return _replaced(top)
-    if question.past or _OF_THE_PAST.search(query.text):
+    if not rivals or question.past or question.intent == "list" or _OF_THE_PAST.search(query.text):
         return 0
+    pairs = _pairs(view, query, top[0], [top[place] for place in rivals])
+    updates = (place for place, pair in zip(rivals, pairs, strict=True) if may_update(pair))
     return max(updates, key=lambda place: _said(top[place]), default=0)
 
 
@@ -74,15 +83,20 @@ def _replaced(items: Sequence[Item]) -> int:
     return next((place for place in ended if items[place].evidence.hit.superseded), 0)
 
 
-def _may_update(first: Item, other: Item, asked: Set[str]) -> bool:
-    settled = (row.attribute for row in other.rows if row.single_valued == "yes" and row.positive)
-    if any(attribute != "value" and not attribute.startswith("die ") for attribute in settled):
-        return False  # The rules know what it updates.
-    if any(row.attribute in ("home", "employer") for row in first.rows):
-        return False  # They know how these change, so anything else is other news.
-    if _voice(first) != _voice(other) or _said(other) <= _said(first) or other.evidence.hit.superseded:
-        return False
-    return may_update(first.evidence.hit.text, other.evidence.hit.text, asked)
+def _is_open_to(first: Item, other: Item) -> bool:
+    return _voice(first) == _voice(other) and _said(other) > _said(first) and not other.evidence.hit.superseded
+
+
+def _pairs(view: View, query: Query, first: Item, later: Sequence[Item]) -> Iterator[Pair]:
+    """One voice's passages are all somewhat alike, so likeness counts from what is usual for that voice."""
+    own, rows = view.rows([first.evidence.passage.key]), view.rows([item.evidence.passage.key for item in later])
+    voice = np.flatnonzero(view["speaker"] == view["speaker"][own])[-USUAL_SAMPLE:]
+    usual = float(np.median(view.cosines(own, voice)).clip(0, 0.9)) if len(voice) >= FEWEST_FOR_A_FLOOR else 0.0
+    for item, cosine in zip(later, view.cosines(own, rows)[0].tolist(), strict=True):
+        earlier, hit = first.evidence.hit, item.evidence.hit
+        alike = (cosine - usual) / (1 - usual) if cosine else None
+        understood = all(any(row.slot for row in each.rows) for each in (first, item))
+        yield Pair(earlier.text, hit.text, query.text, earlier.score - hit.score, alike, understood)
 
 
 def _voice(item: Item) -> tuple[object, ...]:

@@ -37,7 +37,7 @@ def informed(view: View, query: Query, evidence: list[Evidence], fetch: Fetch) -
     newer = reader.newer(items)
     if newer:
         items = _newer_first(items, newer, lambda missing: reader.read(fetch(_passages_of(view, missing))))
-    if place := challenger(query, items, reader.asked):
+    if place := challenger(view, query, items, reader.asked):
         items = [_in_place_of(items[place], items[0].evidence), *items[:place], *items[place + 1 :]]
     return _without_repeats(items, reader.asked)
 
