@@ -67,6 +67,11 @@ def test_search_answers_through_a_chain_and_shows_the_path(file_memory):
     assert len(hit.explanation.path) == 3
 
 
+def test_the_end_of_a_chain_that_is_all_of_the_question_comes_first(file_memory):
+    tell(file_memory, ["My sister Ines lives in Porto.", "Ines got a new job at Bayer.", "My sister is working late."])
+    assert file_memory.search("Where does my sister work?")[0].text == "Ines got a new job at Bayer."
+
+
 def test_why_leads_from_an_effect_to_its_cause(memory):
     tell(memory, ["My knee hurts", "That's why I swim"])
     why, other = (walked(memory, text, [1]) for text in ("Why do I swim?", "swimming"))

@@ -32,6 +32,7 @@ HUB_MENTIONS, HUB_SPEAKER_MENTIONS = 1_000, 60
 SPELLED_OUT = 4.0
 LEAST_CHANCE = 0.02
 SHARED_LETTERS = 5
+ASKED_WITH = {"home": "home live", "employer": "employer work", "occupation": "occupation work job"}
 
 _MINE = re.compile(r"\b(?:my|our|i|we)\b", re.IGNORECASE)
 # What makes one description out of another: "the capital of", "Bo's", "the firm that". A clause adds a verb.
@@ -58,11 +59,11 @@ class Follower:
     allowed: NDArray[np.bool_]
     anchors: Sequence[int]
 
-    def follow(self, named: Entities) -> dict[int, tuple[str, ...]]:
-        """The rows on the likeliest chains of two facts or more, in order, each with the facts that led to it."""
+    def follow(self, named: Entities) -> list[Chain]:
+        """The chains of two facts or more that the question may mean, the likeliest first."""
         asked = frozenset(terms(self.query.text[-MAX_READ_CHARACTERS:]))
         if len(asked) < 2:
-            return {}
+            return []
         starts = {*self.phrases.every, *([OWNER] if _MINE.search(self.query.text) else [])}
         known = self._facts_of(starts, named)
         beam = [
@@ -83,7 +84,7 @@ class Follower:
             found += longer if hop else []
             if not (beam := [chain for chain in longer if len(chain.unused) > chain.guesses]):
                 break
-        return _rows_on(sorted(filter(self._is_asked_for, found), key=_promise))
+        return sorted(filter(self._is_asked_for, found), key=_promise)
 
     @cached_property
     def _nesting(self) -> int:
@@ -145,7 +146,13 @@ def _promise(chain: Chain) -> float:
     return -chain.chance * float(SPELLED_OUT ** (len(chain.steps) - chain.guesses))
 
 
-def _rows_on(chains: Sequence[Chain]) -> dict[int, tuple[str, ...]]:
+def answer_in(chains: Sequence[Chain]) -> int | None:
+    """The row that ends the likeliest chain, if that is all of the question and needs no guess."""
+    return chains[0].steps[-1][0] if chains and not (chains[0].unused or chains[0].guesses) else None
+
+
+def rows_on(chains: Sequence[Chain]) -> dict[int, tuple[str, ...]]:
+    """In order, each with the facts that led to it."""
     paths: dict[int, tuple[str, ...]] = {}
     for chain in chains:
         for length, (row, _) in enumerate(chain.steps, 1):
@@ -163,4 +170,7 @@ def _accounted_for(unused: frozenset[str], fact: Fact) -> frozenset[str]:
 @lru_cache(maxsize=4096)
 def _wording(attribute: str, text: str, ends: str) -> frozenset[str]:
     """How a fact puts its relation."""
-    return frozenset(term[:SHARED_LETTERS] for term in {*terms(text)} - {*terms(ends)} | {*terms(attribute)})
+    return frozenset(
+        term[:SHARED_LETTERS]
+        for term in {*terms(text)} - {*terms(ends)} | {*terms(ASKED_WITH.get(attribute, attribute))}
+    )

@@ -39,7 +39,7 @@ def rank(view: View, query: Query, allowed: NDArray[np.bool_], limit: int) -> li
         return []
     parts = {name: WEIGHTS[name] * value.astype(np.float64) for name, value in values.items()}
     chain = np.searchsorted(rows, [row for row in walked.chain if allowed[row]])
-    parts["chain of facts"] = _lift(chain, np.sum(list(parts.values()), axis=0))
+    parts["chain of facts"] = _lift(chain, rows == walked.answer, np.sum(list(parts.values()), axis=0))
     scores = np.sum(list(parts.values()), axis=0)
     # Of two that score alike, the newer comes first.
     best = np.lexsort((-rows, -view["at"][rows], -scores.round(4)))[:limit]
@@ -86,10 +86,11 @@ def _case(view: View, query: Query) -> Case:
     return Case(view, query, question, named, naming, matched, timing(view, query, question))
 
 
-def _lift(chain: Rows, scores: NDArray[np.float64]) -> NDArray[np.float64]:
-    """What puts the facts of a chain, in order, right behind the best hit. They share few words with the question."""
+def _lift(chain: Rows, is_answer: NDArray[np.bool_], scores: NDArray[np.float64]) -> NDArray[np.float64]:
+    """A chain's facts share few words with the question. They go right behind the best hit, and an answer ahead."""
     lift = np.zeros_like(scores)
     lift[chain] = (scores.max() - CHAIN_STEP * np.arange(1, len(chain) + 1) - scores[chain]).clip(0)
+    lift[is_answer] = scores.max() + CHAIN_STEP - scores[is_answer]
     return lift
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from keepsay._index import Rows, View
-from keepsay._recall.chains import Follower
+from keepsay._recall.chains import Follower, answer_in, rows_on
 from keepsay._recall.evidence import Query
 from keepsay._recall.match import best_rows
 from keepsay._recall.named import Entities, phrases_of
@@ -63,6 +63,7 @@ class Walk:
     scores: dict[str, NDArray[np.float32]]
     best: dict[int, Reached] = field(default_factory=dict)
     chained: dict[int, tuple[str, ...]] = field(default_factory=dict)
+    answer: int | None = None
 
     @property
     def chain(self) -> list[int]:
@@ -90,7 +91,8 @@ def walk(
     beam: dict[int, Reached] = {row: (float(fit[row]), (f"match {place}",)) for place, row in enumerate(anchors, 1)}
     steps: list[Step] = []
     if "entity" not in query.off:
-        found.chained = Follower(view, query, phrases_of(query), fit, allowed, anchors).follow(named)
+        chains = Follower(view, query, phrases_of(query), fit, allowed, anchors).follow(named)
+        found.chained, found.answer = rows_on(chains), answer_in(chains)
         steps += edges.from_question(named)
         if question.seeks_place:
             steps += edges.to_places(near)
