@@ -24,10 +24,19 @@ from keepsay._recall import challenge, update_weights, updates
 KINDS = {"R": "A correction or an ending", "K": "Other news on the subject", "N": "No statement about the user"}
 NOW = "2026-08-20"
 SHRINKAGE = 0.3
-# Signs that start so can only speak against an update, and the others only for one.
-AGAINST = ("no ", "adds", "another subject", "changes something else", "ranks far behind", "any pair")
-# The pairs are chatty, and have few of the plain restatements that the product promises to follow.
-LEAST = {"only the value differs": 2.0, "leaves it behind": 2.5}
+# A sign that is not named here can only speak for an update. The pairs have few plain restatements, and few later
+# messages on other subjects, so the larger bounds hold what the data cannot teach.
+BOUNDS = {
+    **dict.fromkeys(("no number or day for its own", "no name for its own"), (-np.inf, 0)),
+    **dict.fromkeys(("another subject", "changes something else"), (-np.inf, 0)),
+    "any pair": (-np.inf, -3.6),
+    "yes or no is asked": (0, 1),
+    "adds": (-np.inf, -1.5),
+    "ranks far behind": (-np.inf, -0.5),
+    "alike": (3.5, np.inf),
+    "only the value differs": (2, np.inf),
+    "leaves it behind": (2.5, np.inf),
+}
 
 
 class Case(NamedTuple):
@@ -80,9 +89,7 @@ def fit(labelled: Sequence[tuple[Mapping[str, float], bool]]) -> dict[str, float
     names = list(labelled[0][0])
     signs = np.array([[each[name] for name in names] for each, _ in labelled], float)
     is_update = np.array([label for _, label in labelled])
-    low, high = np.array(
-        [(-np.inf, 0) if name.startswith(AGAINST) else (LEAST.get(name, 0), np.inf) for name in names]
-    ).T
+    low, high = np.array([BOUNDS.get(name, (0, np.inf)) for name in names]).T
     found = np.zeros(len(names))
     for _ in range(50_000):
         slope = signs.T @ (1 / (1 + np.exp(-signs @ found)) - is_update) + SHRINKAGE * found

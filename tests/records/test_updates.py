@@ -25,6 +25,10 @@ I'm vegan. | My brother isn't vegan any more. | Am I vegan?
 My watch is a Garmin. | I changed the strap on my watch. | What watch do I have?
 Our next trip is to Montreal. | Imagine if we went to Bali instead of Montreal. | Where is our next trip?
 The Lakers play basketball. | New Firm plays baseball. | What do the Lakers play?
+Ticket 41 is on shelf 3. | Ticket 52 was moved to shelf 9. | Where is ticket 41?
+Parcel5 weighs 3 kg. | Parcel7 now weighs 4 kg. | parcel5
+The Atlas launch is on May 3. | The Borealis launch was moved to May 9. | When is the Atlas launch?
+Our annex holds 12 people. | The main hall holds 200 people. | How many people does the annex hold?
 My editor is Zed. | I don't use Vim. | What is my editor?
 """
 

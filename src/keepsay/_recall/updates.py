@@ -43,7 +43,7 @@ _UNREAL = re.compile(
 _LEFT_BEHIND = re.compile(
     r"\b(?:(?:moved?|switched|changed|migrated|went|over) (?:\w+ ){0,3}?from|replaced|renamed|sold|ditched|dropped"
     r"|closed|cancell?ed|traded(?: in)?|instead of|rather than|got rid of|(?<=, )not|no more|stop(?:ped)?(?: using)?"
-    r"|(?:no longer|(?:not|n't)(?=.* any ?more))(?: use| have| own)?|g[ai]ven? up(?: on)?|quit|left)"
+    r"|(?:no longer|(?:not|\w+n't)(?=.* any ?more))(?: use| have| own)?|g[ai]ven? up(?: on)?|quit|left)"
     r" (?:(?:my|our|the|an?|old) )*(\w+)"
     r"|\b(\w+)(?: has|'s| is)? (?:died|passed away|retired|gone|moved out|and I (?:broke|split|are getting))\b",
     re.IGNORECASE,
@@ -92,10 +92,9 @@ def signs(pair: Pair) -> Mapping[str, float]:
     is_reworded = bool(old & asked) and old & asked <= new and _differ_in_value(old, new)
     subject = _subject(later)
     is_another = bool(terms(subject)) and (old | asked).isdisjoint(terms(subject))
-    # "I take 10 mg of one drug", and later "I take 500 mg of another".
-    is_parallel = cues <= {"now"} and earlier.split()[:2] == later.split()[:2] and not old & asked <= new
     is_hinted = cues or is_reworded or (others and not pair.understood)
-    if not is_hinted or is_parallel or (is_another and (pair.understood or subject in RELATIONS)):
+    is_others_news = is_another and (pair.understood or subject in RELATIONS)
+    if not is_hinted or is_others_news or _is_a_sibling(pair, old & asked, new, cues):
         return {}
     is_left = any(old.intersection(terms(" ".join(words))) for words in _LEFT_BEHIND.findall(later))
     is_yes_or_no = bool(_YES_OR_NO.match(pair.question))
@@ -117,6 +116,18 @@ def signs(pair: Pair) -> Mapping[str, float]:
         "ranks far behind": pair.lead / 5,
         "any pair": 1,
     }
+
+
+def _is_a_sibling(pair: Pair, topic: Set[str], new: Set[str], cues: Set[str]) -> bool:
+    """Whether the later says the like of another thing: another ticket, or 500 mg of another drug."""
+    question = pair.question
+    is_keywords = terms(question) == terms(question, keep_stop_words=True)
+    names = " ".join(span.of(question) for span in find_names(question))
+    singled_out = {term for term in topic if is_keywords or not term.isalpha()} | topic.intersection(terms(names))
+    if singled_out and singled_out.isdisjoint(new):
+        return True
+    opens_alike = pair.earlier.split()[:2] == pair.later.split()[:2]
+    return not topic <= new and (not cues or (cues == {"now"} and opens_alike))
 
 
 def _is_in_a_name(word: re.Match[str]) -> bool:
