@@ -123,7 +123,7 @@ def _is_a_sibling(pair: Pair, topic: Set[str], new: Set[str], cues: Set[str]) ->
     question = pair.question
     is_keywords = terms(question) == terms(question, keep_stop_words=True)
     names = " ".join(span.of(question) for span in find_names(question))
-    singled_out = {term for term in topic if is_keywords or not term.isalpha()} | topic.intersection(terms(names))
+    singled_out = {term for term in topic if is_keywords or not term.isalpha()} | (set(terms(names)) & topic)
     if singled_out and singled_out.isdisjoint(new):
         return True
     opens_alike = pair.earlier.split()[:2] == pair.later.split()[:2]
