@@ -316,6 +316,7 @@ class Memory:
         encoding: str | None = None,
         dry_run: bool = False,
         progress: Callable[[float, int], object] | None = None,
+        replace: bool = False,
     ) -> ImportReport:
         """Reads exports, notes and documents from files, folders or ZIP archives. A repeat adds only what is new."""
         from keepsay._sources.importer import import_files
@@ -329,6 +330,7 @@ class Memory:
             encoding=encoding,
             dry_run=dry_run,
             progress=progress,
+            replace=replace,
         )
 
     def imports(self) -> list[Import]:
@@ -338,7 +340,7 @@ class Memory:
         return list_imports(self._space)
 
     def undo_import(self, id: str) -> int:
-        """Removes what one import added, and counts the events. The same files can be imported again."""
+        """Removes what only this import held, and counts the events. The same files can be imported again."""
         from keepsay._sources.history import undo_import
 
         return undo_import(self._space, id)

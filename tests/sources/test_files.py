@@ -12,7 +12,7 @@ from tests.support.exports import OSLO, read, texts, write, zipped
 
 
 def walked(path):
-    return [(str(each.path), getattr(each, "reason", None)) for each in Tree(path, OSLO, root=path.parent)]
+    return [(str(each.path.relative_to(path.parent)), getattr(each, "reason", None)) for each in Tree(path, OSLO)]
 
 
 def test_folders_and_archives_are_walked_in_place(tmp_path):

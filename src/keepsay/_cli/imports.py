@@ -27,10 +27,11 @@ if TYPE_CHECKING:
 )
 @click.option("--date-order", type=click.Choice(["dmy", "mdy", "ymd"]), help="For dates such as 03/04/26.")
 @click.option("--encoding", metavar="NAME", help="Of text files, such as utf-16 or cp1252. [default: utf-8]")
+@click.option("--replace", is_flag=True, help="These files are newer versions of those imported under their names.")
 @click.option("--dry-run", is_flag=True, help="Count what would be imported, and change nothing.")
 @click.option("--wait/--later", default=None, help="Consolidate now, or leave it. [default: now, unless it takes long]")
 @click.option("--list", "listing", is_flag=True, help="List past imports.")
-@click.option("--undo", metavar="ID", help="Remove what that import added.")
+@click.option("--undo", metavar="ID", help="Remove what only that import held, and stop it if it is running.")
 @yes_option
 @llm_option
 @json_option
@@ -75,7 +76,8 @@ def import_command(
 
 
 def _row(past: Import) -> str:
-    state = "" if past.finished else " (unfinished)"
+    state = f", {past.shared:,} shared with other imports" if past.shared else ""
+    state += "" if past.finished else " (unfinished)"
     return f"{past.id}  {past.at:%Y-%m-%d %H:%M}  {counted(past.events, 'event')}{state}  {', '.join(past.paths)}"
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
 from pathlib import PurePosixPath
-from typing import IO, Any
+from typing import IO, Any, Literal
 
 from keepsay._errors import InputError
 
@@ -36,9 +36,14 @@ class Folder:
 
 @dataclass(eq=False, kw_only=True)
 class File:
-    """A file on disk or in an archive. `weight` is its share of the bytes on disk, for showing progress."""
+    """A file on disk or in an archive. `weight` is its share of the bytes on disk, for showing progress.
+
+    `path` is tidied for people to read. `identity` is the exact spelling, so it tells any two names apart.
+    """
 
     path: PurePosixPath
+    identity: str
+    lies: Literal["on disk", "in an archive", "in an upload"]
     size: int
     weight: float
     modified: datetime | None

@@ -1,27 +1,27 @@
 """Runs an import: finds the files, reads each with its reader, and writes the drafts in small transactions."""
 
 import codecs
+import dataclasses
 import os
 import time
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from keepsay import _checks as checks
 from keepsay._consolidate.claims import key_of
-from keepsay._entries import Draft, Entry, stable_hash
+from keepsay._entries import Draft, Entry
 from keepsay._errors import InputError, MissingExtraError
 from keepsay._log.intake import check
 from keepsay._sources import formats
-from keepsay._sources.documents.parts import DOCUMENTS
 from keepsay._sources.files import File
-from keepsay._sources.reading import Caveat, DateOrder, Failed, Item, Options, Skipped
+from keepsay._sources.reading import Caveat, DateOrder, Failed, Incomplete, Item, Options, Skipped
 from keepsay._sources.report import ImportReport, Outcome
+from keepsay._sources.revisions import Reading, Revisions
 from keepsay._sources.tally import Speakers, Tally
 from keepsay._sources.walk import Tree, Unreadable
-from keepsay._sources.writers import DryWriter, LogWriter, Writer
+from keepsay._sources.writers import DryWriter, LogWriter, UndoneError, Writer
 from keepsay._space import Space
-from keepsay._store import imports
+from keepsay._store.tables import chunks
 from keepsay._text.messages import without_context
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
@@ -31,7 +31,7 @@ BATCH_ENTRIES = 100
 BATCH_CHARACTERS = 25_000
 BATCH_SECONDS = 2.0
 
-_OUTCOMES: dict[type, Outcome] = {Skipped: "skipped", Failed: "failed", Caveat: "warning"}
+_OUTCOMES: dict[type, Outcome] = {Skipped: "skipped", Failed: "failed", Caveat: "warning", Incomplete: "warning"}
 
 
 def import_files(
@@ -44,25 +44,29 @@ def import_files(
     encoding: str | None = None,
     dry_run: bool = False,
     progress: Progress | None = None,
-    root: Path | None = None,
+    replace: bool = False,
+    uploaded_as: str | None = None,
 ) -> ImportReport:
     """`progress` is told the share of the input that has been read, and the events imported so far.
 
-    Files are known by their path from `root`, so that an upload counts as the same file each time it is sent.
+    `uploaded_as` is the sender's name for a file that lies at a temporary path.
     """
     known, given = space.profile().names, _names(me)
     new = tuple(name for name in given if key_of(name) not in map(key_of, known))
     if date_order is not None:
         checks.choice("date_order", date_order, DateOrder)
     options = Options(zone=space.zone(), names=known + new, date_order=date_order, space=space, dry_run=dry_run)
-    trees = [Tree(path, options.zone, _encoding(encoding), root and root.resolve()) for path in _existing(paths)]
+    trees = [Tree(path, options.zone, _encoding(encoding), uploaded_as) for path in _existing(paths)]
     named = [str(tree.name) for tree in trees]
     writer = DryWriter(space) if dry_run else LogWriter(space, named[:20], options.names if new else None)
-    run = _Run(space, options, formats.checked(format), writer, progress, sum(tree.weight for tree in trees))
-    for tree in trees:
-        for file in tree:
-            run.take(file, named=file.path == tree.name)
-    return run.finish(given, new)
+    run = _Run(space, options, formats.checked(format), writer, progress, replace=replace)
+    try:
+        run.read(trees)
+        return run.finish(given, new)
+    except UndoneError:
+        undone = Tally()
+        undone.note("warning", "this import was undone while it ran, so it stopped")
+        return undone.report(None)
 
 
 def _names(me: str | Sequence[str] | None) -> list[str]:
@@ -91,18 +95,32 @@ def _existing(paths: Paths) -> list[Path]:
 
 class _Run:
     def __init__(
-        self, space: Space, options: Options, format: str | None, writer: Writer, progress: Progress | None, size: float
+        self,
+        space: Space,
+        options: Options,
+        format: str | None,
+        writer: Writer,
+        progress: Progress | None,
+        *,
+        replace: bool,
     ) -> None:
         self.space, self.options, self.format, self.writer = space, options, format, writer
-        self.progress, self.size = progress, max(size, 1)
+        self.progress, self.size = progress, 1.0
         self.tally = Tally()
         self._read = self._shown = 0.0
         self._drafts = 0
         self._speakers = Speakers()
-        self._documents: set[int] = set()
-        self._parts: set[int | None] = set()
+        self._revisions = Revisions(
+            space, lambda reason, file: self.tally.note("warning", reason, str(file.path)), replace=replace
+        )
 
-    def take(self, file: File | Unreadable, *, named: bool) -> None:
+    def read(self, trees: Sequence[Tree]) -> None:
+        self.size = max(sum(tree.weight for tree in trees), 1)
+        for tree in trees:
+            for file in tree:
+                self._take(file, named=file.path == tree.name)
+
+    def _take(self, file: File | Unreadable, *, named: bool) -> None:
         if isinstance(file, Unreadable):
             self._fail(file, file.reason)
             return
@@ -129,10 +147,7 @@ class _Run:
             causes = "; ".join(f"{note.where[0] if note.where else 'a file'}: {note.reason}" for note in notes)
             raise InputError(f"Nothing was imported. {causes.rstrip('.') or 'There are no files there'}.")
         # Only now, since a part that has left one file may turn up in a later one.
-        with self.space.read() as tx:
-            outdated = [key for key, part in imports.parts_at(tx, self._documents).items() if part not in self._parts]
-        self.writer.finish(outdated)
-        self.tally.removed = len(outdated)
+        self.tally.removed = self.writer.finish(self._revisions)
         for warning in self._speakers.warnings(given or self.options.names, new):
             self.tally.note("warning", warning)
         self._show(self.size)
@@ -143,53 +158,65 @@ class _Run:
             for status in self.writer.restore(file):
                 self._count(file, [status])
         else:
-            self._write_all(file, formats.reader(format)(file, self.options))
-            if format in formats.EDITABLE:
-                self._documents.add(stable_hash(file.path))
+            reading = self._revisions.begin(file, editable=format in formats.EDITABLE)
+            try:
+                self._write_all(reading, formats.reader(format)(file, self.options))
+            except InputError:
+                reading.whole = False
+                self._revisions.settle(reading)
+                raise
+            for edits in chunks(self._revisions.settle(reading), BATCH_ENTRIES):
+                self._write(reading, edits)
         self.tally.formats[format] += 1
 
-    def _write_all(self, file: File, items: Iterable[Item]) -> None:
+    def _write_all(self, reading: Reading, items: Iterable[Item]) -> None:
         batch: list[Entry] = []
         characters, due = 0, time.monotonic() + BATCH_SECONDS
         item = None
         try:
             for item in items:
-                if entry := self._entry(file, item):
+                if entry := self._entry(reading, item):
                     batch.append(entry)
                     characters += len(entry.text)
                 if len(batch) >= BATCH_ENTRIES or characters >= BATCH_CHARACTERS or time.monotonic() >= due:
                     full, batch = batch, []
-                    self._write(file, full)
+                    self._write_new(reading, full)
                     characters, due = 0, time.monotonic() + BATCH_SECONDS
         finally:  # What was read before a fault is kept.
-            self._write(file, batch)
+            self._write_new(reading, batch)
         if item is None:
-            self.tally.note("skipped", "file without text", str(file.path))
+            self.tally.note("skipped", "file without text", str(reading.file.path))
 
-    def _entry(self, file: File, item: Item) -> Entry | None:
+    def _entry(self, reading: Reading, item: Item) -> Entry | None:
+        file = reading.file
+        # A crash or an unfinished download leaves zero bytes where text should be.
+        if isinstance(item, Failed | Incomplete) or (isinstance(item, Draft) and "\0" in item.text):
+            reading.whole = False
         if isinstance(item, Draft) and item.type == "message":
             text = without_context(item.text)
-            item = replace(item, text=text) if text else Skipped("Keepsay's own context")
+            item = dataclasses.replace(item, text=text) if text else Skipped("Keepsay's own context")
         if not isinstance(item, Draft):
             self.tally.note(_OUTCOMES[type(item)], item.reason, f"{file.path}, {item.where[:80]}".removesuffix(", "))
             return None
         try:
             return check(item, self.options.zone, self.space.now())
         except InputError as error:
+            reading.whole = False
             self.tally.note("failed", str(error), str(file.path))
             return None
 
-    def _write(self, file: File, entries: Sequence[Entry]) -> None:
-        if not entries:
-            return
-        is_document = entries[0].source == DOCUMENTS
-        statuses = self.writer.write(entries, stable_hash(file.path) if is_document else None)
+    def _write_new(self, reading: Reading, entries: Sequence[Entry]) -> None:
+        if entries:
+            with self.space.read() as tx:
+                entries = reading.without_edits(tx, entries)
+            self._write(reading, entries)
+
+    def _write(self, reading: Reading, entries: Sequence[Entry]) -> None:
+        statuses = self.writer.write(entries, reading.place) if entries else []
         for entry, status in zip(entries, statuses, strict=True):
-            if is_document:
-                self._parts.add(entry.ref_hash)
             if entry.speaker and entry.role == "user":
                 self._speakers.heard(entry.speaker, before=status == "duplicate")
-        self._count(file, statuses)
+        self._count(reading.file, statuses)
 
     def _count(self, file: File, statuses: Sequence[str]) -> None:
         self._drafts += len(statuses)

@@ -53,6 +53,10 @@ class Caveat:
     where: str = ""
 
 
+class Incomplete(Caveat):
+    """What was read may not be all that the file should give, so it replaces and removes nothing."""
+
+
 Item = Draft | Skipped | Failed | Caveat
 Reader = Callable[[File, Options], Iterable[Item]]
 

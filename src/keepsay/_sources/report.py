@@ -20,8 +20,8 @@ class ImportNote:
 
 @dataclass(frozen=True, kw_only=True)
 class ImportReport:
-    """`id` undoes the import; it is None if nothing was stored. `updated` counts those of `imported` that replace an
-    earlier text, and `removed` the parts that an edited file no longer has. `formats` counts files."""
+    """`id` undoes the import; it is None if there is nothing to undo. `updated` counts those of `imported` that
+    replace an earlier text, and `removed` the parts that an edited file no longer has. `formats` counts files."""
 
     id: str | None
     imported: int
@@ -36,10 +36,11 @@ class ImportReport:
 
 @dataclass(frozen=True, kw_only=True)
 class Import:
-    """A past import. `events` counts what is left of it."""
+    """A past import. `events` counts what is left of it, and `shared` what it also held of other imports' events."""
 
     id: str
     at: datetime
     paths: tuple[str, ...]
     events: int
     finished: bool
+    shared: int = 0

@@ -30,12 +30,12 @@ class Unreadable:
 
 @dataclass(frozen=True)
 class Tree:
-    """One path that the user named. Files are named from `root`, if there is one, else by their full path."""
+    """One path that the user named. `uploaded_as` is the name that was sent with a file which is only a copy."""
 
     path: Path
     zone: tzinfo
     encoding: str = "utf-8-sig"
-    root: Path | None = None
+    uploaded_as: str | None = None
 
     @property
     def name(self) -> PurePosixPath:
@@ -67,14 +67,14 @@ class Tree:
         return found
 
     def _name(self, path: Path) -> PurePosixPath:
-        return PurePosixPath(
-            os.fsencode((path.relative_to(self.root) if self.root else path).as_posix()).decode(errors="replace")
-        )
+        return PurePosixPath(os.fsencode(path.name if self.uploaded_as else path.as_posix()).decode(errors="replace"))
 
     def _disk_file(self, path: Path, folder: Folder) -> File:
         status = path.stat()
         file = folder.files[path.name] = File(
             path=self._name(path),
+            identity=self.uploaded_as or os.fsencode(path.as_posix()).decode(errors="backslashreplace"),
+            lies="in an upload" if self.uploaded_as else "on disk",
             size=status.st_size,
             weight=status.st_size,
             modified=datetime.fromtimestamp(status.st_mtime, UTC).astimezone(self.zone),
@@ -120,6 +120,8 @@ class Tree:
                 folder = folders.setdefault((folder, part), Folder(part, folder))
             file = folder.files[parts[-1]] = File(
                 path=outer.path.joinpath(*parts),
+                identity=f"{outer.identity}/{member.filename}",
+                lies="in an upload" if self.uploaded_as else "in an archive",
                 size=member.file_size,
                 weight=outer.weight * member.file_size / max(unpacked, 1),
                 modified=self._archived_at(member),

@@ -1,31 +1,37 @@
 """Where an import's entries go: into the log, or on a dry run only as far as a look at it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Protocol
 
 from keepsay._entries import Entry, new_id, stable_hash
-from keepsay._log import erase, profile
+from keepsay._log import profile
 from keepsay._log.append import admit, sealed
 from keepsay._log.export import restore
-from keepsay._log.forget import forget_entries
 from keepsay._sources.files import File
+from keepsay._sources.history import withdraw
 from keepsay._sources.json_records import records
 from keepsay._sources.reading import as_dict, as_text
+from keepsay._sources.revisions import Revisions, stored_texts
 from keepsay._space import Space
 from keepsay._store import imports, log
 from keepsay._store.tables import chunks
+from keepsay._store.users import Tx
 from keepsay._text.secrets import PLACEHOLDER, mask_secrets
 
 
+class UndoneError(Exception):
+    """The import was undone while it ran, in this process or another."""
+
+
 class Writer(Protocol):
-    """`write` and `restore` give a status of the write path for each entry. `place` is set for a document's parts."""
+    """`write` and `restore` give a status of the write path for each entry. `finish` counts the parts it removes."""
 
     id: str | None
 
-    def write(self, entries: Sequence[Entry], place: int | None) -> list[str]: ...
+    def write(self, entries: Sequence[Entry], place: int) -> list[str]: ...
     def restore(self, file: File) -> Iterator[str]: ...
-    def finish(self, outdated: Iterable[int]) -> None: ...
+    def finish(self, revisions: Revisions) -> int: ...
 
 
 class LogWriter:
@@ -36,33 +42,42 @@ class LogWriter:
         self._space, self._paths, self._names = space, paths, names
         self._batch = new_id()
 
-    def write(self, entries: Sequence[Entry], place: int | None) -> list[str]:
+    def write(self, entries: Sequence[Entry], place: int) -> list[str]:
         space = self._space
         if self._names:
             profile.change(space, names=self._names)
             self._names = None
         arrivals = [sealed(space, replace(entry, batch=self._batch)) for entry in entries]
         with space.write() as tx:
+            self._check_not_undone(tx)
             outcomes = admit(space, tx, arrivals)
-            if place is not None:
-                imports.place_parts(tx, place, {each.entry.key for each in outcomes if each.status != "forgotten"})
-            if not self.id and any(each.status in ("added", "replaced") for each in outcomes):
+            held = {each.entry.key for each in outcomes if each.status != "forgotten"}
+            imports.hold(tx, self._batch, place, held)
+            if held and not self.id:
                 imports.begin(tx, self._batch, space.now(), self._paths)
                 self.id = self._batch
         space.runtime.wake(space.user)
         return [outcome.status for outcome in outcomes]
 
     def restore(self, file: File) -> Iterator[str]:
+        with self._space.read() as tx:
+            self._check_not_undone(tx)
         return (outcome.status for outcome in restore(self._space, file.lines()))
 
-    def finish(self, outdated: Iterable[int]) -> None:
-        for keys in chunks(outdated, 100):
-            with self._space.write() as tx:
-                forget_entries(self._space, tx, log.by_keys(tx, keys).values(), for_good=False)
-            self._space.runtime.wake(self._space.user)
-        if self.id:
-            with self._space.write() as tx:
-                imports.finish(tx, self.id)
+    def finish(self, revisions: Revisions) -> int:
+        with self._space.write() as tx:
+            self._check_not_undone(tx)
+            removed = withdraw(self._space, tx, revisions.orphans(tx))
+            for place, keys in revisions.lost().items():
+                imports.release(tx, place, keys)
+            if self.id and not imports.finish(tx, self.id):
+                self.id = None
+        self._space.runtime.wake(self._space.user)
+        return removed
+
+    def _check_not_undone(self, tx: Tx) -> None:
+        if self.id and not imports.is_on_record(tx, self.id):
+            raise UndoneError
 
 
 class DryWriter:
@@ -72,15 +87,10 @@ class DryWriter:
         self._space = space
         self._seen: set[int] = set()
 
-    def write(self, entries: Sequence[Entry], place: int | None) -> list[str]:
+    def write(self, entries: Sequence[Entry], place: int) -> list[str]:
         with self._space.read() as tx:
-            known = log.by_refs(tx, (entry.ref_hash for entry in entries if entry.ref_hash is not None))
-        forgotten = {entry.ref_hash for entry in known if entry.type == "tombstone"}
-        current = {entry.ref_hash: entry.text for entry in sorted(known, key=erase.recency)}
-        return [
-            "forgotten" if each.ref_hash in forgotten else self._status(each, current.get(each.ref_hash))
-            for each in entries
-        ]
+            stored = stored_texts(tx, entries)
+        return [self._status(entry, stored.get(entry.ref_hash, "")) for entry in entries]
 
     def restore(self, file: File) -> Iterator[str]:
         for ids in chunks(filter(None, (as_text(as_dict(row).get("id")) for row in records(file)))):
@@ -89,10 +99,13 @@ class DryWriter:
                 gone = {each.target for each in log.tombstones_for(tx, ids)}
             yield from ("duplicate" if id in held else "forgotten" if id in gone else "added" for id in ids)
 
-    def finish(self, outdated: Iterable[int]) -> None:
-        self._seen.clear()
+    def finish(self, revisions: Revisions) -> int:
+        with self._space.read() as tx:
+            return len(revisions.orphans(tx))
 
     def _status(self, entry: Entry, stored: str | None) -> str:
+        if stored is None:
+            return "forgotten"
         version = stable_hash(entry.ref_hash, entry.text)
         if version in self._seen or (stored and _without_secrets(stored) == _without_secrets(entry.text)):
             return "duplicate"

@@ -9,12 +9,13 @@ from keepsay._entries import Draft
 from keepsay._errors import InputError
 from keepsay._sources.files import File, Folder
 from keepsay._sources.json_records import records
-from keepsay._sources.reading import Item, Options, Skipped, as_dict, as_list, as_text, each, record_of
+from keepsay._sources.reading import Incomplete, Item, Options, Skipped, as_dict, as_list, as_text, each, record_of
 from keepsay._sources.times import moment
 
 _SAID = (None, "", "bot_message", "me_message", "thread_broadcast", "file_share", "file_comment")
 _LINK = re.compile(r"<([@#!]|(?=[a-z]{2,10}:))([^<>|]*)(?:\|([^<>]*))?>")
 _ACCESS_TOKEN = re.compile(r"(?:\?|&amp;|&)t=xox[\w-]*")
+_DAMAGED = "slack damage"
 _ESCAPES = {"&lt;": "<", "&gt;": ">", "&amp;": "&"}
 
 
@@ -30,8 +31,10 @@ def recognises(record: dict[str, Any]) -> bool:
 
 
 def read(file: File, options: Options) -> Iterator[Item]:
-    workspace, changes = _workspace(file.folder.parent or file.folder, options), _changes(file.folder)
-    channel = file.folder.name
+    root, channel = file.folder.parent or file.folder, file.folder.name
+    workspace, changes = _workspace(root, options), _changes(file.folder)
+    if _DAMAGED in root.memo or _DAMAGED in file.folder.memo:
+        yield Incomplete("names or edits may be missing, as another file of this export is damaged")
 
     def message(record: dict[str, Any]) -> Item:
         if record.get("subtype") not in _SAID:
@@ -50,7 +53,7 @@ def read(file: File, options: Options) -> Iterator[Item]:
             ref=f"{workspace.channel_ids.get(channel, channel)}/{stamp}",
         )
 
-    return each(records(file), lambda record: [message(record_of(record))], "message")
+    yield from each(records(file), lambda record: [message(record_of(record))], "message")
 
 
 def _listed(folder: Folder, *names: str) -> Iterator[dict[str, Any]]:
@@ -58,7 +61,7 @@ def _listed(folder: Folder, *names: str) -> Iterator[dict[str, Any]]:
         try:
             yield from map(as_dict, records(file))
         except InputError:
-            continue  # The file reports its own fault when its turn comes.
+            folder.memo[_DAMAGED] = True  # The file reports its own fault when its turn comes.
         finally:
             file.position = 0
 

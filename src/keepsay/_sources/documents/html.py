@@ -1,13 +1,13 @@
 """A saved web page: the text that a reader sees, by heading."""
 
+import re
 from collections.abc import Iterator
 from html.parser import HTMLParser
 
-from keepsay._entries import Draft
 from keepsay._errors import InputError
 from keepsay._sources.documents.parts import Outline, document
 from keepsay._sources.files import File
-from keepsay._sources.reading import Options
+from keepsay._sources.reading import Incomplete, Item, Options
 from keepsay._sources.times import day_named
 
 _UNSEEN = {"script", "style", "template", "noscript", "svg", "nav", "select"}
@@ -16,18 +16,22 @@ _BLOCKS = _HEADINGS | {
     *("p", "div", "li", "tr", "pre", "blockquote", "dt", "dd", "hr", "table", "ul", "ol", "figcaption", "caption"),
     *("title", "body", "main", "section", "article", "aside", "header", "footer", "details", "summary", "address"),
 }
+_OPENS = re.compile(r"<(?:html|body)\b", re.IGNORECASE)
+_CLOSES = re.compile(r"</(?:html|body)\b", re.IGNORECASE)
 _SEPARATORS = {"br": "\n", "td": " | ", "th": " | "}
 
 
-def read(file: File, options: Options) -> Iterator[Draft]:
-    page = _Page()
+def read(file: File, options: Options) -> Iterator[Item]:
+    page, markup = _Page(), file.text()
     try:
         # Not `close`, which takes quadratic time over tags that never end. The last tag ends the last block.
-        page.feed(file.text() + "<hr>")
+        page.feed(markup + "<hr>")
     except AssertionError as error:  # How html.parser refuses a malformed declaration.
         raise InputError(f"not valid HTML ({error}): try --format text") from error
     page.end_block()
-    return document(
+    if "</" not in markup or (_OPENS.search(markup) and not _CLOSES.search(markup)):
+        yield Incomplete("page without its closing tags: it may be cut short")
+    yield from document(
         page.outline.finish(), title=page.title or file.path.stem, at=day_named(file.path.stem, options.zone)
     )
 

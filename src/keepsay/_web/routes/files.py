@@ -27,9 +27,10 @@ RAW_BODY = {
 }
 
 
-async def _saved(
-    request: Request, _: Writer, name: Annotated[str, Query(max_length=200)] = "upload"
-) -> AsyncIterator[Path]:
+Name = Annotated[str, Query(max_length=200)]
+
+
+async def _saved(request: Request, _: Writer, name: Name = "upload") -> AsyncIterator[Path]:
     """The body as a temporary file. Its name may give a note its title or date, but cannot choose its place."""
     plain = re.sub(r"[^\w .,()\[\]-]", "_", name).encode()[-200:].decode(errors="ignore").lstrip(". ") or "upload"
     with tempfile.TemporaryDirectory() as folder:
@@ -52,12 +53,19 @@ def import_file(
     encoding: str | None = None,
     dry_run: bool = False,
     progress: bool = False,
+    name: Name = "upload",
+    replace: bool = False,
 ) -> ImportReport | StreamingResponse:
-    """The body is the file. With `progress`, lines with `share` and `imported` come before one with the `report`."""
+    """The body is the file. With `progress`, lines with `share` and `imported` come before one with the `report`.
+
+    Notes that share a `name` all stay, unless `replace` says that this one is a newer version.
+    """
 
     def run(told: Callable[[float, int], object] | None) -> ImportReport:
         options: dict[str, Any] = {"me": me, "format": format, "date_order": date_order, "encoding": encoding}
-        return import_files(memory._space, [file], dry_run=dry_run, progress=told, root=file.parent, **options)
+        # With no leading slash, the name cannot be the path of a file that was imported on the server.
+        options |= {"replace": replace, "uploaded_as": name.lstrip("/") or file.name}
+        return import_files(memory._space, [file], dry_run=dry_run, progress=told, **options)
 
     return streamed(_with_progress(run)) if progress else run(None)
 

@@ -26,6 +26,7 @@ export function Imports() {
             <select name="date_order">${Object.entries(DATE_ORDERS).map(([order, label]) => html`<option value=${order}>${label}</option>`)}</select>
           <//>
         </div>
+        <label class="check"><input type="checkbox" name="replace" />Replace notes uploaded earlier under the same name</label>
         <${Drop} title="Drop files here, or choose them" onFiles=${start}>
           Exports of ChatGPT, Claude, WhatsApp and Slack; notes, PDFs, images and recordings; or a ZIP of them.
         <//>
@@ -72,19 +73,21 @@ function Upload({ file, share, imported = 0, report, error }) {
 
 function Earlier() {
   const undo = async (id) => tell(`Removed ${counted((await remove(`imports/${id}`)).forgotten, "entry", "entries")}.`);
-  const row = ({ id, at, paths, events, finished }) =>
+  const row = ({ id, at, paths, events, shared: common, finished }) =>
     html`<li class="entry" key=${id}>
       <div>
         <b>${paths.map((path) => path.split(/[\\/]/).at(-1)).join(", ")}</b>
         <span class="meta">
-          <span>${counted(events, "entry", "entries")}</span><time>${moment(at)}</time>
+          <span>${counted(events, "entry", "entries")}</span>
+          ${common > 0 && html`<span>${number(common)} shared with other imports</span>`}
+          <time>${moment(at)}</time>
           ${!finished && html`<span class="tag warning">Unfinished</span>`}
         </span>
       </div>
       ${
         may("write") &&
         html`<${Ask} label="Undo" icon="undo-2" destroys title="Undo this import?" verb="Undo the import" does=${() => undo(id)}>
-          <p class="muted">What it added is removed, with all that was made of it. You can import the same files again.</p>
+          <p class="muted">What it added is removed, with all that was made of it, except what another import also held. You can import the same files again.</p>
         <//>`
       }
     </li>`;
