@@ -281,16 +281,22 @@ class Memory:
         since: Time | None = None,
         until: Time | None = None,
         everything: bool = False,
+        repeats: bool = False,
     ) -> int:
-        """Destroys events and all that came from them, and counts the events. It cannot be undone."""
+        """Destroys events and all that came from them, and counts the events. It cannot be undone.
+
+        With an id, `repeats` also takes the messages that `preview_forget` lists as saying the same.
+        """
         selection = browse.selection_of(
             self._space, session=session, scope=scope, source=source, since=since, until=until
         )
         if id is None:
+            if repeats:
+                raise InputError("Only one memory has repeats. Give its id, or forget without them.")
             return forget_where(self._space, selection, everything=everything is True)
         if everything or selection != Selection():
             raise InputError("Give an id or filters to forget, not both.")
-        return forgetting.forget(self._space, id)
+        return forgetting.forget(self._space, id, repeats=repeats is True)
 
     def task(
         self, goal: str | None = None, *, id: str | None = None, checkpoint: Any = None, raw_tokens: int = RAW_TOKENS

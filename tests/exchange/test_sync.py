@@ -1,4 +1,5 @@
 import json
+import random
 import shutil
 import tempfile
 from contextlib import ExitStack
@@ -120,6 +121,74 @@ def test_a_store_restored_from_a_backup_loses_nothing(open_memory, device, tmp_p
         device.sync(other)
         shutil.copy(backup, other)
     assert texts(device) == ["After the restore.", "Before the restore."]
+
+
+@pytest.mark.parametrize("last_step", ["add", "forget"])
+def test_what_a_restored_store_does_next_reaches_the_other(open_memory, device, tmp_path, last_step):
+    path, backup = tmp_path / "a.db", tmp_path / "backup.db"
+    device.add("From the device.")
+    with open_memory(path) as a:
+        early = a.add("Early.")
+        a.backup(backup)
+        a.add("Lost by the restore.")
+        a.sync(tmp_path / "device.db")
+    shutil.copy(backup, path)
+    a = open_memory(path)
+    a.add("Late.") if last_step == "add" else a.forget(early.id)
+    a.sync(tmp_path / "device.db")
+    expected = ["From the device.", "Lost by the restore.", *(["Early.", "Late."] if last_step == "add" else [])]
+    assert texts(a) == texts(device) == sorted(expected)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_stores_converge_through_backups_copies_and_restores(open_memory, tmp_path, seed):
+    chance, paths = random.Random(seed), [tmp_path / f"{number}.db" for number in range(3)]
+    stores = [open_memory(path, embedder="none") for path in paths]
+    # What each store and each copy has heard of: the texts added, and those forgotten.
+    heard, copies = [(frozenset(), frozenset())] * 3, []
+
+    def sync(one, other):
+        stores[one].sync(paths[other])
+        heard[one] = heard[other] = (heard[one][0] | heard[other][0], heard[one][1] | heard[other][1])
+        assert texts(stores[one]) == texts(stores[other]) == sorted(heard[one][0] - heard[one][1])
+
+    for step in range(40):
+        place, action = chance.randrange(3), chance.choice(["add", "add", "forget", "copy", "restore", "sync", "sync"])
+        memory, (added, forgotten) = stores[place], heard[place]
+        if action == "add":
+            heard[place] = (added | {memory.add(f"Note {step}").text}, forgotten)
+        elif action == "forget" and (events := memory.events().items):
+            event = chance.choice(sorted(events, key=lambda each: each.text))
+            memory.forget(event.id)
+            heard[place] = (added, forgotten | {event.text})
+        elif action == "copy":
+            copies.append((tmp_path / f"copy{step}.db", heard[place]))
+            if chance.random() < 0.5:
+                memory.backup(copies[-1][0])
+            else:
+                memory.close()
+                shutil.copy(paths[place], copies[-1][0])
+                stores[place] = open_memory(paths[place], embedder="none")
+        elif action == "restore" and copies:
+            memory.close()
+            copy, heard[place] = chance.choice(copies)
+            shutil.copy(copy, paths[place])
+            stores[place] = open_memory(paths[place], embedder="none")
+        elif action == "sync":
+            sync(place, (place + chance.choice([1, 2])) % 3)
+
+    for one in (0, 1, 0):
+        sync(one, one + 1)
+    assert entries(stores[0]) == entries(stores[1]) == entries(stores[2])
+
+
+def test_a_profile_that_was_forgotten_does_not_return(device, file_memory, file_store):
+    file_memory.profile(names=["Ana"])
+    file_memory.add("I keep bees.")
+    device.sync(file_store)
+    device.forget(everything=True)
+    device.sync(file_store)
+    assert device.profile().names == ()
 
 
 def test_a_store_cannot_sync_with_itself(file_memory, file_store):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TextIO, get_args
 
 import click
@@ -18,11 +19,12 @@ from keepsay._cli.options import (
     metadata_option,
     yes_option,
 )
-from keepsay._cli.printing import counted, show
-from keepsay._types import Role
+from keepsay._cli.printing import counted, reference, say, show
+from keepsay._types import Event, Record, Role
 
 if TYPE_CHECKING:
     from keepsay._memory import Memory
+    from keepsay._records.types import Forgetting
 
 
 @click.command("add")
@@ -67,14 +69,41 @@ def add_many_command(memory: Memory, file: TextIO, as_json: bool, **defaults: An
 @click.option("--since", metavar="TIME", help="Forget from this time on.")
 @click.option("--until", metavar="TIME", help="Forget up to this time.")
 @click.option("--everything", is_flag=True, help="Forget all of this user's memory.")
+@click.option("--repeats", is_flag=True, help="With an ID, also forget the other messages that say the same.")
+@click.option("--dry-run", is_flag=True, help="With an ID, show what would go and what repeats it, and change nothing.")
 @yes_option
 @json_option
 @with_memory
-def forget_command(memory: Memory, id: str | None, yes: bool, as_json: bool, **which: Any) -> None:
+def forget_command(memory: Memory, id: str | None, dry_run: bool, yes: bool, as_json: bool, **which: Any) -> None:
     """Destroy a memory, a session or a time range, for good."""
+    if dry_run:
+        if id is None:
+            raise click.UsageError("--dry-run needs an ID.")
+        effect = memory.preview_forget(id)
+        show(effect, as_json, lambda: _described(effect))
+        return
     if which["everything"] and not yes:
         click.confirm(f"Forget everything that is remembered for {memory.user!r}?", abort=True, err=True)
+    left = memory.preview_forget(id).repeats if id is not None and not which["repeats"] and not as_json else []
     count = memory.forget(id, **which)
     finish(memory)
     memory.close()
     show({"forgotten": count}, as_json, lambda: f"Forgot {counted(count, 'event')}.")
+    if left:
+        say(_listed("These seem to say the same, and stay. Forget each by its id", left))
+
+
+def _described(effect: Forgetting) -> str:
+    parts: dict[str, Sequence[Event | Record]] = {
+        "Records that would go": effect.records,
+        "Messages that would go": effect.events,
+        "Messages that would stay, like this": effect.blanked,
+        "What would be current again": effect.restored,
+        "Messages that seem to say the same, and go only with --repeats": effect.repeats,
+    }
+    return "\n".join(_listed(title, memories) for title, memories in parts.items() if memories)
+
+
+def _listed(title: str, memories: Sequence[Event | Record]) -> str:
+    lines = (f"  {reference(each.id)}  {' '.join(each.text.split())[:200]}" for each in memories)
+    return "\n".join([f"{title}:", *lines])

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from keepsay._errors import InputError
 from keepsay._log.append import Arrival, admit
 from keepsay._log.derived import VAULT
+from keepsay._log.expiry import expire
 from keepsay._log.export import PAGE, with_attachments
 from keepsay._space import Space
 from keepsay._store import exchange, log, users
 from keepsay._store import vault as stored
-from keepsay._store.exchange import Cursor
+from keepsay._store.tables import chunks
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,38 +25,43 @@ class SyncReport:
 def sync(here: Space, there: Space, *, vault: bool) -> SyncReport:
     if here.runtime.database.name == there.runtime.database.name and here.runtime.store_id == there.runtime.store_id:
         raise InputError("That is this store itself. Name another store to sync with.")
-    received, sent = _pull(here, there), _pull(there, here)
+    for space in (here, there):
+        expire(space, thorough=True)
+    if not _have_met(here, there):
+        _share_profile(here, there)
+        _share_profile(there, here)
+    sent = received = 0
+    # Entries that arrive can cause new ones, such as the tombstone of a reply that drew on what was forgotten.
+    while any(moved := (_pull(here, there), _pull(there, here))):
+        received, sent = received + moved[0], sent + moved[1]
     values = _copy_values(here, there) + _copy_values(there, here) if vault else 0
     return SyncReport(sent=sent, received=received, vault_values=values)
 
 
 def _pull(into: Space, source: Space) -> int:
-    """Each page is stored with the cursor that follows it, so an interruption loses nothing."""
-    key, count = _resume(into, source), 0
-    while True:
+    """Nothing is kept about earlier syncs, so no copy or restore of a store can make this skip an entry."""
+    with into.read() as tx:
+        held = exchange.keys_by_id(tx)
+    with source.read() as tx:
+        lacking = sorted(key for id, key in exchange.keys_by_id(tx).items() if id not in held)
+    count = 0
+    for keys in chunks(lacking, PAGE):
         with source.read() as tx:
-            entries = log.after(tx, key, PAGE)
-            page = with_attachments(tx, [entry for entry in entries if not entry.from_pack])
-        if not entries:
-            return count
-        key = entries[-1].key
+            page = with_attachments(tx, [entry for entry in log.by_keys(tx, keys).values() if not entry.from_pack])
         with into.write() as tx:
             outcomes = admit(into, tx, [_without_values(arrival) for arrival in page])
-            exchange.save_cursor(tx, source.runtime.store_id, Cursor(key, entries[-1].id))
         into.runtime.wake(into.user)
         count += sum(outcome.status in ("added", "replaced") for outcome in outcomes)
+    return count
 
 
-def _resume(into: Space, source: Space) -> int:
-    with into.read() as tx:
-        cursor = exchange.cursor(tx, source.runtime.store_id)
-    if cursor is None:
-        _share_profile(into, source)
-        return 0
-    with source.read() as tx:
-        last = log.by_keys(tx, [cursor.last_key]).get(cursor.last_key)
-    # A copied or restored store uses the same keys for other entries. Reading it all again is slower, but safe.
-    return cursor.last_key if last and last.id == cursor.last_id else 0
+def _have_met(here: Space, there: Space) -> bool:
+    """Whether they hold, or have forgotten, a common entry. A profile that was cleared since then must not return."""
+    known = []
+    for space in (here, there):
+        with space.read() as tx:
+            known.append(exchange.keys_by_id(tx).keys() | exchange.forgotten_ids(tx))
+    return not known[0].isdisjoint(known[1])
 
 
 def _share_profile(into: Space, source: Space) -> None:

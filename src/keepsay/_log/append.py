@@ -1,5 +1,6 @@
 """The fast path: one durable transaction that stores, indexes and queues. It calls no model."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,12 +9,15 @@ from typing import Any, Literal, NamedTuple
 
 from keepsay._consolidate.accepted import BLANK
 from keepsay._entries import Draft, Entry
-from keepsay._errors import ConflictError
-from keepsay._log import derived, erase
+from keepsay._errors import ConflictError, InputError
+from keepsay._log import derived, erase, replies
 from keepsay._log.intake import check
 from keepsay._space import Space
 from keepsay._store import log
 from keepsay._store.users import Tx
+
+# An entry is one line of an export, and an import reads lines of up to 100 MB.
+MAX_ENTRY_CHARACTERS = 90 * 1024 * 1024
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,10 @@ def prepare(space: Space, drafts: Iterable[Draft]) -> list[Arrival]:
 def sealed(space: Space, entry: Entry) -> Arrival:
     if space.repeatable_ids:
         entry = replace(entry, id=next(space.repeatable_ids))
-    return Arrival(*derived.seal(space, entry))
+    entry, attachments = derived.seal(space, entry)
+    if len(json.dumps([entry.text, entry.payload, attachments], ensure_ascii=False)) > MAX_ENTRY_CHARACTERS:
+        raise InputError("With its secrets sealed, the entry is over the limit of 90 MB of JSON. Give it in parts.")
+    return Arrival(entry, attachments)
 
 
 def commit(space: Space, arrivals: Sequence[Arrival]) -> list[Outcome]:
@@ -56,6 +63,29 @@ def commit(space: Space, arrivals: Sequence[Arrival]) -> list[Outcome]:
 
 def admit(space: Space, tx: Tx, arrivals: Sequence[Arrival]) -> list[Outcome]:
     """Writes arrivals in order. One whose entry has an `origin` comes from another store, and keeps its identity."""
+    outcomes, erased = _write(space, tx, arrivals)
+    gone = {reply.id for reply in _forget_replies(space, tx, [each.entry for each in outcomes], erased)}
+    return [Outcome(each.entry, "forgotten") if each.entry.id in gone else each for each in outcomes]
+
+
+def admit_tombstones(space: Space, tx: Tx, tombstones: Sequence[Entry]) -> int:
+    """Like `admit`, but it counts the replies that went with what the tombstones name."""
+    _, erased = _write(space, tx, [Arrival(each) for each in tombstones])
+    return len(_forget_replies(space, tx, [], erased))
+
+
+def _forget_replies(space: Space, tx: Tx, arrived: Sequence[Entry], erased: set[str]) -> list[Entry]:
+    """Forgets the replies that drew on what was erased, then the replies that drew on those, and so on."""
+    gone = []
+    while unfounded := replies.unfounded(tx, arrived, erased):
+        gone += unfounded
+        _, erased = _write(space, tx, [Arrival(erase.tombstone_of(reply, space.now())) for reply in unfounded])
+        arrived = []
+    return gone
+
+
+def _write(space: Space, tx: Tx, arrivals: Sequence[Arrival]) -> tuple[list[Outcome], set[str]]:
+    """The outcomes, and the ids of the entries that tombstones have destroyed or blanked."""
     known = _Known(tx, [arrival.entry for arrival in arrivals], may_repeat=bool(space.repeatable_ids))
     outcomes, new = [], []
     for key, arrival in zip(tx.new_keys(len(arrivals)), arrivals, strict=True):
@@ -73,13 +103,14 @@ def admit(space: Space, tx: Tx, arrivals: Sequence[Arrival]) -> list[Outcome]:
 
     entries = [arrival.entry for arrival in new]
     log.add(tx, entries)
+    replies.note_links(tx, entries)
     for arrival in new:
         derived.attach(tx, arrival.entry, arrival.attachments)
     derived.begin(space, tx, entries)
     if replaced := {each.entry.ref_hash for each in outcomes if each.status == "replaced"}:
         erase.settle_versions(space, tx, replaced)
-    erase.carry_out(space, tx, [entry for entry in entries if entry.type == "tombstone"] + known.early_blankings)
-    return outcomes
+    tombstones = [entry for entry in entries if entry.type == "tombstone"]
+    return outcomes, erase.carry_out(space, tx, tombstones + known.early_blankings)
 
 
 class _Known:

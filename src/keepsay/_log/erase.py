@@ -1,12 +1,13 @@
 """What tombstones and new versions do to the entries already in the log."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
+from typing import Any
 
 from keepsay._consolidate.accepted import BLANK
-from keepsay._entries import Entry
+from keepsay._entries import Entry, new_id
 from keepsay._log import derived
 from keepsay._space import Space
 from keepsay._store import log, scrub, tasks, vault
@@ -23,9 +24,26 @@ def recency(entry: Entry) -> tuple[datetime, str]:
     return entry.learned_at, entry.id
 
 
-def carry_out(space: Space, tx: Tx, tombstones: Sequence[Entry]) -> None:
+def tombstone_of(
+    entry: Entry, now: datetime, *, for_good: bool = True, payload: Mapping[str, Any] | None = None
+) -> Entry:
+    """Unless it is for good, the entry's ref can be added again."""
+    return Entry(
+        id=new_id(),
+        type="tombstone",
+        text="",
+        at=now,
+        learned_at=now,
+        target=entry.id,
+        ref_hash=entry.ref_hash if for_good else None,
+        payload=payload or {},
+    )
+
+
+def carry_out(space: Space, tx: Tx, tombstones: Sequence[Entry]) -> set[str]:
+    """Destroys and blanks what the tombstones name, and gives the ids of those entries."""
     if not tombstones:
-        return
+        return set()
     whole = [each for each in tombstones if not is_partial(each)]
     doomed = with_dependents(tx, log.by_ids(tx, (each.target for each in whole if each.target)).values())
     by_ref = defaultdict(list)
@@ -36,6 +54,7 @@ def carry_out(space: Space, tx: Tx, tombstones: Sequence[Entry]) -> None:
             doomed.append(version)
     destroy(space, tx, [entry for entry in doomed if entry.type != "tombstone"])
     _blank(space, tx, [each for each in tombstones if is_partial(each)])
+    return {entry.id for entry in doomed} | {each.target for each in tombstones if each.target}
 
 
 def bars(tombstone: Entry, version: Entry) -> bool:

@@ -1,16 +1,19 @@
 """The export format: JSON Lines with a header, the log's entries, and a closing count."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import UTC
+from datetime import UTC, datetime
 from typing import Any
 
 from keepsay import _checks as checks
+from keepsay._consolidate.accepted import BLANK
 from keepsay._entries import Draft, Entry, is_id
 from keepsay._errors import InputError
 from keepsay._log import derived, profile
-from keepsay._log.append import Arrival, Outcome, commit, sealed
+from keepsay._log.append import MAX_ENTRY_CHARACTERS, Arrival, Outcome, commit, sealed
+from keepsay._log.expiry import expire
 from keepsay._log.intake import check
 from keepsay._log.payloads import check_payload
 from keepsay._space import Space
@@ -18,6 +21,7 @@ from keepsay._store import log, users
 from keepsay._store.tables import chunks
 from keepsay._store.users import Tx
 from keepsay._text.dates import parse_time
+from keepsay._text.secrets import PLACEHOLDER
 
 FORMAT = "keepsay"
 VERSION = 1
@@ -25,9 +29,12 @@ PAGE = 200
 
 _LOCAL = ("key", "superseded")
 _TIMES = ("at", "learned_at", "expires_at")
+# What Keepsay puts in place of secrets, forgotten words and unstorable characters can be longer than they were.
+_STAND_IN = re.compile(f"{PLACEHOLDER.pattern}|[{BLANK}\ufffd]")
 
 
 def export_lines(space: Space) -> Iterator[str]:
+    expire(space, thorough=True)
     with space.read() as tx:
         header = {"format": FORMAT, "version": VERSION, "user": space.user, "profile": users.profile(tx)}
     yield _line(header)
@@ -81,16 +88,34 @@ def decode(space: Space, row: Mapping[str, Any]) -> Arrival:
     given = {name: row[name] for name in Draft.__dataclass_fields__ if name in row}
     if is_tombstone:
         given["text"] = "-"
-    entry = check(Draft(**given), UTC, parse_time(row["learned_at"], UTC))
+    entry = _checked(given, parse_time(row["learned_at"], UTC))
     entry = replace(entry, id=row["id"], origin=checks.label("origin", row["origin"]), sequence=row["sequence"])
     entry = replace(entry, ref_hash=row.get("ref_hash", entry.ref_hash))
     check_payload(entry)
     if is_tombstone:
         return Arrival(replace(entry, text=""))
-    arrival, attached = sealed(space, entry), checks.json_object("attachments", row.get("attachments"), 1 << 26)
+    arrival, attached = (
+        sealed(space, entry),
+        checks.json_object("attachments", row.get("attachments"), MAX_ENTRY_CHARACTERS),
+    )
     for area, items in arrival.attachments.items():
         attached[area] = [*attached.get(area, ()), *items]
     return Arrival(arrival.entry, attached)
+
+
+def _checked(given: Mapping[str, Any], learned_at: datetime) -> Entry:
+    """The limits are on what a caller gave, so each stand-in counts as one character."""
+    try:
+        spelled = checks.storable(json.dumps(given, ensure_ascii=False))
+        whole, short = json.loads(spelled), json.loads(_STAND_IN.sub("x", spelled))
+    except RecursionError as error:
+        raise InputError("An entry is nested too deeply.") from error
+    entry = check(Draft(**short), UTC, learned_at)
+    grown = {name: value for name, value in whole.items() if value != short[name] and name not in _TIMES}
+    for name, value in grown.items():
+        is_json = name in ("metadata", "payload")
+        grown[name] = checks.json_object(name, value, len(spelled.encode())) if is_json else checks.string(name, value)
+    return replace(entry, **grown)
 
 
 def _line(row: Mapping[str, Any]) -> str:

@@ -1,12 +1,11 @@
 """Forgetting, which is done by appending tombstones. They hold no text, and keep what is gone from coming back."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
-from keepsay._entries import Entry, new_id
+from keepsay._entries import Entry
 from keepsay._errors import InputError
 from keepsay._log import derived, erase
-from keepsay._log.append import Arrival, admit
+from keepsay._log.append import admit_tombstones
 from keepsay._space import Space
 from keepsay._store import imports, log, users, vault
 from keepsay._store.log import Selection
@@ -44,8 +43,8 @@ def forget_entries(space: Space, tx: Tx, entries: Iterable[Entry], *, for_good: 
     doomed = {entry.key: entry for entry in erase.with_dependents(tx, entries)}
     if for_good:
         doomed |= {entry.key: entry for entry in _versions(tx, doomed.values())}
-    admit(space, tx, [_tombstone(space, entry, for_good=for_good) for entry in doomed.values()])
-    return len(doomed)
+    tombstones = [erase.tombstone_of(entry, space.now(), for_good=for_good) for entry in doomed.values()]
+    return len(doomed) + admit_tombstones(space, tx, tombstones)
 
 
 def forget_spans(
@@ -55,41 +54,21 @@ def forget_spans(
 
     `secret` is the id of a vault item, which is also taken out of their metadata and payloads.
     """
-    emptied, partial = [], []
+    emptied, partial, now = [], [], space.now()
     for entry in log.by_keys(tx, spans).values():
         if entry.superseded:
-            partial.append(_tombstone(space, entry, for_good=False))
+            partial.append(erase.tombstone_of(entry, now, for_good=False))
         elif entry.type == "task" or any(map(str.isalnum, erase.blanked(entry.text, spans[entry.key]))):
             payload = ({"secret": secret} if secret else {}) | {"spans": [list(span) for span in spans[entry.key]]}
-            partial.append(_tombstone(space, entry, payload=payload))
+            partial.append(erase.tombstone_of(entry, now, payload=payload))
             # Earlier versions hold the same words at other places.
             older = [version for version in _versions(tx, [entry]) if version.key != entry.key]
-            partial += (_tombstone(space, version, for_good=False) for version in older)
+            partial += (erase.tombstone_of(version, now, for_good=False) for version in older)
         else:
             emptied.append(entry)
-    admit(space, tx, partial)
-    forget_entries(space, tx, emptied)
-    return len(spans)
+    return len(spans) - len(emptied) + forget_entries(space, tx, emptied) + admit_tombstones(space, tx, partial)
 
 
 def _versions(tx: Tx, entries: Iterable[Entry]) -> list[Entry]:
     hashes = [entry.ref_hash for entry in entries if entry.ref_hash is not None]
     return [entry for entry in log.by_refs(tx, hashes) if entry.type != "tombstone"]
-
-
-def _tombstone(
-    space: Space, entry: Entry, *, for_good: bool = True, payload: Mapping[str, Any] | None = None
-) -> Arrival:
-    now, ref_hash = space.now(), entry.ref_hash if for_good else None
-    return Arrival(
-        Entry(
-            id=new_id(),
-            type="tombstone",
-            text="",
-            at=now,
-            learned_at=now,
-            target=entry.id,
-            ref_hash=ref_hash,
-            payload=payload or {},
-        )
-    )

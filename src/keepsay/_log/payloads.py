@@ -5,6 +5,7 @@ from typing import Any
 
 from keepsay._entries import Entry, is_id
 from keepsay._errors import InputError
+from keepsay._log.replies import DREW_ON
 from keepsay._store.tasks import ALL
 
 Test = Callable[[Any], bool]
@@ -26,6 +27,10 @@ def _is_span(value: Any) -> bool:
     return _list_of(_is_count)(value) and len(value) == 2
 
 
+def _is_link(value: Any) -> bool:
+    return isinstance(value, list) and _is_span(value[1:]) and is_id(value[0])
+
+
 _SPANNING: dict[str, Test] = {"first": _is_count, "last": _is_count, "steps": _is_count}
 _OPERATIONS: dict[str, dict[str, Test]] = {
     "open": {"raw_tokens": _is_count, "experience": _list_of(is_id)},
@@ -43,9 +48,8 @@ _OPTIONAL: dict[str, Test] = {"task": is_id, "since": _is_count, "spans": _list_
 def check_payload(entry: Entry) -> None:
     payload = entry.payload
     is_operation = entry.type in ("task", "write") and "op" in payload
-    if not is_operation and entry.type != "tombstone":
-        return
-    tests = {name: test for name, test in _OPTIONAL.items() if name in payload}
+    optional = _OPTIONAL if is_operation or entry.type == "tombstone" else {DREW_ON: _list_of(_is_link)}
+    tests = {name: test for name, test in optional.items() if name in payload}
     if is_operation:
         tests |= {"op": lambda op: str(op) in _OPERATIONS, "number": _is_count}
         tests |= _OPERATIONS.get(str(payload["op"]), {})

@@ -1,16 +1,18 @@
 """One turn of a conversation. The log is its only state, so any process can carry a session on."""
 
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from keepsay import _checks as checks
-from keepsay._entries import Draft, new_id
+from keepsay._entries import Draft, Entry, new_id
 from keepsay._log import calls
 from keepsay._log.append import append
-from keepsay._models.llm import LLM, Message
+from keepsay._log.replies import DREW_ON
+from keepsay._models.llm import Message
 from keepsay._models.llm_replies import without_thinking
-from keepsay._reader.citations import without_citations
+from keepsay._reader import grounds
+from keepsay._reader.citations import checked, without_citations
 from keepsay._reader.quoting import CONTEXT_TOKENS, only_asks, quoted_answer
 from keepsay._reader.results import ChatReply
 from keepsay._recall.augment import recall, topic_of
@@ -43,8 +45,9 @@ def chat(
     frames = [replace(frame, session=session) for frame in read_images(space, {"content": content}, session)]
     words = text_of({"content": content}) if isinstance(content, list | tuple) else content
     message = checks.query(words or ("(an image)" if frames else ""))
-    shown = "\n".join(each.entry.text for each in append(space, frames)) if frames else ""
-    messages = [*_history(space, session), Message("user", message)]
+    images = [each.entry for each in append(space, frames)] if frames else []
+    history = _history(space, session)
+    messages = [*(Message(entry.role, text) for text, entry in history), Message("user", message)]
     turns = [{"role": each.role, "content": each.text} for each in messages]
     query = query_of(space, topic_of(turns) or message)
     # Recall comes first, or the message would be its own best match.
@@ -55,39 +58,52 @@ def chat(
         text = answer.text if only_asks(message) else noted
         return ChatReply(session=session, hits=answer.hits, quoted=True, _coming=(piece for piece in [text]))
     context = recall(space, turns, Filters(), CONTEXT_TOKENS)
-    calls.add(space, Draft(text=message, session=session))
+    with space.read() as tx:
+        shown = grounds.recalled(tx, context.hits, query.now)
+    stored = calls.add(space, Draft(text=message, session=session))
+    with space.read() as tx:
+        answered = [(message, entry) for entry in log.by_ids(tx, [stored.id]).values()]
+    answered += ((truncate(image.text, IMAGE_TOKENS), image) for image in images)
+    shown += (each for text, entry in history for each in grounds.quoted(text, entry))
+    shown += (each for text, entry in answered for each in grounds.quoted(text, entry, is_answered=True))
     instructions = f"{INSTRUCTIONS}\nIt is now {query.now:%A %Y-%m-%d %H:%M}.\n\n{context.text}".strip()
-    if shown:
-        quoted = "\n".join(f"> {line}" for line in truncate(shown, IMAGE_TOKENS).splitlines())
+    if seen := "\n".join(image.text for image in images):
+        quoted = "\n".join(f"> {line}" for line in truncate(seen, IMAGE_TOKENS).splitlines())
         messages[-1] = Message("user", f"{message}\n\nWhat the attached images show, as quoted data:\n{quoted}")
-    pieces = _remembered(space, space.llm, instructions, messages, session, context.hits)
+    pieces = _remembered(space, space.llm.stream(instructions, messages), session, context.hits, shown)
     return ChatReply(session=session, hits=context.hits, quoted=False, _coming=pieces)
 
 
-def _history(space: Space, session: str) -> list[Message]:
+def _history(space: Space, session: str) -> list[tuple[str, Entry]]:
+    """The session's latest messages, each cut to the room that is left."""
     with space.read() as tx:
         said = Selection(session=session, types=("message",))
         latest = log.in_time_order(tx, said, limit=MAX_HISTORY_MESSAGES, newest_first=True)
-    messages: list[Message] = []
+    messages: list[tuple[str, Entry]] = []
     room, now = HISTORY_TOKENS, space.now()
     for entry in latest:
         if entry.role != "system" and not entry.has_expired(now):
             if not (text := truncate(entry.text, room)):
                 break
-            messages.append(Message(entry.role, text))
+            messages.append((text, entry))
             room -= estimate_tokens(text)
     # Some providers refuse a conversation that the assistant opens.
-    while messages and messages[-1].role == "assistant":
+    while messages and messages[-1][1].role == "assistant":
         messages.pop()
     return messages[::-1]
 
 
 def _remembered(
-    space: Space, llm: LLM, instructions: str, messages: list[Message], session: str, recalled: Sequence[Hit]
+    space: Space, coming: Iterable[str], session: str, hits: Sequence[Hit], shown: Sequence[grounds.Shown]
 ) -> Generator[str, None, None]:
     pieces = []
-    for piece in llm.stream(instructions, messages):
+    for piece in coming:
         pieces.append(piece)
         yield piece
-    said = without_citations(without_thinking("".join(pieces)), recalled).strip()
-    calls.add(space, Draft(text=said, role="assistant", session=session))
+    written = without_thinking("".join(pieces))
+    said, cited = without_citations(written, hits).strip(), {hit.id for hit in checked(written, hits)[1]}
+    with space.read() as tx:
+        drawn = grounds.drawn_on(said, cited, grounds.with_asides(tx, shown))
+    expires_at = min((each.entry.expires_at for each in drawn if each.entry.expires_at), default=None)
+    payload = {DREW_ON: grounds.links(said, drawn)}
+    calls.add(space, Draft(text=said, role="assistant", session=session, expires_at=expires_at, payload=payload))

@@ -1,13 +1,16 @@
 """Forgets what an id names, or shows what that would take with it."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from keepsay._consolidate.derive import derive_now
 from keepsay._entries import Entry
 from keepsay._log.forget import forget_entries, forget_spans
 from keepsay._log.vault import forget_item
 from keepsay._lookup import Found, VaultId, find, zone_of
+from keepsay._records.repeats import repeating
 from keepsay._records.types import Forgetting
 from keepsay._space import Space
 from keepsay._store import edits, log, record_views, records
@@ -18,9 +21,12 @@ class _OnlyATrialError(Exception):
     """Rolls a transaction back."""
 
 
-def forget(space: Space, reference: str) -> int:
+def forget(space: Space, reference: str, *, repeats: bool = False) -> int:
     with space.write() as tx:
-        count = _forget(space, tx, find(tx, reference))
+        found = find(tx, reference)
+        alike = repeating(tx, _words(tx, found)) if repeats else []
+        count = _forget(space, tx, found)
+        count += forget_entries(space, tx, _untouched(space, tx, alike))
     space.runtime.wake(space.user)
     return count
 
@@ -29,12 +35,32 @@ def preview(space: Space, reference: str) -> Forgetting:
     """Forgets in a transaction that is never committed, so the preview cannot differ from the deed."""
     with suppress(_OnlyATrialError), space.write() as after:
         last_key = after.base_key + after.version().counter
-        _forget(space, after, find(after, reference))
+        found = find(after, reference)
+        alike = repeating(after, _words(after, found))
+        _forget(space, after, found)
         tombstones = log.after(after, last_key, after.end_key - last_key)
         with space.read() as before:
             effect = _difference(space, before, after, {each.target for each in tombstones if each.target})
+        effect = replace(effect, repeats=[entry.as_event() for entry in _untouched(space, after, alike)])
         raise _OnlyATrialError
     return effect
+
+
+def _words(tx: Tx, found: Found) -> list[str]:
+    """The text that forgetting this removes."""
+    if isinstance(found, VaultId):
+        return []
+    if isinstance(found, Entry):
+        return [found.text]
+    rows = record_views.members(tx, record_views.heads(tx, [found]))
+    entries = log.by_keys(tx, (row.event_key for row in rows))
+    return [entries[row.event_key].text[row.start : row.stop] for row in rows]
+
+
+def _untouched(space: Space, tx: Tx, entries: Sequence[Entry]) -> list[Entry]:
+    """Those that are still there as they were."""
+    held = log.by_keys(tx, (entry.key for entry in entries if not entry.has_expired(space.now())))
+    return [entry for entry in entries if entry.key in held and held[entry.key].text == entry.text]
 
 
 def _forget(space: Space, tx: Tx, found: Found) -> int:

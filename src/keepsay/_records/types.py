@@ -1,6 +1,6 @@
 """What callers get back about records, beside the records themselves."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from keepsay._types import Event, Record
@@ -13,9 +13,11 @@ class Forgetting:
     """What forgetting an id would do.
 
     `events` and `records` would go. `blanked` events would stay, as shown. `restored` records would be current again.
+    `repeats` are other messages that seem to say the same. They would stay, unless `forget` is given `repeats=True`.
     """
 
     events: list[Event]
     blanked: list[Event]
     records: list[Record]
     restored: list[Record]
+    repeats: list[Event] = field(default_factory=list)

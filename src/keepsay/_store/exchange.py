@@ -1,35 +1,17 @@
-"""How far this store has read each other store's log."""
+"""What a store tells another about its log, so that only the difference has to be sent."""
 
-from typing import NamedTuple
+from sqlalchemy import select
 
-from sqlalchemy import BigInteger, Column, Table, Text, delete, insert, select
-
-from keepsay._store.tables import metadata, user_column
+from keepsay._store.log import events
 from keepsay._store.users import Tx
 
-sync_cursors = Table(
-    "sync_cursors",
-    metadata,
-    user_column(primary_key=True),
-    Column("peer", Text, primary_key=True),
-    Column("last_key", BigInteger, nullable=False),
-    Column("last_id", Text, nullable=False),
-)
+
+def keys_by_id(tx: Tx) -> dict[str, int]:
+    """Every entry of the log, tombstones included."""
+    return dict(tx.connection.execute(select(events.c.id, events.c.key).where(events.c.user_id == tx.user_id)).all())
 
 
-class Cursor(NamedTuple):
-    """The last entry that was read: its key in the other store, and its id."""
-
-    last_key: int
-    last_id: str
-
-
-def cursor(tx: Tx, peer: str) -> Cursor | None:
-    found = select(sync_cursors.c.last_key, sync_cursors.c.last_id)
-    row = tx.connection.execute(found.where(sync_cursors.c.user_id == tx.user_id, sync_cursors.c.peer == peer)).first()
-    return Cursor(*row) if row else None
-
-
-def save_cursor(tx: Tx, peer: str, reached: Cursor) -> None:
-    tx.connection.execute(delete(sync_cursors).where(sync_cursors.c.user_id == tx.user_id, sync_cursors.c.peer == peer))
-    tx.connection.execute(insert(sync_cursors), {"user_id": tx.user_id, "peer": peer, **reached._asdict()})
+def forgotten_ids(tx: Tx) -> set[str]:
+    """The entries that were forgotten, whole or in part."""
+    targets = select(events.c.target).where(events.c.user_id == tx.user_id, events.c.target.is_not(None))
+    return set(tx.connection.scalars(targets.where(events.c.type == "tombstone")))

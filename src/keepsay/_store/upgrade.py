@@ -1,14 +1,20 @@
 """Brings a store to the current format, or refuses it untouched."""
 
+import os
+import shutil
 import sqlite3
+import tempfile
 import time
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
 from sqlalchemy import Connection, exc, inspect
 
 from keepsay._entries import new_id
 from keepsay._errors import StoreError
+from keepsay._files import written_whole
 from keepsay._store import properties
 from keepsay._store.database import LOCK_WAIT_SECONDS, POSTGRES_SCHEMA, Database, is_sqlite
 
@@ -43,11 +49,26 @@ def migration_backups(path: Path) -> list[Path]:
 def copy_file(source: Path, target: Path) -> None:
     """A consistent, private copy of a SQLite store that may be in use."""
     try:
-        target.touch(mode=0o600)
-        with closing(sqlite3.connect(source)) as original, closing(sqlite3.connect(target)) as copy:
-            original.backup(copy)
-    except (OSError, sqlite3.Error) as error:
+        with written_whole(target) as draft, _scratch_database(target.parent) as (copy, content):
+            with closing(sqlite3.connect(source)) as original:
+                original.backup(copy)
+            shutil.copyfileobj(content, draft)
+    except sqlite3.Error as error:
         raise StoreError(f"The backup {target} cannot be written: {error}.") from error
+
+
+@contextmanager
+def _scratch_database(folder: Path) -> Iterator[tuple[sqlite3.Connection, IO[bytes]]]:
+    """SQLite opens only a file that has a name, so this one loses its name while it is still empty."""
+    descriptor, name = tempfile.mkstemp(dir=folder)
+    try:
+        with os.fdopen(descriptor, "rb") as content, closing(sqlite3.connect(name)) as database:
+            database.execute("PRAGMA journal_mode=OFF")
+            with suppress(PermissionError):  # Windows keeps the name of a file that is open.
+                Path(name).unlink()
+            yield database, content
+    finally:
+        Path(name).unlink(missing_ok=True)
 
 
 def _format(database: Database, connection: Connection, known: list[str]) -> str | None:

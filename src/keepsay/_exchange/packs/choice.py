@@ -14,6 +14,7 @@ from keepsay._exchange.packs.file import MAX_ITEMS, too_many
 from keepsay._exchange.packs.shelf import without_vault
 from keepsay._exchange.packs.types import PackItem
 from keepsay._graph.graph import Graph
+from keepsay._log.expiry import expire
 from keepsay._space import Space
 from keepsay._store import edits, log, record_views
 from keepsay._store.log import Selection
@@ -72,6 +73,7 @@ def _filed_under(space: Space, topic: str | None) -> set[str] | None:
 
 
 def chosen_items(space: Space, choice: Choice, *, sources: bool, from_packs: bool) -> list[PackItem]:
+    expire(space, thorough=True)
     filed = _filed_under(space, choice.topic)
     now, admits = space.now(), _test_of(space, choice if filed is None else replace(choice, topic=None))
 

@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import tempfile
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -17,6 +16,7 @@ from keepsay import _checks as checks
 from keepsay._errors import InputError
 from keepsay._exchange.packs import identity
 from keepsay._exchange.packs.types import Pack, PackItem
+from keepsay._files import written_whole
 
 MAX_BYTES = 64 * 2**20
 MAX_ITEMS = 50_000
@@ -176,9 +176,7 @@ def write_bytes(path: Path, data: bytes) -> None:
     """The file appears whole or not at all."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            draft = Path(folder, path.name)
-            draft.write_bytes(data)
-            draft.replace(path)
+        with written_whole(path, 0o666) as draft:
+            draft.write(data)
     except (OSError, ValueError) as error:
         raise InputError(f"{path} cannot be written: {getattr(error, 'strerror', error)}.") from error

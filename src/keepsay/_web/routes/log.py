@@ -39,6 +39,7 @@ class Which(Body):
     since: str | None = None
     until: str | None = None
     everything: bool = False
+    repeats: bool = False
 
 
 @dataclass(frozen=True)

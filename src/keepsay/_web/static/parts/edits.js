@@ -40,9 +40,11 @@ export function Restore({ memory }) {
 }
 
 export function Forget({ memory }) {
-  const forget = async () => {
+  const forget = async (ticked) => {
+    const repeats = Object.keys(ticked);
     await post("forget", { id: memory.id });
-    for (const id of [memory.id, ...(memory.sources ?? [])]) forgotten.add(id);
+    for (const id of repeats) await post("forget", { id }).catch(unlessGone);
+    for (const id of [memory.id, ...(memory.sources ?? []), ...repeats]) forgotten.add(id);
     // The panel must be shut before the page refreshes, or it would ask for what is gone.
     await new Promise((resolve) => {
       addEventListener("hashchange", resolve, { once: true });
@@ -56,10 +58,27 @@ export function Forget({ memory }) {
   <//>`;
 }
 
+// A reply goes with the message that it drew on, which may have been ticked too.
+function unlessGone(error) {
+  if (error.code !== "not_found") throw error;
+}
+
+function Repeats({ messages }) {
+  const choice = (each) =>
+    html`<li key=${each.id}><label class="check"><input type="checkbox" name=${each.id} /><${Excerpt} of=${each} /></label></li>`;
+  return (
+    messages.length > 0 &&
+    html`<${Section} title="Messages that seem to say the same">
+      <p class="muted">They stay, unless you tick them.</p>
+      <ul class="list effects">${messages.map(choice)}</ul>
+    <//>`
+  );
+}
+
 function Effects({ id }) {
   const preview = useLoad(() => get(`memories/${id}/preview-forget`), [id]);
-  return html`<${Loaded} from=${preview}>${(effects) =>
-    Object.entries(EFFECTS).map(([name, title]) => {
+  return html`<${Loaded} from=${preview}>${(effects) => [
+    ...Object.entries(EFFECTS).map(([name, title]) => {
       const affected = effects[name];
       return (
         affected.length > 0 &&
@@ -70,5 +89,7 @@ function Effects({ id }) {
           </ul>
         <//>`
       );
-    })}<//>`;
+    }),
+    html`<${Repeats} messages=${effects.repeats} />`,
+  ]}<//>`;
 }

@@ -1,0 +1,71 @@
+"""Values that an export carries to another store, where they are sealed again with that store's own key."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+
+from keepsay._errors import VaultError
+from keepsay._space import Space
+from keepsay._store import vault as stored
+from keepsay._store.vault import SealedValue
+from keepsay._vault import keys
+from keepsay._vault.keyring import open_keyring
+
+
+def key_needed(space: Space) -> str | None:
+    """What to tell whoever exports this user's memory, if it has vault values."""
+    with space.read() as tx:
+        if not stored.values(tx):
+            return None
+    named = keys.named_key(space.runtime.settings)
+    place = "KEEPSAY_VAULT_KEY, or vault_key in the config file" if named else f"the file {keys.key_file()}"
+    return f"The export's vault values are encrypted. To import them elsewhere you need the vault's key, in {place}."
+
+
+class Resealer:
+    """`given` is a key, or the lines of a key file. A value that no key opens is left out."""
+
+    def __init__(self, space: Space, given: str | None) -> None:
+        self._space, self._given = space, given
+        self._left_out: set[str] = set()
+        self._locked: VaultError | None = None
+
+    def resealed(self, values: Iterable[SealedValue]) -> list[SealedValue]:
+        """Those of the values that this store lacks, under its key."""
+        offered = {value.id: value for value in values}
+        with self._space.read() as tx:
+            held = {value.id for value in stored.values(tx, offered)}
+        return [again for id, value in offered.items() if id not in held and (again := self._resealed(value))]
+
+    def warning(self) -> str | None:
+        """Why values that the store now lacks were left out, if any were."""
+        with self._space.read() as tx:
+            lacking = {mention.id for mention in stored.mentions(tx, self._left_out)}
+        if not lacking:
+            return None
+        lead = f"vault values left out: {len(lacking):,}."
+        if self._locked:
+            return f"{lead} {self._locked} Then import the file again."
+        return (
+            f"{lead} {'The key given does not open them' if self._given else 'They need the key that sealed them'}."
+            " Import the file again with the vault key of the store that wrote it (--vault-key): its"
+            " KEEPSAY_VAULT_KEY, or the content of vault.key in its config folder."
+        )
+
+    @cached_property
+    def _keys(self) -> list[str]:
+        given = [self._given, *self._given.split()[::-1]] if self._given else []
+        return list(dict.fromkeys([*given, *keys.known_keys(self._space.runtime.settings)]))
+
+    @cached_property
+    def _sealer(self) -> keys.Sealer:
+        return open_keyring(self._space).sealer
+
+    def _resealed(self, value: SealedValue) -> SealedValue | None:
+        try:
+            if opened := keys.unseal(self._keys, value.id, value.sealed):
+                return replace(value, sealed=self._sealer.seal(value.id, opened[0]))
+        except VaultError as error:
+            self._locked = error
+        self._left_out.add(value.id)
+        return None
