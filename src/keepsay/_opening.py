@@ -25,14 +25,14 @@ class OpenStore:
         except BaseException:
             database.close()
             raise
-        self._background = Background(self.runtime)
-        self.close = weakref.finalize(self, _close, self._background, database)
+        self.background = Background(self.runtime)
+        self.close = weakref.finalize(self, _close, self.background, database)
         if background:
-            self._background.start()
+            self.background.start()
 
     def space(self, user: str) -> Space:
         space = Space(self.runtime, user, keeps_open=self)
-        self._background.serve(user)
+        self.background.serve(user)
         return space
 
 

@@ -3,6 +3,8 @@ import threading
 import time
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
 from keepsay import ModelError
 from keepsay._worker import run
 from tests.support.embedders import WordEmbedder
@@ -118,3 +120,42 @@ def test_vectors_of_two_embedders_are_never_mixed(store, open_memory):
     assert other.for_user("bo").status().pending == {"embed": 1}
     assert "made by c" in first.status().warnings[0]
     assert first.search("apples")[0].text == "Apples are ripe."
+
+
+def test_a_dead_workers_lease_ends_although_the_clock_stepped_back(store, open_memory):
+    dead, live = open_memory(store), open_memory(store)
+    dead.add("Claimed and never finished")
+    run._claim(dead._space)
+    travel(live, days=-30)
+    assert not run.run_next(live._space)
+    travel(live, seconds=run.LEASE_SECONDS + 1)
+    assert run.run_next(live._space)
+    assert live.consolidate().pending == {}
+
+
+def test_a_worker_whose_clock_is_behind_takes_nothing_from_a_live_one(store, open_memory):
+    ahead, behind = open_memory(store), open_memory(store)
+    ahead.add("Being worked on")
+    claim = run._claim(ahead._space)
+    travel(behind, hours=-1)
+    assert not run.run_next(behind._space)
+    run._run(ahead._space, claim, [])
+    assert ahead.status().pending == {"derive": 1}
+
+
+@pytest.mark.parametrize("failures", [1, run.MAX_ATTEMPTS])
+def test_a_failed_job_is_tried_again_although_the_clock_stepped_back(store, open_memory, failures):
+    embedder = Flaky("poison")
+    memory = open_memory(store, embedder=embedder)
+    memory.add("poison")
+    for _ in range(failures):
+        travel(memory, minutes=10)
+        memory._space.runtime.embedding.wake()
+        run.drain(memory._space, retry=False)
+    embedder.poisons.clear()
+    memory._space.runtime.embedding.wake()
+    run.drain(memory._space, retry=False)
+    assert [each.attempts for each in memory.status().failures] == [failures]
+    travel(memory, days=-30)
+    run.drain(memory._space, retry=False)
+    assert memory.status().pending == {}

@@ -47,6 +47,7 @@ def serve_command(store: str | None, user: str | None, llm: str | None, no_worke
     from keepsay._memory import Memory
 
     with Memory(store, user, llm, background=not no_worker) as memory:
+        memory._store.background.serve_everyone()
         run_server(memory, **options)
 
 

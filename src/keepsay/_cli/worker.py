@@ -21,10 +21,8 @@ if TYPE_CHECKING:
 @with_memory
 def worker_command(memory: Memory) -> None:
     """Run the slow path for every user of a store, until stopped. Any number of workers can share one store."""
-    from keepsay._worker.background import Background
-
-    runtime = memory._space.runtime
-    background = Background(runtime, everyone=True)
+    runtime, background = memory._space.runtime, memory._store.background
+    background.serve_everyone()
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: runtime.closing.set())
     say(f"Working on {runtime.database.name}. Stop with Ctrl-C.")

@@ -91,8 +91,10 @@ def first(tx: Tx, stage: StageName, limit: int, *, set_aside: bool = False) -> S
     return tx.connection.execute(_QUEUE, {"user": tx.user_id, "name": stage, "aside": set_aside, "limit": limit}).all()
 
 
-def any_leased(tx: Tx, stages: Sequence[StageName], now: float) -> bool:
-    held = (jobs.c.stage.in_(stages), jobs.c.lease.is_not(None), jobs.c.available_at > now)
+def any_leased(tx: Tx, stages: Sequence[StageName], now: float, latest: float) -> bool:
+    """Whether a lease ends after `now`, and by `latest`."""
+    ends = jobs.c.available_at
+    held = (jobs.c.stage.in_(stages), jobs.c.lease.is_not(None), ends > now, ends <= latest)
     return bool(tx.connection.scalar(select(exists().where(jobs.c.user_id == tx.user_id, *held))))
 
 
@@ -104,6 +106,12 @@ def amend(tx: Tx, held: Lease, **values: Any) -> int:
     """Changes the jobs that a lease still holds, and counts them."""
     still_held = update(jobs).where(*_covered(held), jobs.c.lease == held.token)
     return tx.connection.execute(still_held.values(values)).rowcount
+
+
+def bring_forward(tx: Tx, job: Row[Any], until: float) -> None:
+    """Ends a job's lease or backoff at another time, unless the job has changed since it was read."""
+    same = (jobs.c.event_key == job.event_key, jobs.c.stage == job.stage, jobs.c.available_at == job.available_at)
+    tx.connection.execute(update(jobs).where(*same).values(available_at=until))
 
 
 def finish(tx: Tx, lease: Lease) -> None:

@@ -3,9 +3,9 @@
 import logging
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
-from keepsay._errors import KeepsayError
+from keepsay._errors import KeepsayError, StoreError
 from keepsay._space import Runtime, Space
 from keepsay._store import jobs, scrub, users
 from keepsay._worker.run import keep_up, run_next
@@ -22,17 +22,24 @@ logger = logging.getLogger("keepsay")
 
 
 class Background:
-    def __init__(self, runtime: Runtime, *, everyone: bool = False) -> None:
+    def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self._everyone = everyone
+        self._everyone = False
         self._served: set[str] = set()
         self._last_write = 0.0
+        # Due at once, since entries may have expired while no process had the store open.
+        self._upkeep_at = 0.0
         self._woken = threading.Event()
         self._thread = threading.Thread(target=self.run, name="keepsay-slow-path", daemon=True)
         runtime.wake = self._wake
 
     def serve(self, user: str) -> None:
         self._served.add(user)
+
+    def serve_everyone(self) -> None:
+        """Takes on all users of the store, also those whom this process never hears from."""
+        self._everyone = True
+        self._upkeep_at = 0.0
 
     def start(self) -> None:
         self._thread.start()
@@ -45,25 +52,21 @@ class Background:
             self._thread.join(CLOSE_WAIT_SECONDS)
 
     def run(self) -> None:
-        upkeep_at, scrub_at = time.monotonic() + UPKEEP_SECONDS, time.monotonic() + SCRUB_SECONDS
+        scrub_at = time.monotonic() + SCRUB_SECONDS
         while self._wait_for_work():
             try:
                 self._work_off()
-                if time.monotonic() > upkeep_at:
-                    upkeep_at = time.monotonic() + UPKEEP_SECONDS
+                if time.monotonic() > self._upkeep_at:
+                    self._upkeep_at = time.monotonic() + UPKEEP_SECONDS
                     with self._runtime.database.read() as connection:
                         known = users.names(connection)
-                    for space in self._spaces(known):
-                        keep_up(space, thorough=False)
+                    self._for_each(known, lambda space: keep_up(space, thorough=False))
                 if time.monotonic() > scrub_at:
                     scrub_at = time.monotonic() + SCRUB_SECONDS
                     scrub.run_if_due(self._runtime.database)
-            except Exception as error:
-                if not self._runtime.closing.is_set():
-                    cause = error if isinstance(error, KeepsayError) else type(error).__name__
-                    logger.warning("The slow path will try again: %s", cause)
-                    logger.debug("The slow path failed.", exc_info=error)
-                    self._runtime.closing.wait(LONGEST_DEFERRAL_SECONDS)
+            except Exception as error:  # noqa: BLE001 - the loop must outlive any fault.
+                self._report(error)
+                self._runtime.closing.wait(LONGEST_DEFERRAL_SECONDS)
 
     def _wake(self, user: str) -> None:
         self._last_write = time.monotonic()
@@ -87,9 +90,23 @@ class Background:
         while worked and time.monotonic() < until:
             with self._runtime.database.read() as connection:
                 waiting = jobs.waiting_users(connection)
-            worked = sum(run_next(space) for space in self._spaces(waiting)) > 0
+            worked = self._for_each(waiting, run_next)
 
-    def _spaces(self, names: Iterable[str]) -> Iterable[Space]:
+    def _for_each(self, names: Iterable[str], work: Callable[[Space], bool | None]) -> bool:
+        """Whether there was work for any of the users. A fault in one user's memory holds up no other user."""
+        worked = False
         for name in names:
             if (self._everyone or name in self._served) and not self._runtime.closing.is_set():
-                yield Space(self._runtime, name)
+                try:
+                    worked |= bool(work(Space(self._runtime, name)))
+                except StoreError:
+                    raise  # The store is away for the other users too.
+                except Exception as error:  # noqa: BLE001 - it is logged, and tried again in the next round.
+                    self._report(error)
+        return worked
+
+    def _report(self, error: Exception) -> None:
+        if not self._runtime.closing.is_set():
+            cause = error if isinstance(error, KeepsayError) else type(error).__name__
+            logger.warning("The slow path will try again: %s", cause)
+            logger.debug("The slow path failed.", exc_info=error)

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import chain
 
 from keepsay._checks import storable
 from keepsay._entries import Entry, new_id
@@ -20,7 +21,10 @@ LEASE_SECONDS = 10.0
 BACKLOG = 300
 MAX_ATTEMPTS = 6
 SET_ASIDE_SECONDS = 6 * 3600
+LONGEST_BACKOFF_SECONDS = 900
 BUDGET_RECHECK_SECONDS = 300
+# How far the clocks of two workers may differ.
+SKEW_SECONDS = 2.0
 MAX_ERROR_CHARACTERS = 500
 
 logger = logging.getLogger("keepsay")
@@ -58,8 +62,9 @@ def has_backlog(space: Space) -> bool:
 
 def is_held(space: Space) -> bool:
     """Whether some worker has a batch of this user's in hand."""
+    stages, now = [stage.name for stage in STAGES if stage.is_available(space)], _seconds(space)
     with space.read() as tx:
-        return jobs.any_leased(tx, [stage.name for stage in STAGES if stage.is_available(space)], _seconds(space))
+        return jobs.any_leased(tx, stages, now, now + LEASE_SECONDS + SKEW_SECONDS)
 
 
 def retry_failed(space: Space) -> None:
@@ -76,6 +81,8 @@ def keep_up(space: Space, *, thorough: bool) -> None:
 def run_next(space: Space) -> bool:
     """Runs one batch. False if there was none to take."""
     claim = _claim(space)
+    if claim is None and _shorten_impossible_waits(space):
+        claim = _claim(space)
     if claim is None:
         return False
     try:
@@ -131,6 +138,28 @@ def _next_batch(space: Space, tx: Tx) -> _Claim | None:
     return None
 
 
+def _shorten_impossible_waits(space: Space) -> bool:
+    """A wait that ends later than any that we set means that the clock has stepped back. False if there is none."""
+    stages = [stage for stage in STAGES if stage.is_available(space)]
+    with space.read() as tx:
+        queues = [jobs.first(tx, each.name, each.batch, set_aside=aside) for each in stages for aside in (False, True)]
+    now, impossible = _seconds(space), []
+    for job in chain(*queues):
+        longest = LEASE_SECONDS if job.lease else _longest_backoff(set_aside=job.set_aside)
+        if job.available_at > now + longest + SKEW_SECONDS:
+            impossible.append(job)
+    if impossible:
+        with space.write() as tx:
+            for job in impossible:
+                # A lease is not broken, since its holder may be alive and renew it.
+                jobs.bring_forward(tx, job, now + LEASE_SECONDS if job.lease else now)
+    return bool(impossible)
+
+
+def _longest_backoff(*, set_aside: bool) -> float:
+    return SET_ASIDE_SECONDS if set_aside else LONGEST_BACKOFF_SECONDS
+
+
 def _is_busy(space: Space) -> bool:
     # Asked on both sides, since another worker may take a batch or finish one in between.
     if is_held(space):
@@ -153,7 +182,8 @@ def _record_failure(space: Space, claim: _Claim, error: Exception) -> None:
     attempts = claim.attempts + (not isinstance(error, BudgetError))
     set_aside = attempts >= MAX_ATTEMPTS
     asked = error.retry_after or 0 if isinstance(error, ModelError) else 0
-    until = _seconds(space) + max(asked, SET_ASIDE_SECONDS if set_aside else 3**attempts)
+    wait = SET_ASIDE_SECONDS if set_aside else max(asked, 3**attempts)
+    until = _seconds(space) + min(wait, _longest_backoff(set_aside=set_aside))
     if isinstance(error, BudgetError):  # The user may raise the budget before the day ends.
         until = _seconds(space) + BUDGET_RECHECK_SECONDS
     with space.write() as tx:

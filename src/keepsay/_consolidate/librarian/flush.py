@@ -79,7 +79,8 @@ def _tidy_up(space: Space) -> None:
 
 
 def _is_idle(space: Space, tx: Tx, newest: Statement) -> bool:
-    return space.now() - log.by_keys(tx, [newest.event_key])[newest.event_key].learned_at >= IDLE
+    # A time far ahead means that the clock has stepped back, and is not waited for.
+    return abs(space.now() - log.by_keys(tx, [newest.event_key])[newest.event_key].learned_at) >= IDLE
 
 
 def _unfiled(tx: Tx, rows: Sequence[Statement]) -> list[Statement]:
