@@ -323,8 +323,12 @@ class Memory:
         dry_run: bool = False,
         progress: Callable[[float, int], object] | None = None,
         replace: bool = False,
+        vault_key: str | None = None,
     ) -> ImportReport:
-        """Reads exports, notes and documents from files, folders or ZIP archives. A repeat adds only what is new."""
+        """Reads exports, notes and documents from files, folders or ZIP archives. A repeat adds only what is new.
+
+        `vault_key` opens the vault values in an export from another machine. They are sealed again with the key here.
+        """
         from keepsay._sources.importer import import_files
 
         return import_files(
@@ -337,6 +341,7 @@ class Memory:
             dry_run=dry_run,
             progress=progress,
             replace=replace,
+            vault_key=vault_key,
         )
 
     def imports(self) -> list[Import]:

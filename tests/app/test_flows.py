@@ -174,6 +174,18 @@ def test_correcting_restoring_and_forgetting(page, visit, noor):
     assert noor.search("hazelnuts") == []
 
 
+def test_forgetting_offers_the_messages_that_repeat_a_fact(page, visit, noor):
+    noor.add("No hazelnuts, as you are allergic.", role="assistant")
+    noor.add("Being allergic to hazelnuts is a bore.", speaker="Bo")
+    visit("memories?kind=core")
+    follow(page.locator("main"), "hazelnuts")
+    press(panel(page), "Forget")
+    page.get_by_role("dialog").get_by_label("No hazelnuts").check()
+    confirm(page, "Forget for good")
+    expect(page.get_by_text("Forgotten.")).to_be_visible()
+    assert [each.speaker for each in noor.events().items if "hazelnuts" in each.text] == ["Bo"]
+
+
 def test_editing_core_memory_and_a_topic(page, visit, noor):
     visit("core")
     page.get_by_label("How the assistant should behave").fill("Keep answers short.")

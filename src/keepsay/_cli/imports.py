@@ -10,6 +10,7 @@ from keepsay._cli import progress
 from keepsay._cli.opened import finish, with_memory
 from keepsay._cli.options import json_option, llm_option, yes_option
 from keepsay._cli.printing import counted, show
+from keepsay._cli.private import ask_privately
 
 if TYPE_CHECKING:
     from keepsay._memory import Memory
@@ -28,6 +29,9 @@ if TYPE_CHECKING:
 @click.option("--date-order", type=click.Choice(["dmy", "mdy", "ymd"]), help="For dates such as 03/04/26.")
 @click.option("--encoding", metavar="NAME", help="Of text files, such as utf-16 or cp1252. [default: utf-8]")
 @click.option("--replace", is_flag=True, help="These files are newer versions of those imported under their names.")
+@click.option(
+    "--vault-key", "asks_key", is_flag=True, help="Ask for, or read from a pipe, the key of an export's vault."
+)
 @click.option("--dry-run", is_flag=True, help="Count what would be imported, and change nothing.")
 @click.option("--wait/--later", default=None, help="Consolidate now, or leave it. [default: now, unless it takes long]")
 @click.option("--list", "listing", is_flag=True, help="List past imports.")
@@ -39,6 +43,7 @@ if TYPE_CHECKING:
 def import_command(
     memory: Memory,
     paths: tuple[str, ...],
+    asks_key: bool,
     listing: bool,
     undo: str | None,
     wait: bool | None,
@@ -62,6 +67,7 @@ def import_command(
         memory.close()
         show({"removed": count}, as_json, lambda: f"Removed {counted(count, 'event')}.")
     else:
+        options["vault_key"] = ask_privately("The vault key of the store that wrote the export") if asks_key else None
         with progress.bar() as update:
             report = import_files(
                 space, paths, progress=lambda done, n: update(done, f"Read {counted(n, 'event')}"), **options

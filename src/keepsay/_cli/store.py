@@ -8,7 +8,7 @@ import click
 
 from keepsay._cli.opened import with_memory
 from keepsay._cli.options import json_option, llm_option
-from keepsay._cli.printing import counted, show
+from keepsay._cli.printing import counted, say, show
 
 if TYPE_CHECKING:
     from keepsay._memory import Memory
@@ -53,9 +53,12 @@ def export_command(memory: Memory, file: str, as_json: bool) -> None:
     """Write the user's whole log as JSON Lines. Without FILE, it goes to standard output."""
     if file == "-":
         from keepsay._log.export import export_lines
+        from keepsay._vault.moving import key_needed
 
         for line in export_lines(memory._space):
             click.echo(line, nl=False)
+        if reminder := key_needed(memory._space):
+            say(reminder)
     else:
         count = memory.export(file)
         show({"exported": count}, as_json, lambda: f"Exported {counted(count, 'event')} to {file}.")

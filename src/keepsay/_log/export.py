@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
@@ -11,21 +12,28 @@ from keepsay import _checks as checks
 from keepsay._consolidate.accepted import BLANK
 from keepsay._entries import Draft, Entry, is_id
 from keepsay._errors import InputError
-from keepsay._log import derived, profile
-from keepsay._log.append import MAX_ENTRY_CHARACTERS, Arrival, Outcome, commit, sealed
+from keepsay._log import derived, import_history, profile
+from keepsay._log.append import MAX_ENTRY_CHARACTERS, Arrival, Outcome, admit, sealed
 from keepsay._log.expiry import expire
 from keepsay._log.intake import check
 from keepsay._log.payloads import check_payload
 from keepsay._space import Space
-from keepsay._store import log, users
+from keepsay._store import exchange, log, users
+from keepsay._store import vault as stored
 from keepsay._store.tables import chunks
 from keepsay._store.users import Tx
 from keepsay._text.dates import parse_time
 from keepsay._text.secrets import PLACEHOLDER
+from keepsay._vault.intake import sealed_values
+from keepsay._vault.moving import Resealer
 
 FORMAT = "keepsay"
 VERSION = 1
 PAGE = 200
+KEY_NOTICE = (
+    "The vault's values are encrypted. Importing them needs the key of the store that wrote this file:"
+    " its KEEPSAY_VAULT_KEY, or else vault.key in its config folder."
+)
 
 _LOCAL = ("key", "superseded")
 _TIMES = ("at", "learned_at", "expires_at")
@@ -36,29 +44,48 @@ _STAND_IN = re.compile(f"{PLACEHOLDER.pattern}|[{BLANK}\ufffd]")
 def export_lines(space: Space) -> Iterator[str]:
     expire(space, thorough=True)
     with space.read() as tx:
-        header = {"format": FORMAT, "version": VERSION, "user": space.user, "profile": users.profile(tx)}
+        notice = {"vault": KEY_NOTICE} if stored.values(tx) else {}
+        header = {"format": FORMAT, "version": VERSION, **notice, "user": space.user, "profile": users.profile(tx)}
+        header["imports"] = import_history.listed(tx)
     yield _line(header)
     key = count = 0
     while True:
         with space.read() as tx:
             page = with_attachments(tx, log.after(tx, key, PAGE))
+            holders = exchange.holders(tx, [arrival.entry.key for arrival in page])
         if not page:
             break
-        yield from (_line(encode(arrival)) for arrival in page)
+        for arrival in page:
+            held_by = holders.get(arrival.entry.key)
+            yield _line(encode(arrival) | ({"held_by": held_by} if held_by else {}))
         key, count = page[-1].entry.key, count + len(page)
     yield _line({"end": count})
 
 
-def restore(space: Space, lines: Iterable[str]) -> Iterator[Outcome]:
+def restore(
+    space: Space, lines: Iterable[str], *, vault_key: str | None = None, warn: Callable[[str], object] = warnings.warn
+) -> Iterator[Outcome]:
     """Adds an export's entries under their own ids. Doing it again, or after an interruption, adds what is missing."""
     rows = _rows(lines)
-    chosen = _header(next(rows, (1, {}))[1]).get("profile") or {}
+    header = _header(next(rows, (1, {}))[1])
+    chosen, history = header.get("profile") or {}, import_history.History(header.get("imports", []))
     with space.read() as tx:
         has_profile = bool(users.profile(tx))
     if isinstance(chosen, dict) and not has_profile:
         profile.change(space, names=chosen.get("names"), timezone=chosen.get("timezone"))
+    resealer = Resealer(space, vault_key)
     for page in chunks(_arrivals(space, rows), PAGE):
-        yield from commit(space, page)
+        arrivals = [_resealed(arrival, resealer) for arrival, _ in page]
+        values = [value for each in arrivals for value in sealed_values(each.attachments.get(derived.VAULT, ()))]
+        with space.write() as tx:
+            outcomes = admit(space, tx, arrivals)
+            stored.add_missing(tx, values)  # An earlier import may have brought their entries, but lacked the key.
+            held = log.by_ids(tx, (arrival.entry.id for arrival in arrivals))
+            history.restore(tx, ((held[each.entry.id], holders) for each, holders in page if each.entry.id in held))
+        space.runtime.wake(space.user)
+        yield from outcomes
+    if warning := resealer.warning():
+        warn(warning)
 
 
 def with_attachments(tx: Tx, entries: Sequence[Entry]) -> list[Arrival]:
@@ -118,6 +145,11 @@ def _checked(given: Mapping[str, Any], learned_at: datetime) -> Entry:
     return replace(entry, **grown)
 
 
+def _resealed(arrival: Arrival, resealer: Resealer) -> Arrival:
+    values = resealer.resealed(sealed_values(arrival.attachments.get(derived.VAULT, ())))
+    return Arrival(arrival.entry, {**arrival.attachments, derived.VAULT: [*map(vars, values)]})
+
+
 def _line(row: Mapping[str, Any]) -> str:
     return json.dumps(row, ensure_ascii=False) + "\n"
 
@@ -142,13 +174,15 @@ def _header(row: Mapping[str, Any]) -> Mapping[str, Any]:
     return row
 
 
-def _arrivals(space: Space, rows: Iterator[tuple[int, Mapping[str, Any]]]) -> Iterator[Arrival]:
+def _arrivals(
+    space: Space, rows: Iterator[tuple[int, Mapping[str, Any]]]
+) -> Iterator[tuple[Arrival, list[import_history.Holder]]]:
     ended = False
     for number, row in rows:
         ended = "end" in row
         if not ended and "format" not in row:
             try:
-                yield decode(space, row)
+                yield decode(space, row), import_history.checked_holders(row.get("held_by", []))
             except InputError as error:
                 raise InputError(f"Line {number} of the export: {error}") from error
     if not ended:

@@ -111,7 +111,10 @@ class Vault:
         with self._space.read() as tx:
             held = stored.values(tx, [item.id])
         if not held:
-            raise VaultError("That value stayed on the device where it was added. Sync from there with --vault.")
+            raise VaultError(
+                "That value stayed on the device where it was added. Sync from there with --vault,"
+                " or import its export with --vault-key."
+            )
         settings = self._space.runtime.settings
         if not (opened := keys.unseal(keys.known_keys(settings), item.id, held[0].sealed)):
             raise keys.locked(settings)

@@ -5,6 +5,7 @@ import dataclasses
 import os
 import time
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 from keepsay import _checks as checks
@@ -45,6 +46,7 @@ def import_files(
     dry_run: bool = False,
     progress: Progress | None = None,
     replace: bool = False,
+    vault_key: str | None = None,
     uploaded_as: str | None = None,
 ) -> ImportReport:
     """`progress` is told the share of the input that has been read, and the events imported so far.
@@ -59,7 +61,7 @@ def import_files(
     trees = [Tree(path, options.zone, _encoding(encoding), uploaded_as) for path in _existing(paths)]
     named = [str(tree.name) for tree in trees]
     writer = DryWriter(space) if dry_run else LogWriter(space, named[:20], options.names if new else None)
-    run = _Run(space, options, formats.checked(format), writer, progress, replace=replace)
+    run = _Run(space, options, formats.checked(format), writer, progress, replace=replace, vault_key=vault_key)
     try:
         run.read(trees)
         return run.finish(given, new)
@@ -103,9 +105,11 @@ class _Run:
         progress: Progress | None,
         *,
         replace: bool,
+        vault_key: str | None,
     ) -> None:
         self.space, self.options, self.format, self.writer = space, options, format, writer
         self.progress, self.size = progress, 1.0
+        self._vault_key = checks.string("vault_key", vault_key or "")
         self.tally = Tally()
         self._read = self._shown = 0.0
         self._drafts = 0
@@ -155,7 +159,8 @@ class _Run:
 
     def _read_file(self, file: File, format: str) -> None:
         if format == formats.OWN_EXPORT:
-            for status in self.writer.restore(file):
+            warn = partial(self.tally.note, "warning", where=str(file.path))
+            for status in self.writer.restore(file, self._vault_key, warn):
                 self._count(file, [status])
         else:
             reading = self._revisions.begin(file, editable=format in formats.EDITABLE)

@@ -1,6 +1,6 @@
 """Where an import's entries go: into the log, or on a dry run only as far as a look at it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Protocol
 
@@ -30,7 +30,7 @@ class Writer(Protocol):
     id: str | None
 
     def write(self, entries: Sequence[Entry], place: int) -> list[str]: ...
-    def restore(self, file: File) -> Iterator[str]: ...
+    def restore(self, file: File, vault_key: str | None, warn: Callable[[str], object]) -> Iterator[str]: ...
     def finish(self, revisions: Revisions) -> int: ...
 
 
@@ -59,10 +59,10 @@ class LogWriter:
         space.runtime.wake(space.user)
         return [outcome.status for outcome in outcomes]
 
-    def restore(self, file: File) -> Iterator[str]:
+    def restore(self, file: File, vault_key: str | None, warn: Callable[[str], object]) -> Iterator[str]:
         with self._space.read() as tx:
             self._check_not_undone(tx)
-        return (outcome.status for outcome in restore(self._space, file.lines()))
+        return (outcome.status for outcome in restore(self._space, file.lines(), vault_key=vault_key, warn=warn))
 
     def finish(self, revisions: Revisions) -> int:
         with self._space.write() as tx:
@@ -92,7 +92,7 @@ class DryWriter:
             stored = stored_texts(tx, entries)
         return [self._status(entry, stored.get(entry.ref_hash, "")) for entry in entries]
 
-    def restore(self, file: File) -> Iterator[str]:
+    def restore(self, file: File, vault_key: str | None, warn: Callable[[str], object]) -> Iterator[str]:
         for ids in chunks(filter(None, (as_text(as_dict(row).get("id")) for row in records(file)))):
             with self._space.read() as tx:
                 held = log.by_ids(tx, ids)

@@ -64,7 +64,7 @@ def project(tx: Tx, entry: Entry, attached: Any) -> None:
     """Notes a new entry's placeholders, and keeps the sealed values that came with it."""
     if mentions := list(_mentions(entry)):
         stored.add_mentions(tx, mentions)
-        stored.add_missing(tx, _sealed_values(attached))
+        stored.add_missing(tx, sealed_values(attached))
 
 
 def without_item(entry: Entry, item_id: str) -> Entry:
@@ -79,7 +79,7 @@ def reproject(tx: Tx, entries: Sequence[Entry]) -> None:
     stored.retract(tx, [entry.key for entry in entries], keep=remaining)
 
 
-def _sealed_values(attached: Any) -> list[SealedValue]:
+def sealed_values(attached: Any) -> list[SealedValue]:
     try:
         return [
             SealedValue(**{name: checks.event_text(each[name]) for name in ("id", "type", "sealed")})

@@ -32,7 +32,8 @@ class Resealer:
 
     def resealed(self, values: Iterable[SealedValue]) -> list[SealedValue]:
         """Those of the values that this store lacks, under its key."""
-        offered = {value.id: value for value in values}
+        if not (offered := {value.id: value for value in values}):
+            return []
         with self._space.read() as tx:
             held = {value.id for value in stored.values(tx, offered)}
         return [again for id, value in offered.items() if id not in held and (again := self._resealed(value))]

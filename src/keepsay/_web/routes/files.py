@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import anyio
-from fastapi import APIRouter, Depends, Query, Request
+from fastapi import APIRouter, Depends, Header, Query, Request
 from fastapi.responses import StreamingResponse
 
 from keepsay._exchange.packs.types import Pack
@@ -27,6 +27,7 @@ RAW_BODY = {
 }
 
 
+VaultKey = Annotated[str | None, Header(description="Opens the vault values in an export from another store.")]
 Name = Annotated[str, Query(max_length=200)]
 
 
@@ -55,6 +56,7 @@ def import_file(
     progress: bool = False,
     name: Name = "upload",
     replace: bool = False,
+    keepsay_vault_key: VaultKey = None,
 ) -> ImportReport | StreamingResponse:
     """The body is the file. With `progress`, lines with `share` and `imported` come before one with the `report`.
 
@@ -65,7 +67,9 @@ def import_file(
         options: dict[str, Any] = {"me": me, "format": format, "date_order": date_order, "encoding": encoding}
         # With no leading slash, the name cannot be the path of a file that was imported on the server.
         options |= {"replace": replace, "uploaded_as": name.lstrip("/") or file.name}
-        return import_files(memory._space, [file], dry_run=dry_run, progress=told, **options)
+        return import_files(
+            memory._space, [file], dry_run=dry_run, progress=told, vault_key=keepsay_vault_key, **options
+        )
 
     return streamed(_with_progress(run)) if progress else run(None)
 

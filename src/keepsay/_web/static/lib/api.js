@@ -9,9 +9,9 @@ export class Refusal extends Error {
   }
 }
 
-export async function request(method, path, body) {
+export async function request(method, path, body, more = {}) {
   const isJson = body !== undefined && !(body instanceof Blob);
-  const headers = { Authorization: `Bearer ${token.value}`, ...(isJson && { "Content-Type": "application/json" }) };
+  const headers = { ...more, Authorization: `Bearer ${token.value}`, ...(isJson && { "Content-Type": "application/json" }) };
   const response = await fetch(`v1/${path}`, { method, headers, body: isJson ? JSON.stringify(body) : body }).catch(
     () => {
       throw new Refusal({ code: "unreachable", message: "The server does not answer. Is it still running?" });
@@ -34,8 +34,8 @@ export const remove = (path) => json("DELETE", path);
 export const segment = encodeURIComponent;
 
 /** The lines of a streamed answer, as they arrive. */
-export async function* stream(path, body) {
-  const reader = (await request("POST", path, body)).body.pipeThrough(new TextDecoderStream()).getReader();
+export async function* stream(path, body, headers) {
+  const reader = (await request("POST", path, body, headers)).body.pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = "";
   for (let piece = await reader.read(); !piece.done; piece = await reader.read()) {
     const lines = (unfinished + piece.value).split("\n");

@@ -25,6 +25,7 @@ export function Imports() {
           <${Field} label="Dates such as 3/4/25">
             <select name="date_order">${Object.entries(DATE_ORDERS).map(([order, label]) => html`<option value=${order}>${label}</option>`)}</select>
           <//>
+          <${Field} label="Vault key of a Keepsay export"><input name="vaultKey" type="password" autocomplete="off" placeholder="Optional" /><//>
         </div>
         <label class="check"><input type="checkbox" name="replace" />Replace notes uploaded earlier under the same name</label>
         <${Drop} title="Drop files here, or choose them" onFiles=${start}>
@@ -38,7 +39,7 @@ export function Imports() {
   <//>`;
 }
 
-async function upload(files, options) {
+async function upload(files, { vaultKey, ...options }) {
   const batch = files.map((file) => ({ file }));
   uploads.set([...batch, ...uploads.value.filter((each) => !each.report && !each.error)]);
   for (const each of batch) {
@@ -48,7 +49,7 @@ async function upload(files, options) {
     };
     try {
       const path = withQuery("imports", { ...options, name: each.file.name, progress: true });
-      for await (const part of stream(path, each.file)) update(part);
+      for await (const part of stream(path, each.file, { "Keepsay-Vault-Key": vaultKey })) update(part);
     } catch (error) {
       update({ error });
     }

@@ -12,6 +12,8 @@ const STAGES = {
   refine: "Reading with the language model",
 };
 
+const HEADER_BYTES = 1000;
+
 export function Status() {
   const actions = html`<${Action} icon="download" does=${download} reads>Export everything<//>`;
   return html`<${Page} title="Status" actions=${actions}>
@@ -41,9 +43,13 @@ async function finish() {
 }
 
 async function download() {
-  const href = URL.createObjectURL(await (await request("GET", "export")).blob());
+  const file = await (await request("GET", "export")).blob();
+  const href = URL.createObjectURL(file);
   Object.assign(document.createElement("a"), { href, download: "keepsay.jsonl" }).click();
   URL.revokeObjectURL(href);
+  const header = await file.slice(0, HEADER_BYTES).text();
+  const notice = header.match(/^\{"format": "keepsay", "version": \d+, "vault": "([^"]+)"/);
+  if (notice) tell(notice[1]);
 }
 
 function Work({ pending, failures }) {
