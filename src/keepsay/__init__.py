@@ -30,6 +30,7 @@ if _typing.TYPE_CHECKING:
     from keepsay._reader.results import Answer, ChatReply
     from keepsay._records.core import Core
     from keepsay._records.types import Forgetting
+    from keepsay._sources.protocol import Importer, ImportFile
     from keepsay._sources.report import Import, ImportNote, ImportReport
     from keepsay._status import Failure, Status
     from keepsay._tasks.task import Task
@@ -53,6 +54,7 @@ _LAZY = {
     "_vault.items": ("VaultAccess", "VaultItem"),
     "_log.vault": ("Vault",),
     "_reader.results": ("Answer", "ChatReply"),
+    "_sources.protocol": ("ImportFile", "Importer"),
     "_sources.report": ("Import", "ImportNote", "ImportReport"),
     "_tasks.types": ("Boundary", "Revision", "Step", "TaskInfo", "TaskNode", "TaskState", "Verdict"),
     "_tasks.task": ("Task",),
@@ -81,8 +83,10 @@ __all__ = [
     "Graph",
     "Hit",
     "Import",
+    "ImportFile",
     "ImportNote",
     "ImportReport",
+    "Importer",
     "InputError",
     "KeepsayError",
     "Memory",

@@ -23,6 +23,7 @@ from keepsay._records import forgetting, reading, writing
 from keepsay._records.core import Core
 from keepsay._records.types import Forgetting
 from keepsay._settings import OFF, Settings
+from keepsay._sources.protocol import Importer
 from keepsay._sources.report import Import, ImportReport
 from keepsay._status import Status
 from keepsay._store import scrub
@@ -324,6 +325,7 @@ class Memory:
         progress: Callable[[float, int], object] | None = None,
         replace: bool = False,
         vault_key: str | None = None,
+        importers: Iterable[Importer] = (),
     ) -> ImportReport:
         """Reads exports, notes and documents from files, folders or ZIP archives. A repeat adds only what is new.
 
@@ -342,6 +344,7 @@ class Memory:
             progress=progress,
             replace=replace,
             vault_key=vault_key,
+            importers=importers,
         )
 
     def imports(self) -> list[Import]:

@@ -5,10 +5,8 @@ import pytest
 from click.testing import CliRunner
 
 from keepsay._cli import cli, progress
-from keepsay._sources import formats
-from keepsay._sources.reading import Options
-from keepsay._sources.walk import Tree
-from tests.support.exports import OSLO, chatgpt_conversation, write, zipped
+from keepsay._sources.chats import chatgpt
+from tests.support.exports import chatgpt_conversation, tree, write, zipped
 from tests.support.llm import LLMServer
 
 CHAT = "3/4/26, 7:05 PM - Ana: I keep bees\n3/4/26, 7:06 PM - Bo: <Media omitted>\n"
@@ -73,7 +71,7 @@ def test_reading_takes_no_more_memory_for_a_longer_export(tmp_path):
         export = [chatgpt_conversation(str(n), f"{n} words " * 2500) for n in range(conversations)]
         path = write(tmp_path / "export.zip", zipped({"conversations.json": export}))
         tracemalloc.start()
-        count = sum(1 for file in Tree(path, OSLO) for _ in formats.reader("chatgpt")(file, Options(zone=OSLO)))
+        count = sum(1 for file in tree(path) for _ in chatgpt.read(file))
         size = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         assert count == conversations

@@ -92,7 +92,7 @@ def test_a_pdf_is_read_by_page(saved):
         ("Rent is due monthly.", 1),
         ("No pets.", 3),
     ]
-    assert items[1].where == "page 2"
+    assert items[1].where == ("page 2",)
 
 
 def test_a_pdf_that_cannot_be_read_says_why(saved, monkeypatch):

@@ -5,14 +5,13 @@ import pytest
 from keepsay._errors import InputError
 from keepsay._sources import json_records, walk
 from keepsay._sources.files import File
-from keepsay._sources.formats import recognise
-from keepsay._sources.reading import Options
-from keepsay._sources.walk import Tree, Unreadable
-from tests.support.exports import OSLO, read, texts, write, zipped
+from keepsay._sources.formats import Formats
+from keepsay._sources.walk import Unreadable
+from tests.support.exports import read, texts, tree, write, zipped
 
 
 def walked(path):
-    return [(str(each.path.relative_to(path.parent)), getattr(each, "reason", None)) for each in Tree(path, OSLO)]
+    return [(str(each.path.relative_to(path.parent)), getattr(each, "reason", None)) for each in tree(path)]
 
 
 def test_folders_and_archives_are_walked_in_place(tmp_path):
@@ -28,8 +27,8 @@ def test_folders_and_archives_are_walked_in_place(tmp_path):
 
 
 def test_weights_add_up_to_the_bytes_on_disk(tmp_path):
-    tree = Tree(write(tmp_path / "a.zip", zipped({"a.txt": "a" * 900, "b.zip": zipped({"c.txt": "c"})})), OSLO)
-    assert sum(file.weight for file in tree) == pytest.approx(tree.weight) == tree.path.stat().st_size
+    found = tree(write(tmp_path / "a.zip", zipped({"a.txt": "a" * 900, "b.zip": zipped({"c.txt": "c"})})))
+    assert sum(file.weight for file in found) == pytest.approx(found.weight) == found.path.stat().st_size
 
 
 def test_archives_past_the_limits_are_refused(tmp_path, monkeypatch):
@@ -45,7 +44,7 @@ def test_archives_past_the_limits_are_refused(tmp_path, monkeypatch):
 def test_a_damaged_archive_stops_nothing_else(tmp_path):
     write(tmp_path / "a.zip", zipped({"a.txt": "a"})[:30])
     write(tmp_path / "b.txt", "b")
-    damaged, whole = Tree(tmp_path, OSLO)
+    damaged, whole = tree(tmp_path)
     assert isinstance(damaged, Unreadable)
     assert "download it again" in damaged.reason
     assert isinstance(whole, File)
@@ -67,8 +66,8 @@ def test_a_damaged_archive_stops_nothing_else(tmp_path):
     ],
 )
 def test_content_decides_the_format(tmp_path, content, format):
-    [file] = Tree(write(tmp_path / "file.txt", content), OSLO)
-    assert recognise(file, Options(zone=OSLO), named=True) == format
+    [file] = tree(write(tmp_path / "file.txt", content))
+    assert Formats().choose(file, named=True) == format
 
 
 @pytest.mark.parametrize(

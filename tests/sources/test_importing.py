@@ -218,7 +218,7 @@ def test_a_format_given_for_a_folder_holds_only_for_files_that_could_be_in_it(fi
         ({"paths": None}, "Give the path"),
         ({"paths": "odd.json"}, "odd.json: unknown format of JSON.*--format"),
         ({"paths": "empty"}, "no files"),
-        ({"format": "word"}, "one of chatgpt"),
+        ({"format": "word"}, "one of audio, chatgpt"),
         ({"format": "csv"}, "no header row"),
         ({"encoding": "hex"}, "not an encoding"),
         ({"date_order": "us"}, "dmy, mdy"),

@@ -145,7 +145,7 @@ def test_chat_completion_messages_keep_their_roles(saved):
 @pytest.mark.parametrize("time", ["soon", "19:05", "March", "12", "2026-13-01", "2026-02-30 7:05 PM"])
 def test_a_time_is_never_made_up(saved, time):
     items = saved(f"time,text\n{time},a\n2026-03-14,b", "m.csv")
-    assert (items[0].where, texts(items)) == ("row 1", ["b"])
+    assert (items[0].where, texts(items)) == (("row 1",), ["b"])
 
 
 def test_a_row_is_not_cut_short_at_an_unquoted_separator(saved):

@@ -6,7 +6,7 @@ import zipfile
 from zoneinfo import ZoneInfo
 
 from keepsay._entries import Draft
-from keepsay._sources import formats
+from keepsay._sources.formats import Formats
 from keepsay._sources.reading import Options
 from keepsay._sources.walk import Tree
 
@@ -30,13 +30,16 @@ def zipped(members):
     return buffer.getvalue()
 
 
+def tree(path, **options):
+    return Tree(path, Options(zone=OSLO, **options))
+
+
 def read(path, format=None, **options):
     """Every item of a file, or of the one format in a folder or archive."""
-    options = Options(zone=OSLO, **options)
-    items = []
-    for file in Tree(path, OSLO):
+    formats, items = Formats(wanted=format), []
+    for file in tree(path, **options):
         if format is None or file.path.name[:1].isdigit() or path.is_file():
-            items += formats.reader(format or formats.recognise(file, options, named=True))(file, options)
+            items += formats.importers[formats.choose(file, named=True)].read(file)
     return items
 
 

@@ -20,12 +20,7 @@ if TYPE_CHECKING:
 @click.command("import")
 @click.argument("paths", metavar="PATH...", nargs=-1)
 @click.option("--me", metavar="NAME", multiple=True, help="Your name in these chats. Repeatable; kept in the profile.")
-@click.option(
-    "--format",
-    metavar="NAME",
-    help="chatgpt, claude, claude-code, whatsapp, slack, json, csv, journal, markdown, text, html, pdf, subtitles, "
-    "image, audio or keepsay. [default: by content]",
-)
+@click.option("--format", metavar="NAME", help="Such as whatsapp, csv, journal or text. [default: by content]")
 @click.option("--date-order", type=click.Choice(["dmy", "mdy", "ymd"]), help="For dates such as 03/04/26.")
 @click.option("--encoding", metavar="NAME", help="Of text files, such as utf-16 or cp1252. [default: utf-8]")
 @click.option("--replace", is_flag=True, help="These files are newer versions of those imported under their names.")

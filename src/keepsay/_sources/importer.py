@@ -1,7 +1,6 @@
-"""Runs an import: finds the files, reads each with its reader, and writes the drafts in small transactions."""
+"""Runs an import: finds the files, reads each with its importer, and writes the entries in small transactions."""
 
 import codecs
-import dataclasses
 import os
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -10,20 +9,20 @@ from pathlib import Path
 
 from keepsay import _checks as checks
 from keepsay._consolidate.claims import key_of
-from keepsay._entries import Draft, Entry
+from keepsay._entries import Entry
 from keepsay._errors import InputError, MissingExtraError
-from keepsay._log.intake import check
-from keepsay._sources import formats
 from keepsay._sources.files import File
-from keepsay._sources.reading import Caveat, DateOrder, Failed, Incomplete, Item, Options, Skipped
-from keepsay._sources.report import ImportReport, Outcome
+from keepsay._sources.formats import OWN_EXPORT, Formats, UnknownFormatError
+from keepsay._sources.items import checked_items
+from keepsay._sources.protocol import Importer
+from keepsay._sources.reading import DateOrder, Incomplete, Options, Skipped
+from keepsay._sources.report import ImportNote, ImportReport
 from keepsay._sources.revisions import Reading, Revisions
 from keepsay._sources.tally import Speakers, Tally
 from keepsay._sources.walk import Tree, Unreadable
 from keepsay._sources.writers import DryWriter, LogWriter, UndoneError, Writer
 from keepsay._space import Space
 from keepsay._store.tables import chunks
-from keepsay._text.messages import without_context
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 Progress = Callable[[float, int], object]
@@ -31,8 +30,6 @@ Progress = Callable[[float, int], object]
 BATCH_ENTRIES = 100
 BATCH_CHARACTERS = 25_000
 BATCH_SECONDS = 2.0
-
-_OUTCOMES: dict[type, Outcome] = {Skipped: "skipped", Failed: "failed", Caveat: "warning", Incomplete: "warning"}
 
 
 def import_files(
@@ -47,6 +44,7 @@ def import_files(
     progress: Progress | None = None,
     replace: bool = False,
     vault_key: str | None = None,
+    importers: Iterable[Importer] = (),
     uploaded_as: str | None = None,
 ) -> ImportReport:
     """`progress` is told the share of the input that has been read, and the events imported so far.
@@ -57,11 +55,18 @@ def import_files(
     new = tuple(name for name in given if key_of(name) not in map(key_of, known))
     if date_order is not None:
         checks.choice("date_order", date_order, DateOrder)
-    options = Options(zone=space.zone(), names=known + new, date_order=date_order, space=space, dry_run=dry_run)
-    trees = [Tree(path, options.zone, _encoding(encoding), uploaded_as) for path in _existing(paths)]
+    options = Options(
+        zone=space.zone(),
+        names=known + new,
+        date_order=date_order,
+        encoding=_encoding(encoding),
+        space=space,
+        dry_run=dry_run,
+    )
+    trees = [Tree(path, options, uploaded_as) for path in _existing(paths)]
     named = [str(tree.name) for tree in trees]
     writer = DryWriter(space) if dry_run else LogWriter(space, named[:20], options.names if new else None)
-    run = _Run(space, options, formats.checked(format), writer, progress, replace=replace, vault_key=vault_key)
+    run = _Run(space, options, Formats(importers, format), writer, progress, replace=replace, vault_key=vault_key)
     try:
         run.read(trees)
         return run.finish(given, new)
@@ -100,14 +105,14 @@ class _Run:
         self,
         space: Space,
         options: Options,
-        format: str | None,
+        formats: Formats,
         writer: Writer,
         progress: Progress | None,
         *,
         replace: bool,
         vault_key: str | None,
     ) -> None:
-        self.space, self.options, self.format, self.writer = space, options, format, writer
+        self.space, self.options, self.formats, self.writer = space, options, formats, writer
         self.progress, self.size = progress, 1.0
         self._vault_key = checks.string("vault_key", vault_key or "")
         self.tally = Tally()
@@ -120,6 +125,8 @@ class _Run:
 
     def read(self, trees: Sequence[Tree]) -> None:
         self.size = max(sum(tree.weight for tree in trees), 1)
+        for warning in self.formats.warnings:
+            self.tally.note("warning", warning.reason)
         for tree in trees:
             for file in tree:
                 self._take(file, named=file.path == tree.name)
@@ -129,19 +136,19 @@ class _Run:
             self._fail(file, file.reason)
             return
         try:
-            format = formats.choose(file, self.options, self.format, named=named)
-            file.position = 0
+            format = self.formats.choose(file, named=named)
             if isinstance(format, Skipped):
                 self.tally.note("skipped", format.reason, str(file.path))
             else:
                 self._read_file(file, format)
-        except (formats.UnknownFormatError, MissingExtraError) as error:
+        except (UnknownFormatError, MissingExtraError) as error:
             if named:
                 self._fail(file, str(error))
             else:
                 self.tally.note("skipped", str(error), str(file.path))
         except InputError as error:
             self._fail(file, str(error))
+        file.memo.clear()
         self._read += file.weight
         self._show(0)
 
@@ -158,14 +165,14 @@ class _Run:
         return self.tally.report(self.writer.id)
 
     def _read_file(self, file: File, format: str) -> None:
-        if format == formats.OWN_EXPORT:
+        if format == OWN_EXPORT:
             warn = partial(self.tally.note, "warning", where=str(file.path))
             for status in self.writer.restore(file, self._vault_key, warn):
                 self._count(file, [status])
         else:
-            reading = self._revisions.begin(file, editable=format in formats.EDITABLE)
+            reading = self._revisions.begin(file, editable=self.formats.is_editable(format))
             try:
-                self._write_all(reading, formats.reader(format)(file, self.options))
+                self._write_all(reading, checked_items(self.space, self.formats.importers[format], file))
             except InputError:
                 reading.whole = False
                 self._revisions.settle(reading)
@@ -174,15 +181,17 @@ class _Run:
                 self._write(reading, edits)
         self.tally.formats[format] += 1
 
-    def _write_all(self, reading: Reading, items: Iterable[Item]) -> None:
+    def _write_all(self, reading: Reading, items: Iterable[Entry | ImportNote]) -> None:
         batch: list[Entry] = []
         characters, due = 0, time.monotonic() + BATCH_SECONDS
         item = None
         try:
             for item in items:
-                if entry := self._entry(reading, item):
-                    batch.append(entry)
-                    characters += len(entry.text)
+                if isinstance(item, Entry):
+                    batch.append(item)
+                    characters += len(item.text)
+                else:
+                    self._note(reading, item)
                 if len(batch) >= BATCH_ENTRIES or characters >= BATCH_CHARACTERS or time.monotonic() >= due:
                     full, batch = batch, []
                     self._write_new(reading, full)
@@ -192,23 +201,12 @@ class _Run:
         if item is None:
             self.tally.note("skipped", "file without text", str(reading.file.path))
 
-    def _entry(self, reading: Reading, item: Item) -> Entry | None:
-        file = reading.file
-        # A crash or an unfinished download leaves zero bytes where text should be.
-        if isinstance(item, Failed | Incomplete) or (isinstance(item, Draft) and "\0" in item.text):
+    def _note(self, reading: Reading, note: ImportNote) -> None:
+        if note.outcome == "failed" or isinstance(note, Incomplete):
             reading.whole = False
-        if isinstance(item, Draft) and item.type == "message":
-            text = without_context(item.text)
-            item = dataclasses.replace(item, text=text) if text else Skipped("Keepsay's own context")
-        if not isinstance(item, Draft):
-            self.tally.note(_OUTCOMES[type(item)], item.reason, f"{file.path}, {item.where[:80]}".removesuffix(", "))
-            return None
-        try:
-            return check(item, self.options.zone, self.space.now())
-        except InputError as error:
-            reading.whole = False
-            self.tally.note("failed", str(error), str(file.path))
-            return None
+        within = note.where if isinstance(note.where, str) else ", ".join(map(str, note.where))
+        where = f"{reading.file.path}, {within[:80]}".removesuffix(", ")
+        self.tally.note(note.outcome, note.reason, where, note.count)
 
     def _write_new(self, reading: Reading, entries: Sequence[Entry]) -> None:
         if entries:

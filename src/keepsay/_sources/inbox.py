@@ -6,14 +6,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from keepsay._errors import InputError
-from keepsay._sources.formats import binary_format
+from keepsay._sources.documents import image, recording
+from keepsay._sources.files import SIGNATURE_BYTES
 from keepsay._sources.importer import import_files
 from keepsay._sources.report import ImportReport
 from keepsay._space import Space
 
 # What browsers and sync programs call a file that they are still writing.
 _UNFINISHED = (".part", ".partial", ".tmp", ".crdownload", ".download")
-_SIGNATURE_BYTES = 64
 
 
 class Inbox:
@@ -38,7 +38,8 @@ class Inbox:
     def _import(self, path: Path) -> ImportReport | InputError | None:
         try:
             with path.open("rb") as stream:
-                is_media = binary_format(stream.read(_SIGNATURE_BYTES)) in ("image", "audio")
+                start = stream.read(SIGNATURE_BYTES)
+            is_media = image.SIGNATURE.match(start) or recording.SIGNATURE.match(start)
             return import_files(self._space, path) if is_media else None
         except InputError as error:
             return error

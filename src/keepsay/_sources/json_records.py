@@ -4,6 +4,7 @@ import io
 import json
 import re
 from collections.abc import Generator, Iterator
+from contextlib import closing
 from decimal import Decimal, InvalidOperation
 from itertools import islice
 from typing import Any
@@ -12,10 +13,13 @@ import ijson
 
 from keepsay._errors import InputError
 from keepsay._sources.files import MAX_TEXT_BYTES, MB, File
-from keepsay._sources.reading import Failed
+from keepsay._sources.reading import Failed, as_dict
 
 MAX_DEPTH = 200
+FIRST_RECORDS = 200
 
+_ENDINGS = (".json", ".jsonl", ".ndjson")
+_START = re.compile(r'(?://.*+\s*+)?(?:\{\s*+["}]|\[\s*+(?:\{|\]\s*+\Z))')
 _LISTS_OF_RECORDS = ("messages", "conversations")
 _ESCAPE = re.compile(r"\\(?:\\|u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|(u[dD][89a-fA-F]\w\w))")
 # An integer of thousands of digits crashes ijson. An escaped digit is the same in a string, and an error elsewhere.
@@ -26,6 +30,27 @@ _Events = Iterator[tuple[str, Any]]
 def records(file: File) -> Generator[Any, None, None]:
     """Each line of JSON Lines, each item of an array, or a lone object. A line that is not JSON comes as `Failed`."""
     return _lines(file) if _has_a_record_a_line(file) else _stream(file)
+
+
+def is_json(file: File) -> bool:
+    return file.suffix in _ENDINGS or bool(_START.match(file.head))
+
+
+def first_records(file: File, *, strict: bool = False) -> list[dict[str, Any]]:
+    """The records in about the first megabyte, to tell a format by. Unless `strict`, a fault only ends the list."""
+    if strict or "records" not in file.memo:
+        file.memo["records"] = []
+        if file.head and is_json(file):
+            try:
+                with closing(records(file)) as found:
+                    for record in islice(found, FIRST_RECORDS):
+                        file.memo["records"].append(as_dict(record))
+                        if file.position > MB:
+                            break
+            except InputError:
+                if strict:
+                    raise
+    return list(file.memo["records"])
 
 
 def _has_a_record_a_line(file: File) -> bool:
@@ -49,7 +74,7 @@ def _lines(file: File) -> Generator[Any, None, None]:
 
 def _stream(file: File) -> Generator[Any, None, None]:
     with file.open_text() as stream:
-        feed = _Feed(file, stream)
+        feed = _Feed(stream)
         events = ijson.basic_parse(feed, multiple_values=True, allow_comments=True)
         try:
             for event, _ in events:
@@ -65,8 +90,8 @@ def _stream(file: File) -> Generator[Any, None, None]:
 class _Feed:
     """The text as the UTF-8 that ijson takes, without the halves of emoji that cut-off messages end in."""
 
-    def __init__(self, file: File, stream: io.TextIOWrapper) -> None:
-        self.file, self.stream, self.pending = file, stream, 0
+    def __init__(self, stream: io.TextIOWrapper) -> None:
+        self.stream, self.pending = stream, 0
 
     def read(self, size: int) -> bytes:
         # The parser starts a long string again with each piece, so the pieces grow with the record.
@@ -74,7 +99,6 @@ class _Feed:
         while "\\" in pieces[-1][-6:] and len(pieces) < MAX_TEXT_BYTES // 100:  # Never stop inside an escape.
             pieces.append(self.stream.read(101))
         text = "".join(pieces)
-        self.file.position += len(text)
         self.pending += len(text)
         if self.pending > MAX_TEXT_BYTES:
             raise InputError(f"has a record of over {MAX_TEXT_BYTES // MB} MB: split it")

@@ -1,4 +1,4 @@
-"""What every reader is given, what it yields, and the few tools that they share."""
+"""What every built-in importer is given, what it yields, and the few tools that they share."""
 
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator
@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeVar
 
 from keepsay._entries import Draft, derived_id
 from keepsay._errors import InputError
-from keepsay._sources.files import File
+from keepsay._sources.report import ImportNote
 from keepsay._space import Space
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
@@ -25,40 +25,38 @@ class Options:
     zone: tzinfo
     names: tuple[str, ...] = ()
     date_order: DateOrder | None = None
+    encoding: str = "utf-8-sig"
     space: Space | None = None
     dry_run: bool = False
 
 
-@dataclass(frozen=True)
-class Skipped:
+class Skipped(ImportNote):
     """Left out on purpose. Notes are counted by reason, so the particulars belong in `where`."""
 
-    reason: str
-    where: str = ""
+    def __init__(self, reason: str, where: str = "") -> None:
+        super().__init__(outcome="skipped", reason=reason, where=(where,))
 
 
-@dataclass(frozen=True)
-class Failed:
+class Failed(ImportNote):
     """One record that could not be read. A reader that cannot go on raises `InputError` instead."""
 
-    reason: str
-    where: str = ""
+    def __init__(self, reason: str, where: str = "") -> None:
+        super().__init__(outcome="failed", reason=reason, where=(where,))
 
 
-@dataclass(frozen=True)
-class Caveat:
+class Caveat(ImportNote):
     """Imported, but with less than the user may expect."""
 
-    reason: str
-    where: str = ""
+    def __init__(self, reason: str, where: str = "") -> None:
+        super().__init__(outcome="warning", reason=reason, where=(where,))
 
 
 class Incomplete(Caveat):
     """What was read may not be all that the file should give, so it replaces and removes nothing."""
 
 
-Item = Draft | Skipped | Failed | Caveat
-Reader = Callable[[File, Options], Iterable[Item]]
+# A draft is the typed form of the mapping that other importers yield.
+Item = Draft | ImportNote
 
 
 def each(records: Iterable[T | Failed], read: Callable[[T], Iterable[Item]], unit: str = "record") -> Iterator[Item]:

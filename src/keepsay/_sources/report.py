@@ -14,8 +14,8 @@ class ImportNote:
 
     outcome: Outcome
     reason: str
-    count: int
-    where: tuple[str, ...]
+    count: int = 1
+    where: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -63,6 +63,7 @@ class Reading:
         return (
             any(old and old.startswith(text) and old[len(text) :][:1] not in ("", "\n") for old in earlier)
             and not text.endswith((".", "!", "?", "。"))
+            and bool(self.file.head)
             and deque(self.file.lines(), maxlen=1)[0].rstrip(" ").endswith(text[-1:])
         )
 

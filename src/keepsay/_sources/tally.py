@@ -22,10 +22,10 @@ class Tally:
     _counts: Counter[tuple[Outcome, str]] = field(default_factory=Counter)
     _examples: defaultdict[tuple[Outcome, str], list[str]] = field(default_factory=lambda: defaultdict(list))
 
-    def note(self, outcome: Outcome, reason: str, where: str = "") -> None:
+    def note(self, outcome: Outcome, reason: str, where: str = "", count: int = 1) -> None:
         if (outcome, reason) not in self._counts and len(self._counts) >= MAX_REASONS:
             reason = "other reasons"
-        self._counts[outcome, reason] += 1
+        self._counts[outcome, reason] += count
         examples = self._examples[outcome, reason]
         if where and where not in examples and len(examples) < EXAMPLES:
             examples.append(where)

@@ -6,12 +6,13 @@ import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 
 from keepsay._errors import InputError
 from keepsay._sources.files import MAX_TEXT_BYTES, MB, File, Folder
+from keepsay._sources.reading import Options
 
 MAX_ARCHIVE_DEPTH = 3
 MAX_ARCHIVE_FILES = 1_000_000
@@ -33,8 +34,7 @@ class Tree:
     """One path that the user named. `uploaded_as` is the name that was sent with a file which is only a copy."""
 
     path: Path
-    zone: tzinfo
-    encoding: str = "utf-8-sig"
+    options: Options
     uploaded_as: str | None = None
 
     @property
@@ -77,17 +77,17 @@ class Tree:
             lies="in an upload" if self.uploaded_as else "on disk",
             size=status.st_size,
             weight=status.st_size,
-            modified=datetime.fromtimestamp(status.st_mtime, UTC).astimezone(self.zone),
+            modified=datetime.fromtimestamp(status.st_mtime, UTC).astimezone(self.options.zone),
             opener=lambda: path.open("rb"),
             folder=folder,
-            encoding=self.encoding,
+            options=self.options,
         )
         return file
 
     def _unpacked(self, files: Iterable[File | Unreadable], depth: int) -> Iterator[File | Unreadable]:
         for file in files:
             try:
-                if isinstance(file, File) and file.start(4) in (b"PK\3\4", b"PK\5\6"):
+                if isinstance(file, File) and file.signature[:4] in (b"PK\3\4", b"PK\5\6"):
                     yield from self._archive(file, depth + 1)
                 else:
                     yield file
@@ -127,14 +127,14 @@ class Tree:
                 modified=self._archived_at(member),
                 opener=partial(archive.open, member),
                 folder=folder,
-                encoding=self.encoding,
+                options=self.options,
             )
             files.append(file)
         return files
 
     def _archived_at(self, member: zipfile.ZipInfo) -> datetime | None:
         try:
-            return datetime(*member.date_time, tzinfo=self.zone)
+            return datetime(*member.date_time, tzinfo=self.options.zone)
         except ValueError:
             return None
 

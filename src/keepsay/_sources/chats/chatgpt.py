@@ -9,22 +9,44 @@ from keepsay._entries import Draft, derived_id
 from keepsay._errors import InputError
 from keepsay._sources.chats.branches import branch, newest_leaf
 from keepsay._sources.files import File
-from keepsay._sources.json_records import records
+from keepsay._sources.json_records import first_records, records
 from keepsay._sources.reading import Caveat, Item, Options, Skipped, as_dict, as_list, as_text, each, record_of
 from keepsay._sources.times import moment
 
+name = "chatgpt"
+
+_CONVERSATIONS = re.compile(r"conversations(?:-\d+)?\.json")
+# chat.html repeats every conversation of an export, and its attachments can run to gigabytes.
+_BESIDE_CONVERSATIONS = re.compile(
+    r"chat\.html|file[-_][A-Za-z\d]{16,}.*|(?:users?|message_feedback|shared_conversations|export_manifest)\.json"
+)
 _SPOKEN = ("", "text", "multimodal_text", "code")
 _CITATION = re.compile("\ue200[^\ue200\ue201]*\ue201|【\\d+(?::\\d+)?†[^【】]*】|[\ue200-\ue206]")
 _ENTITY = re.compile('\ue200entity\ue202\\["[^"\ue200]*", ?"([^"\ue200]*)"[^\ue200\ue201]*\ue201')
 
 
-def recognises(record: dict[str, Any]) -> bool:
+def recognises(file: File) -> bool:
+    return any(map(_is_conversation, first_records(file)))
+
+
+def read(file: File) -> Iterator[Item]:
+    return each(records(file), lambda record: _conversation(record_of(record), file.options), "conversation")
+
+
+def accompanies_conversations(file: File) -> bool:
+    if not _BESIDE_CONVERSATIONS.fullmatch(file.path.name):
+        return False
+    for folder in file.folder.upwards():
+        if "conversations" not in folder.memo:
+            folder.memo["conversations"] = any(map(_CONVERSATIONS.fullmatch, folder.files))
+        if folder.memo["conversations"]:
+            return True
+    return False
+
+
+def _is_conversation(record: dict[str, Any]) -> bool:
     nodes = as_dict(record.get("mapping")).values()
     return "current_node" in record or any("message" in as_dict(node) for node in nodes)
-
-
-def read(file: File, options: Options) -> Iterator[Item]:
-    return each(records(file), lambda record: _conversation(record_of(record), options), "conversation")
 
 
 def _conversation(conversation: dict[str, Any], options: Options) -> Iterator[Item]:

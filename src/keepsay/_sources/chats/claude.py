@@ -9,7 +9,7 @@ from keepsay._entries import Draft, derived_id
 from keepsay._sources.chats.branches import branch, newest_leaf
 from keepsay._sources.documents.parts import Section, document, paragraphs
 from keepsay._sources.files import File
-from keepsay._sources.json_records import records
+from keepsay._sources.json_records import first_records, records
 from keepsay._sources.reading import (
     Caveat,
     Failed,
@@ -26,16 +26,22 @@ from keepsay._sources.reading import (
 from keepsay._sources.times import moment
 from keepsay._types import Role
 
+name = "claude"
+
 _ROLES: dict[str, Role] = {"human": "user", "user": "user", "assistant": "assistant"}
 _PLACEHOLDER = re.compile(r"```\n?This block is not supported on your current device yet\.?\n?```\n*")
 
 
-def recognises(record: dict[str, Any]) -> bool:
+def recognises(file: File) -> bool:
+    return any(map(_is_from_claude, first_records(file)))
+
+
+def read(file: File) -> Iterator[Item]:
+    return each(records(file), lambda record: _record(record_of(record), file.options), "conversation")
+
+
+def _is_from_claude(record: dict[str, Any]) -> bool:
     return "chat_messages" in record or "conversations_memory" in record or {"docs", "prompt_template"} <= record.keys()
-
-
-def read(file: File, options: Options) -> Iterator[Item]:
-    return each(records(file), lambda record: _record(record_of(record), options), "conversation")
 
 
 def _record(record: dict[str, Any], options: Options) -> Iterator[Item]:

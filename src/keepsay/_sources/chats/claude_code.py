@@ -7,10 +7,12 @@ from typing import Any
 from keepsay._entries import Draft, derived_id
 from keepsay._errors import InputError
 from keepsay._sources.files import File
-from keepsay._sources.json_records import records
+from keepsay._sources.json_records import first_records, records
 from keepsay._sources.reading import Item, Options, Skipped, as_text, each, record_of, text_blocks
 from keepsay._sources.times import moment
 from keepsay._text.messages import without_context
+
+name = "claude-code"
 
 _MARKUP = re.compile(
     r"<(system-reminder|(?:local-)?command-[a-z]{1,20}|bash-(?:input|stdout|stderr)|ide_[a-z_]{1,30}"
@@ -20,13 +22,17 @@ _NOTICES = ("[Request interrupted by user", "Caveat: The messages below were gen
 _NOT_SAID = ("isMeta", "isSidechain", "isCompactSummary", "isApiErrorMessage")
 
 
-def recognises(record: dict[str, Any]) -> bool:
+def recognises(file: File) -> bool:
+    return any(map(_is_transcript_line, first_records(file)))
+
+
+def read(file: File) -> Iterator[Item]:
+    return each(records(file), lambda record: [_line(record_of(record), file, file.options)])
+
+
+def _is_transcript_line(record: dict[str, Any]) -> bool:
     spoken = record.get("type") in ("user", "assistant") and isinstance(record.get("message"), dict)
     return spoken or "parentUuid" in record or "leafUuid" in record or record.get("type") == "queue-operation"
-
-
-def read(file: File, options: Options) -> Iterator[Item]:
-    return each(records(file), lambda record: [_line(record_of(record), file, options)])
 
 
 def clean(text: str) -> str:

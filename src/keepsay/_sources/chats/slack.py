@@ -8,9 +8,11 @@ from typing import Any
 from keepsay._entries import Draft
 from keepsay._errors import InputError
 from keepsay._sources.files import File, Folder
-from keepsay._sources.json_records import records
+from keepsay._sources.json_records import first_records, records
 from keepsay._sources.reading import Incomplete, Item, Options, Skipped, as_dict, as_list, as_text, each, record_of
 from keepsay._sources.times import moment
+
+name = "slack"
 
 _SAID = (None, "", "bot_message", "me_message", "thread_broadcast", "file_share", "file_comment")
 _LINK = re.compile(r"<([@#!]|(?=[a-z]{2,10}:))([^<>|]*)(?:\|([^<>]*))?>")
@@ -26,13 +28,13 @@ class _Workspace:
     channel_ids: dict[str, str] = field(default_factory=dict)
 
 
-def recognises(record: dict[str, Any]) -> bool:
-    return record.get("type") == "message" and "ts" in record
+def recognises(file: File) -> bool:
+    return any(map(_is_message, first_records(file)))
 
 
-def read(file: File, options: Options) -> Iterator[Item]:
+def read(file: File) -> Iterator[Item]:
     root, channel = file.folder.parent or file.folder, file.folder.name
-    workspace, changes = _workspace(root, options), _changes(file.folder)
+    workspace, changes = _workspace(root, file.options), _changes(file.folder)
     if _DAMAGED in root.memo or _DAMAGED in file.folder.memo:
         yield Incomplete("names or edits may be missing, as another file of this export is damaged")
 
@@ -40,14 +42,14 @@ def read(file: File, options: Options) -> Iterator[Item]:
         if record.get("subtype") not in _SAID:
             return Skipped("system notice")
         stamp, thread = as_text(record.get("ts")), as_text(record.get("thread_ts"))
-        if not (at := moment(stamp, options.zone)):
+        if not (at := moment(stamp, file.options.zone)):
             raise InputError('its "ts" is not a time')
         if not (text := _plain(changes.get(stamp, _text(record)), workspace)):
             return Skipped("deleted message" if stamp in changes else "message without text")
         return Draft(
             text=text,
             at=at,
-            speaker=_speaker(record, workspace, options),
+            speaker=_speaker(record, workspace, file.options),
             session=f"#{channel}/{thread}" if thread else f"#{channel}",
             source="slack",
             ref=f"{workspace.channel_ids.get(channel, channel)}/{stamp}",
@@ -56,14 +58,16 @@ def read(file: File, options: Options) -> Iterator[Item]:
     yield from each(records(file), lambda record: [message(record_of(record))], "message")
 
 
+def _is_message(record: dict[str, Any]) -> bool:
+    return record.get("type") == "message" and "ts" in record
+
+
 def _listed(folder: Folder, *names: str) -> Iterator[dict[str, Any]]:
     for file in (folder.files[name] for name in names if name in folder.files):
         try:
             yield from map(as_dict, records(file))
         except InputError:
             folder.memo[_DAMAGED] = True  # The file reports its own fault when its turn comes.
-        finally:
-            file.position = 0
 
 
 def _workspace(root: Folder, options: Options) -> _Workspace:

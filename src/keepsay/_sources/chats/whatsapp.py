@@ -11,6 +11,8 @@ from keepsay._sources.files import File
 from keepsay._sources.reading import ContentRefs, DateOrder, Failed, Item, Options, Skipped
 from keepsay._sources.times import NUMERIC_DATE, date_order, iso_date, moment
 
+name = "whatsapp"
+
 _MORNING = "am|vorm|fm|上午|凌晨|清晨|早上|午前|오전|ص"
 _AFTERNOON = "pm|nachm|em|下午|中午|傍晚|晚上|午後|오후|م"
 _HALF = rf"(?:[ap]\.? ?m|{_MORNING}|{_AFTERNOON})\.?"
@@ -42,17 +44,16 @@ class _Message:
     marked: bool
 
 
-def recognises(head: str) -> bool:
+def recognises(file: File) -> bool:
     """A line that a note merely quotes does not make it a chat, so one of the first few must open a message."""
-    lines = [line for line in head.split("\n") if line.strip()]
+    lines = [line for line in file.head.split("\n") if line.strip()]
     rests = [line.translate(_INVISIBLE)[header.end() :] if (header := _header(line)) else None for line in lines[:200]]
-    opens = rests[0] is not None or sum(rest is not None for rest in rests[:6]) > 2
+    opens = any(rest is not None for rest in rests[:1]) or sum(rest is not None for rest in rests[:6]) > 2
     return opens and any(":" in rest for rest in rests if rest)
 
 
-def read(file: File, options: Options) -> Iterator[Item]:
-    order = date_order((header["date"] for header in map(_header, file.lines()) if header), options)
-    file.position = 0
+def read(file: File) -> Iterator[Item]:
+    order = date_order((header["date"] for header in map(_header, file.lines()) if header), file.options)
     session = file.folder.name if file.path.stem == "_chat" else file.path.stem
     refs = ContentRefs()
     message = None
@@ -65,7 +66,7 @@ def read(file: File, options: Options) -> Iterator[Item]:
             yield Skipped("system notice")
         elif message.marked or not text or _NO_WORDS.fullmatch(text):
             yield Skipped("media placeholder or notice")
-        elif at := _time(message.header, order, options):
+        elif at := _time(message.header, order, file.options):
             ref = refs(f"{at:%Y-%m-%d %H:%M}", speaker, text)
             yield Draft(text=text, speaker=speaker, at=at, session=session, source="whatsapp", ref=ref)
         else:

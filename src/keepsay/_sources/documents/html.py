@@ -7,9 +7,14 @@ from html.parser import HTMLParser
 from keepsay._errors import InputError
 from keepsay._sources.documents.parts import Outline, document
 from keepsay._sources.files import File
-from keepsay._sources.reading import Incomplete, Item, Options
+from keepsay._sources.json_records import is_json
+from keepsay._sources.reading import Incomplete, Item
 from keepsay._sources.times import day_named
 
+name = "html"
+
+ENDINGS = (".html", ".htm")
+_START = re.compile(r"(?:<\?xml[^>]*>\s*)?(?:<!--.{0,500}?-->\s*)?<(?:!doctype html|html|head|body)\b", re.I | re.S)
 _UNSEEN = {"script", "style", "template", "noscript", "svg", "nav", "select"}
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 _BLOCKS = _HEADINGS | {
@@ -21,7 +26,11 @@ _CLOSES = re.compile(r"</(?:html|body)\b", re.IGNORECASE)
 _SEPARATORS = {"br": "\n", "td": " | ", "th": " | "}
 
 
-def read(file: File, options: Options) -> Iterator[Item]:
+def recognises(file: File) -> bool:
+    return bool(_START.match(file.head) or (file.head and file.suffix in ENDINGS and not is_json(file)))
+
+
+def read(file: File) -> Iterator[Item]:
     page, markup = _Page(), file.text()
     try:
         # Not `close`, which takes quadratic time over tags that never end. The last tag ends the last block.
@@ -32,7 +41,7 @@ def read(file: File, options: Options) -> Iterator[Item]:
     if "</" not in markup or (_OPENS.search(markup) and not _CLOSES.search(markup)):
         yield Incomplete("page without its closing tags: it may be cut short")
     yield from document(
-        page.outline.finish(), title=page.title or file.path.stem, at=day_named(file.path.stem, options.zone)
+        page.outline.finish(), title=page.title or file.path.stem, at=day_named(file.path.stem, file.zone)
     )
 
 

@@ -6,17 +6,23 @@ from collections.abc import Iterator
 from keepsay._errors import InputError, MissingExtraError
 from keepsay._sources.documents.parts import Section, document, paragraphs
 from keepsay._sources.files import MB, File
-from keepsay._sources.reading import Item, Options, Skipped
+from keepsay._sources.reading import Item, Skipped
 from keepsay._sources.times import day_named
+
+name = "pdf"
 
 MAX_PDF_BYTES = 1000 * MB
 
 _PDFIUM = threading.Lock()  # PDFium must not be entered by two threads, even for different files.
 
 
-def read(file: File, options: Options) -> Iterator[Item]:
+def recognises(file: File) -> bool:
+    return file.signature.startswith(b"%PDF-")
+
+
+def read(file: File) -> Iterator[Item]:
     title, pages = _pages(file)
-    at = day_named(file.path.stem, options.zone)
+    at = day_named(file.path.stem, file.zone)
     for number, text in enumerate(pages, 1):
         if blocks := paragraphs(text):
             yield from document([Section((), blocks, number)], title=title or file.path.stem, at=at)

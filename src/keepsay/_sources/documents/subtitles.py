@@ -10,8 +10,10 @@ from keepsay._entries import Draft
 from keepsay._errors import InputError
 from keepsay._sources.documents.parts import DOCUMENTS
 from keepsay._sources.files import File
-from keepsay._sources.reading import ContentRefs, Options
+from keepsay._sources.reading import ContentRefs
 from keepsay._sources.times import day_named
+
+name = "subtitles"
 
 TURN_CHARACTERS = 1000
 
@@ -28,16 +30,16 @@ class _Turn:
     text: str
 
 
-def recognises(head: str) -> bool:
-    return head.startswith("WEBVTT") or bool(_TIMING.search("\n".join(head.split("\n", 3)[:3])))
+def recognises(file: File) -> bool:
+    return file.head.startswith("WEBVTT") or bool(_TIMING.search("\n".join(file.head.split("\n", 3)[:3])))
 
 
-def read(file: File, options: Options) -> Iterator[Draft]:
+def read(file: File) -> Iterator[Draft]:
     cues = list(_cues(file.text()))
-    if not cues and not recognises(file.text().lstrip()):
+    if not cues and not recognises(file):
         raise InputError("no line gives a cue's times as VTT and SRT do: try --format text")
     title = file.path.stem
-    start = day_named(title, options.zone) or file.modified
+    start = day_named(title, file.zone) or file.modified
     refs = ContentRefs()
     for turn in _turns(_named(cues)):
         yield Draft(
