@@ -29,7 +29,7 @@ if _typing.TYPE_CHECKING:
     from keepsay._metering import Usage
     from keepsay._reader.results import Answer, ChatReply
     from keepsay._records.core import Core
-    from keepsay._records.types import Forgetting
+    from keepsay._records.types import CoreBlock, Forgetting
     from keepsay._sources.protocol import Importer, ImportFile
     from keepsay._sources.report import Import, ImportNote, ImportReport
     from keepsay._status import Failure, Status
@@ -44,7 +44,7 @@ _LAZY = {
     "_topics.types": ("Topic", "TopicDocument", "TopicLink", "TopicMatch", "TopicSection"),
     "_topics.topics": ("Topics",),
     "_async": ("AsyncChatReply", "AsyncMemory", "AsyncTask"),
-    "_records.types": ("Forgetting",),
+    "_records.types": ("CoreBlock", "Forgetting"),
     "_records.core": ("Core",),
     "_graph.types": ("Edge", "Entity", "Neighbourhood", "Node"),
     "_graph.graph": ("Graph",),
@@ -74,6 +74,7 @@ __all__ = [
     "ConflictError",
     "Context",
     "Core",
+    "CoreBlock",
     "Edge",
     "Entity",
     "Event",

@@ -15,6 +15,10 @@ ID_LENGTH = 20
 SAID = ("message", "document", "frame", "write", "correction")
 PACK_SOURCE = "pack:"
 
+# An id is a number in base 26, lowest digit first. Spelling two digits at a time is several times quicker.
+_PAIRS = [low + high for high in string.ascii_lowercase for low in string.ascii_lowercase]
+_PAIR_PLACES = [26**place for place in range(0, ID_LENGTH, 2)]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Draft:
@@ -104,4 +108,5 @@ def _digest(parts: tuple[object, ...], size: int) -> bytes:
 
 
 def _letters(number: int) -> str:
-    return "".join(string.ascii_lowercase[number // 26**place % 26] for place in range(ID_LENGTH))
+    number %= 26**ID_LENGTH
+    return "".join([_PAIRS[number // place % len(_PAIRS)] for place in _PAIR_PLACES])

@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass, replace
 from zoneinfo import ZoneInfo
 
+from keepsay._consolidate import anchoring, bare_ids
 from keepsay._entries import ID_LENGTH, Entry
 from keepsay._errors import InputError, NotFoundError
 from keepsay._space import Space
-from keepsay._store import edits, log, record_views, records, topics, vault
+from keepsay._store import anchors, edits, log, record_views, records, topics, vault
 from keepsay._store.records import Statement
 from keepsay._store.tables import microseconds
 from keepsay._store.users import Tx
@@ -36,6 +37,9 @@ def find(tx: Tx, reference: str) -> Found:
         found += map(VaultId, vault.ids_by_prefix(tx, spelled[1]))
         if not found and topics.by_prefix(tx, spelled[1]):
             raise NotFoundError(f"The id {spelled[1]!r} names a topic, not a memory. Use `topics read`.")
+        if not found:
+            former = anchors.by_prefix(tx, spelled[1], 2) or bare_ids.look_up(tx, spelled[1])
+            found += (row for each in former if (row := anchoring.successor(tx, each)))
     if not found:
         raise NotFoundError(f"Nothing in this user's memory has the id {reference[:60]!r}.")
     if len(found) > 1:

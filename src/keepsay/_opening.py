@@ -1,7 +1,11 @@
 """Opens a store with its models and its background thread, and closes them again."""
 
 import weakref
+from contextlib import suppress
 
+from keepsay._consolidate.extractor import RuleExtractor
+from keepsay._consolidate.rederive import follow_extractor
+from keepsay._errors import StoreError
 from keepsay._log.expiry import retention
 from keepsay._metering import Budget, chosen_llm
 from keepsay._models.availability import Embedding
@@ -21,7 +25,9 @@ class OpenStore:
         embedding, llm, budget = Embedding(_embedder(settings)), chosen_llm(settings), Budget.of(settings)
         database = Database(settings.store)
         try:
-            self.runtime = Runtime(database, upgrade.prepare(database), settings, embedding, llm, budget)
+            self.runtime = Runtime(
+                database, upgrade.prepare(database), settings, embedding, llm, budget, RuleExtractor()
+            )
         except BaseException:
             database.close()
             raise
@@ -32,6 +38,8 @@ class OpenStore:
 
     def space(self, user: str) -> Space:
         space = Space(self.runtime, user, keeps_open=self)
+        with suppress(StoreError):  # A store that cannot be written now can still be read, and upkeep tries again.
+            follow_extractor(space)
         self.background.serve(user)
         return space
 

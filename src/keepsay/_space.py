@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cache
+from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 from keepsay._checks import label
@@ -22,6 +23,9 @@ from keepsay._store.users import Tx
 from keepsay._text.dates import parse_time
 from keepsay._types import Profile, Time
 
+if TYPE_CHECKING:
+    from keepsay._consolidate.extractor import Extractor
+
 CACHED_USERS = 1_000
 CACHE_BYTES = 1 << 30
 
@@ -36,6 +40,7 @@ class Runtime:
     embedding: Embedding
     llm: LLM | None
     budget: Budget
+    extractor: "Extractor"
     clock: Callable[[], datetime] = lambda: datetime.now(UTC)
     closing: threading.Event = field(default_factory=threading.Event)
     # Told which user has new jobs.

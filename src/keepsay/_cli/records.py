@@ -94,15 +94,25 @@ def records_command(memory: Memory, as_json: bool, **options: Any) -> None:
 @click.command("core")
 @click.argument("block", type=click.Choice(get_args(Block)), required=False)
 @click.option("--set", "text", metavar="TEXT", help="The block's new text, a fact a line; - reads standard input.")
+@click.option("--version", metavar="VERSION", help="With --set: the version that you edited. Later changes are kept.")
+@click.option("--with-version", is_flag=True, help="Print the block's version first, on a line of its own.")
 @json_option
 @with_memory
-def core_command(memory: Memory, block: Block | None, text: str | None, as_json: bool) -> None:
+def core_command(
+    memory: Memory, block: Block | None, text: str | None, version: str | None, with_version: bool, as_json: bool
+) -> None:
     """Show or edit what is in every context. The blocks say who the user is, and how the agent should behave."""
-    if text is not None:
-        if block is None:
-            raise click.UsageError("Name the block to set: human or persona.")
-        memory.core.set(block, given_text(text))
+    if version is not None and text is None:
+        raise click.UsageError("--version goes with --set. To see a block's version, use --with-version.")
+    if block is None and (text is not None or with_version):
+        raise click.UsageError(f"Name the block to {'show' if text is None else 'set'}: human or persona.")
+    if block and text is not None:
+        memory.core.set(block, given_text(text), version=version)
         finish(memory)
+    if block and with_version:
+        read = memory.core.read(block)
+        show(read, as_json, lambda: f"{read.version}\n{read.text}")
+        return
     blocks = {name: memory.core.get(name) for name in ([block] if block else get_args(Block))}
     titled = (f"# {name}\n{lines or '(empty)'}" for name, lines in blocks.items())
     show(blocks, as_json, lambda: blocks[block] if block else "\n\n".join(titled))

@@ -62,11 +62,15 @@ class Claim:
 
 @dataclass(frozen=True, kw_only=True)
 class Batch:
-    """Entries to read, in log order. `earlier` ones are only context: nothing is claimed from them."""
+    """Entries to read, in log order. `earlier` ones are only context: nothing is claimed from them.
+
+    `before` has, by an entry's key, the few messages just before it in its session.
+    """
 
     entries: Sequence[Entry]
     profile: Profile
     earlier: Sequence[Entry] = ()
+    before: Mapping[int, Sequence[Entry]] = field(default_factory=dict)
 
     @property
     def owner_name(self) -> str:

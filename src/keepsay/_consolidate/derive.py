@@ -1,22 +1,24 @@
-"""The derive stage: from events to claims, and from claims to records. It calls no model."""
+"""The derive stage: from events to claims, and from claims to records. It calls no language model."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 
-from keepsay._consolidate import accepted
+from keepsay._consolidate import accepted, anchoring, written
 from keepsay._consolidate.accepted import BLANK, Accepted
 from keepsay._consolidate.claims import Batch, Claim
-from keepsay._consolidate.pacing import giving_way
 from keepsay._consolidate.reflect import reflect
 from keepsay._consolidate.revise import revise
-from keepsay._consolidate.statements import arrival, statements, twinned
-from keepsay._consolidate.written import WRITTEN, edits_of, statements_of
-from keepsay._entries import Entry
+from keepsay._consolidate.statements import arrival, statements, twinned, written_id
+from keepsay._consolidate.written import WRITTEN
+from keepsay._entries import SAID, Entry
 from keepsay._indexing import index_wording
 from keepsay._space import Space
-from keepsay._store import edits, jobs, log, proposals, record_views, records
+from keepsay._store import anchors, edits, extractions, jobs, log, proposals, record_views, records
+from keepsay._store.anchors import Anchor
 from keepsay._store.edits import Edit
+from keepsay._store.extractions import MIXED, Extraction
 from keepsay._store.records import Statement
 from keepsay._store.tables import microseconds
 from keepsay._store.users import Tx
@@ -28,34 +30,46 @@ from keepsay._types import Profile
 CONTEXT_MESSAGES = 3
 
 
-@dataclass
-class _Derived:
-    entries: Sequence[Entry]
-    rows: list[Statement] = field(default_factory=list)
-    edits: list[Edit] = field(default_factory=list)
-    borrowed: list[tuple[int, int]] = field(default_factory=list)
+@dataclass(frozen=True)
+class _Reading:
+    """An event with the extractor's claims. `batch` holds it alone, after the messages that led to it."""
+
+    entry: Entry
+    batch: Batch
+    claims: Sequence[Claim]
 
 
 def prepare(space: Space, entries: Sequence[Entry]) -> Callable[[Tx], None]:
-    with space.read() as tx:
-        profile, earlier = space.profile(tx), _contexts(tx, entries)
-        kept = accepted.load(tx, (entry.key for entry in entries))
-    derived = _derive(entries, profile, earlier, kept)
-    unread = [entry.key for entry in entries if entry.key not in kept and entry.type not in WRITTEN]
+    store = prepare_again(space, entries)
 
     def apply(tx: Tx) -> None:
-        _store(tx, derived)
+        store(tx)
         if space.runtime.llm:
-            jobs.add_again(tx, unread, ("refine",))
+            said = [entry.key for entry in entries if entry.type not in WRITTEN]
+            jobs.add_again(tx, sorted(said - proposals.of_events(tx, said).keys()), ("refine",))
 
     return apply
+
+
+def prepare_again(space: Space, entries: Sequence[Entry]) -> Callable[[Tx], None]:
+    """Brings records in line with today's extractor and the edits. It queues nothing for a language model."""
+    current = [entry for entry in entries if entry.type in SAID and not entry.superseded]
+    with space.read() as tx:
+        profile, earlier = space.profile(tx), _contexts(tx, current)
+    readings = _read(space, current, profile, earlier)
+    return lambda tx: _store(space, tx, readings)
 
 
 def derive_now(space: Space, tx: Tx, entries: Sequence[Entry]) -> None:
     """Makes these events' records in the caller's transaction. Doing it again changes nothing."""
     if entries:
-        kept = accepted.load(tx, (entry.key for entry in entries))
-        _store(tx, _derive(entries, space.profile(tx), _contexts(tx, entries), kept))
+        _store(space, tx, _read(space, entries, space.profile(tx), _contexts(tx, entries)))
+
+
+def slots_of(space: Space, tx: Tx, write: Entry) -> set[int]:
+    """Those that an explicit write would fill."""
+    (reading,) = _read(space, [write], space.profile(tx), {})
+    return {row.slot for row in _statements(reading, (), ())[0] if row.slot}
 
 
 def accept(space: Space, tx: Tx, batch: Batch, claims: Iterable[Claim]) -> None:
@@ -82,9 +96,12 @@ def retract(tx: Tx, event_keys: Sequence[int]) -> None:
     edits.remove(tx, {edit.event_key for edit in made})
     revise(tx, removed=rows, edited=edited)
     reflect(tx, removed=rows)
+    # Statements may have been cut or quoted only for the sake of these edits.
+    jobs.add_again(tx, {each.event_key for each in anchors.by_ids(tx, (edit.target for edit in made))}, ("rederive",))
 
 
 def clear(tx: Tx) -> None:
+    """Anchors stay, since they cannot all be made again."""
     records.clear(tx)
     edits.clear(tx)
 
@@ -103,29 +120,44 @@ def _contexts(tx: Tx, entries: Sequence[Entry]) -> dict[int, list[Entry]]:
     return found
 
 
-def _derive(
-    entries: Sequence[Entry], profile: Profile, contexts: dict[int, list[Entry]], kept: dict[int, list[Accepted]]
-) -> _Derived:
-    from keepsay._consolidate.rules import propose
+def _read(space: Space, entries: Sequence[Entry], profile: Profile, contexts: dict[int, list[Entry]]) -> list[_Reading]:
+    before = {key: [_legible(each) for each in earlier] for key, earlier in contexts.items()}
+    claims = defaultdict(list)
+    if read := [_legible(entry) for entry in entries if written.is_read(entry)]:
+        for claim in space.runtime.extractor.extract(Batch(entries=read, profile=profile, before=before)):
+            claims[claim.event_key].append(claim)
+    return [
+        _Reading(
+            entry,
+            Batch(entries=[_legible(entry)], profile=profile, earlier=before.get(entry.key, ())),
+            claims[entry.key],
+        )
+        for entry in entries
+    ]
 
-    derived = _Derived(entries)
-    for entry in giving_way(entries):
-        earlier = [_legible(each) for each in contexts.get(entry.key, ())]
-        batch = Batch(entries=[_legible(entry)], profile=profile, earlier=earlier)
-        if entry.type in WRITTEN:
-            derived.rows += statements_of(entry, batch)
-            derived.edits += edits_of(entry)
-            continue
-        claims = propose(batch)
-        own_thread = [each for each in earlier if (each.speaker, each.role) == (entry.speaker, entry.role)][-1:]
-        for claim in claims:
-            derived.borrowed += ((entry.key, each.key) for each in accepted.lenders(claim, entry, batch, own_thread))
-        built_in, proposed = statements(entry, batch, claims, "rule"), kept.get(entry.key, [])
-        modelled = statements(entry, batch, (each.claim for each in proposed), "model")
-        derived.rows += [*built_in, *(twinned(row, built_in) for row in modelled)]
-        ends = {id: row.id for each, row in zip(proposed, modelled, strict=True) for id in each.ends}
-        derived.edits += (Edit(entry.key, id, False, ends[id], microseconds(entry.at), arrival(entry)) for id in ends)
-    return derived
+
+def _statements(
+    reading: _Reading, proposed: Sequence[Accepted], edited: Sequence[Anchor]
+) -> tuple[list[Statement], list[Edit]]:
+    entry, batch = reading.entry, reading.batch
+    if written.is_wordless(entry):
+        return [], written.edits_of(entry)
+    if entry.type in WRITTEN:
+        whole, parts = written.read(entry, batch, reading.claims)
+        return [whole, *anchoring.fitted(entry, batch, parts, edited)], written.edits_of(entry)
+    built_in = anchoring.fitted(entry, batch, reading.claims, edited)
+    modelled = statements(entry, batch, (each.claim for each in proposed), "model")
+    ends = {id: row.id for each, row in zip(proposed, modelled, strict=True) for id in each.ends}
+    made = [Edit(entry.key, id, False, ends[id], microseconds(entry.at), arrival(entry)) for id in ends]
+    return [*built_in, *(twinned(row, built_in) for row in modelled)], made
+
+
+def _borrowed(reading: _Reading) -> list[tuple[int, int]]:
+    entry, batch = reading.entry, reading.batch
+    own_thread = [each for each in batch.earlier if (each.speaker, each.role) == (entry.speaker, entry.role)][-1:]
+    return [
+        (entry.key, each.key) for claim in reading.claims for each in accepted.lenders(claim, entry, batch, own_thread)
+    ]
 
 
 def _place(entry: Entry) -> tuple[datetime, int]:
@@ -137,17 +169,66 @@ def _legible(entry: Entry) -> Entry:
     return replace(entry, text=entry.text.replace(BLANK, "\n")) if BLANK in entry.text else entry
 
 
-def _store(tx: Tx, derived: _Derived) -> None:
-    keys = [entry.key for entry in derived.entries]
-    stored = {row.id for row in records.by(tx, "event_key", keys)}
-    rows = [row for row in derived.rows if row.id not in stored]
-    noted = {(edit.event_key, edit.target) for edit in edits.of_events(tx, keys)} if derived.edits else set()
-    made = [edit for edit in derived.edits if (edit.event_key, edit.target) not in noted]
-    edits.add(tx, made)
-    proposals.borrow(tx, derived.borrowed)
-    revise(tx, added=rows, edited=[row for _, row in edits.anchored(tx, made)])
-    reflect(tx, added=rows)
-    _index_new_words(tx, derived.entries, [row.id for row in rows if row.maker == "model"])
+def _store(space: Space, tx: Tx, readings: Sequence[_Reading]) -> None:
+    """Leaves the events with the statements of these readings and no others, and changes only what differs."""
+    entries, keys = [each.entry for each in readings], [each.entry.key for each in readings]
+    kept, edited = accepted.load(tx, keys), _edited_anchors(tx, entries)
+    rows: dict[int, list[Statement]] = {}
+    made: list[Edit] = []
+    for key, reading in zip(keys, readings, strict=True):
+        rows[key], own = _statements(reading, kept.get(key, ()), edited[key])
+        made += own
+    stored = [row for row in records.by(tx, "event_key", keys) if row.maker != "habit"]
+    wanted = {row.content: row for own in rows.values() for row in own}
+    same = {row.content for row in stored} & wanted.keys()
+    added = [row for content, row in wanted.items() if content not in same]
+
+    if removed := [row for row in stored if row.content not in same]:
+        revise(tx, removed=removed)
+        reflect(tx, removed=removed)
+        tx.note_removal()
+    made = _add_edits(tx, entries, made)
+    # An edit of a statement that has gone passes to those that share its words, old ones too.
+    heirs = [row for row in stored if edited[row.event_key] and row.content in same]
+    revise(tx, added=added, edited=[*heirs, *(row for _, row in edits.anchored(tx, made))])
+    reflect(tx, added=added)
+    anchoring.hand_down_filings(tx, rows)
+    proposals.borrow(tx, (pair for reading in readings for pair in _borrowed(reading)))
+    _index_new_words(tx, entries, [*{row.id for row in added if row.maker == "model"} - {row.id for row in stored}])
+    _note_extractor(tx, space.runtime.extractor.version)
+
+
+def _edited_anchors(tx: Tx, entries: Sequence[Entry]) -> defaultdict[int, list[Anchor]]:
+    """By event. An edit of a whole write names its parts too, and needs none of them to be there."""
+    found = defaultdict(list)
+    if edited := edits.edited_anchors(tx, (entry.key for entry in entries)):
+        writes = {written_id(entry): entry.key for entry in entries if entry.type in WRITTEN}
+        whole = {(writes[edit.target], edit.event_key) for edit in edits.targeting(tx, writes)}
+        by_id = {each.id: each for each in edited}
+        made = edits.targeting(tx, by_id)
+        for id in sorted({edit.target for edit in made if (by_id[edit.target].event_key, edit.event_key) not in whole}):
+            found[by_id[id].event_key].append(by_id[id])
+    return found
+
+
+def _add_edits(tx: Tx, entries: Sequence[Entry], made: Sequence[Edit]) -> list[Edit]:
+    """Gives those that are new. Events in which they name a statement that is not there are derived again."""
+    if not made:
+        return []
+    noted = {(edit.event_key, edit.target) for edit in edits.of_events(tx, (entry.key for entry in entries))}
+    new = [edit for edit in made if (edit.event_key, edit.target) not in noted]
+    edits.add(tx, new)
+    anchoring.keep_carried(tx, entries)
+    targets = {edit.target for edit in new}
+    former = anchors.by_ids(tx, targets - {row.id for row in records.by(tx, "id", targets)})
+    jobs.add_again(tx, {each.event_key for each in former}, ("rederive",))
+    return new
+
+
+def _note_extractor(tx: Tx, version: str) -> None:
+    state = extractions.get(tx)
+    if state is None or state.version not in (version, MIXED):
+        extractions.put(tx, state._replace(version=MIXED) if state else Extraction(version))
 
 
 def _index_new_words(tx: Tx, entries: Sequence[Entry], ids: Sequence[str]) -> None:
@@ -169,4 +250,4 @@ def _replaced_by(tx: Tx, batch: Batch, entry: Entry, claim: Claim) -> tuple[str,
     (row,) = statements(entry, batch, [claim], "model")
     named = records.open_at(tx, "fact", [row.replaces], row.moment) if row.replaces else []
     ended = [old for old in named if old.slot and old.positive and old.trust <= row.trust and old.order < row.order]
-    return edits.anchors(record_views.members(tx, record_views.heads(tx, ended)))
+    return tuple(row.id for row in edits.sample(record_views.members(tx, record_views.heads(tx, ended))))

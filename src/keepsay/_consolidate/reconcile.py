@@ -43,7 +43,7 @@ class _Endings:
     def __init__(self, challengers: Iterable[Statement], edits: Iterable[tuple[Edit, Statement]]) -> None:
         self._lists: defaultdict[Hashable, list[Ending]] = defaultdict(list)
         self._restored: defaultdict[Hashable, list[tuple[Statement, Edit]]] = defaultdict(list)
-        for row in challengers:
+        for row in (each for each in challengers if not each.listed):
             if row.slot:
                 self._lists["says", row.fact, row.slot, row.positive].append(row)
             if row.sweeps:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from keepsay._consolidate.reconcile import reconcile
-from keepsay._store import edits, records
+from keepsay._store import anchors, edits, records
 from keepsay._store.records import Moment, Statement
 from keepsay._store.users import Tx
 
@@ -26,6 +26,7 @@ def revise(
     challengers = {row.id: row for row in (*records.challengers(tx, rows, since), *rows) if row.moment >= since}
     made = [edit for edit in edits.since(tx, since[0]) if (edit.said_at, edit.arrival) >= since]
     _save(tx, stored, reconcile(rows, challengers.values(), edits.anchored(tx, made, added)))
+    anchors.add(tx, filter(None, map(anchors.of, added)))
 
 
 def _reachable(tx: Tx, facts: set[int], slots: set[int], since: Moment) -> dict[str, Statement]:

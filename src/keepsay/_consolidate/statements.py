@@ -80,6 +80,7 @@ def _statement(id: str, entry: Entry, batch: Batch, claim: Claim, maker: str) ->
         single_valued=claim.single_valued,
         positive=claim.positive,
         sweeps=has_slot and (is_exclusive if claim.positive else claim.attribute == "value" or not claim.value),
+        listed=entry.payload.get("listed") is True,
         slot=stable_hash(*pooled, claim.attribute) if has_slot else None,
         replaces=stable_hash(*pooled, claim.replaces) if claim.replaces else None,
         habit=stable_hash(*pooled, "habit", habit) if (habit := gist(habit_of(claim))) else None,

@@ -1,12 +1,16 @@
 """Checks the payloads of entries that come from a file, where later code takes their shape for granted."""
 
 from collections.abc import Callable
-from typing import Any
+from datetime import UTC, datetime
+from operator import call
+from typing import Any, get_args
 
 from keepsay._entries import Entry, is_id
 from keepsay._errors import InputError
 from keepsay._log.replies import DREW_ON
+from keepsay._store.tables import microseconds
 from keepsay._store.tasks import ALL
+from keepsay._types import RecordKind
 
 Test = Callable[[Any], bool]
 
@@ -31,6 +35,18 @@ def _is_link(value: Any) -> bool:
     return isinstance(value, list) and _is_span(value[1:]) and is_id(value[0])
 
 
+def _is_anchor(value: Any) -> bool:
+    kinds = (*get_args(RecordKind), "habit")
+    tests: tuple[Test, ...] = (is_id, is_id, _is_count, _is_count, lambda kind: kind in kinds)
+    return isinstance(value, list) and len(value) == len(tests) and all(map(call, tests, value))
+
+
+def _is_time(value: Any) -> bool:
+    return type(value) is int and _FIRST <= value <= _LAST
+
+
+_FIRST, _LAST = (microseconds(datetime(year, 1, 1, tzinfo=UTC)) for year in (2, 9999))
+_SAID: dict[str, Test] = {DREW_ON: _list_of(_is_link), "anchors": _list_of(_is_anchor), "acts_at": _is_time}
 _SPANNING: dict[str, Test] = {"first": _is_count, "last": _is_count, "steps": _is_count}
 _OPERATIONS: dict[str, dict[str, Test]] = {
     "open": {"raw_tokens": _is_count, "experience": _list_of(is_id)},
@@ -48,7 +64,7 @@ _OPTIONAL: dict[str, Test] = {"task": is_id, "since": _is_count, "spans": _list_
 def check_payload(entry: Entry) -> None:
     payload = entry.payload
     is_operation = entry.type in ("task", "write") and "op" in payload
-    optional = _OPTIONAL if is_operation or entry.type == "tombstone" else {DREW_ON: _list_of(_is_link)}
+    optional = _OPTIONAL if is_operation or entry.type == "tombstone" else _SAID
     tests = {name: test for name, test in optional.items() if name in payload}
     if is_operation:
         tests |= {"op": lambda op: str(op) in _OPERATIONS, "number": _is_count}

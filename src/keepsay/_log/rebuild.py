@@ -3,7 +3,7 @@
 from keepsay._errors import InputError
 from keepsay._log import derived
 from keepsay._space import Space
-from keepsay._store import integrity, jobs, log, properties, users, vectors
+from keepsay._store import extractions, integrity, jobs, log, properties, users, vectors
 from keepsay._store.log import Selection
 from keepsay._store.users import Tx
 
@@ -15,6 +15,7 @@ def rebuild(space: Space) -> None:
     with space.write() as tx:
         integrity.rebuild_word_index(tx.connection)  # Deleting from an index that is out of step would fail.
         derived.clear(tx)
+        extractions.set_version(tx, space.runtime.extractor.version)
         key = 0
         while entries := log.after(tx, key, PAGE):
             derived.begin(space, tx, entries)

@@ -49,6 +49,10 @@ def challenger(view: View, query: Query, items: Sequence[Item], asked: Set[str])
     return max(updates, key=lambda place: _said(top[place]), default=0)
 
 
+def is_about_the_past(query: Query) -> bool:
+    return bool(read_question(query.text, query.now).past or _SEEKS_FORMER.search(query.text))
+
+
 def _of_the_owner(query: Query, items: Sequence[Item], asked: Set[str]) -> int:
     """Asked where I live, what I said of my own home beats what I said of my sister's."""
     names = {"i", *terms(" ".join(query.profile.names))}

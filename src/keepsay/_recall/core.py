@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection
 
+from keepsay._recall import restored
 from keepsay._recall.evidence import Query
 from keepsay._store import log, record_views, records
 from keepsay._store.records import NOW, Statement
@@ -49,7 +50,12 @@ def core_lines(tx: Tx, query: Query, scopes: Collection[str | None] | None = Non
     notes: defaultdict[int, str] = defaultdict(str)
     for part in sorted(part for part in parts if part.is_outdated(as_of)):
         notes[part.event_key] += f' (outdated: "{line_of(part.text)}")'
-    return list(dict.fromkeys(_in_context(row) + notes[row.event_key] for row in rows))
+    upheld = {
+        each.row.record_id for each in restored.restored(tx, as_of) if each.row and any(map(each.overrules, rows))
+    }
+    rows.sort(key=lambda row: row.id not in upheld)
+    lines = (_in_context(row) + notes[row.event_key] + f" ({restored.NOTE})" * (row.id in upheld) for row in rows)
+    return list(dict.fromkeys(lines))
 
 
 def _in_context(row: Statement) -> str:

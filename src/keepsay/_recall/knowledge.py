@@ -8,12 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from keepsay._index import View
-from keepsay._recall.challenge import challenger
+from keepsay._recall import restored
+from keepsay._recall.challenge import challenger, is_about_the_past
 from keepsay._recall.core import core_lines
 from keepsay._recall.evidence import Evidence, Query, Ranked
 from keepsay._recall.stated import Item, Reader, adds_little
 from keepsay._store import record_views
-from keepsay._store.records import Statement
+from keepsay._store.records import NOW, Statement
+from keepsay._store.tables import microseconds
 
 __all__ = ["core_lines", "informed", "rows_of_kind"]
 
@@ -36,10 +38,39 @@ def informed(view: View, query: Query, evidence: list[Evidence], fetch: Fetch) -
     items = reader.read(evidence)
     newer = reader.newer(items)
     if newer:
-        items = _newer_first(items, newer, lambda missing: reader.read(fetch(_passages_of(view, missing))))
+        items = _newer_first(items, newer, lambda missing: reader.read(fetch(_passages_of(view, _starts(missing)))))
     if place := challenger(view, query, items, reader.asked):
         items = [_in_place_of(items[place], items[0].evidence), *items[:place], *items[place + 1 :]]
+    upheld = restored.restored(view.tx, microseconds(query.as_of) if query.as_of else NOW)
+    if upheld and not is_about_the_past(query):
+        for each in reversed(upheld):
+            items = _restored_first(items, each, reader, lambda at: reader.read(fetch(_passages_of(view, [at]))))
     return _without_repeats(items, reader.asked)
+
+
+def _restored_first(
+    items: list[Item], upheld: restored.Restored, reader: Reader, fetch: Callable[[tuple[int, int]], list[Item]]
+) -> list[Item]:
+    """What the user restored goes above what had replaced it, and says so."""
+    overruled = (
+        place
+        for place, item in enumerate(items[:FETCHING_PLACES])
+        if any(upheld.overrules(row) and reader.is_meant(item, row) for row in item.rows)
+    )
+    if (place := next(overruled, None)) is None:
+        return items
+    held = next((at for at, item in enumerate(items) if upheld.is_in(item.evidence.entry.key, item.rows)), None)
+    if held is None:
+        items, held = [*items, *fetch((upheld.event_key, upheld.row.start if upheld.row else 0))[:1]], len(items)
+        if held == len(items):  # The search's filters leave it out.
+            return items
+    evidence = items[held].evidence
+    noted = replace(
+        items[held], evidence=replace(evidence, notes=tuple(dict.fromkeys([*evidence.notes, restored.NOTE])))
+    )
+    if held <= place:
+        return [*items[:held], noted, *items[held + 1 :]]
+    return [*items[:place], _in_place_of(noted, items[place].evidence), *items[place:held], *items[held + 1 :]]
 
 
 def _newer_first(
@@ -67,13 +98,18 @@ def _in_place_of(item: Item, other: Evidence) -> Item:
     return replace(item, evidence=replace(evidence, hit=hit, relevant=evidence.relevant or other.relevant))
 
 
-def _passages_of(view: View, rows: Sequence[Statement]) -> list[Ranked]:
-    near = np.flatnonzero(np.isin(view["event"], [row.event_key for row in rows]) & ~view["reworded"])
+def _starts(rows: Sequence[Statement]) -> list[tuple[int, int]]:
+    return [(row.event_key, row.start) for row in rows]
+
+
+def _passages_of(view: View, starts: Sequence[tuple[int, int]]) -> list[Ranked]:
+    """The passage at each event's key and offset."""
+    near = np.flatnonzero(np.isin(view["event"], [event_key for event_key, _ in starts]) & ~view["reworded"])
     keys = set()
-    for row in rows:
-        own = near[view["event"][near] == row.event_key]
+    for event_key, start in starts:
+        own = near[view["event"][near] == event_key]
         if len(own):
-            keys.add(int(view["key"][own[max(0, np.searchsorted(view["start"][own], row.start, "right") - 1)]]))
+            keys.add(int(view["key"][own[max(0, np.searchsorted(view["start"][own], start, "right") - 1)]]))
     return [Ranked(key=key, score=0.0, relevant=False) for key in sorted(keys)]
 
 

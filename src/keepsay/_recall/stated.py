@@ -60,7 +60,7 @@ class Reader:
         replaced, rivalled = {}, {}
         for place, item in enumerate(items):
             ended = (row for row in item.rows if row.ended_by and row.is_outdated(self._at))
-            if id := item.corrected_by or next((row.ended_by for row in ended if self._is_meant(item, row)), None):
+            if id := item.corrected_by or next((row.ended_by for row in ended if self.is_meant(item, row)), None):
                 replaced[place] = id
             elif place < RIVAL_PLACES:
                 # A question that names the value asks about this one, not about the latest.
@@ -68,14 +68,14 @@ class Reader:
                     row for row in item.rows if row.single_valued != "no" and not set(terms(row.value)) <= self.asked
                 )
                 if rival := currency.newer_rival(
-                    self._tx, (row for row in open_ if self._is_meant(item, row)), self._at
+                    self._tx, (row for row in open_ if self.is_meant(item, row)), self._at
                 ):
                     rivalled[place] = rival
         if not (replaced or rivalled) or read_question(self._query.text, self._query.now).past:
             return {}
         return rivalled | currency.successors(self._tx, replaced, self._at)
 
-    def _is_meant(self, item: Item, row: Statement) -> bool:
+    def is_meant(self, item: Item, row: Statement) -> bool:
         """Whether the question is about this statement, rather than about something else in the passage."""
         inside, outside = len(self._shared(row)), self.asked.intersection(terms(_around(item.evidence, row)))
         others = (len(self._shared(other)) for other in item.rows if other.slot and not other.is_outdated(self._at))

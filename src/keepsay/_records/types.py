@@ -9,6 +9,14 @@ Block = Literal["human", "persona"]
 
 
 @dataclass(frozen=True, kw_only=True)
+class CoreBlock:
+    """A block of core memory. Pass `version` to `core.set`, so that what changes meanwhile is left alone."""
+
+    text: str
+    version: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Forgetting:
     """What forgetting an id would do.
 

@@ -1,26 +1,22 @@
 """Explicit writes, corrections and restores. Each is an entry of the log, so a rebuild or a sync keeps it."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
 from typing import Any
 
 from keepsay import _checks as checks
-from keepsay._consolidate.claims import Batch
-from keepsay._consolidate.derive import derive_now
+from keepsay._consolidate.derive import derive_now, slots_of
 from keepsay._consolidate.statements import written_id
-from keepsay._consolidate.written import statements_of
 from keepsay._entries import Draft, Entry
 from keepsay._errors import ConflictError, InputError
 from keepsay._log.append import Arrival, admit, prepare
 from keepsay._log.erase import recency
 from keepsay._log.vault import Vault
 from keepsay._lookup import VaultId, find, shown, zone_of
+from keepsay._records.amending import RESTORING, acting_on, uphold, with_payload
 from keepsay._space import Space
 from keepsay._store import edits, log, record_views, records
 from keepsay._store.records import Statement
-from keepsay._store.tables import moment
 from keepsay._store.users import Tx
 from keepsay._text.secrets import mask_secrets
 from keepsay._types import Event, Record, RecordKind
@@ -53,7 +49,7 @@ def remember(space: Space, text: str, kind: RecordKind | None = None, **details:
 
 
 def correct(space: Space, id: str, text: str) -> Record:
-    (new,) = prepare(space, [Draft(type="correction", text=text)])
+    new, restoring = prepare(space, [Draft(type="correction", text=text), RESTORING])
     with space.write() as tx:
         found = find(tx, id)
         if isinstance(found, VaultId):
@@ -64,13 +60,15 @@ def correct(space: Space, id: str, text: str) -> Record:
             entry = _correcting_event(space, tx, found, new.entry)
         else:
             entry = correcting_record(tx, found, new.entry)
-        record = _record_of(space, tx, admit(space, tx, [replace(new, entry=entry)])[0].entry)
+        saved = admit(space, tx, [replace(new, entry=entry)])
+        uphold(space, tx, restoring, saved)
+        record = _record_of(space, tx, saved[0].entry)
     space.runtime.wake(space.user)
     return record
 
 
 def restore(space: Space, id: str) -> Event | Record:
-    (label,) = prepare(space, [wordless("Restored.")])
+    (label,) = prepare(space, [RESTORING])
     with space.write() as tx:
         found = find(tx, id)
         if isinstance(found, VaultId):
@@ -80,47 +78,26 @@ def restore(space: Space, id: str) -> Event | Record:
         else:
             rows = records.by(tx, "event_key", [found.key]) if isinstance(found, Entry) else [found]
             ended = record_views.heads(tx, (row for row in rows if row.is_outdated()))
-            corrected = edits.corrections(tx, [found.id])
+            corrected = [found] if isinstance(found, Entry) and edits.corrections(tx, [found.id]) else []
             if ended or corrected:
-                times = [*(row.ended_at for row in ended), *(edit.said_at for edit in corrected.values())]
-                targets = {"restores": [*corrected, *anchors(tx, ended)]}
-                admit(space, tx, [amended(label, targets, not_before=moment(max(times)))])
+                admit(space, tx, [replace(label, entry=acting_on(tx, label.entry, "restores", ended, corrected))])
         restored = shown(space, tx, find(tx, found.id))
     space.runtime.wake(space.user)
     return restored
 
 
-def wordless(label: str) -> Draft:
-    return Draft(type="correction", text=label, payload={"wordless": True})
-
-
-def anchors(tx: Tx, heads: Sequence[Statement]) -> list[str]:
-    """The targets for an edit of these records. An explicit write takes along the facts that were read from it."""
-    parts = records.by(tx, "event_key", (head.event_key for head in heads if head.maker == "write"))
-    own = (id for head in heads for id in edits.anchors(record_views.members(tx, [head])))
-    return list(dict.fromkeys([*own, *(row.id for row in parts if row.maker == "rule")]))
-
-
-def amended(arrival: Arrival, targets: dict[str, Any], *, not_before: datetime) -> Arrival:
-    return replace(arrival, entry=_amended(arrival.entry, targets, not_before))
-
-
-def _amended(entry: Entry, payload: dict[str, Any], not_before: datetime, **changes: Any) -> Entry:
-    """An edit must follow what it acts on, even if that was dated in the future."""
-    return replace(entry, payload={**entry.payload, **payload}, at=max(entry.at, not_before), **changes)
-
-
-def correcting_record(tx: Tx, row: Statement, new: Entry) -> Entry:
+def correcting_record(tx: Tx, row: Statement, new: Entry, *, keeps_date: bool = False) -> Entry:
     row = _as_last_corrected(tx, row)
     if row.is_outdated():
         raise ConflictError(
             "That record is already outdated. Correct the current one (see its history), or restore it."
         )
-    members = record_views.members(tx, [row])
     source = log.by_keys(tx, [row.event_key])[row.event_key]
     kept = {name: value for name, value in row.fields.items() if name == "block"}
-    payload = {"kind": row.kind, "fields": kept, "corrects": anchors(tx, [row])}
-    return _amended(new, payload, moment(members[-1].said_at), target=source.id, scope=source.scope)
+    new = replace(new, target=source.id, scope=source.scope, at=source.at if keeps_date else new.at)
+    return acting_on(
+        tx, with_payload(new, {"kind": row.kind, "fields": kept}), "corrects", [row], keeps_date=keeps_date
+    )
 
 
 def _correcting_event(space: Space, tx: Tx, event: Entry, new: Entry) -> Entry:
@@ -133,13 +110,13 @@ def _correcting_event(space: Space, tx: Tx, event: Entry, new: Entry) -> Entry:
         return correcting_record(tx, tip[0], new)
     derive_now(space, tx, [event])
     speaker = event.speaker if event.role == "user" else None
-    new = _amended(new, {}, event.at, target=event.id, scope=event.scope, session=event.session, speaker=speaker)
+    new = replace(new, target=event.id, scope=event.scope, session=event.session, speaker=speaker)
     rows = [row for row in records.by(tx, "event_key", [event.key]) if row.maker != "habit"]
-    slots = {row.slot for row in statements_of(new, Batch(entries=[new], profile=space.profile(tx))) if row.slot}
+    slots = slots_of(space, tx, new)
     # New words for one fact of a longer message leave its other facts alone.
     meant = record_views.heads(tx, (row for row in rows if row.slot in slots))
     is_partial = 0 < len(meant) < len({row.record_id for row in rows})
-    return replace(new, payload={"corrects": anchors(tx, meant) if is_partial else [event.id]})
+    return acting_on(tx, new, "corrects", meant) if is_partial else acting_on(tx, new, "corrects", events=[event])
 
 
 def _as_last_corrected(tx: Tx, row: Statement) -> Statement:

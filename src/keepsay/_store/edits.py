@@ -1,5 +1,6 @@
-"""What corrections and restores act on. A target is the id of an event, or of a statement (an event and a span)."""
+"""What corrections and restores act on. A target is the id of an event, or of a statement (see `anchors`)."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -17,13 +18,13 @@ from sqlalchemy import (
     select,
 )
 
-from keepsay._store import log, records
+from keepsay._store import anchors, log, records
 from keepsay._store.log import Id
 from keepsay._store.records import Statement
 from keepsay._store.tables import chunks, metadata, reference, user_column
 from keepsay._store.users import Tx
 
-MAX_ANCHORS = 100
+MAX_SAMPLE = 100
 
 edits = Table(
     "edits",
@@ -64,6 +65,12 @@ _OF_EVENTS = _SELECT.where(edits.c.user_id + 0 == bindparam("user"), edits.c.eve
 _TARGETING = _SELECT.where(_USER, edits.c.target.in_(_VALUES))
 _ANY = _SELECT.where(_USER).limit(1)
 _SINCE = _SELECT.where(_USER, edits.c.said_at >= bindparam("at"))
+_AFTER = _SELECT.where(edits.c.event_key > bindparam("after"), edits.c.event_key <= bindparam("through"))
+_RESTORES = (
+    _SELECT.where(_USER, edits.c.restores, edits.c.said_at <= bindparam("at"))
+    .order_by(edits.c.said_at.desc(), edits.c.arrival.desc(), edits.c.target)
+    .limit(bindparam("limit"))
+)
 
 
 def add(tx: Tx, new: Sequence[Edit]) -> None:
@@ -84,6 +91,15 @@ def since(tx: Tx, at: int) -> list[Edit]:
     return list(map(Edit._make, tx.rows(_SINCE, at=at)))
 
 
+def after(tx: Tx, event_key: int) -> list[Edit]:
+    return list(map(Edit._make, tx.rows(_AFTER, after=max(event_key, tx.base_key), through=tx.end_key)))
+
+
+def restores(tx: Tx, at: int, limit: int) -> list[Edit]:
+    """The last that had been made by a time."""
+    return list(map(Edit._make, tx.rows(_RESTORES, at=at, limit=limit)))
+
+
 def corrections(tx: Tx, event_ids: Iterable[str], at: int = records.FOREVER) -> dict[str, Edit]:
     """For each event that stood corrected as a whole at a time, its correction."""
     made = sorted(targeting(tx, event_ids), key=lambda edit: edit.order)
@@ -91,9 +107,23 @@ def corrections(tx: Tx, event_ids: Iterable[str], at: int = records.FOREVER) -> 
     return {target: edit for target, edit in last.items() if not edit.restores}
 
 
-def anchors(members: Sequence[Statement]) -> tuple[str, ...]:
+def sample(members: Sequence[Statement]) -> list[Statement]:
     """The targets for an edit of a record: many of its statements, so that it holds when some are forgotten."""
-    return tuple(dict.fromkeys(row.id for row in (*members[:1], *members[-MAX_ANCHORS:])))
+    return [*members[:1], *members[1:][-MAX_SAMPLE:]]
+
+
+def edited_anchors(tx: Tx, event_keys: Iterable[int]) -> list[anchors.Anchor]:
+    """Those in these events that an edit names."""
+    held = anchors.of_events(tx, event_keys) if tx.rows(_ANY) else []
+    targets = {edit.target for edit in _matching(tx, _TARGETING, (each.id for each in held))}
+    return sorted(each for each in held if each.id in targets)
+
+
+def unplaced(tx: Tx, made: Iterable[Edit]) -> set[str]:
+    """The targets that name nothing known."""
+    ids = {edit.target for edit in made}
+    ids -= {each.id for each in (*anchors.by_ids(tx, ids), *records.by(tx, "id", ids))}
+    return ids - log.by_ids(tx, ids).keys() - {each.target for each in log.tombstones_for(tx, ids)}
 
 
 def anchored(tx: Tx, made: Sequence[Edit], unsaved: Sequence[Statement] = ()) -> list[tuple[Edit, Statement]]:
@@ -101,14 +131,17 @@ def anchored(tx: Tx, made: Sequence[Edit], unsaved: Sequence[Statement] = ()) ->
     if not made:
         return []
     targets = {edit.target for edit in made}
-    whole_events = [entry.key for entry in log.by_ids(tx, targets).values()]
-    rows = {
-        row.id: row for row in (*records.by(tx, "id", targets), *records.by(tx, "event_key", whole_events), *unsaved)
-    }
-    found = {id: [row] for id, row in rows.items()}
+    named = records.by(tx, "id", targets)
+    targets -= {row.id for row in named}
+    former = anchors.by_ids(tx, targets)
+    event_keys = [*(entry.key for entry in log.by_ids(tx, targets).values()), *(each.event_key for each in former)]
+    rows = {row.id: row for row in (*named, *records.by(tx, "event_key", event_keys), *unsaved)}
+    found, by_event = {id: [row] for id, row in rows.items()}, defaultdict(list)
     for row in rows.values():
+        by_event[row.event_key].append(row)
         if row.maker != "habit":
             found.setdefault(row.event_id, []).append(row)
+    found |= {each.id: each.heirs(by_event[each.event_key]) for each in former}
     return [(edit, row) for edit in made for row in found.get(edit.target, ()) if row.order < edit.order]
 
 

@@ -16,6 +16,7 @@ from sqlalchemy import (
     Text,
     bindparam,
     delete,
+    false,
     func,
     insert,
     select,
@@ -59,6 +60,7 @@ records = Table(
     *(Column(name, BigInteger, nullable=False) for name in ("until", "until_arrival")),
     Column("details", Text, nullable=False),
     Column("text", Text, nullable=False),
+    Column("listed", Boolean, nullable=False, server_default=false()),
     Index(None, "user_id", "id", unique=True),
     Index(None, "user_id", "fact", "until", "until_arrival"),
 )
@@ -83,7 +85,8 @@ for _names in (["subject", "until"], ["kind", "said_at", "arrival"]):
 class Statement(NamedTuple):
     """A row. Times are microseconds. `fact` is a hash of subject and value, and `slot` of subject and attribute.
 
-    `maker` is rule, model, write or habit. One that `sweeps` ends its slot's other values.
+    `maker` is rule, model, write or habit. One that `sweeps` ends its slot's other values. One that is `listed` is a
+    line that a person saved in core or a topic: it ends nothing, and merges only with the very same line.
     `ended_by`, `ended_at` and `ended_arrival` are those of the record that it belongs to.
     """
 
@@ -106,6 +109,7 @@ class Statement(NamedTuple):
     single_valued: Literal["yes", "no", "unsure"] = "no"
     positive: bool = True
     sweeps: bool = False
+    listed: bool = False
     slot: int | None = None
     replaces: int | None = None
     habit: int | None = None
@@ -136,9 +140,14 @@ class Statement(NamedTuple):
         return self.said_at, self.arrival, self.event_id, self.start
 
     @property
-    def meaning(self) -> tuple[int, int | None, bool, int]:
+    def meaning(self) -> tuple[int, int | None, bool, int, str]:
         """Statements that share it say the same, on the same authority."""
-        return self.fact, self.slot, self.positive, self.trust
+        return self.fact, self.slot, self.positive, self.trust, self.text + self.details if self.listed else ""
+
+    @property
+    def content(self) -> "Statement":
+        """Without what the store and the reconciler add, for comparing with one that has just been made."""
+        return self._replace(key=0, expires_at=None, repeats=None, ended_by=None, ended_at=0, ended_arrival=0)
 
     def is_outdated(self, at: int = NOW) -> bool:
         return self.ended_at <= at

@@ -3,17 +3,18 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from keepsay._consolidate import anchoring
 from keepsay._consolidate.librarian import shelves
 from keepsay._consolidate.librarian.shelves import MAX_TITLE_CHARACTERS, one_line
 from keepsay._consolidate.statements import written_id
 from keepsay._entries import Draft
 from keepsay._errors import ConflictError, InputError
 from keepsay._log.append import Arrival, admit, prepare
-from keepsay._records.writing import amended, anchors, correcting_record, wordless
+from keepsay._records.amending import RESTORING, admit_edit, uphold, wordless
+from keepsay._records.writing import correcting_record
 from keepsay._space import Space
-from keepsay._store import record_views, records
+from keepsay._store import anchors, record_views, records
 from keepsay._store.records import Statement
-from keepsay._store.tables import moment
 from keepsay._store.topics import Filed, Shelf
 from keepsay._store.users import Tx
 from keepsay._text.secrets import mask_secrets
@@ -34,8 +35,11 @@ def edit(space: Space, topic: str, text: str) -> str:
         there = {markdown.shown(row.text) for row in _current(live(space, tx, find(tx, topic)))}
     lines = _distinct(copy.lines, known)
     written = [line for line in lines if _is_reworded(line, known) or not (line.record_id or line.text in there)]
-    drafts = [Draft(type="correction" if line.record_id else "write", text=line.text) for line in written]
-    removal, *arrivals = prepare(space, [wordless("Taken out of a topic."), *drafts])
+    drafts = [
+        Draft(type="correction" if line.record_id else "write", text=line.text, payload={"listed": True})
+        for line in written
+    ]
+    removal, restoring, *arrivals = prepare(space, [wordless("Taken out of a topic."), RESTORING, *drafts])
     with space.write() as tx:
         shelf, known = _editable(tx, topic, copy), _known(tx, copy)
         # A copy from before a merge never showed the other topic's facts, so what it lacks says nothing.
@@ -43,12 +47,9 @@ def edit(space: Space, topic: str, text: str) -> str:
         entries = [_entry(tx, line, new, known) for line, new in zip(written, arrivals, strict=True)]
         named = {known[line.record_id].record_id for line in lines if line.record_id in known}
         retyped = {line.text for line in lines if not line.record_id}
-        if dropped := [
-            row for row in _current(seen) if row.id not in named and markdown.shown(row.text) not in retyped
-        ]:
-            last_said = moment(record_views.members(tx, dropped)[-1].said_at)
-            admit(space, tx, [amended(removal, {"corrects": anchors(tx, dropped)}, not_before=last_said)])
-        admit(space, tx, entries)
+        dropped = [row for row in _current(seen) if row.id not in named and markdown.shown(row.text) not in retyped]
+        admit_edit(space, tx, removal, "corrects", dropped)
+        uphold(space, tx, restoring, admit(space, tx, entries))
         made = {written_id(new.entry): line.heading for line, new in zip(written, entries, strict=True)}
         _arrange(tx, shelf, copy, seen, made)
     space.runtime.wake(space.user)
@@ -65,7 +66,15 @@ def _editable(tx: Tx, topic: str, copy: Copy) -> Shelf:
 
 
 def _known(tx: Tx, copy: Copy) -> dict[str, Statement]:
-    return {row.id: row for row in records.by(tx, "id", (line.record_id for line in copy.lines if line.record_id))}
+    ids = {line.record_id for line in copy.lines if line.record_id}
+    known = {row.id: row for row in records.by(tx, "id", ids)}
+    # The wording that the copy showed is gone, so there is no telling which of these lines the user has changed.
+    if any(anchoring.successor(tx, each) for each in anchors.by_ids(tx, ids - known.keys())):
+        raise ConflictError(
+            "This topic's facts have been made anew since that copy was read, so nothing was saved."
+            " Read the topic again, and edit that copy."
+        )
+    return known
 
 
 def _current(held: Sequence[Filed]) -> list[Statement]:
@@ -104,7 +113,7 @@ def _entry(tx: Tx, line: Line, new: Arrival, known: Mapping[str, Statement]) -> 
             f"The fact that you changed to {mask_secrets(line.text)[:80]!r} is no longer current, so nothing was saved."
             " Read the topic again, and edit that copy."
         )
-    return replace(new, entry=correcting_record(tx, heads[0], new.entry))
+    return replace(new, entry=correcting_record(tx, heads[0], new.entry, keeps_date=True))
 
 
 def _arrange(tx: Tx, shelf: Shelf, copy: Copy, seen: Sequence[Filed], made: Mapping[str, str]) -> None:

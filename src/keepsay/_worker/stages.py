@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from keepsay._consolidate import derive, linker
+from keepsay._consolidate import derive, linker, rederive
 from keepsay._consolidate.librarian import flush
 from keepsay._embed import embed_passages
 from keepsay._entries import Entry
@@ -55,7 +55,8 @@ STAGES = (
     Stage("embed", 128, _embed, lambda space: space.runtime.embedding.embedder is not None),
     Stage("derive", 64, _derive),
     Stage("refine", 40, _refine, lambda space: space.runtime.llm is not None),
+    Stage("rederive", 64, derive.prepare_again),
 )
 
 # Each is called as upkeep(space, thorough), often, and returns at once when nothing is due.
-UPKEEP: tuple[Callable[[Space, bool], object], ...] = (expire, flush.upkeep)
+UPKEEP: tuple[Callable[[Space, bool], object], ...] = (expire, rederive.upkeep, flush.upkeep)

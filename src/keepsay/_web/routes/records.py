@@ -4,7 +4,7 @@ from typing import Any
 
 from fastapi import APIRouter
 
-from keepsay._records.types import Block
+from keepsay._records.types import Block, CoreBlock
 from keepsay._types import Event, Page, Record, RecordKind
 from keepsay._web.access import After, Body, Editor, EditorOnce, Limit, Reader
 
@@ -23,6 +23,10 @@ class Fact(Body):
 
 class Text(Body):
     text: str
+
+
+class CoreText(Text):
+    version: str | None = None
 
 
 @router.post("/remember")
@@ -53,10 +57,12 @@ def restore(id: str, memory: Editor) -> Event | Record:
 
 
 @router.get("/core/{block}")
-def get_core(block: Block, memory: Reader) -> Text:
-    return Text(text=memory.core.get(block))
+def get_core(block: Block, memory: Reader) -> CoreBlock:
+    return memory.core.read(block)
 
 
 @router.put("/core/{block}")
-def set_core(block: Block, body: Text, memory: Editor) -> Text:
-    return Text(text=memory.core.set(block, body.text))
+def set_core(block: Block, body: CoreText, memory: Editor) -> CoreBlock:
+    """With the `version` that was read, what has changed since is left alone."""
+    memory.core.set(block, body.text, version=body.version)
+    return memory.core.read(block)

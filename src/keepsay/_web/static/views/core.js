@@ -15,21 +15,23 @@ export const Core = () =>
 
 function Block({ name, title, example }) {
   const stored = useLoad(() => get(`core/${name}`));
+  // A draft keeps the version that it began from, though the block may load again beneath it.
   const [draft, setDraft] = useState(null);
   const { run, busy, error } = useAction(async ({ text }) => {
-    await put(`core/${name}`, { text });
+    await put(`core/${name}`, { text, version: draft?.version });
     setDraft(null);
     tell("Core memory is saved.");
   });
   return html`<form class="card stack" onSubmit=${submitting(run)}>
     <h2><label for=${name}>${title}</label></h2>
-    <${Loaded} from=${stored}>${({ text }) => html`
+    <${Loaded} from=${stored}>${({ text, version }) => html`
       <textarea id=${name} name="text" class="lines" maxlength=${BLOCK_CHARACTERS} placeholder="For example: ${example}"
-        readonly=${!may("write")} value=${draft ?? text} onInput=${({ target }) => setDraft(target.value)} />
+        readonly=${!may("write")} value=${draft?.text ?? text}
+        onInput=${({ target }) => setDraft({ text: target.value, version: draft?.version ?? version })} />
       <${Problem} error=${error} />
       <div class="row apart">
-        <span class="muted small">${number((draft ?? text).length)} of ${number(BLOCK_CHARACTERS)} characters</span>
-        <${Button} type="submit" look="primary" disabled=${(draft ?? text) === text} aria-busy=${busy}>Save<//>
+        <span class="muted small">${number((draft?.text ?? text).length)} of ${number(BLOCK_CHARACTERS)} characters</span>
+        <${Button} type="submit" look="primary" disabled=${(draft?.text ?? text) === text} aria-busy=${busy}>Save<//>
       </div>`}<//>
   </form>`;
 }

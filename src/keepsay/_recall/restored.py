@@ -1,0 +1,77 @@
+"""What the user has restored, and the statements over which that gives it the last word."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from keepsay._recall.currency import MAX_HOPS
+from keepsay._store import anchors, edits, log, records
+from keepsay._store.edits import Edit
+from keepsay._store.records import Statement
+from keepsay._store.users import Tx
+
+NOTE = "the user restored this, so it holds over what had replaced it"
+# Only this many of the latest restores' targets bear on a search.
+MAX_RESTORES = 300
+
+
+@dataclass(frozen=True)
+class Restored:
+    """A statement that is current again or, with no `row`, a whole event. `corrections` had stood in its place."""
+
+    edit: Edit
+    event_key: int
+    row: Statement | None
+    corrections: frozenset[str]
+
+    def is_in(self, event_key: int, rows: Sequence[Statement]) -> bool:
+        if self.row is None:
+            return event_key == self.event_key
+        return any(row.record_id == self.row.record_id for row in rows)
+
+    def overrules(self, other: Statement) -> bool:
+        row = self.row
+        if other.order > self.edit.order or (row and other.record_id == row.record_id):
+            return False
+        if other.id in self.corrections or row is None or other.order < row.order:
+            return other.id in self.corrections
+        is_rival = other.sweeps or other.single_valued != "no" or other.fact == row.fact
+        return other.replaces == row.fact or bool(row.slot and other.slot == row.slot and is_rival)
+
+
+def restored(tx: Tx, at: int) -> list[Restored]:
+    """What stood restored at a time, the last restored first."""
+    made = edits.restores(tx, at, MAX_RESTORES)
+    if not made:
+        return []
+    events = log.by_ids(tx, (edit.target for edit in made))
+    corrected = edits.corrections(tx, events, at)
+    found: list[tuple[Edit, int, Statement | None]] = [
+        (edit, row.event_key, row) for edit, row in edits.anchored(tx, made) if not row.is_outdated(at)
+    ]
+    stated = {row.event_key for row in records.by(tx, "event_key", (entry.key for entry in events.values()))}
+    wordless = {id: entry.key for id, entry in events.items() if id not in corrected and entry.key not in stated}
+    found += ((edit, wordless[edit.target], None) for edit in made if edit.target in wordless)
+
+    rows = [row for _, _, row in found if row]
+    ids = [each.id for each in (*rows, *anchors.of_events(tx, (row.event_key for row in rows)))]
+    undone = [edit for edit in edits.targeting(tx, [*ids, *events]) if edit.successor and not edit.restores]
+    lines = _lines_from(tx, [edit.successor for edit in undone if edit.successor])
+    corrections: defaultdict[str, set[str]] = defaultdict(set)
+    for edit, id in (*((edit, row.id) for edit, row in edits.anchored(tx, undone)), *((e, e.target) for e in undone)):
+        corrections[id] |= lines[edit.successor or ""]
+    return [
+        Restored(edit, key, row, frozenset(corrections[row.id if row else edit.target]))
+        for edit, key, row in sorted(found, key=lambda each: each[0].order, reverse=True)
+    ]
+
+
+def _lines_from(tx: Tx, ids: Sequence[str]) -> dict[str, set[str]]:
+    """For each statement, itself and those that have replaced it in turn."""
+    lines, tips = {id: {id} for id in ids}, {id: id for id in ids}
+    for _ in range(MAX_HOPS):
+        following = {row.id: row.ended_by for row in records.by(tx, "id", tips.values()) if row.ended_by}
+        tips = {first: following[tip] for first, tip in tips.items() if tip in following}
+        for first, tip in tips.items():
+            lines[first].add(tip)
+    return lines
