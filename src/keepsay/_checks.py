@@ -16,6 +16,7 @@ MAX_QUERY_CHARACTERS = 100_000
 MAX_LABEL_CHARACTERS = 500
 MAX_METADATA_BYTES = 64 * 1024
 MAX_NESTING = 32
+MAX_REQUEST_NESTING = 200
 MAX_RESULTS = 10_000
 MAX_CONTEXT_TOKENS = 1_000_000
 
@@ -101,12 +102,33 @@ def json_object(name: str, value: object, most_bytes: int = MAX_METADATA_BYTES) 
     if len(spelled.encode(errors="replace")) > most_bytes:
         raise InputError(f"The {name} is over the limit of {most_bytes // 1024:,} KB. Put long content in the text.")
     copy: dict[str, Any] = json.loads(storable(spelled))
-    level: list[Any] = [copy]
-    for _ in range(MAX_NESTING):
+    nesting(name, copy, MAX_NESTING)
+    return copy
+
+
+def nesting(name: str, parsed: object, most: int) -> None:
+    """Refuses parsed JSON that is deep enough to overflow the stack of whatever walks it."""
+    level: list[Any] = [[parsed]]
+    for _ in range(most + 1):
         members = (each.values() if isinstance(each, dict) else each for each in level)
         if not (level := [inner for each in members for inner in each if isinstance(inner, dict | list)]):
-            return copy
-    raise InputError(f"The {name} is nested more than {MAX_NESTING} levels deep.")
+            return
+    raise too_deep(name, most)
+
+
+def too_deep(name: str, most: int) -> InputError:
+    return InputError(f"The {name} is nested more than {most} levels deep.")
+
+
+def parsed_json(name: str, text: str) -> Any:
+    try:
+        parsed = json.loads(text)
+    except RecursionError:
+        raise too_deep(name, MAX_REQUEST_NESTING) from None
+    except ValueError as error:
+        raise InputError(f"The {name} is not JSON: {error}.") from error
+    nesting(name, parsed, MAX_REQUEST_NESTING)
+    return parsed
 
 
 def _text(name: str, value: object, most: int, limit: str) -> str:

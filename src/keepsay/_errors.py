@@ -24,6 +24,14 @@ class StoreError(KeepsayError):
     """The store cannot be opened, read or written."""
 
 
+class ExplainedStoreError(StoreError):
+    """`explanation` says what to do without saying where the store is, so a server's clients may read it."""
+
+    def __init__(self, message: str, *, explanation: str = "") -> None:
+        super().__init__(message)
+        self.explanation = explanation
+
+
 class ModelError(KeepsayError):
     """An embedder or a language model is unavailable, or gave an unusable reply."""
 
@@ -45,6 +53,14 @@ class MissingExtraError(KeepsayError):
 
     def __init__(self, extra: str, feature: str) -> None:
         super().__init__(f"{feature} needs the extra keepsay[{extra}]. Install it with `{install_command(extra)}`.")
+
+
+def for_clients(error: KeepsayError) -> str:
+    """The message for somebody who does not run the store. A driver's own words name its host, port and role."""
+    if not isinstance(error, StoreError):
+        return str(error)
+    explanation = error.explanation if isinstance(error, ExplainedStoreError) else ""
+    return explanation or "The store cannot be used just now. Try again; the server's log says why."
 
 
 def install_command(extra: str) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,6 +14,13 @@ from keepsay._errors import InputError
 
 DEFAULT_USER = "default"
 OFF = "none"
+
+# The ways to name a database other than by URL: keywords and values, or a URL without its "//".
+_CONNECTION_STRING = re.compile(
+    r"\s*(?:(?:host|hostaddr|dbname|service|password)\s*=|[a-z_][a-z_ ]*=.*[\s;][a-z_]+\s*="
+    r"|postgres(?:ql)?(?:\+\w+)?:(?!//)|[^/\\:]+:(?![/\\])[^@]*@)",
+    re.IGNORECASE,
+)
 
 
 class Settings:
@@ -31,7 +39,7 @@ class Settings:
         chosen = self.get(name) or {}
         try:
             return dict(json.loads(chosen) if isinstance(chosen, str) else chosen)
-        except (ValueError, TypeError) as error:
+        except (ValueError, TypeError, RecursionError) as error:
             raise InputError(f"The setting {name} (KEEPSAY_{name.upper()}) must be a JSON object.") from error
 
     @property
@@ -44,6 +52,12 @@ class Settings:
             raise InputError(f"The store must be a path or a postgresql:// URL, not {chosen!r}.")
         if os.path.expanduser(spelled).startswith("~"):  # noqa: PTH111 - it never raises
             raise InputError(f"The store {spelled!r} starts with a home folder that does not exist.")
+        # It may hold a password, so it is not repeated, and it must not become a file's name.
+        if _CONNECTION_STRING.match(spelled) and not os.path.isfile(spelled):  # noqa: PTH113 - it never raises
+            raise InputError(
+                "The store looks like a database's connection string. Give it as"
+                " postgresql://user:password@host:5432/database, or start a file's name with ./"
+            )
         return spelled
 
     @property

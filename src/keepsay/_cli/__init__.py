@@ -7,10 +7,12 @@ import importlib
 import io
 import logging
 import sys
+from contextlib import suppress
 from typing import Any
 
 import click
 
+from keepsay._cli.printing import printable, say
 from keepsay._errors import KeepsayError
 
 # Under the headings of the help, each command and its module, where its name has "_command" after it.
@@ -58,11 +60,19 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except KeepsayError as error:
-            raise click.ClickException(" ".join(str(error).split())) from error
+            raise click.ClickException(printable(" ".join(str(error).split()))) from error
         except click.UsageError as error:
             if not isinstance(error, click.exceptions.NoArgsIsHelpError):
                 error.ctx = None  # One line, without the usage text.
             raise
+
+
+class _Saying(logging.Handler):
+    """A warning may quote a file's name or a model's reply, which must not drive the terminal."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        with suppress(BrokenPipeError):
+            say(self.format(record))
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -81,5 +91,5 @@ def main() -> None:
     for stream, errors in ((sys.stdin, "replace"), (sys.stdout, "backslashreplace"), (sys.stderr, "backslashreplace")):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors=errors)
-    logging.basicConfig(format="%(message)s")
+    logging.basicConfig(format="%(message)s", handlers=[_Saying()])
     cli(prog_name="keepsay")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from keepsay._cli import progress
-from keepsay._cli.opened import finish, with_memory
+from keepsay._cli.opened import finish, in_steps, with_memory
 from keepsay._cli.options import json_option, llm_option, yes_option
 from keepsay._cli.printing import counted, show
 from keepsay._cli.private import ask_privately
@@ -63,7 +63,7 @@ def import_command(
         show({"removed": count}, as_json, lambda: f"Removed {counted(count, 'event')}.")
     else:
         options["vault_key"] = ask_privately("The vault key of the store that wrote the export") if asks_key else None
-        with progress.bar() as update:
+        with in_steps(), progress.bar() as update:
             report = import_files(
                 space, paths, progress=lambda done, n: update(done, f"Read {counted(n, 'event')}"), **options
             )

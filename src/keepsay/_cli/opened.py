@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from keepsay._cli.options import Command, store_option, user_option
 from keepsay._cli.printing import say
+from keepsay._errors import StoreError
 
 if TYPE_CHECKING:
     from keepsay._memory import Memory
@@ -22,10 +25,35 @@ def with_memory(command: Command) -> Command:
         from keepsay._memory import Memory
 
         llm, embedder = options.pop("llm", None), options.pop("embedder", None)
-        with Memory(store, user, llm, embedder=embedder, background=False) as memory:
+        memory = Memory(store, user, llm, embedder=embedder, background=False)
+        try:
             command(memory, **options)
+        finally:
+            # Closing scrubs what earlier commands forgot. A command that forgets closes the memory itself.
+            try:
+                memory.close()
+            except StoreError as error:
+                say(str(error))
 
     return opened
+
+
+@contextmanager
+def after_storing() -> Iterator[None]:
+    """For work that follows a stored change. If the store fails it, as on a full disk, the command still succeeded."""
+    try:
+        yield
+    except StoreError as error:
+        say(f"The change is stored, but the work that follows from it waits for `keepsay consolidate`. {error}")
+
+
+@contextmanager
+def in_steps() -> Iterator[None]:
+    """For a command that stores in several transactions, and can be repeated."""
+    try:
+        yield
+    except StoreError as error:
+        raise StoreError(f"{error} Part may be stored already: the same command does the rest.") from error
 
 
 def finish(memory: Memory, *, wrote_much: bool = False) -> None:
@@ -35,7 +63,8 @@ def finish(memory: Memory, *, wrote_much: bool = False) -> None:
     """
     from keepsay._worker.run import drain, has_backlog
 
-    if not wrote_much and has_backlog(memory._space):
-        say("Earlier work is still waiting. `keepsay consolidate` finishes it, and this with it.")
-    else:
-        drain(memory._space, retry=False, thorough=False)
+    with after_storing():
+        if not wrote_much and has_backlog(memory._space):
+            say("Earlier work is still waiting. `keepsay consolidate` finishes it, and this with it.")
+        else:
+            drain(memory._space, retry=False, thorough=False)

@@ -1,13 +1,12 @@
 """The options and arguments that several subcommands take."""
 
-import json
 import sys
 from collections.abc import Callable
 from typing import Any, TextIO
 
 import click
 
-from keepsay._checks import MAX_TEXT_BYTES
+from keepsay._checks import MAX_TEXT_BYTES, parsed_json
 from keepsay._errors import InputError
 
 Command = Callable[..., None]
@@ -36,10 +35,7 @@ def given_text(text: str) -> str:
 
 
 def messages_in(file: TextIO) -> Any:
-    try:
-        return json.load(file)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{file.name} is not a JSON list of messages: {error}.") from error
+    return parsed_json("list of messages", file.read())
 
 
 class Pairs(click.ParamType):  # type: ignore[type-arg]
@@ -50,9 +46,9 @@ class Pairs(click.ParamType):  # type: ignore[type-arg]
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> dict[str, Any]:
         if value.lstrip().startswith("{"):
             try:
-                return dict(json.loads(value))
-            except (ValueError, RecursionError) as error:
-                self.fail(f"it is not a JSON object: {error}", param, ctx)
+                return dict(parsed_json("metadata", value))
+            except InputError as error:
+                self.fail(str(error), param, ctx)
         key, equals, text = value.partition("=")
         if not equals:
             self.fail(f"{value!r} is neither KEY=VALUE nor a JSON object", param, ctx)

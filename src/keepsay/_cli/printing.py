@@ -2,7 +2,9 @@
 
 import dataclasses
 import json
+import os
 import re
+import sys
 import textwrap
 from collections.abc import Callable, Iterable
 from datetime import date
@@ -13,12 +15,16 @@ import click
 from keepsay._types import Hit, Page
 
 REFERENCE_LENGTH = 8
+DONE_BUT_NOT_PRINTED = 3
 
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def show(value: object, as_json: bool, text: Callable[[], str]) -> None:
-    click.echo(to_json(value) if as_json else printable(text()))
+    """Prints the outcome of a command that has done its work."""
+    if failure := _write(to_json(value) if as_json else printable(text()), err=False):
+        say(f"The command was carried out, but its output cannot be written: {failure.strerror}.")
+        raise SystemExit(DONE_BUT_NOT_PRINTED)
 
 
 def show_page(page: Page[Any], as_json: bool, lines: Iterable[str], nothing: str) -> None:
@@ -28,11 +34,13 @@ def show_page(page: Page[Any], as_json: bool, lines: Iterable[str], nothing: str
 
 def say(text: str) -> None:
     """For the person, not for a pipe."""
-    click.echo(printable(text), err=True)
+    _write(printable(text), err=True)
 
 
 def to_json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, indent=2, default=_plain)
+    spelled = json.dumps(value, ensure_ascii=False, indent=2, default=_plain)
+    # JSON itself escapes only the controls below the space, but terminals also obey those above the tilde.
+    return _CONTROL.sub(lambda control: f"\\u{ord(control[0]):04x}", spelled)
 
 
 def printable(text: str) -> str:
@@ -60,6 +68,18 @@ def describe_hit(hit: Hit) -> str:
         if hit.explanation.path:
             lines.append(f"    path: {' > '.join(hit.explanation.path)}")
     return "\n".join(lines)
+
+
+def _write(text: str, *, err: bool) -> OSError | None:
+    try:
+        click.echo(text, err=err)
+    except BrokenPipeError:
+        raise  # Click ends quietly when a reader such as `head` has seen enough.
+    except OSError as error:
+        # Python would write what is left in the buffer again as it exits, and fail with a status of its own.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), (sys.stderr if err else sys.stdout).fileno())
+        return error
+    return None
 
 
 def _plain(value: Any) -> object:

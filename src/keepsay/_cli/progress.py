@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from keepsay._cli.opened import finish
+from keepsay._cli.opened import after_storing, finish
 from keepsay._cli.printing import counted, say
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ EVENTS_WITHOUT_ASKING = 50
 _LATER = "They can be searched by their words now. `keepsay consolidate` does the rest."
 
 
+@after_storing()
 def consolidate(memory: Memory, wait: bool | None, yes: bool) -> None:
     space = memory._space
     if wait is False:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from keepsay._cli.opened import finish, with_memory
+from keepsay._cli.opened import finish, in_steps, with_memory
 from keepsay._cli.options import json_option
 from keepsay._cli.printing import counted, show
 
@@ -24,7 +24,8 @@ def sync_command(memory: Memory, other: str, vault: bool, as_json: bool) -> None
 
     OTHER is a file, created if it is missing, or a postgresql:// URL.
     """
-    report = memory.sync(other, vault=vault)
+    with in_steps():
+        report = memory.sync(other, vault=vault)
     values = f" Copied {counted(report.vault_values, 'vault value')}." if vault else ""
     show(report, as_json, lambda: f"Sent {report.sent:,} and received {report.received:,} log entries.{values}")
     finish(memory, wrote_much=True)

@@ -10,7 +10,7 @@ import uuid
 from contextlib import suppress
 from typing import Any, NoReturn, TextIO
 
-from keepsay._checks import MAX_TEXT_BYTES
+from keepsay._checks import MAX_TEXT_BYTES, parsed_json
 from keepsay._hooks.settings import PROGRAM
 
 DEADLINE_SECONDS = 5.0
@@ -55,7 +55,7 @@ def slow_path(store: str | None, user: str | None) -> None:
 
 def _answer(store: str | None, user: str | None, host: TextIO, unstored: dict[str, Any]) -> None:
     """`unstored` holds the event until its turn is in the store."""
-    event = json.loads(sys.stdin.read(2 * MAX_TEXT_BYTES).lstrip("\ufeff"))
+    event = parsed_json("event", sys.stdin.read(2 * MAX_TEXT_BYTES).lstrip("\ufeff"))
     # With an id, a turn that is stored just as it is handed over is not stored twice.
     event["prompt_id"] = event.get("prompt_id") or uuid.uuid4().hex
     unstored.update(event)

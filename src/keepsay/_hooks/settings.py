@@ -43,7 +43,7 @@ def install(path: Path, options: Sequence[str] | None) -> None:
         partial.replace(path)
     except OSError as error:
         raise InputError(f"{path} cannot be changed: {error.strerror}.") from error
-    except (ValueError, TypeError, AttributeError) as error:
+    except (ValueError, TypeError, AttributeError, RecursionError) as error:
         raise InputError(f"{path} is not a settings file that can be read ({error}), so it was left alone.") from error
 
 

@@ -1,6 +1,7 @@
 """Serves memory over MCP, on standard streams or on streamable HTTP."""
 
 import functools
+import logging
 from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any
@@ -11,9 +12,10 @@ from mcp.server.transport_security import TransportSecuritySettings
 from mcp.types import ToolAnnotations
 from starlette.types import ASGIApp
 
-from keepsay._errors import KeepsayError
+from keepsay._errors import KeepsayError, StoreError, for_clients
 from keepsay._mcp.tools import all_tools
 from keepsay._memory import Memory
+from keepsay._text.inert import inert
 
 INSTRUCTIONS = (
     "Keepsay is the user's long-term memory. Call `context` before you answer anything that may depend on earlier"
@@ -31,7 +33,8 @@ def build(memory: Memory, *, may_reveal: bool) -> MCPServer:
 
     def resource(uri: str, name: str, description: str, read: Callable[..., str]) -> None:
         describe = server.resource(uri, name=name, description=description, mime_type="text/markdown")
-        describe(_explaining(read, ResourceError))
+        explained = _explaining(read, ResourceError)
+        describe(functools.wraps(read)(lambda **named: inert(explained(**named))))
 
     def topic_list() -> str:
         return "\n".join(f"- keepsay://topics/{each.id} {each.title}: {each.summary}" for each in memory.topics.list())
@@ -60,6 +63,8 @@ def _explaining(function: Callable[..., Any], kind: type[Exception]) -> Callable
         try:
             return function(*args, **kwargs)
         except KeepsayError as error:
-            raise kind(str(error)) from error
+            if isinstance(error, StoreError):
+                logging.getLogger("keepsay").warning("%s", error)
+            raise kind(inert(for_clients(error))) from error
 
     return call

@@ -7,6 +7,7 @@ from datetime import datetime
 from keepsay._entries import PACK_SOURCE, Entry
 from keepsay._recall.evidence import Evidence
 from keepsay._text.dates import find_dates
+from keepsay._text.inert import inert
 from keepsay._text.passages import Span, count_words, sentences
 from keepsay._text.traits import Trait
 from keepsay._text.words import terms
@@ -17,17 +18,14 @@ SAVED_WORDS = 10
 LABEL_CHARACTERS = 60
 MAX_DATE_NOTES = 4
 
-_GAP = r"[^\w<＜]*+"
-_OPENS_OUR_TAG = re.compile(rf"[<＜](?={_GAP}{_GAP.join('memory')})", re.IGNORECASE)
-_CONTROLS = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _FORGOTTEN = re.compile("█{2,}")
 _SPOKEN_WORD = re.compile(r"(?<!\S)[^\w\s]*+\w")
 
 
 def as_data(text: str) -> str:
     """Later lines start with a bar, which no line of ours does."""
-    lines = (_CONTROLS.sub("", line).rstrip() for line in _FORGOTTEN.sub("█", text).strip().splitlines())
-    return _OPENS_OUR_TAG.sub("‹", "\n| ".join(filter(None, lines)))
+    lines = (line.rstrip() for line in inert(_FORGOTTEN.sub("█", text).strip()).splitlines())
+    return "\n| ".join(filter(None, lines))
 
 
 def line(evidence: Evidence, span: Span, reference_length: int, *, marked: bool) -> str:

@@ -10,11 +10,12 @@ from typing import Any, cast
 
 from sqlalchemy import Connection, Engine, QueuePool, create_engine, event, exc, make_url
 
-from keepsay._errors import InputError, MissingExtraError, StoreError
+from keepsay._errors import ExplainedStoreError, InputError, MissingExtraError, StoreError
 
 LOCK_WAIT_SECONDS = 60
 POSTGRES_SCHEMA = "keepsay"
 
+_MAKE_ROOM = "Free some disk space and try again; what was acknowledged is safe."
 _SQLITE_SETTINGS = (
     "foreign_keys=ON",
     "synchronous=FULL",
@@ -51,7 +52,10 @@ class Database:
                 yield connection
         except (exc.DBAPIError, exc.TimeoutError, sqlite3.Error) as error:
             cause = str(getattr(error, "orig", error)).partition("\n")[0]
-            raise StoreError(f"The store {self.name} cannot be used: {cause}.{_advice(cause)}") from error
+            advice = _advice(cause)
+            explanation = advice and f"The store cannot be used.{advice}"
+            message = f"The store {self.name} cannot be used: {cause}.{advice}"
+            raise ExplainedStoreError(message, explanation=explanation) from error
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -136,12 +140,16 @@ def _postgres_engine(location: str) -> Engine:
         raise InputError(f"A store is a file's path or a postgresql:// URL; {scheme}:// is neither.")
     try:
         url = make_url(location).set(drivername="postgresql+psycopg")
+        if "@" in (url.host or ""):  # The rest of the password would be shown as the host.
+            raise ValueError
         url = url.update_query_dict({"connect_timeout": url.query.get("connect_timeout", "10")})
         engine = create_engine(url, pool_size=10, max_overflow=10, pool_pre_ping=True, hide_parameters=True)
     except ImportError as error:
         raise MissingExtraError("postgres", "A PostgreSQL store") from error
     except (exc.ArgumentError, ValueError):
-        raise InputError("The store's URL must look like postgresql://user:password@host:5432/database.") from None
+        raise InputError(
+            "The store's URL must look like postgresql://user:password@host:5432/database. Write a password's @ as %40."
+        ) from None
 
     @event.listens_for(engine, "connect")
     def use_our_schema(connection: Any, _: object) -> None:
@@ -155,7 +163,9 @@ def _postgres_engine(location: str) -> Engine:
 def _advice(cause: str) -> str:
     remedies = {
         "is locked": "Another process has been writing for too long; try again when it has finished.",
-        "is full": "Free some disk space and try again; what was acknowledged is safe.",
+        "is full": _MAKE_ROOM,
+        "No space left": _MAKE_ROOM,
+        "disk I/O error": f"The disk may be full. {_MAKE_ROOM}",
         "readonly": "The file and its folder must both be writable.",
         "unable to open": "The file and its folder must both be writable.",
         "not a database": "It is not a Keepsay store; name another file.",

@@ -5,7 +5,7 @@ import time
 from sqlalchemy import Connection
 
 from keepsay._entries import new_id
-from keepsay._errors import StoreError
+from keepsay._errors import ExplainedStoreError, StoreError, for_clients
 from keepsay._store import properties
 from keepsay._store.database import LOCK_WAIT_SECONDS, Database, is_sqlite
 from keepsay._store.upgrade import migration_backups
@@ -25,20 +25,29 @@ def run_if_due(database: Database) -> None:
         due = properties.get(connection, properties.UNSCRUBBED)
     if due is None:
         return
-    with database.exclusive() as connection:
-        # Deleted words stay in the index until it is merged, and moved rows leave copies until the file is rewritten.
-        connection.exec_driver_sql("INSERT INTO words (words) VALUES ('optimize')")
-        connection.exec_driver_sql("VACUUM")
-        emptied = _empty_write_ahead_log(connection)
+    try:
+        emptied = _rewrite(database)
+    except StoreError as error:
+        raise ExplainedStoreError(_unscrubbed(str(error)), explanation=_unscrubbed(for_clients(error))) from error
     if not emptied:
-        raise StoreError(
-            f"What was forgotten is hidden, but another process is reading {database.name}, so its bytes remain."
-            " Run `keepsay consolidate` when that process has finished."
-        )
+        message = _unscrubbed("Wait for another process to finish reading the store.")
+        raise ExplainedStoreError(message, explanation=message)
     for backup in migration_backups(database.path):
         backup.unlink(missing_ok=True)
     with database.write() as connection:
         properties.drop(connection, properties.UNSCRUBBED, due)
+
+
+def _unscrubbed(cause: str) -> str:
+    return f"What was forgotten is hidden, but its bytes remain. {cause} Then `keepsay consolidate` removes them."
+
+
+def _rewrite(database: Database) -> bool:
+    with database.exclusive() as connection:
+        # Deleted words stay in the index until it is merged, and moved rows leave copies until the file is rewritten.
+        connection.exec_driver_sql("INSERT INTO words (words) VALUES ('optimize')")
+        connection.exec_driver_sql("VACUUM")
+        return _empty_write_ahead_log(connection)
 
 
 def _empty_write_ahead_log(connection: Connection) -> bool:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from keepsay._tasks.reading import split_data
 from keepsay._tasks.summarise import shorten, summarise
 from keepsay._tasks.types import Boundary, Step, Verdict
+from keepsay._text.inert import inert
 from keepsay._text.tokens import MAX_CHARACTERS_PER_TOKEN, estimate_tokens, truncate
 
 Shrink = Callable[[str, int], str]
@@ -21,7 +22,7 @@ _SMALLEST_USEFUL = 12
 _VERBATIM_DATA = 300
 _DEEPEST_DATA = 50
 _PLAIN = re.compile(r"[\w@$][\w@$.+/:\- ]*(?<! )")
-_LIKE_LAYOUT = re.compile(r"(?<=[\n\r\x85\u2028\u2029])(?=# |[>=!-] |\[[a-z]{6}\] )")
+_LIKE_LAYOUT = re.compile(r"(?<=\n)(?=# |[>=!-] |\[[a-z]{6}\] )")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,7 +70,12 @@ def render(view: View, max_tokens: int, shorten: Shrink = shorten) -> str:
         line if share >= cost else line._replace(text=line.shrink(line.text, _rounded(share)))
         for line, cost, share in zip(lines, costs, shares, strict=True)
     ]
-    return truncate(_join(fitted), max_tokens) if frame < max_tokens else truncate(view.goal, max_tokens)
+    return truncate(_join(fitted), max_tokens) if frame < max_tokens else truncate(quoted(view.goal), max_tokens)
+
+
+def quoted(text: str) -> str:
+    """Lines that look like the layout are indented, so that an observation cannot pose as the goal."""
+    return _LIKE_LAYOUT.sub("  ", inert(text))
 
 
 def reference(id: str) -> str:
@@ -163,6 +169,5 @@ def _join(lines: Sequence[_Line]) -> str:
         if line.heading != heading:
             heading = line.heading
             parts.append(f"# {heading}")
-        # Quoted lines that look like the layout are indented, so that an observation cannot pose as the goal.
-        parts.append(line.mark + _LIKE_LAYOUT.sub("  ", line.text).replace("\0", "\n"))
+        parts.append(line.mark + "\n".join(map(quoted, line.text.split("\0"))))
     return "\n".join(parts)

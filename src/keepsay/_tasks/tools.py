@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from keepsay._tasks.render import reference
+from keepsay._tasks.render import quoted, reference
 from keepsay._text.tokens import truncate
 from keepsay._tools import Tool
 
@@ -15,7 +15,7 @@ _PAGE_CHARACTERS = 4000
 def tools_for(task: "Task") -> list[Tool]:
     def task_grow(action: str, observation: str, failed: bool | None = None, side_effects: bool = False) -> str:
         """Record an action and what came of it. Set side_effects if it changed something outside the conversation."""
-        return task.grow(action, observation, failed=failed, side_effects=side_effects).warning or "Recorded."
+        return quoted(task.grow(action, observation, failed=failed, side_effects=side_effects).warning or "Recorded.")
 
     def task_compress(summary: str | None = None) -> str:
         """Close a finished subgoal. Its steps leave your state and the summary stays, so put in it the user's
@@ -27,21 +27,22 @@ def tools_for(task: "Task") -> list[Tool]:
         verdict = task.maintain()
         if verdict.return_to is None:
             return "No fault found."
-        return f"{' '.join(verdict.problems)} To redo that subgoal, revise to [{reference(verdict.return_to)}]."
+        problems = quoted(" ".join(verdict.problems))
+        return f"{problems} To redo that subgoal, revise to [{reference(verdict.return_to)}]."
 
     def task_revise(reason: str, to: str | None = None) -> str:
         """Abandon a wrong turn: the subgoal whose summary has the id `to`, and all after it. Without `to`, abandon
         the subgoal under way. Only the reason stays in view, so say what you tried and why it was wrong.
         Nothing is undone in the world."""
         revision = task.revise(to or None, reason)
-        standing = "; ".join(truncate(step.action, 40) for step in revision.side_effects[-10:])
+        standing = quoted("; ".join(truncate(step.action, 40) for step in revision.side_effects[-10:]))
         return f"Abandoned {revision.steps} step(s)." + (
             f" These side effects still stand: {standing}" * bool(standing)
         )
 
     def task_expand(id: str, page: int = 1) -> str:
         """Read the full steps behind the summary with this id, when you need a detail that it left out."""
-        text = "\n".join(f"> {step.action}\n= {step.observation}" for step in task.expand(id))
+        text = "\n".join(f"> {quoted(step.action)}\n= {quoted(step.observation)}" for step in task.expand(id))
         pages = -(-len(text) // _PAGE_CHARACTERS)
         page = min(max(page, 1), pages)
         part = text[(page - 1) * _PAGE_CHARACTERS : page * _PAGE_CHARACTERS]

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from typing import Annotated, Any
 
 from fastapi import Depends, Header, HTTPException, Query, Request
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
+from keepsay._checks import MAX_REQUEST_NESTING, nesting
 from keepsay._entries import derived_id
 from keepsay._memory import Memory
 from keepsay._store.api_keys import ApiKey, Scope
@@ -21,6 +22,12 @@ class Body(BaseModel):
     """A misspelled field is refused, not ignored."""
 
     model_config = ConfigDict(extra="forbid")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _within_nesting_limit(cls, sent: Any) -> Any:
+        nesting("request", sent, MAX_REQUEST_NESTING)
+        return sent
 
     def given(self) -> dict[str, Any]:
         """The fields that were sent, so that Memory's own defaults apply to the rest."""

@@ -10,7 +10,6 @@ from fastapi.responses import PlainTextResponse
 from fastapi.security import HTTPBearer
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
 
-from keepsay._errors import StoreError
 from keepsay._memory import Memory
 from keepsay._sources.screen.watcher import Watcher
 from keepsay._store import properties
@@ -68,11 +67,8 @@ def create_app(memory: Memory, rules: Rules) -> FastAPI:
     @app.get("/readyz", tags=["operations"])
     def ready() -> dict[str, bool]:
         """It answers 503 while the store cannot be reached."""
-        try:
-            with database.read() as connection:
-                return {"ok": bool(properties.get(connection, properties.STORE_ID))}
-        except StoreError as error:
-            raise StoreError("The store cannot be reached.") from error
+        with database.read() as connection:
+            return {"ok": bool(properties.get(connection, properties.STORE_ID))}
 
     @app.get("/metrics", tags=["operations"], dependencies=bearer, response_class=PlainTextResponse)
     def metrics(_: Administrator) -> Response:

@@ -1,5 +1,6 @@
 """The one shape in which every error is answered."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
 from http import HTTPStatus
@@ -10,7 +11,7 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from keepsay import _errors as errors
-from keepsay._checks import storable
+from keepsay._checks import MAX_REQUEST_NESTING, storable, too_deep
 
 _ANSWERS = (
     (errors.InputError, 400, "invalid_input"),
@@ -41,12 +42,16 @@ def problem_of(error: Exception) -> tuple[int, Problem]:
     if isinstance(error, RequestValidationError):
         faults = (f"{'.'.join(map(str, each['loc']))[:200]}: {each['msg']}" for each in error.errors()[:5])
         return 400, Problem("invalid_input", storable("; ".join(faults)))
+    if isinstance(error, HTTPException) and isinstance(error.__cause__, RecursionError):
+        error = too_deep("request", MAX_REQUEST_NESTING)
+    if isinstance(error, errors.StoreError):
+        logging.getLogger("keepsay").warning("%s", error)
     if isinstance(error, HTTPException):
         status = error.status_code
         return status, Problem(_CODES.get(status) or HTTPStatus(status).name.lower(), error.detail)
     for kind, status, code in _ANSWERS:
         if isinstance(error, kind):
-            return status, Problem(code, storable(str(error)))
+            return status, Problem(code, storable(errors.for_clients(error)))
     return 500, Problem("internal", f"A fault in Keepsay ({type(error).__name__}). The server's log says where.")
 
 

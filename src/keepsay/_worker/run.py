@@ -10,7 +10,7 @@ from itertools import chain
 
 from keepsay._checks import storable
 from keepsay._entries import Entry, new_id
-from keepsay._errors import BudgetError, KeepsayError, ModelError, StoreError
+from keepsay._errors import BudgetError, KeepsayError, ModelError, StoreError, for_clients
 from keepsay._space import Space
 from keepsay._store import jobs, log
 from keepsay._store.jobs import Lease
@@ -175,7 +175,9 @@ def _release(tx: Tx, lease: Lease) -> int:
 
 def _record_failure(space: Space, claim: _Claim, error: Exception) -> None:
     if isinstance(error, KeepsayError):
-        cause = storable(str(error))[:MAX_ERROR_CHARACTERS]
+        cause = storable(for_clients(error))[:MAX_ERROR_CHARACTERS]
+        if isinstance(error, StoreError):
+            logger.warning("The %s stage will be tried again. %s", claim.stage.name, error)
     else:
         cause = f"A fault in Keepsay ({type(error).__name__}). The `keepsay` logger has its traceback at level DEBUG."
         logger.debug("The %s stage failed.", claim.stage.name, exc_info=error)

@@ -1,6 +1,6 @@
 """Status and upkeep."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fastapi import APIRouter, Request
 
@@ -41,18 +41,18 @@ def me(request: Request, memory: Reader) -> Caller:
 
 
 @router.get("/status")
-def status(memory: Reader) -> Status:
-    return memory.status()
+def status(request: Request, memory: Reader) -> Status:
+    return _shown(request, memory.status())
 
 
 @router.post("/consolidate")
-def consolidate(memory: Editor) -> Status:
-    return memory.consolidate()
+def consolidate(request: Request, memory: Editor) -> Status:
+    return _shown(request, memory.consolidate())
 
 
 @router.post("/rebuild")
-def rebuild(memory: Editor) -> Status:
-    return memory.rebuild()
+def rebuild(request: Request, memory: Editor) -> Status:
+    return _shown(request, memory.rebuild())
 
 
 @router.get("/profile")
@@ -63,3 +63,10 @@ def profile(memory: Reader) -> Profile:
 @router.patch("/profile")
 def change_profile(body: ProfileChange, memory: Editor) -> Profile:
     return memory.profile(**body.given())
+
+
+def _shown(request: Request, status: Status) -> Status:
+    """Only an administrator is told where the store is."""
+    if key_of(request).user is None:
+        return status
+    return replace(status, store="PostgreSQL" if status.store.startswith("postgresql://") else "SQLite")
