@@ -69,6 +69,8 @@ class Space:
         self._keeps_open = keeps_open
         # Set for a request that may be repeated: its entries get the same ids each time, so they are stored once.
         self.repeatable_ids: Iterator[str] | None = None
+        # Cleared for a request whose key lacks that scope.
+        self.may_read = self.may_reveal = True
         with runtime.database.read() as connection:
             user_id = users.find(connection, user)
         if user_id is None:

@@ -67,6 +67,26 @@ PEM_BODY = f"-----BEGIN OPENSSH PRIVATE KEY-----\n{RANDOM}\n{RANDOM}=="
         ("Mein Passwort ist {}.", "Hund2024x"),
         ("我的密码是{}。", "Panda2024"),
         ("the door code is {} now", "48 21 77"),
+        ("DB_PASSWORD_PROD={}", "s3cr3tV4l"),
+        ("DB_PASSWORD={}\nDB_HOST=db", "abc;12)?."),
+        ("user: x\npassword: {}", "abc123."),
+        ('os.environ["API_KEY"] = "{}"', "a8f3k2l9q0w7e5r1"),
+        ('os.environ.setdefault("DB_PASS", "{}")', "marigold"),
+        ('user.setPassword("{}");', "marigold"),
+        ("- name: DB_PASSWORD\n  value: {}", "marigold"),
+        ("<server><password>{}</password></server>", "two words"),
+        ('<property name="password" value="{}"/>', "marigold"),
+        ("postgres://app:{}@db/app", "p@ss#w0rd"),
+        ("CREATE USER bo IDENTIFIED BY '{}';", "marigold"),
+        ("Set-Cookie: sid={}; Path=/; HttpOnly", RANDOM),
+        ("sshpass -p '{}' ssh pi@shed", "marigold"),
+        ("smtp.login('ana@example.com', '{}')", "marigold"),
+        ("try {} there", f"acme_{RANDOM}"),
+        ("my password is {}", "butterfly"),
+        ("Password\n{}", "Tr0ub4dor"),
+        ("Mein Passwort ist {}", "sonnenblume"),
+        ("мой пароль — {}", "ромашка77"),
+        ("내 비밀번호는 {}입니다", "Seoul!2024"),
         ("My card is {}, exp 04/29", "4111 1111 1111 1111"),
     ],
 )
@@ -82,6 +102,12 @@ def test_a_credential_is_found_exactly(template, value):
         "request 123e4567-e89b-12d3-a456-426614174000",
         "a risk-based-approach-to-the-2024-audit and task-management-for-teams-v2",
         "I forgot my password again.",
+        "boarding pass: BA2490",
+        "The password for user bob42 was reset.",
+        "Pass `next` to go on.",
+        'fields = ["password", "username"]',
+        "POSTGRES_PASSWORD_FILE=/run/secrets/db",
+        "_TOKEN = re.compile(rf'[a-z]{8}')",
         "My password is too short.",
         "My password is expired.",
         "The password is stored in 1Password.",
@@ -115,6 +141,20 @@ def test_hashes_ids_code_and_prose_are_left_alone(text):
     assert find_secrets(text) == []
 
 
+@pytest.mark.parametrize(
+    ("template", "values"),
+    [
+        ("I changed my password from {} to {}.", ["Tulip#21", "Dahlia#26"]),
+        ("My PIN is {} and my wife's is {}.", ["1234", "9876"]),
+        ("The mail password is {} and the bank one is {}", ["sunshine", "moonlight"]),
+        ("backup codes:\n{}\n{}", ["1234 5678", "8765 4321"]),
+    ],
+)
+def test_every_value_of_a_sentence_is_found(template, values):
+    text = template.format(*values)
+    assert [text[secret.start : secret.end] for secret in find_secrets(text)] == values
+
+
 def test_a_field_is_judged_by_its_name_and_value():
     assert field_type("db_password", "swordfish") == "password"
     assert field_type("apiKey", RANDOM) == "API key"
@@ -132,3 +172,9 @@ def test_spans_are_ordered_and_masking_leaves_no_known_format(pieces):
         assert reached <= secret.start < secret.end
         reached = secret.end
     assert f" sk-{RANDOM}" not in mask_secrets(text)
+
+
+@given(st.text(max_size=20), st.lists(st.sampled_from([*PIECES, "İ", "密码", "pin", "<", "'", "("]), max_size=12))
+def test_any_text_gives_spans_inside_it(start, pieces):
+    text = start + "".join(pieces)
+    assert all(0 <= secret.start < secret.end <= len(text) for secret in find_secrets(text))

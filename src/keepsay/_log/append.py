@@ -15,6 +15,7 @@ from keepsay._log.intake import check
 from keepsay._space import Space
 from keepsay._store import log
 from keepsay._store.users import Tx
+from keepsay._vault.arriving import Arriving
 
 # An entry is one line of an export, and an import reads lines of up to 100 MB.
 MAX_ENTRY_CHARACTERS = 90 * 1024 * 1024
@@ -58,7 +59,13 @@ def commit(space: Space, arrivals: Sequence[Arrival]) -> list[Outcome]:
     with space.write() as tx:
         outcomes = admit(space, tx, arrivals)
     space.runtime.wake(space.user)
-    return outcomes
+    if space.may_read:
+        return outcomes
+    # A caller who may only write learns the id, and otherwise gets back what they sent.
+    return [
+        outcome if outcome.status == "forgotten" else outcome._replace(entry=replace(sent.entry, id=outcome.entry.id))
+        for sent, outcome in zip(arrivals, outcomes, strict=True)
+    ]
 
 
 def admit(space: Space, tx: Tx, arrivals: Sequence[Arrival]) -> list[Outcome]:
@@ -86,6 +93,8 @@ def _forget_replies(space: Space, tx: Tx, arrived: Sequence[Entry], erased: set[
 
 def _write(space: Space, tx: Tx, arrivals: Sequence[Arrival]) -> tuple[list[Outcome], set[str]]:
     """The outcomes, and the ids of the entries that tombstones have destroyed or blanked."""
+    vault = Arriving(space, tx, [(each.entry, each.attachments.get(derived.VAULT, ())) for each in arrivals])
+    arrivals = [_guarded(vault, arrival) for arrival in arrivals]
     known = _Known(tx, [arrival.entry for arrival in arrivals], may_repeat=bool(space.repeatable_ids))
     outcomes, new = [], []
     for key, arrival in zip(tx.new_keys(len(arrivals)), arrivals, strict=True):
@@ -110,7 +119,16 @@ def _write(space: Space, tx: Tx, arrivals: Sequence[Arrival]) -> tuple[list[Outc
     if replaced := {each.entry.ref_hash for each in outcomes if each.status == "replaced"}:
         erase.settle_versions(space, tx, replaced)
     tombstones = [entry for entry in entries if entry.type == "tombstone"]
-    return outcomes, erase.carry_out(space, tx, tombstones + known.early_blankings)
+    erased = erase.carry_out(space, tx, tombstones + known.early_blankings)
+    if blankings := vault.finish():
+        erased |= _write(space, tx, [Arrival(tombstone) for tombstone in blankings])[1]
+    return outcomes, erased
+
+
+def _guarded(vault: Arriving, arrival: Arrival) -> Arrival:
+    entry, sealed = vault.guarded(arrival.entry)
+    carried = {derived.VAULT: [*arrival.attachments.get(derived.VAULT, ()), *sealed]} if sealed else {}
+    return Arrival(entry, {**arrival.attachments, **carried})
 
 
 class _Known:

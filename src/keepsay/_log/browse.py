@@ -10,14 +10,15 @@ from keepsay._store import log
 from keepsay._store.log import Selection
 from keepsay._store.tables import microseconds, moment
 from keepsay._types import Event, Page, Time
+from keepsay._vault.known import spellings
 
 
 def selection_of(
     space: Space, *, session: str | None, scope: str | None, source: str | None, since: Time | None, until: Time | None
 ) -> Selection:
     return Selection(
-        session=checks.optional_label("session", session),
-        scope=checks.optional_label("scope", scope),
+        session=spellings(space, "session", session),
+        scope=spellings(space, "scope", scope),
         source=checks.optional_label("source", source),
         since=space.time(since),
         until=space.time(until),

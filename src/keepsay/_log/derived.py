@@ -21,6 +21,8 @@ VAULT, PROPOSALS, LINKS = "vault", "proposals", "links"
 
 def seal(space: Space, entry: Entry) -> tuple[Entry, Mapping[str, Any]]:
     """The entry with placeholders for its secrets, and those secrets encrypted."""
+    if entry.origin and accepted.BLANK in entry.text:  # Its tombstones name places in the text as it stands.
+        return entry, {}
     entry, sealed = vault_intake.protect(space, entry)
     return entry, {VAULT: sealed} if sealed else {}
 

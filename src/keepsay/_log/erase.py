@@ -112,7 +112,8 @@ def _blank(space: Space, tx: Tx, tombstones: Sequence[Entry]) -> None:
         derived.retract(space, tx, [entry.key for entry in changed])
         for entry in changed:
             details = {"ref": entry.ref, "metadata": entry.metadata or None, "payload": entry.payload or None}
-            log.change(tx, entry.key, text=entry.text, **details)
+            labels = {"session": entry.session, "scope": entry.scope, "speaker": entry.speaker}
+            log.change(tx, entry.key, text=entry.text, **details, **labels)
         vault_intake.reproject(tx, changed)
         derived.make_findable(space, tx, changed)
         scrub.request(tx)

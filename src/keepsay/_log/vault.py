@@ -1,8 +1,10 @@
 """`memory.vault`. An item's caption and sensitivity are entries of the log, so they survive export and sync."""
 
 import builtins
+import logging
 import re
 from dataclasses import replace
+from typing import cast, get_args
 
 from keepsay import _checks as checks
 from keepsay._entries import Draft
@@ -14,8 +16,9 @@ from keepsay._space import Space
 from keepsay._store import log, scrub
 from keepsay._store import vault as stored
 from keepsay._store.users import Tx
+from keepsay._store.vault import SealedValue
 from keepsay._text.secrets import MASK, PLACEHOLDER, mask_secrets, placeholder
-from keepsay._vault import items, keyring, keys
+from keepsay._vault import items, keyring, keys, known
 from keepsay._vault.contacts import Contact, contacts, places
 from keepsay._vault.intake import VAULT_SOURCE
 from keepsay._vault.items import Sensitivity, VaultAccess, VaultItem
@@ -30,13 +33,22 @@ class Vault:
         self._space = space
 
     def add(self, caption: str, value: str, *, sensitivity: Sensitivity = "high", type: str = "secret") -> VaultItem:
-        """Seals a value. Low: a context may show it. Medium: only its caption. High: only the vault finds it."""
+        """Seals a value. Low: a context may show it. Medium: only its caption. High: only the vault finds it.
+
+        Each caption is an item of its own. Adding one again never lowers its sensitivity.
+        """
         if not isinstance(value, str) or not value.strip() or len(value) > MAX_VALUE_CHARACTERS:
             raise InputError(f"A vault value must be text of 1 to {MAX_VALUE_CHARACTERS:,} characters.")
         caption, type = checks.label("caption", caption), checks.label("type", type)
         if re.search(rf"(?<!\w){re.escape(value)}(?!\w)", caption):
             raise InputError("The caption holds the value, and captions are not encrypted. Add it under other words.")
-        sealed = keyring.open_keyring(self._space).seal(mask_secrets(type), value)
+        if re.search("[\ud800-\udfff]", value):
+            raise InputError("The value is not valid Unicode, so it could not be kept exactly. Encode it as base64.")
+        checks.choice("sensitivity", sensitivity, Sensitivity)
+        sealed, caption, held = self._item_for(caption, value, mask_secrets(type), sensitivity)
+        if held and get_args(Sensitivity).index(held) > get_args(Sensitivity).index(sensitivity):
+            logging.getLogger("keepsay").warning("That vault item stays at %s. Lower it with set_sensitivity.", held)
+            sensitivity = held
         naming = self._naming(sealed.id, caption, sealed.type, sensitivity)
         return self._rename(sealed.id, replace(naming, attachments={VAULT: [vars(sealed)]}))
 
@@ -95,6 +107,23 @@ class Vault:
         count = keyring.rotate(self._space, new_key)
         scrub.run_if_due(self._space.runtime.database)
         return count
+
+    def _item_for(
+        self, caption: str, value: str, type_: str, sensitivity: Sensitivity
+    ) -> tuple[SealedValue, str, Sensitivity | None]:
+        """The sealed value, its caption as it may be stored, and the sensitivity that the item has so far."""
+        ring = keyring.open_keyring(self._space)
+        as_said = ring.seal(type_, value)
+        with self._space.read() as tx:
+            values = known.values(self._space, tx)
+            same = {each.id: each for each in values.items.get(value, ())}
+            captioned = [mention for mention in stored.mentions(tx, same) if mention.sensitivity]
+        caption = PLACEHOLDER.sub(MASK, mask_secrets(values.masked(caption)))
+        if again := next((each for each in reversed(captioned) if each.caption == caption), None):
+            return replace(same[again.id], type=type_), caption, cast(Sensitivity, again.sensitivity)
+        # Messages that state the value point to `as_said`, so it is shared only if that lowers and renames nothing.
+        is_shared = sensitivity == "high" and all(each.id != as_said.id for each in captioned)
+        return as_said if is_shared else ring.seal(type_, value, caption=caption), caption, None
 
     def _find(self, reference: str) -> VaultItem | Contact:
         with self._space.read() as tx:

@@ -24,6 +24,7 @@ from keepsay._store.log import Selection
 from keepsay._text.messages import text_of
 from keepsay._text.tokens import estimate_tokens, truncate
 from keepsay._types import Hit
+from keepsay._vault.known import spellings
 
 MAX_HISTORY_MESSAGES = 20
 HISTORY_TOKENS = 3000
@@ -77,7 +78,7 @@ def chat(
 def _history(space: Space, session: str) -> list[tuple[str, Entry]]:
     """The session's latest messages, each cut to the room that is left."""
     with space.read() as tx:
-        said = Selection(session=session, types=("message",))
+        said = Selection(session=spellings(space, "session", session), types=("message",))
         latest = log.in_time_order(tx, said, limit=MAX_HISTORY_MESSAGES, newest_first=True)
     messages: list[tuple[str, Entry]] = []
     room, now = HISTORY_TOKENS, space.now()

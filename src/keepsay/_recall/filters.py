@@ -19,9 +19,10 @@ class Filters:
 
     since: datetime | None = None
     until: datetime | None = None
-    session: str | None = None
-    speaker: str | None = None
-    scope: str | None = None
+    # Each label in all of its spellings: one that holds a credential is stored with a placeholder.
+    session: tuple[str, ...] | None = None
+    speaker: tuple[str, ...] | None = None
+    scope: tuple[str, ...] | None = None
     metadata: Mapping[str, Any] | None = None
     # Any of these scopes, where None is no scope.
     scopes: tuple[str | None, ...] | None = None
@@ -37,15 +38,13 @@ def allowed_rows(view: View, filters: Filters, as_of: datetime | None) -> NDArra
         allowed &= view["at"] < microseconds(filters.until)
     if as_of:
         allowed &= view["at"] <= microseconds(as_of)
-    for label, value in (("session", filters.session), ("scope", filters.scope)):
-        if value is not None:
-            allowed &= view[label] == view.codes(label).get(value, -1)
+    for label, values in (("session", filters.session), ("scope", filters.scope), ("scope", filters.scopes)):
+        if values is not None:
+            allowed &= np.isin(view[label], [view.codes(label).get(value, -1) for value in values])
     if filters.speaker is not None:
-        wanted = filters.speaker.casefold()
-        codes = [code for name, code in view.codes("speaker").items() if name and name.casefold() == wanted]
+        wanted = {name.casefold() for name in filters.speaker}
+        codes = [code for name, code in view.codes("speaker").items() if name and name.casefold() in wanted]
         allowed &= np.isin(view["speaker"], codes)
-    if filters.scopes is not None:
-        allowed &= np.isin(view["scope"], [view.codes("scope").get(scope, -1) for scope in filters.scopes])
     if filters.before_key is not None:
         allowed &= view["event"] < filters.before_key
     if filters.metadata:

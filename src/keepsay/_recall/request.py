@@ -12,6 +12,7 @@ from keepsay._space import Space
 from keepsay._text.dates import parse_time
 from keepsay._text.secrets import mask_secrets
 from keepsay._types import Kind, Time
+from keepsay._vault.known import spellings
 
 
 class Where(TypedDict, total=False):
@@ -53,8 +54,8 @@ def filters_of(space: Space, where: Where) -> Filters:
     return Filters(
         since=space.time(where.get("since")),
         until=space.time(where.get("until")),
-        session=checks.optional_label("session", where.get("session")),
-        speaker=checks.optional_label("speaker", where.get("speaker")),
-        scope=checks.optional_label("scope", where.get("scope")),
+        session=spellings(space, "session", where.get("session")),
+        speaker=spellings(space, "speaker", where.get("speaker")),
+        scope=spellings(space, "scope", where.get("scope")),
         metadata=checks.json_object("metadata", where.get("metadata")),
     )

@@ -61,7 +61,7 @@ def context(
         evidence = _evidence(space, view, query, allowed, ranked)
         if len(evidence) < len(ranked) / 2:  # Most were repeats, or had expired.
             evidence = _evidence(space, view, query, allowed, _ranked(view, query, allowed, wanted + MAX_REPEATS))
-        core = knowledge.core_lines(tx, query, filters.scopes or ((filters.scope, None) if filters.scope else None))
+        core = knowledge.core_lines(tx, query, filters.scopes or ((*filters.scope, None) if filters.scope else None))
     chosen = [_with_values(space, each) for each in evidence if each.relevant or not relevant_only]
 
     def arrange(keys: Sequence[int]) -> Sequence[int]:

@@ -91,12 +91,15 @@ _BEFORE_WITHOUT_SESSION = _BEFORE.where(events.c.session.is_(None))
 
 @dataclass(frozen=True, kw_only=True)
 class Selection:
-    """Which entries are meant. Every given field must match; `until` is exclusive. Tombstones never match."""
+    """Which entries are meant. Every given field must match; `until` is exclusive. Tombstones never match.
+
+    A session or scope may be given in several spellings, any of which matches.
+    """
 
     since: datetime | None = None
     until: datetime | None = None
-    session: str | None = None
-    scope: str | None = None
+    session: str | tuple[str, ...] | None = None
+    scope: str | tuple[str, ...] | None = None
     source: str | None = None
     batch: str | None = None
     types: Sequence[str] | None = None
@@ -205,7 +208,7 @@ def _conditions(tx: Tx, selection: Selection) -> list[ColumnElement[bool]]:
     conditions = [events.c.user_id == tx.user_id, events.c.type != "tombstone"]
     for name in ("session", "scope", "source", "batch"):
         if (value := getattr(selection, name)) is not None:
-            conditions.append(events.c[name] == value)
+            conditions.append(events.c[name].in_(value if isinstance(value, tuple) else [value]))
     if selection.since:
         conditions.append(events.c.at >= selection.since)
     if selection.until:

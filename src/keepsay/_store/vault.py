@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Column, Connection, Index, Table, Text, delete, exists, insert, select
+from sqlalchemy import Column, Connection, Index, Table, Text, bindparam, delete, exists, func, insert, select
 
 from keepsay._store.log import Id, events, starts_with
 from keepsay._store.tables import Moment, chunks, key_column, metadata, reference, user_column
@@ -39,6 +39,16 @@ vault_audit = Table(
     Column("item", Text),
     Column("detail", Text),
 )
+_STAMP = (
+    select(
+        vault_mentions.c.event_key,
+        vault_mentions.c.id,
+        select(func.count()).where(vault_values.c.user_id == bindparam("user")).scalar_subquery(),
+    )
+    .where(vault_mentions.c.event_key.between(bindparam("first"), bindparam("last")))
+    .order_by(vault_mentions.c.event_key.desc(), vault_mentions.c.id.desc())
+    .limit(1)
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,6 +79,12 @@ def values(tx: Tx, ids: Iterable[str] | None = None) -> list[SealedValue]:
     mine = mine.where(vault_values.c.user_id == tx.user_id)
     queries = [mine] if ids is None else [mine.where(vault_values.c.id.in_(chunk)) for chunk in chunks(ids)]
     return [SealedValue(**row) for query in queries for row in tx.connection.execute(query).mappings()]
+
+
+def stamp(tx: Tx) -> tuple[Any, ...]:
+    """It changes when the user's values do, and is empty if they have none."""
+    rows = tx.rows(_STAMP, first=tx.base_key, last=tx.end_key)
+    return tuple(rows[0]) if rows and rows[0][-1] else ()
 
 
 def put(tx: Tx, changed: Sequence[SealedValue]) -> None:

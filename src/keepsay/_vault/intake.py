@@ -21,7 +21,8 @@ from keepsay._vault.keyring import Keyring, open_keyring
 # The source of the entries that the vault writes itself, each to give one item its caption and sensitivity.
 VAULT_SOURCE = "vault"
 
-_DETAILS = ("ref", "metadata", "payload")
+# The fields of an entry, other than its text, that a caller fills.
+DETAILS = ("ref", "metadata", "payload", "session", "scope", "speaker")
 _CAPTION_REACH = 80
 _BREAK = re.compile(r"[.!?]\s|\n|\[vault[:a-z]*\]")
 
@@ -56,7 +57,7 @@ class _Extractor:
 def protect(space: Space, entry: Entry) -> tuple[Entry, list[dict[str, str]]]:
     """The entry without its credentials, and those sealed. The key is needed only if there are any."""
     extractor = _Extractor(space)
-    cleaned = {name: extractor.cleaned(held) for name in ("text", *_DETAILS) if (held := getattr(entry, name))}
+    cleaned = {name: extractor.cleaned(held) for name in ("text", *DETAILS) if (held := getattr(entry, name))}
     return (replace(entry, **cleaned) if extractor.sealed else entry), [*map(vars, extractor.sealed.values())]
 
 
@@ -68,8 +69,8 @@ def project(tx: Tx, entry: Entry, attached: Any) -> None:
 
 
 def without_item(entry: Entry, item_id: str) -> Entry:
-    """The entry with no pointer to this item in its ref, metadata or payload."""
-    details = json.dumps({name: getattr(entry, name) for name in _DETAILS})
+    """The entry with no pointer to this item outside its text."""
+    details = json.dumps({name: getattr(entry, name) for name in DETAILS})
     return replace(entry, **json.loads(details.replace(placeholder(item_id), MASK)))
 
 
@@ -77,6 +78,12 @@ def reproject(tx: Tx, entries: Sequence[Entry]) -> None:
     """Follows entries whose text was partly blanked: their captions change, and a value may lose its last mention."""
     remaining = [mention for entry in entries for mention in _mentions(entry)]
     stored.retract(tx, [entry.key for entry in entries], keep=remaining)
+
+
+def sensitivity_set_by(entry: Entry) -> str | None:
+    fields = entry.payload.get("fields") if entry.source == VAULT_SOURCE else None
+    sensitivity = fields.get("sensitivity") if isinstance(fields, dict) else None
+    return sensitivity if sensitivity in get_args(Sensitivity) else None
 
 
 def sealed_values(attached: Any) -> list[SealedValue]:
@@ -92,15 +99,13 @@ def sealed_values(attached: Any) -> list[SealedValue]:
 def _mentions(entry: Entry) -> Iterator[Mention]:
     if entry.from_pack:
         return
-    details = [json.dumps(held, ensure_ascii=False) for name in _DETAILS if (held := getattr(entry, name))]
+    details = [json.dumps(held, ensure_ascii=False) for name in DETAILS if (held := getattr(entry, name))]
     text, seen = "\n".join([entry.text, *details]), set()
     for match in PLACEHOLDER.finditer(text):
         if not match["id"] or match["id"] in seen:
             continue
         seen.add(match["id"])
-        fields = entry.payload.get("fields") if entry.source == VAULT_SOURCE else None
-        sensitivity = fields.get("sensitivity") if isinstance(fields, dict) else None
-        if sensitivity in get_args(Sensitivity) and match.end() == len(entry.text):
+        if (sensitivity := sensitivity_set_by(entry)) and match.end() == len(entry.text):
             caption = text[: match.start()].removesuffix(": ")
         else:
             caption, sensitivity = _words_around(text, match), None

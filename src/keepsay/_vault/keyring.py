@@ -26,8 +26,9 @@ class Keyring:
     naming: str = field(repr=False)
     sealer: Sealer
 
-    def seal(self, type_: str, value: str) -> SealedValue:
-        named = f"{self.user}\0{value}".encode(errors="replace")
+    def seal(self, type_: str, value: str, *, caption: str | None = None) -> SealedValue:
+        """With a `caption`, the item is another than the one that the value alone names."""
+        named = "\0".join([self.user, value] if caption is None else [self.user, "", caption, value]).encode()
         item_id = derived_id(hmac.digest(self.naming.encode(), named, "sha256").hex())
         return SealedValue(id=item_id, type=type_, sealed=self.sealer.seal(item_id, value))
 

@@ -53,7 +53,9 @@ def _needing(*scopes: Scope) -> Callable[..., Memory]:
         if key.user is not None and user not in (None, key.user):
             raise HTTPException(403, "This key belongs to another user.")
         served: Memory = request.app.state.memory
-        return served.for_user(next(name for name in (key.user, user, served.user) if name is not None))
+        memory = served.for_user(next(name for name in (key.user, user, served.user) if name is not None))
+        memory._space.may_read, memory._space.may_reveal = "read" in key.scopes, "reveal" in key.scopes
+        return memory
 
     return memory_of
 

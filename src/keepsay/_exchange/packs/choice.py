@@ -23,6 +23,7 @@ from keepsay._text.secrets import MASK
 from keepsay._text.words import fold, terms
 from keepsay._topics.topics import Topics
 from keepsay._types import Record, RecordKind
+from keepsay._vault import known
 from keepsay._vault.contacts import contacts
 
 _PAGE = 1_000
@@ -97,10 +98,12 @@ def chosen_items(space: Space, choice: Choice, *, sources: bool, from_packs: boo
             corrected = edits.corrections(tx, stated)
             items += (_message(entry) for entry in stated.values() if entry.type in _SAID and entry.id not in corrected)
         private = sorted({contact.value for contact in contacts(tx, outdated=True)}, key=len, reverse=True)
+        sealed = known.values(space, tx)
     if len(items) > MAX_ITEMS:
         raise too_many()
     in_vault = re.compile("|".join(map(re.escape, private)) or "(?!)", re.IGNORECASE)
-    cleaned = (replace(item, text=in_vault.sub(MASK, without_vault(item.text))) for item in items)
+    cleaned = (replace(item, text=in_vault.sub(MASK, without_vault(sealed.masked(item.text)))) for item in items)
+    cleaned = (replace(item, speaker=item.speaker and without_vault(sealed.masked(item.speaker))) for item in cleaned)
     return sorted(cleaned, key=lambda item: item.at)
 
 

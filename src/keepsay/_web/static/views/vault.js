@@ -38,7 +38,7 @@ function Add() {
   const add = (fields) => post("vault", fields).then(() => tell("Sealed in the vault."));
   return html`<${Ask} label="Add a secret" icon="plus" look="primary" title="Add a secret" verb="Seal" does=${add}>
     <${Field} label="Caption (not encrypted)"><input name="caption" required autocomplete="off" /><//>
-    <${Field} label="Value"><input name="value" type="password" required autocomplete="off" /><//>
+    <${Field} label="Value"><textarea name="value" class="concealed" rows="2" required autocomplete="off" autocapitalize="off" autocorrect="off" spellcheck=${false}></textarea><//>
     <${Field} label="Sensitivity">
       <select name="sensitivity">
         ${Object.entries(SENSITIVITIES).map(([level, means]) => html`<option value=${level}>${capital(level)}: ${means}</option>`)}

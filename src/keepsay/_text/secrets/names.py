@@ -1,0 +1,113 @@
+"""The words by which a text calls something a credential, alone or inside a name such as `DB_PASSWORD_PROD`."""
+
+import re
+import string
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from keepsay._text.secrets.values import Kind
+
+_FOREIGN_PASSWORDS = (
+    "contraseña", "contrasena", "contrasenya", "clave", "passwort", "kennwort", "mot de passe", "mdp", "senha",
+    "palavra-passe", "wachtwoord", "passord", "lösenord", "adgangskode", "kodeord", "salasana", "hasło", "haslo",
+    "heslo", "jelszó", "jelszav", "parola", "lozinka", "şifre", "kata sandi", "mật khẩu", "nenosiri", "пароль",
+    "парола", "κωδικός", "סיסמ", "كلمة المرور", "كلمة السر", "رمز عبور", "पासवर्ड", "รหัสผ่าน", "密码", "密碼",
+    "口令", "パスワード", "暗証番号", "비밀번호", "비번",
+)  # fmt: skip
+_KEY_USES = "api|access|secret|private|licen[sc]e|product|encryption|signing|account|auth|master|subscription|app|setup"
+_LOCKED = "door|alarm|gate|garage|safe|lock|locker|padlock|lockbox|keypad|entry|access|security|unlock|building|box"
+# A group's name is the kind of value. A short word must stand alone, or be one part of a name in camel case.
+_NOUN = re.compile(
+    r"(?P<codes>(?:recovery|backup|scratch)[ _-]?(?:codes?|key))|"
+    rf"(?P<foreign>(?:{'|'.join(_FOREIGN_PASSWORDS)})(?-i:[a-z]{{0,3}}))|"
+    r"(?P<password>pas{1,2}w[ord]{2,4}s?|passwd|pass[ _-]?(?:phrase|code)|"
+    r"(?:seed|recovery|secret) (?:phrase|words)|wallet seed|mnemonic|"
+    r"(?:wi-?fi|wpa2?|network|pre-?shared)[ _-]?key|(?-i:(?<![a-z])|(?=[A-Z]))(?:pass|pwd?|psk)(?-i:(?![a-z])))|"
+    rf"(?P<key>(?:{_KEY_USES})[ _-]?key|token|secret|credentials?|"
+    r"(?-i:(?<![a-z])|(?=[A-Z]))auth(?-i:(?![a-z])))|"
+    r"(?P<number>(?<![a-z])(?:pin(?:[ -]?(?:code|number))?|puk|cv[vc]2?|ssn|otp|combination|lock combo|"
+    r"social security number|"
+    rf"(?:{_LOCKED}|verification|2fa)[ _-]?code|"
+    rf"code(?= (?:for|to|on) (?:\w+ ){{1,3}}(?:{_LOCKED})\b))(?![a-z]))|"
+    r"(?P<any_key>(?-i:(?<![a-z])|(?=[A-Z]))key(?-i:(?![a-z])))",
+    re.IGNORECASE,
+)
+# A text with none of these is spared the search, and in any other only the words around them are searched.
+_HINTS = (
+    "pas", "pw", "psk", "phrase", "words", "seed", "mnemonic", "key", "token", "secret", "credential", "auth", "pin",
+    "puk", "cv", "ssn", "otp", "comb", "social", "code", *_FOREIGN_PASSWORDS,
+)  # fmt: skip
+_HINT = re.compile("|".join(_HINTS))
+_IN_A_NAME = string.ascii_letters + string.digits + "_.-"
+_NAME_AFTER = re.compile(r"(?-i:(?:[_-]{1,2}[A-Za-z\d]{1,30}|[A-Z][a-z]{1,30}|\d{1,4}){0,4})")
+# A name that goes on with one of these is about a credential, and does not hold one.
+_ABOUT = re.compile(
+    r"path|file|dir|name|type|kind|len|size|min|max|ttl|time|expir|age|days|count|limit|url|uri|endpoint|host|port|"
+    r"policy|hash|salt|field|label|hint|prompt|reset|regex|pattern|header|prefix|format|mode|method|alg|provider|"
+    r"enable|require|ref|env|var|arn|version|manager|store|error|message|input|protect|less|user|rate|usage|id\b|"
+    r"change|strength|encoder|valid|domain|backend|auth|login|based|free|through|region|scope|issuer|audience",
+    re.IGNORECASE,
+)
+# What stands before the word gives it another sense.
+_OTHER_SENSE = re.compile(
+    r"(?:boarding|ski|bus|rail|day|season|gym|guest|press|backstage|mountain|hall|parking|transit|metro|lift|museum|"
+    r"first|second|third|final|\dn?[snrt][tdh]|tests?|checks?|festival|park|travel|weekend|annual|monthly|game|battle)"
+    r"[ _-]pass\Z|(?:page|next|continuation|cursor|sync|csrf|unexpected|eos|bos|pad)[ _-]?token\Z|"
+    r"(?:public|pub|publishable|primary|foreign|cache|idempotency|partition|sort|site|host|object|s3)[ _-]?key\Z|"
+    r"(?:postal|post|area|gpio|address|map)[ _-]pin(?: code)?\Z|(?:palabra clave|existing_?secret)\Z",
+    re.IGNORECASE,
+)
+_TALK = re.compile(r"\b(?:code|log(?:ged)? ?in|sign(?:ed)? in|wi-?fi|unlock)", re.IGNORECASE)
+_KINDS: dict[str, Kind] = {"foreign": "password", "any_key": "any key"}
+
+
+@dataclass(frozen=True)
+class Name:
+    """`text[start:end]` is the whole name, and `noun` the word in it, in lower case."""
+
+    start: int
+    end: int
+    noun: str
+    kind: Kind
+    is_foreign: bool
+    # It is written as a program would write it, so it is no word of a sentence.
+    is_identifier: bool
+
+    @property
+    def type(self) -> str:
+        if self.kind == "password" and not self.noun.startswith(("seed", "recovery")):
+            return "password"
+        if self.noun.endswith("key"):
+            return "API key" if self.noun.startswith("api") else "key"
+        return self.noun.upper() if self.noun in ("pin", "puk", "cvv", "cvc", "ssn", "otp") else self.noun
+
+
+def find(text: str, lowered: str) -> Iterator[Name]:
+    for match in _nouns(text, lowered):
+        lead = text[max(0, match.start() - 60) : match.start()]
+        start, after = match.start() - len(lead) + len(lead.rstrip(_IN_A_NAME)), _NAME_AFTER.match(text, match.end())
+        assert after
+        if _ABOUT.search(after[0]) or _OTHER_SENSE.search(lead[-20:] + match[0]):
+            continue
+        group, whole = str(match.lastgroup), text[start : after.end()]
+        is_identifier = bool(re.search(r"_|\w\.\w|[a-z][A-Z]|\A--|\A[A-Z]{5,}\Z", whole))
+        kind: Kind = _KINDS.get(group, group)  # type: ignore[arg-type]
+        if kind == "any key" and match[0] == "KEY":
+            kind = "key"
+        yield Name(start, after.end(), match[0].lower(), kind, group == "foreign", is_identifier)
+
+
+def _nouns(text: str, lowered: str) -> Iterator[re.Match[str]]:
+    if len(lowered) != len(text):  # The one capital that grows in lower case would shift every place after it.
+        lowered = text.replace("İ", "I").lower()
+    reached = searched = 0
+    for hint in _HINT.finditer(lowered):
+        for start in range(max(reached, searched, hint.start() - 14), hint.start() + 1):
+            if start >= reached and (match := _NOUN.match(text, start)):
+                reached = match.end()
+                yield match
+        searched = hint.start() + 1
+
+
+def speaks_of_credentials(text: str) -> bool:
+    return bool(_TALK.search(text)) or any(name.kind in ("password", "number") for name in find(text, text.lower()))

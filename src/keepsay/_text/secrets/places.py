@@ -1,0 +1,91 @@
+"""Credentials that are known by their place in a URL, a header, a command, a statement or a call."""
+
+import re
+from collections.abc import Iterator
+
+from keepsay._text.secrets.values import Kind, Secret, fits
+
+# The value is the pattern's last group that took part.
+_ARGUMENT = r"(?:'([^'\n]{1,200})'|\"([^\"\n]{1,200})\"|([^\s'\"-][^\s'\"]{0,200}))"
+_STRING = r"(?:'([^'\n]{1,200})'|\"([^\"\n]{1,200})\")"
+_LINE = r"\b[^\n|;]{0,200}? "
+_UNLIKE_A_WORD = r"(?=\S{0,60}[\d!#$%&*@])(?=\S{0,60}[A-Za-z])(\S{5,100}[^\s.,;)])"
+_PORT = r"\d{1,5}[/?#]"
+_LOG_IN = r"log(?:ged)? ?in(?:to)?|sign(?:ed)? ?in(?:to)?"
+# Each pattern, by the lower-case words of which a text must hold one.
+_PASSWORDS = {
+    # The last "@" ends the password.
+    "://": rf"://[^\s:/\[]{{0,200}}+:(?!{_PORT})([^\s\"<>]{{1,200}}?)@(?=[\w\[][^\s@/,]{{0,255}}+(?!@))",
+    "@tcp(": r"\w:([^\s:]{1,200})@tcp\(",
+    "authorization": r"(?i:authorization\W{1,5}basic) ([\w+/]{8,}=*)",
+    "curl": rf"\bcurl{_LINE}(?:-u|--user)[ =]?[\"']?[\w.@-]{{1,100}}:([^\s\"']+)",
+    "mysql mariadb 7z": rf"\b(?:mysql\w*|mariadb|7za?){_LINE}-p{_ARGUMENT}",
+    "sshpass login mongo": rf"\b(?:sshpass|(?:docker|podman|az|oc|registry) login|mongo[a-z]*){_LINE}-p ?{_ARGUMENT}",
+    "redis-cli": rf"\bredis-cli{_LINE}-a {_ARGUMENT}",
+    "zip sqlcmd ipmitool mosquitto": rf"\b(?:(?:un)?zip|sqlcmd|ipmitool|mosquitto_\w+){_LINE}-P {_ARGUMENT}",
+    "ldap": rf"\bldap[a-z]+{_LINE}-w {_ARGUMENT}",
+    "htpasswd": rf"\bhtpasswd -[a-zA-Z]{{0,5}}b[a-zA-Z]{{0,5}} \S+ \S+ {_ARGUMENT}",
+    "smbclient": rf"\bsmbclient{_LINE}-U ?['\"]?[\w\\/.]+%([^\s'\"]+)",
+    "openssl": rf"-pass(?:in|out|word)? pass:{_ARGUMENT}",
+    "/add": r"\bnet user \S{1,60} ([^\s/]\S{0,200}) /add",
+    "chpasswd": r"\w:([^\s'\"]{1,200})['\"]? ?\| ?(?:sudo )?chpasswd",
+    "stdin sudo": rf"\becho (?:-n )?{_ARGUMENT} ?\| ?(?:sudo -S|[^\n|]{{0,100}}stdin)",
+    "securestring": rf"(?i:ConvertTo-SecureString(?: -String)?) {_STRING}",
+    "storepass keypass requirepass masterauth": rf"(?:(?:store|key|require)pass|masterauth) {_ARGUMENT}",
+    "identified": rf"(?i:\bidentified (?:with \w+ )?by) {_STRING}|\bIDENTIFIED BY (?!PASSWORD)([^\s;'\"]+)",
+    # A call that takes a user and then a password.
+    "login auth credential connect signin bind": (
+        r"(?i:login|auth(?:enticate)?|credentials?|getConnection|_connect|signin\w{0,30}|bind_s)\"?\s?[=:]?\s?[(\[]"
+        rf"(?:[^,()\n]{{1,200}}, ?)??[\"'][^\"'\n]{{1,100}}[\"'], ?{_STRING}(?:, ?[\"']\w+[\"'])?\s?[)\]]"
+    ),
+    # A user and a password, as people hand them over.
+    "log sign cred": (
+        rf"(?i:\b(?:{_LOG_IN}|logon|creds|credentials))\b[^\n/]{{0,60}}?[ :]"
+        rf"(?:[\w.@+-]{{2,60}} / |(?:[\w.+-]{{1,60}}@[\w.-]{{1,60}}|[\w-]{{2,60}})[/:](?!/)){_UNLIKE_A_WORD}"
+    ),
+    "unlock log sign protected": (
+        rf"(?i:\b(?:unlock(?:s|ed)?|protected|{_LOG_IN})\b[^\n.]{{0,60}}? (?:with|using)) "
+        rf"(?:\S{{2,60}} and )?(?=\S{{0,60}}[a-z]){_UNLIKE_A_WORD}"
+    ),
+    "security": r"\b(?:my security answer|answer to my security question) is:? [\"']?([\w-]{3,60})[\"']?(?=[.,!]|$)",
+}
+_TOKENS = {
+    "bearer authorization": (
+        r"\b(?:Bearer |(?i:authorization[\"']?\]? ?[:=,] ?[\"']?(?:[a-z-]{3,10} )?))([\w.~+/-]{7,}[\w+/-]=*)"
+    ),
+    "://": r"://([A-Za-z\d]{32,200})@\w",
+    "sig=": r"[?&]sig=([\w%+/=-]{16,200})",
+}
+_KINDS: dict[Kind, dict[str, str]] = {"password": _PASSWORDS, "key": _TOKENS}
+_PATTERNS = [(hints.split(), re.compile(each), kind) for kind in _KINDS for hints, each in _KINDS[kind].items()]
+_COOKIES = re.compile(r"(?i:\bcookie)[\"']?(?::| ) ?[\"']?((?:[\w.-]{1,100}=[^\s;\"']{0,4096}(?:; ?)?){1,50})")
+_COOKIE = re.compile(r"(?<![^;\s\"':])(?!_g|(?i:expires|path|domain))[\w.-]+=([^\s;]{12,})")
+_INSERT = re.compile(r"\(([\w\s,`\"]{1,500})\)\s*values\s*\(", re.IGNORECASE)
+_CELL = re.compile(r"\s*(?:'((?:[^']|''){0,500}+)'|[^,']{1,100}+)\s*,?")
+
+
+def find(text: str, lowered: str) -> Iterator[Secret]:
+    for hints, pattern, kind in _PATTERNS:
+        if any(hint in lowered for hint in hints):
+            for match in pattern.finditer(text):
+                if fits(kind, match[match.lastindex or 0], literal=True):
+                    yield Secret(*match.span(match.lastindex or 0), "password" if kind == "password" else "token")
+    if "cookie" in lowered:
+        for header in _COOKIES.finditer(text):
+            cookies = _COOKIE.finditer(text, *header.span(1))
+            yield from (Secret(*each.span(1), "cookie") for each in cookies if fits("key", each[1], literal=True))
+    if "values" in lowered:
+        yield from _inserted(text)
+
+
+def _inserted(text: str) -> Iterator[Secret]:
+    """The password column of an SQL INSERT."""
+    for insert in _INSERT.finditer(text):
+        reached = insert.end()
+        for column in insert[1].lower().split(","):
+            if not (cell := _CELL.match(text, reached)):
+                break
+            reached = cell.end()
+            is_password = column.strip(' \n`"').endswith(("password", "passwd", "pwd", "pass"))
+            if is_password and cell[1] and fits("password", cell[1], literal=True):
+                yield Secret(*cell.span(1), "password")

@@ -1,0 +1,137 @@
+"""The vault's look at entries as they enter the log, under the user's lock.
+
+A value that is already sealed, or is sealed in the same batch, is sealed again wherever it is repeated. An entry from
+another store keeps its text, since that store's edits point into it, but it cannot lower a sensitivity unnoticed.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import Any, get_args
+
+from keepsay._entries import Entry, new_id
+from keepsay._space import Space
+from keepsay._store import log, passages
+from keepsay._store import vault as stored
+from keepsay._store.users import Tx
+from keepsay._store.vault import SealedValue
+from keepsay._text.secrets import PLACEHOLDER, placeholder, replace_spans
+from keepsay._text.words import terms
+from keepsay._vault import known
+from keepsay._vault.intake import DETAILS, VAULT_SOURCE, sensitivity_set_by
+from keepsay._vault.items import Sensitivity, items
+
+Carried = Sequence[Mapping[str, str]]
+
+_REPLY_TIME = timedelta(hours=1)
+_TERMS_LOOKED_UP = 3
+
+
+class Arriving:
+    """One batch. `entries` are given with the sealed values that each carries."""
+
+    def __init__(self, space: Space, tx: Tx, entries: Sequence[tuple[Entry, Carried]]) -> None:
+        self._space, self._tx = space, tx
+        local = [(entry, carried) for entry, carried in entries if not entry.origin and entry.type != "tombstone"]
+        self._held = known.values(space, tx) if local else known.Values()
+        self._said_at: dict[str, list[datetime]] = {}
+        offered = {each["id"]: SealedValue(**each) for _, carried in local for each in carried}
+        self._offered = known.Values(known.opened(space, list(offered.values())))
+        for entry, carried in local:
+            for each in carried:
+                self._said_at.setdefault(each["id"], []).append(entry.at)
+        # Found now, while the versions that this batch replaces are still indexed.
+        self._copies = {
+            value: copies
+            for value in self._offered.items
+            if value not in self._held.items and not known.is_ordinary(value) and (copies := _holders(tx, value))
+        }
+        named = [
+            match["id"]
+            for entry, _ in entries
+            if entry.origin and sensitivity_set_by(entry)
+            for match in PLACEHOLDER.finditer(entry.text)
+            if match["id"]
+        ]
+        self._levels = {item.id: item.sensitivity for item in items(tx, named)} if named else {}
+
+    def guarded(self, entry: Entry) -> tuple[Entry, list[dict[str, str]]]:
+        """The entry as it may be stored, and the sealed values that it now needs to carry."""
+        if entry.origin:
+            return entry if self._space.may_reveal else _at_high(entry), []
+        is_own = entry.type == "tombstone" or entry.source == VAULT_SOURCE or entry.from_pack
+        if is_own or not (self._held.items or self._offered.items):
+            return entry, []
+        used: list[SealedValue] = []
+        cleaned = {name: self._cleaned(held, used) for name in DETAILS if (held := getattr(entry, name))}
+        cleaned["text"] = self._sealed(entry.text, used, entry)
+        if used and entry.type == "frame":  # Its thumbnail would still show the value.
+            cleaned["payload"] = {}
+        return replace(entry, **cleaned) if used else entry, [*map(vars, used)]
+
+    def finish(self) -> list[Entry]:
+        """Call it once the batch is stored. It gives the tombstones that blank earlier copies of the new values."""
+        now = self._space.now()
+        for item in items(self._tx, list(self._levels)) if self._levels else ():
+            if item.sensitivity != self._levels[item.id]:
+                stored.record_access(self._tx, now, "sensitivity", item.id, item.sensitivity)
+        return [
+            Entry(id=new_id(), type="tombstone", text="", at=now, learned_at=now, target=id_, payload={"spans": spans})
+            for value, copies in self._copies.items()
+            if any(item.sensitivity != "low" for item in items(self._tx, [it.id for it in self._offered.items[value]]))
+            for id_, spans in copies.items()
+        ]
+
+    def _cleaned(self, held: Any, used: list[SealedValue]) -> Any:
+        if isinstance(held, Mapping):
+            return {name: self._cleaned(each, used) for name, each in held.items()}
+        if isinstance(held, list | tuple):
+            return [self._cleaned(each, used) for each in held]
+        return self._sealed(held, used) if isinstance(held, str) else held
+
+    def _sealed(self, text: str, used: list[SealedValue], said: Entry | None = None) -> str:
+        for value in sorted({*self._held.within(text), *self._offered.within(text)}, key=lambda it: (-len(it), it)):
+            candidates = [*self._held.items.get(value, ()), *self._offered.items.get(value, ())]
+            is_reply = said is not None and known.is_ordinary(value) and self._is_reply(said, value, candidates)
+            if found := list(known.places(text, value, anywhere=is_reply)):
+                used.append(self._most_guarded(candidates))
+                text = replace_spans(text, found, lambda _: placeholder(used[-1].id))
+        return text
+
+    def _is_reply(self, entry: Entry, value: str, candidates: Sequence[SealedValue]) -> bool:
+        """Soon after it was given, an ordinary value is meant, unless it is a word in the user's own talk."""
+        if entry.role == "user" and not entry.speaker and value.isalpha():
+            return False
+        times = [mention.at for mention in stored.mentions(self._tx, [each.id for each in candidates])]
+        times += (at for each in candidates for at in self._said_at.get(each.id, ()))
+        return any(timedelta() <= entry.at - at <= _REPLY_TIME for at in times)
+
+    def _most_guarded(self, candidates: Sequence[SealedValue]) -> SealedValue:
+        ids = list({each.id for each in candidates})
+        levels = {item.id: item.sensitivity for item in items(self._tx, ids)} if len(ids) > 1 else {}
+        return max(candidates, key=lambda each: (get_args(Sensitivity).index(levels.get(each.id, "high")), each.id))
+
+
+def _at_high(entry: Entry) -> Entry:
+    if sensitivity_set_by(entry) in (None, "high"):
+        return entry
+    fields = {**entry.payload["fields"], "sensitivity": "high"}
+    return replace(entry, type="secret", payload={**entry.payload, "fields": fields})
+
+
+def _holders(tx: Tx, value: str) -> dict[str, list[list[int]]]:
+    """By id, where the searchable entries hold a value. The word index narrows them down."""
+    longest = sorted(set(terms(value)), key=len, reverse=True)[:_TERMS_LOOKED_UP]
+    postings = [set(_postings(tx, term)) for term in longest]
+    found = passages.by_keys(tx, set.intersection(*postings) if postings else ())
+    entries = log.by_keys(tx, (passage.event_key for passage in found.values())).values()
+    spans = {
+        entry.id: [[each.start, each.end] for each in known.places(entry.text, value)]
+        for entry in entries
+        if not entry.from_pack
+    }
+    return {id_: held for id_, held in spans.items() if held}
+
+
+def _postings(tx: Tx, term: str) -> Iterator[int]:
+    return (int(key) for key in passages.postings(tx, term, tx.base_key, tx.end_key).split(",") if key)

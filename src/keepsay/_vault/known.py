@@ -1,0 +1,120 @@
+"""A user's sealed values, opened in memory, so that they are recognised wherever they appear again."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+from keepsay import _checks as checks
+from keepsay._errors import VaultError
+from keepsay._index import Index
+from keepsay._space import Space
+from keepsay._store import vault as stored
+from keepsay._store.users import Tx
+from keepsay._store.vault import SealedValue
+from keepsay._text.secrets import MASK, PLACEHOLDER, Secret, find_secrets, placeholder, replace_spans
+from keepsay._text.secrets.names import speaks_of_credentials
+from keepsay._vault import keys
+
+SHORTEST = 3
+_NEARBY_CHARACTERS = 80
+_MOST_SPELLINGS = 200
+_WORDS = re.compile(r"[^\W\d_]{1,19}(?:[ _.-][^\W\d_]{1,19}){0,2}")
+_NUMBER = re.compile(r"[\d .,:/-]{1,10}")
+
+
+def is_ordinary(value: str) -> bool:
+    """Whether a value could be said by chance: a few words, a short number, or very little of anything."""
+    is_words = _WORDS.fullmatch(value) and not re.search("[a-z][A-Z]", value)
+    return len(value) < 6 or bool(is_words) or bool(_NUMBER.fullmatch(value))
+
+
+class Values:
+    """Values by their last characters, so that the time to search a text does not grow with the vault."""
+
+    def __init__(self, opened: Iterable[tuple[SealedValue, str]] = ()) -> None:
+        self.opened = dict(opened)
+        self.items: dict[str, list[SealedValue]] = {}
+        self._by_ending: defaultdict[str, list[str]] = defaultdict(list)
+        for sealed, value in self.opened.items():
+            self.items.setdefault(value, []).append(sealed)
+        for value in self.items:
+            self._by_ending[value[-SHORTEST:]].append(value)
+
+    def within(self, text: str) -> list[str]:
+        """The values that `text` holds, longest first."""
+        if not self.items:
+            return []
+        endings = self._by_ending.keys() & (text[start : start + SHORTEST] for start in range(len(text)))
+        held = (value for ending in endings for value in self._by_ending[ending] if len(value) >= SHORTEST)
+        return sorted((value for value in held if value in text), key=lambda value: (-len(value), value))
+
+    def masked(self, text: str) -> str:
+        """`text` without these values. An ordinary one counts only near a word such as "password"."""
+        for value in self.within(text):
+            text = replace_spans(text, places(text, value), lambda _: MASK)
+        return text
+
+
+def places(text: str, value: str, *, anywhere: bool = False) -> Iterator[Secret]:
+    """Where `text` holds the value, other than inside a longer word or number."""
+    ordinary = is_ordinary(value)
+    before = r"(?<![A-Za-z\d])" if value[0].isalnum() and (ordinary or len(value) < 12) else ""
+    after = r"(?![A-Za-z\d])" if value[-1].isalnum() and (ordinary or len(value) < 12) else ""
+    for match in re.finditer(rf"(?P<sealed>{PLACEHOLDER.pattern})|{before}{re.escape(value)}{after}", text):
+        nearby = text[max(0, match.start() - _NEARBY_CHARACTERS) : match.end() + _NEARBY_CHARACTERS]
+        if not match["sealed"] and (anywhere or not ordinary or speaks_of_credentials(nearby)):
+            yield Secret(*match.span(), "secret")
+
+
+@dataclass(frozen=True)
+class _Kept:
+    state: object
+    values: Values
+
+
+# The values go when the user's search cache does.
+_KEPT: WeakKeyDictionary[Index, _Kept] = WeakKeyDictionary()
+
+
+def values(space: Space, tx: Tx) -> Values:
+    """Those that the key opens. An empty vault costs one small query."""
+    if not (stamp := stored.stamp(tx)):
+        return Values()
+    owner, known = space.runtime.index(space.user_id), _keys(space)
+    kept = _KEPT.get(owner)
+    if not kept or kept.state != (stamp, known):
+        held, earlier = stored.values(tx), kept.values.opened if kept else {}
+        same = [(each, earlier[each]) for each in held if each in earlier]
+        fresh = opened(space, [each for each in held if each not in earlier])
+        kept = _KEPT[owner] = _Kept((stamp, known), Values([*same, *fresh]))
+    return kept.values
+
+
+def opened(space: Space, sealed: list[SealedValue]) -> list[tuple[SealedValue, str]]:
+    known = _keys(space) if sealed else []
+    return [(each, found[0]) for each in sealed if (found := keys.unseal(known, each.id, each.sealed))]
+
+
+def spellings(space: Space, name: str, given: object) -> tuple[str, ...] | None:
+    """The forms in which the log may hold a label that a caller filters by: as given, or with values sealed."""
+    if (label := checks.optional_label(name, given)) is None:
+        return None
+    with space.read() as tx:
+        known = values(space, tx)
+        if not known.items and find_secrets(label) and stored.stamp(tx):
+            raise keys.locked(space.runtime.settings)
+    forms = [label]
+    for value in known.within(label):
+        pointers = [placeholder(item.id) for item in known.items[value]]
+        sealed = [form.replace(value, pointer) for form in forms for pointer in pointers]
+        forms = list(dict.fromkeys([*forms, *sealed]))[:_MOST_SPELLINGS]
+    return tuple(forms)
+
+
+def _keys(space: Space) -> list[str]:
+    with suppress(VaultError):  # Text without credentials can be added whatever is wrong with the key.
+        return keys.known_keys(space.runtime.settings)
+    return []
