@@ -36,6 +36,18 @@ def test_an_edited_export_is_still_held_to_the_limits(file_memory, tmp_path):
         file_memory.for_user("bo").import_files(tmp_path / "all.jsonl")
 
 
+def test_an_import_never_moves_words_under_a_blanking(file_memory, tmp_path):
+    event = file_memory.add("My nickname is hunter22. I live in Rome. I work at Acme.")
+    file_memory.consolidate()
+    file_memory.forget(next(each.id for each in file_memory.records().items if "Rome" in each.text))
+    file_memory.export(path := tmp_path / "all.jsonl")
+    # As if the store that wrote it had missed a secret that this one would find.
+    path.write_text(path.read_text(encoding="utf-8").replace("nickname", "password"), encoding="utf-8")
+    other = file_memory.for_user("bo")
+    other.import_files(path)
+    assert other.get(event.id).text == file_memory.get(event.id).text.replace("nickname", "password")
+
+
 @pytest.mark.parametrize("way", ["export", "sync", "pack"])
 def test_what_has_expired_does_not_leave(open_memory, tmp_path, way):
     memory, now = open_memory(), datetime.now(UTC)

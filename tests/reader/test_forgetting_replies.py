@@ -59,6 +59,15 @@ def test_the_reply_to_a_fact_goes_with_it_and_the_next_acknowledgement_stays(fil
     assert [each.text for each in file_memory.events().items] == ["The shed is red.", "Noted."]
 
 
+def test_a_models_habits_of_phrase_link_no_replies(file_memory, talk):
+    habit = "Thanks for telling me, I will remember that {}."
+    talk(file_memory, "I am allergic to peanuts.", habit.format("you are allergic to peanuts"), "s")
+    talk(file_memory, "The shed is red.", habit.format("the shed is red"), "s")
+    talk(file_memory, "Suggest a snack.", "Apples, since peanuts are out.", "s")
+    file_memory.forget(said(file_memory, "I am allergic").id)
+    assert replies(file_memory) == [habit.format("the shed is red")]
+
+
 def test_a_reply_in_other_words_goes_and_so_does_one_that_drew_only_on_it(file_memory, talk):
     fact = file_memory.add("My sister Ines lives in Seville.")
     talk(file_memory, "Where does my sister Ines live?", "Sevilla, Andalucía.", "s")

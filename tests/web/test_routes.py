@@ -94,3 +94,9 @@ def test_schemathesis_finds_no_fault(file_store, tmp_path):
         command += ["--exclude-path-regex", "^/v1/watch"]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-6000:] + done.stderr[-2000:]
+
+
+def test_a_facts_repeats_are_previewed_and_can_be_taken(api, file_memory):
+    fact, repeat = file_memory.add("My cat is called Biscuit."), file_memory.add("Biscuit the cat sleeps.")
+    assert [each["id"] for each in api.get(f"/v1/memories/{fact.id}/preview-forget").json()["repeats"]] == [repeat.id]
+    assert api.post("/v1/forget", json={"id": fact.id, "repeats": True}).json() == {"forgotten": 2}

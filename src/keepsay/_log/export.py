@@ -121,10 +121,9 @@ def decode(space: Space, row: Mapping[str, Any]) -> Arrival:
     check_payload(entry)
     if is_tombstone:
         return Arrival(replace(entry, text=""))
-    arrival, attached = (
-        sealed(space, entry),
-        checks.json_object("attachments", row.get("attachments"), MAX_ENTRY_CHARACTERS),
-    )
+    # Tombstones blank by position, so sealing more of a blanked text would move other words under them.
+    arrival = Arrival(entry) if BLANK in entry.text else sealed(space, entry)
+    attached = checks.json_object("attachments", row.get("attachments"), MAX_ENTRY_CHARACTERS)
     for area, items in arrival.attachments.items():
         attached[area] = [*attached.get(area, ()), *items]
     return Arrival(arrival.entry, attached)

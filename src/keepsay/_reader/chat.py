@@ -48,7 +48,10 @@ def chat(
     message = checks.query(words or ("(an image)" if frames else ""))
     images = [each.entry for each in append(space, frames)] if frames else []
     history = _history(space, session)
-    messages = [*(Message(entry.role, text) for text, entry in history), Message("user", message)]
+    messages = [
+        *(Message("assistant" if entry.role == "assistant" else "user", text) for text, entry in history),
+        Message("user", message),
+    ]
     turns = [{"role": each.role, "content": each.text} for each in messages]
     query = query_of(space, topic_of(turns) or message)
     # Recall comes first, or the message would be its own best match.
@@ -104,7 +107,7 @@ def _remembered(
     written = without_thinking("".join(pieces))
     said, cited = without_citations(written, hits).strip(), {hit.id for hit in checked(written, hits)[1]}
     with space.read() as tx:
-        drawn = grounds.drawn_on(said, cited, grounds.with_asides(tx, shown))
+        drawn = grounds.drawn_on(said, cited, grounds.with_taken(tx, shown))
     expires_at = min((each.entry.expires_at for each in drawn if each.entry.expires_at), default=None)
     payload = {DREW_ON: grounds.links(said, drawn)}
     calls.add(space, Draft(text=said, role="assistant", session=session, expires_at=expires_at, payload=payload))

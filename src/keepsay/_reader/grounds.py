@@ -29,7 +29,7 @@ _WORD = re.compile(rf"[^\s{BLANK}]+")
 class Shown:
     """Text in a prompt, and the part of an event that it stands for.
 
-    `hit` is set if it was recalled for this turn. `is_aside` marks a sentence of a reply that came from no memory.
+    `hit` is set if it was recalled for this turn. In an earlier reply, `taken` are the terms that came from memory.
     """
 
     text: str
@@ -38,11 +38,16 @@ class Shown:
     stop: int
     hit: str | None = None
     is_answered: bool = False
-    is_aside: bool = False
+    taken: frozenset[str] | None = None
 
     @cached_property
     def terms(self) -> frozenset[str]:
         return frozenset(terms(self.text))
+
+    @property
+    def is_aside(self) -> bool:
+        """Whether a reply added this sentence itself. A closing courtesy must not chain a session's replies."""
+        return self.taken is not None and self.terms.isdisjoint(self.taken)
 
     @property
     def is_verbatim(self) -> bool:
@@ -68,8 +73,8 @@ def recalled(tx: Tx, hits: Sequence[Hit], now: datetime) -> list[Shown]:
     return shown
 
 
-def with_asides(tx: Tx, shown: Sequence[Shown]) -> list[Shown]:
-    """Marks what earlier replies added themselves, or a closing courtesy would chain a whole session's replies."""
+def with_taken(tx: Tx, shown: Sequence[Shown]) -> list[Shown]:
+    """Notes which words the earlier replies among these took from memory."""
     replies = {each.entry.id: each.entry for each in shown if links_of(each.entry)}
     sources = log.by_ids(tx, (id for reply in replies.values() for id, _, _ in links_of(reply)))
     taken = {}
@@ -78,26 +83,25 @@ def with_asides(tx: Tx, shown: Sequence[Shown]) -> list[Shown]:
         words = {term for part in parts for term in terms(part)}.intersection(terms(reply.text))
         # With no word in common, a reply that drew on more than its message is a paraphrase throughout.
         if words or len({id for id, _, _ in links_of(reply)}) == 1:
-            taken[reply.id] = words
-    return [
-        replace(each, is_aside=each.entry.id in taken and each.terms.isdisjoint(taken[each.entry.id])) for each in shown
-    ]
+            taken[reply.id] = frozenset(words)
+    return [replace(each, taken=taken.get(each.entry.id)) for each in shown]
 
 
 def drawn_on(reply: str, cited: Collection[str], shown: Sequence[Shown]) -> list[Shown]:
     """What gave the reply its words, the hits that it cites, and the message that it answers."""
     said = frozenset(terms(reply))
-    shares = {each.terms & said for each in shown if not each.is_aside}
+    phrasing = _phrasing(reply, shown)
+    share = [each.terms & (said if each.taken is None else said - (phrasing - each.taken)) for each in shown]
+    shares = {shared for each, shared in zip(shown, share, strict=True) if not each.is_aside}
     asked = {term for each in shown if each.is_answered for term in each.terms}
 
-    def gave_words(each: Shown) -> bool:
-        shared = each.terms & said
+    def gave_words(each: Shown, shared: frozenset[str]) -> bool:
         if 2 * len(shared) > len(each.terms):
             return True
         # A few shared words are chance if the message has them too, or if another sentence has them and more.
         return bool(shared) and (each.is_answered or not shared <= asked) and not any(shared < more for more in shares)
 
-    drawn = [each for each in shown if not each.is_aside and gave_words(each)]
+    drawn = [each for each, shared in zip(shown, share, strict=True) if not each.is_aside and gave_words(each, shared)]
     used_hits = {each.hit for each in drawn if each.hit and not only_asks(each.text)}
     # A reply with no sign of any hit may have put any of them in other words, or in another language.
     unseen = (
@@ -107,6 +111,17 @@ def drawn_on(reply: str, cited: Collection[str], shown: Sequence[Shown]) -> list
     return drawn + [
         each for each in shown if each.hit in unseen or (each.is_answered and each.entry.id not in answered)
     ]
+
+
+def _phrasing(reply: str, shown: Sequence[Shown]) -> frozenset[str]:
+    """The terms that occur only in sentences which restate something other than an earlier reply.
+
+    If an earlier reply has them too, as in "Thanks for telling me that ...", that is the model's habit and no memory.
+    """
+    stated = [each.terms for each in shown if not links_of(each.entry) and not only_asks(each.text)]
+    parts = [frozenset(terms(span.of(reply))) for span in sentences(reply)]
+    others = (part for part in parts if not any(2 * len(part & each) > len(each) for each in stated))
+    return frozenset(terms(reply)).difference(*others)
 
 
 def links(reply: str, drawn: Sequence[Shown]) -> list[Link]:
