@@ -121,6 +121,13 @@ def test_the_doctor_finds_a_stale_index_and_a_rebuild_mends_it(keepsay, file_sto
     assert "boat" in keepsay("search", "boat").stdout
 
 
+def test_the_doctor_finds_no_fault_in_a_restored_record(keepsay, file_memory):
+    first = file_memory.remember("The shed is green.")
+    file_memory.correct(first.id, "The shed is red.")
+    file_memory.restore(first.id)
+    assert "problem" not in keepsay("doctor").stdout
+
+
 def test_the_doctor_explains_a_store_that_does_not_open(keepsay, file_store):
     Path(file_store).parent.mkdir()
     Path(file_store).write_text("Not a database. " * 100)

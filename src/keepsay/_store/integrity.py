@@ -22,7 +22,9 @@ def stale_derivations(connection: Connection) -> list[str]:
     """Faults that a rebuild mends. It needs a writing transaction, but changes nothing."""
     found = []
     indexed = exists().where(passages.c.event_key == events.c.key)
-    if count := connection.scalar(select(func.count()).where(events.c.type.in_(SAID), ~events.c.superseded, ~indexed)):
+    # A correction may have no words to index, as when it restores a record or retires a line.
+    worded = events.c.type.in_(SAID) & (events.c.type != "correction")
+    if count := connection.scalar(select(func.count()).where(worded, ~events.c.superseded, ~indexed)):
         found.append(f"{count} events are not indexed")
     if is_sqlite(connection):
         orphaned = sorted({row[0] for row in connection.exec_driver_sql("PRAGMA foreign_key_check")})
