@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 
-from keepsay._text.secrets import assigned, formats, names, places, stated, values
+from keepsay._text.secrets import assigned, formats, names, places, shaped, stated, values
 from keepsay._text.secrets.values import Secret
 
 __all__ = [
@@ -32,6 +32,9 @@ def find_secrets(text: str) -> list[Secret]:
     candidates = [*formats.find(text), *places.find(text, lowered)]
     for name in names.find(text, lowered):
         candidates += assigned.find(text, name) or stated.find(text, name)
+    # A name or a place tells better where a value ends, so a shape counts only where they found nothing.
+    named = {place for secret in candidates for place in range(secret.start, secret.end)}
+    candidates += (secret for secret in shaped.find(text) if named.isdisjoint(range(secret.start, secret.end)))
     found: list[Secret] = []
     for secret in sorted(candidates, key=lambda each: each.start):
         if found and secret.start < found[-1].end:

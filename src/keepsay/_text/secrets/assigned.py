@@ -10,18 +10,21 @@ _SIGN = re.compile(
     # The name is itself a value, and a second field holds the credential: Kubernetes, .NET, property lists.
     r"(?P<pair>[\"']?,?\s{1,40}[\"']?value[\"']?\s?[:=]\s?|\",\"value\":|</\w{1,20}>\s{0,40}<(?:value|string)>|"
     r"\"\s?\{[^{}]{0,200}?default\s{0,20}= )|"
-    r"(?P<element>[\"']?(?: [\w:]{1,30}=\"[^\"\n]{0,100}\"){0,4}>(?:<!\[CDATA\[)?(?=[^<\n]{1,4096}(?:</|\]\]>)))|"
+    r"(?P<element>[\"']?(?: [\w:]{1,30}=\"[^\"\n]{0,100}\"){0,4}>(?:<!\[CDATA\[)?\s{0,40}+"
+    r"(?=[^<\n]{1,4096}+\s{0,40}(?:</|\]\]>)|[^<\n]{1,4096}\]\]>))|"
     # A closing quote or bracket, a type, and the sign.
-    r"(?:\\?[\"']|\*\*|`)?(?:\[?\])?(?:: ?&?[\w']{1,20}(?: str)?(?= ?= ?[\"'])| string(?= =))?"
-    r"[ \t]{0,40}(?P<sign>:=|=>|\??=(?!=)|={2,3}(?= ?[\"'])|:(?!:))(?:\*\*)?[ \t]{0,40}(?:[|>]-?\n[ \t]{0,40})?|"
+    r"(?:\\?[\"']|\*\*|`)?(?:\[?\])?(?:: ?&?[\w']{1,20}(?: str)?(?= ?= ?[\"'])|(?: As)? [Ss]tring(?= =))?"
+    r"[ \t]{0,40}(?P<sign>:=|=>|<-|\??=(?!=)|={2,3}(?= ?[\"'])|:(?!:))(?:\*\*)?[ \t]{0,40}(?:[|>]-?\n[ \t]{0,40})?|"
     # The argument of a setter, the one after the name, or a string after a keyword.
-    r"(?P<call>[\"']\)? ?(?:,|\|\||\?\?|or) ?|\(|[ \t]{1,40})(?=[\"'])|(?P<space>[ \t]{1,40})"
+    r"(?P<call>[\"']\)? ?(?:,|\|\||\?\?|or) ?|\(|[ \t]{1,40})(?=[\"'])|"
+    r"(?P<typed>[\"']\]?[\"']?\)\.(?:send_?[kK]eys|fill|type)\(| --(?:body|value) | FOR \S{1,80} = )|"
+    r"(?P<space>[ \t]{1,40})"
 )
 _STRING_PREFIX = re.compile(r"[bru@]?(?=[\"'])")
 _WORD = re.compile(r"\S{1,4096}")
 _ELEMENT = re.compile(r"(?:(?!\]\]>)[^<\n]){1,4096}")
 _NEXT_SETTING = re.compile(r";(?=[A-Za-z ]{1,30}(?:=|\Z)|\Z)")
-_LINE_START = re.compile(r"(?:\A|\n)[ \t-]*(?:export |set |ENV )?\Z")
+_LINE_START = re.compile(r"(?:\A|\n)[ \t-]*(?:export |set (?:-\w+ )?|ENV )?\Z")
 _LINE_END = re.compile(r"[ \t]*(?:\r?\n|\Z| #)")
 _GLANCE_CHARACTERS = 200
 
@@ -49,7 +52,8 @@ def _fits(name: Name, value: str, sign: re.Match[str]) -> bool:
     if values.fits(name.kind, value, literal=True):
         return True
     # A person may choose a service's secret as they would a password.
-    is_chosen = name.is_identifier and name.noun.startswith(("secret", "auth")) and not sign["space"]
+    is_chosen = name.is_identifier and name.kind == "key" and name.noun != "key" and not sign["space"]
+    is_chosen = is_chosen and (name.noun.startswith(("secret", "auth")) or value.isalnum())
     return is_chosen and len(value) >= 8 and values.fits("password", value, literal=True)
 
 
@@ -66,7 +70,8 @@ def _bare(text: str, name: Name, sign: re.Match[str], before: str) -> tuple[int,
     is_setting = bool(_LINE_START.search(before) and _LINE_END.match(text, match.end()))
     if sign["space"] and not (is_flag or (is_setting and name.is_identifier)):
         return None
-    if sign["sign"] == ":" and not (name.is_identifier or (is_setting and "\n" in text)):
+    is_in_file = "\n" in before or text.startswith(("\n", "\r", " #"), match.end())
+    if sign["sign"] == ":" and not (name.is_identifier or (is_setting and is_in_file)):
         return None
     if is_shell and before.endswith(("?", "&")):
         word = values.without_punctuation(re.split(r"[&;#]", word)[0])

@@ -11,31 +11,38 @@ _FOREIGN_PASSWORDS = (
     "contraseña", "contrasena", "contrasenya", "clave", "passwort", "kennwort", "mot de passe", "mdp", "senha",
     "palavra-passe", "wachtwoord", "passord", "lösenord", "adgangskode", "kodeord", "salasana", "hasło", "haslo",
     "heslo", "jelszó", "jelszav", "parola", "lozinka", "şifre", "kata sandi", "mật khẩu", "nenosiri", "пароль",
-    "парола", "κωδικός", "סיסמ", "كلمة المرور", "كلمة السر", "رمز عبور", "पासवर्ड", "รหัสผ่าน", "密码", "密碼",
-    "口令", "パスワード", "暗証番号", "비밀번호", "비번",
+    "парола", "κωδικός", "סיסמ", "كلمة المرور", "كلمة مرور", "كلمة السر", "رمز عبور", "पासवर्ड", "รหัสผ่าน",
+    "密码", "密碼", "口令", "パスワード", "暗証番号", "비밀번호", "비번", "geheimzahl", "türcode", "digicode",
+    "code de la porte", "code secret", "пин-код", "pincode", "pinkod",
 )  # fmt: skip
-_KEY_USES = "api|access|secret|private|licen[sc]e|product|encryption|signing|account|auth|master|subscription|app|setup"
-_LOCKED = "door|alarm|gate|garage|safe|lock|locker|padlock|lockbox|keypad|entry|access|security|unlock|building|box"
+_KEY_USES = (
+    "api|access|secret|private|licen[sc]e|product|activation|encryption|signing|hmac|aes|jwt|account|auth|"
+    "authenticator|master|subscription|app|setup|deploy|admin|service|client|stream"
+)
+_LOCKED = "door|alarm|gate|garage|safe|lock|locker|padlock|lockbox|keypad|entry|access|security|unlock|building|phone"
 # A group's name is the kind of value. A short word must stand alone, or be one part of a name in camel case.
 _NOUN = re.compile(
     r"(?P<codes>(?:recovery|backup|scratch)[ _-]?(?:codes?|key))|"
     rf"(?P<foreign>(?:{'|'.join(_FOREIGN_PASSWORDS)})(?-i:[a-z]{{0,3}}))|"
-    r"(?P<password>pas{1,2}w[ord]{2,4}s?|passwd|pass[ _-]?(?:phrase|code)|"
-    r"(?:seed|recovery|secret) (?:phrase|words)|wallet seed|mnemonic|"
-    r"(?:wi-?fi|wpa2?|network|pre-?shared)[ _-]?key|(?-i:(?<![a-z])|(?=[A-Z]))(?:pass|pwd?|psk)(?-i:(?![a-z])))|"
-    rf"(?P<key>(?:{_KEY_USES})[ _-]?key|token|secret|credentials?|"
+    r"(?P<password>pas{1,2}[word]{4,5}s?|pass?wd|pswd?|p/w|pass[ _-]?(?:phrase|code)|"
+    r"(?:seed|recovery|secret) (?:phrase|words?)|wallet seed|(?:12|24) words|mnemonic|"
+    r"(?:wi-?fi|wpa2?|network|pre-?shared)[ _-]?key|wi-?fi code|security answer|security question(?= is \w+\.?$)|"
+    r"(?-i:(?<=[A-Z]{2})(?:PASS|PWD)(?==))|(?-i:(?<![a-z])|(?=[A-Z]))(?:pass|pwd?|psk)(?-i:(?![a-z])))|"
+    rf"(?P<key>(?:{_KEY_USES})[ _-]?key|token|secret|credentials?|session cookie|(?:totp|2fa|otp) seed|"
+    r"(?-i:(?<=_)(?:PAT|SALT)\b|SESS(?:ION)?ID)|"
     r"(?-i:(?<![a-z])|(?=[A-Z]))auth(?-i:(?![a-z])))|"
     r"(?P<number>(?<![a-z])(?:pin(?:[ -]?(?:code|number))?|puk|cv[vc]2?|ssn|otp|combination|lock combo|"
     r"social security number|"
-    rf"(?:{_LOCKED}|verification|2fa)[ _-]?code|"
+    rf"(?:{_LOCKED}|verification|2fa|one-time)[ _-]?code|"
     rf"code(?= (?:for|to|on) (?:\w+ ){{1,3}}(?:{_LOCKED})\b))(?![a-z]))|"
     r"(?P<any_key>(?-i:(?<![a-z])|(?=[A-Z]))key(?-i:(?![a-z])))",
     re.IGNORECASE,
 )
 # A text with none of these is spared the search, and in any other only the words around them are searched.
 _HINTS = (
-    "pas", "pw", "psk", "phrase", "words", "seed", "mnemonic", "key", "token", "secret", "credential", "auth", "pin",
-    "puk", "cv", "ssn", "otp", "comb", "social", "code", *_FOREIGN_PASSWORDS,
+    "pas", "pw", "psk", "phrase", "seed", "mnemonic", "key", "token", "secret", "credential", "auth", "pin",
+    "puk", "cv", "ssn", "otp", "comb", "social", "code", "psw", "p/w", "word", "secur", "sess", "_pat", "_salt",
+    *_FOREIGN_PASSWORDS,
 )  # fmt: skip
 _HINT = re.compile("|".join(_HINTS))
 _IN_A_NAME = string.ascii_letters + string.digits + "_.-"
@@ -87,14 +94,15 @@ def find(text: str, lowered: str) -> Iterator[Name]:
         lead = text[max(0, match.start() - 60) : match.start()]
         start, after = match.start() - len(lead) + len(lead.rstrip(_IN_A_NAME)), _NAME_AFTER.match(text, match.end())
         assert after
+        end = after.end() if match[0].isascii() else match.end()  # Other scripts put the value right after the word.
         if _ABOUT.search(after[0]) or _OTHER_SENSE.search(lead[-20:] + match[0]):
             continue
-        group, whole = str(match.lastgroup), text[start : after.end()]
+        group, whole = str(match.lastgroup), text[start:end]
         is_identifier = bool(re.search(r"_|\w\.\w|[a-z][A-Z]|\A--|\A[A-Z]{5,}\Z", whole))
         kind: Kind = _KINDS.get(group, group)  # type: ignore[arg-type]
         if kind == "any key" and match[0] == "KEY":
             kind = "key"
-        yield Name(start, after.end(), match[0].lower(), kind, group == "foreign", is_identifier)
+        yield Name(start, end, match[0].lower(), kind, group == "foreign", is_identifier)
 
 
 def _nouns(text: str, lowered: str) -> Iterator[re.Match[str]]:
@@ -102,11 +110,11 @@ def _nouns(text: str, lowered: str) -> Iterator[re.Match[str]]:
         lowered = text.replace("İ", "I").lower()
     reached = searched = 0
     for hint in _HINT.finditer(lowered):
-        for start in range(max(reached, searched, hint.start() - 14), hint.start() + 1):
+        for start in range(max(reached, searched, hint.start() - 14), hint.end()):
             if start >= reached and (match := _NOUN.match(text, start)):
                 reached = match.end()
                 yield match
-        searched = hint.start() + 1
+        searched = hint.end()
 
 
 def speaks_of_credentials(text: str) -> bool:

@@ -10,6 +10,7 @@ _ARGUMENT = r"(?:'([^'\n]{1,200})'|\"([^\"\n]{1,200})\"|([^\s'\"-][^\s'\"]{0,200
 _STRING = r"(?:'([^'\n]{1,200})'|\"([^\"\n]{1,200})\")"
 _LINE = r"\b[^\n|;]{0,200}? "
 _UNLIKE_A_WORD = r"(?=\S{0,60}[\d!#$%&*@])(?=\S{0,60}[A-Za-z])(\S{5,100}[^\s.,;)])"
+_USER_AND_PASSWORD = rf"[\"'][^\"'\n]{{1,100}}[\"'], ?{_STRING}(?:, ?[\"'][\w.]+[\"'])?\s?[)\]]"
 _PORT = r"\d{1,5}[/?#]"
 _LOG_IN = r"log(?:ged)? ?in(?:to)?|sign(?:ed)? ?in(?:to)?"
 # Each pattern, by the lower-case words of which a text must hold one.
@@ -27,17 +28,26 @@ _PASSWORDS = {
     "htpasswd": rf"\bhtpasswd -[a-zA-Z]{{0,5}}b[a-zA-Z]{{0,5}} \S+ \S+ {_ARGUMENT}",
     "smbclient": rf"\bsmbclient{_LINE}-U ?['\"]?[\w\\/.]+%([^\s'\"]+)",
     "openssl": rf"-pass(?:in|out|word)? pass:{_ARGUMENT}",
+    "ssh-keygen": rf"\bssh-keygen{_LINE}-[NP] {_ARGUMENT}",
+    "enc": rf"\bopenssl enc{_LINE}-k {_ARGUMENT}",
+    "sqlplus oracle": r"(?:\bsqlplus (?:-\w )?|:thin:)\w{1,60}/([^\s@]{1,200})@",
+    "add_user snmp secret": rf"\b(?:add_user \S+|snmp-server community|(?:enable|username \S+) secret) {_ARGUMENT}",
+    ":5432:": r"(?m)^[\w.*-]+:5432:[\w*-]+:[\w-]+:(\S{1,200})$",
+    "wifi.begin jwt.": (
+        rf"(?:WiFi\.begin|jwt\.(?:sign|encode|verify|decode))\((?:\{{[^{{}}]{{0,200}}\}}|[^,]{{1,100}}), ?{_STRING}"
+    ),
     "/add": r"\bnet user \S{1,60} ([^\s/]\S{0,200}) /add",
     "chpasswd": r"\w:([^\s'\"]{1,200})['\"]? ?\| ?(?:sudo )?chpasswd",
     "stdin sudo": rf"\becho (?:-n )?{_ARGUMENT} ?\| ?(?:sudo -S|[^\n|]{{0,100}}stdin)",
     "securestring": rf"(?i:ConvertTo-SecureString(?: -String)?) {_STRING}",
     "storepass keypass requirepass masterauth": rf"(?:(?:store|key|require)pass|masterauth) {_ARGUMENT}",
     "identified": rf"(?i:\bidentified (?:with \w+ )?by) {_STRING}|\bIDENTIFIED BY (?!PASSWORD)([^\s;'\"]+)",
-    # A call that takes a user and then a password.
-    "login auth credential connect signin bind": (
-        r"(?i:login|auth(?:enticate)?|credentials?|getConnection|_connect|signin\w{0,30}|bind_s)\"?\s?[=:]?\s?[(\[]"
-        rf"(?:[^,()\n]{{1,200}}, ?)??[\"'][^\"'\n]{{1,100}}[\"'], ?{_STRING}(?:, ?[\"']\w+[\"'])?\s?[)\]]"
+    # A call that takes a user and then a password, with or without a server before them.
+    "login auth credential signin bind": (
+        r"(?i:login|auth(?:enticate)?|credentials?|signin\w{0,30}|bind_s)\"?\s?[=:]?\s?[(\[]"
+        rf"(?:[^,()\n]{{1,200}}, ?)??{_USER_AND_PASSWORD}"
     ),
+    "connect pdo mysqli": rf"(?:getConnection|_connect|PDO|mysqli)\((?:[^,()\n]{{1,200}}, ?)?{_USER_AND_PASSWORD}",
     # A user and a password, as people hand them over.
     "log sign cred": (
         rf"(?i:\b(?:{_LOG_IN}|logon|creds|credentials))\b[^\n/]{{0,60}}?[ :]"
@@ -47,19 +57,21 @@ _PASSWORDS = {
         rf"(?i:\b(?:unlock(?:s|ed)?|protected|{_LOG_IN})\b[^\n.]{{0,60}}? (?:with|using)) "
         rf"(?:\S{{2,60}} and )?(?=\S{{0,60}}[a-z]){_UNLIKE_A_WORD}"
     ),
-    "security": r"\b(?:my security answer|answer to my security question) is:? [\"']?([\w-]{3,60})[\"']?(?=[.,!]|$)",
 }
 _TOKENS = {
     "bearer authorization": (
         r"\b(?:Bearer |(?i:authorization[\"']?\]? ?[:=,] ?[\"']?(?:[a-z-]{3,10} )?))([\w.~+/-]{7,}[\w+/-]=*)"
     ),
     "://": r"://([A-Za-z\d]{32,200})@\w",
-    "sig=": r"[?&]sig=([\w%+/=-]{16,200})",
+    "sig= appid=": r"[?&](?:sig|appid)=([\w%+/=-]{16,200})",
 }
 _KINDS: dict[Kind, dict[str, str]] = {"password": _PASSWORDS, "key": _TOKENS}
 _PATTERNS = [(hints.split(), re.compile(each), kind) for kind in _KINDS for hints, each in _KINDS[kind].items()]
-_COOKIES = re.compile(r"(?i:\bcookie)[\"']?(?::| ) ?[\"']?((?:[\w.-]{1,100}=[^\s;\"']{0,4096}(?:; ?)?){1,50})")
+_COOKIES = re.compile(r"(?i:\bcookie| -b)[\"']?(?::| ) ?[\"']?((?:[\w.-]{1,100}=[^\s;\"']{0,4096}(?:; ?)?){1,50})")
 _COOKIE = re.compile(r"(?<![^;\s\"':])(?!_g|(?i:expires|path|domain))[\w.-]+=([^\s;]{12,})")
+_TABLE = re.compile(
+    r"(?im)^(?P<left>(?:[\w *]{0,40}+(?P<bar>[,|\t])){1,20}?)[ *]*password[ *]*(?:[,|\t].{0,200})?\r?\n"
+)
 _INSERT = re.compile(r"\(([\w\s,`\"]{1,500})\)\s*values\s*\(", re.IGNORECASE)
 _CELL = re.compile(r"\s*(?:'((?:[^']|''){0,500}+)'|[^,']{1,100}+)\s*,?")
 
@@ -70,12 +82,14 @@ def find(text: str, lowered: str) -> Iterator[Secret]:
             for match in pattern.finditer(text):
                 if fits(kind, match[match.lastindex or 0], literal=True):
                     yield Secret(*match.span(match.lastindex or 0), "password" if kind == "password" else "token")
-    if "cookie" in lowered:
+    if "cookie" in lowered or "curl" in lowered:
         for header in _COOKIES.finditer(text):
             cookies = _COOKIE.finditer(text, *header.span(1))
             yield from (Secret(*each.span(1), "cookie") for each in cookies if fits("key", each[1], literal=True))
     if "values" in lowered:
         yield from _inserted(text)
+    if "password" in lowered:
+        yield from _tabled(text)
 
 
 def _inserted(text: str) -> Iterator[Secret]:
@@ -89,3 +103,16 @@ def _inserted(text: str) -> Iterator[Secret]:
             is_password = column.strip(' \n`"').endswith(("password", "passwd", "pwd", "pass"))
             if is_password and cell[1] and fits("password", cell[1], literal=True):
                 yield Secret(*cell.span(1), "password")
+
+
+def _tabled(text: str) -> Iterator[Secret]:
+    """The password column of a CSV or Markdown table."""
+    reached = 0
+    for header in _TABLE.finditer(text):
+        bar, reached = re.escape(header["bar"]), max(reached, header.end())
+        to_the_left, bars = header["left"].count(header["bar"]), header[0].count(header["bar"])
+        row = re.compile(rf"(?:[^\n{bar}]*{bar}){{{to_the_left}}} *([^\s{bar}]*)[^\n]*\n?")
+        while (cells := row.match(text, reached)) and cells[0].count(header["bar"]) == bars:
+            reached = cells.end()
+            if fits("password", cells[1], literal=False):
+                yield Secret(*cells.span(1), "password")

@@ -16,7 +16,8 @@ _IS = (
 _LINK = re.compile(
     r"(?:['’]s|(?P<about>,?"
     r"(?: (?!(?:and|but|because|so|if|when|that)\b)[^\s:=]{0,60}[^\s.!?:=]|, in case|,? if I){0,12}?)"
-    rf"(?:(?P<verb> (?:{_IS})(?: now| still| just| actually| set to)?:?| (?:changed|reset|set|updated) to)|"
+    rf"(?:(?P<verb> (?:{_IS})(?: now| still| just| \w{{3,9}}ly| set to)?:?|"
+    r" (?:changed|reset|set|updated) to| as(?= \d))|"
     r"(?P<to> to)|(?P<sign>\*{0,2} ?[:=]\*{0,2}| [-–—|→]| ->)))\s{1,3}(?:(?:the|my) word )?|"
     r"(?P<tight>[:：=]|[是为為は는은] ?[:：]?) ?"
 )
@@ -25,7 +26,8 @@ _CHANGE = re.compile(r"\b(?:chang(?:e|ed|ing)|(?:re)?set|updated?|switched)\b[^.
 _OWNED = re.compile(r"\b(?:my|our|his|her|their|wi-?fi|admin|root|app|\w+['’]s)\b[\w -]{0,30}\Z", re.IGNORECASE)
 _WORDS = re.compile(
     r"[^\W\d_]+(?:[ -][^\W\d_]+){0,23}?(?: \d+)?(?=[.,;!]?[ \t]*(?:\r?\n|\Z)|[.,;!] |\)| [-–—(|]|"
-    r" (?:and|but|if|so|btw|lol|now|yesterday|today|for|all lowercase|in case|by the way)\b)"
+    r" (?:and|but|if|so|btw|lol|now|yesterday|today|for|all lowercase|in case|by the way|"
+    r"I|on|at|with|without|remember|please|until|though|ok|thanks|don['’]?t|because|since|again|these days)\b)"
 )
 _DIGIT_GROUPS = re.compile(r"[#*]?\d{1,8}(?:[ -]\d{1,8}){0,7}[#*]?(?![\w/:%]|[.,]\d| (?:digits|times|char))")
 _TOKEN = re.compile(r"[^\s\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]{1,400}")
@@ -48,6 +50,8 @@ _AFTERWARDS = re.compile(
 _ENDS_THE_PHRASE = re.compile(r"[.,!]|\s*\Z|\n| (?:for|to|now|when|on|at|and|if|in|btw)\b")
 # "... and the bank's is ...": a further value, with the name left out.
 _ANOTHER = re.compile(r"(?:,? and|,|;) (?:[\w'’-]{1,30} ){0,4}?(?:one|\w{1,30}['’]s|hers|his|theirs) (?:is|was) ")
+_EXPLAINS = re.compile(r"\A(?:in|on|not|too|an?|\w+ed|\w+ly|the same|what|\w+er)\b|\b(?:my|your|you|I|it|than|to)\b")
+_SEED = re.compile(r"[a-z]{3,8}(?:, [a-z]{3,8}){11,23}")
 _MAY_COUNT = re.compile(r"[\d!@#$%^&*]|[a-z][A-Z]")
 _NEXT_IN_LIST = re.compile(r"(?:,? and |,? or |[,;]?\s{1,8}(?:[-*] |\d{1,2}[.)] )?|,)")
 
@@ -56,7 +60,10 @@ def find(text: str, name: Name) -> list[Secret]:
     before, rest = text[max(0, name.start - _REACH) : name.start], text[name.end : name.end + 2 * _REACH]
     spans = [(name.end + start, name.end + end) for start, end in _following(name, before, rest)]
     said_first = _AFTERWARDS.search(before) if _ENDS_THE_PHRASE.match(rest) else None
-    if said_first and values.fits(name.kind, said_first["value"], literal=False):
+    # A plain word counts there if it opens the sentence or follows "use".
+    is_offered = said_first and re.search(r"(?:\A|\b[Uu]sed? )\Z", before[: said_first.start()])
+    is_literal = bool(is_offered and said_first and said_first["value"].islower()) and name.noun == "password"
+    if said_first and values.fits(name.kind, said_first["value"], literal=is_literal):
         spans.append((name.start - len(before) + said_first.start(1), name.start - len(before) + said_first.end(1)))
     # A long key runs on past the words that were looked at.
     whole = (_TOKEN.match(text, start) if end == name.end + len(rest) < len(text) else None for start, end in spans)
@@ -80,6 +87,8 @@ def _following(name: Name, before: str, rest: str) -> Iterator[tuple[int, int]]:
     elif name.kind == "number":
         changed = re.match(r"[^.\n]{0,40}? from (\d{4,8}) to (\d{4,8})\b", rest)
         yield from (changed.span(1), changed.span(2)) if changed else ()
+        if first and (other := re.compile(r",? (?:not|or|was|now|instead of) (\d{4,8})\b").match(rest, first[1])):
+            yield other.span(1)
     elif name.kind != "any key" and not name.is_identifier and (first or name.noun not in ("pass", "auth")):
         yield from _further_on(name, rest, first)
 
@@ -88,13 +97,17 @@ def _linked(name: Name, before: str, rest: str) -> tuple[int, int] | None:
     if not (link := _LINK.match(rest)):
         return None
     about = link["about"] or ""
-    if link["to"] and not _CHANGE.search(before):  # As in "the password to the safe is".
+    # "To" is also Polish for "is".
+    if (
+        link["to"] and not _CHANGE.search(before) and not name.noun.startswith("has")
+    ):  # As in "the password to the safe is".
         again = _LINK.match(rest, link.end() - 1)
         if not again:
             return None
         link, about = again, " to"
+    is_brief = name.kind == "number" and about.count(" ") < 4
     # In "the password policy is", the sentence is about something else.
-    if about and not (name.is_foreign or _PURPOSE.match(about) or (name.kind == "number" and about.count(" ") < 4)):
+    if about and not (name.is_foreign or _PURPOSE.match(about) or is_brief or "adalah" in link[0]):
         return None
     found = _said(name, before, rest, link.end())
     # In code, a bare word before a comma or bracket is a variable.
@@ -107,13 +120,16 @@ def _said(name: Name, before: str, rest: str, start: int) -> tuple[int, int] | N
     is_owned = bool(_OWNED.search(before[-50:]))
     is_clear = name.noun not in ("pass", "clave", "parola") or is_owned  # These have everyday senses too.
     if found := _value(name, rest, start, is_owned=is_owned):
-        return found if is_clear or not rest[slice(*found)].isdigit() else None
+        return found if is_clear or not (rest[start] == "`" or rest[slice(*found)].isdigit()) else None
+    if name.kind == "password" and (seed := _SEED.match(rest, start)):
+        return seed.span()
     if not (words := _WORDS.match(rest, start) if name.kind == "password" and is_clear else None):
         return None
     count = len(words[0].split())
     if count == 1:
         return words.span() if words[0].isascii() and values.fits("password", words[0], literal=True) else None
-    is_seed = count >= 12 and not name.noun.startswith("passw") and not name.is_foreign
+    is_long_phrase = count >= 12 or (count >= 4 and name.noun == "passphrase" and not _EXPLAINS.search(words[0]))
+    is_seed = is_long_phrase and not name.noun.startswith("passw") and not name.is_foreign
     is_phrase = not name.is_foreign and (count >= 4 or is_owned or "phrase" in name.noun)
     return words.span() if is_seed or (is_phrase and not values.reads_as_prose(words[0])) else None
 
@@ -124,7 +140,7 @@ def _adjacent(name: Name, before: str, rest: str) -> tuple[int, int] | None:
         return None
     if name.noun == "pass" and QUOTED.match(rest, gap.end()):  # "Pass `next` to go on."
         return None
-    if (not gap[0] and name.noun.isascii()) or (name.is_identifier and "\n" in gap[0]):
+    if (not gap[0] and name.noun.isascii()) or ("\n" in gap[0] and (name.is_identifier or before.endswith(","))):
         return None
     if found := _value(name, rest, gap.end()):
         value = rest[slice(*found)]
@@ -133,11 +149,12 @@ def _adjacent(name: Name, before: str, rest: str) -> tuple[int, int] | None:
             len(value) < 4 or re.match(r" (?!and\b|for\b|if\b)[a-z]+s\b", rest[found[1] :])
         )
         is_doubtful = name.noun in ("pass", "auth") and not re.search(r"\b(?:user|login|wifi)", before, re.IGNORECASE)
-        return None if is_doubtful or (is_counting and not name.noun.startswith("cv")) else found
+        return None if is_doubtful or (is_counting and not name.noun.startswith(("cv", "security"))) else found
     # In a list of details, as in "network Home, password sunflower, and ...".
-    word = re.match(r" ([a-z]{5,30})(?=[,.]|\Z)", rest) if name.noun == "password" else None
+    word = re.match(r" ([A-Za-z]{5,30})(?=[,.]|\Z)", rest) if name.noun == "password" else None
     is_detail = re.search(
-        r"\b(?:user(?:name)?|login|network|ssid|connect)(?: is)? (?!and |or )\S+,? (?:and |with )?\Z",
+        r"\b(?:user(?:name)?|login|network|ssid|connect)(?: is)? (?!and |or )\S+,? (?:and |with )?\Z|"
+        r"\b(?:[Tt]ry|with|-u \w+) \Z",
         before,
         re.IGNORECASE,
     )
@@ -152,15 +169,15 @@ def _value(name: Name, rest: str, start: int, *, is_owned: bool = False) -> tupl
         fits = is_own_phrase or values.fits(name.kind, value, literal=True)
         return quoted.span(quoted.lastgroup or 0) if fits else None
     digits = _DIGIT_GROUPS.match(rest, start) if name.kind in ("number", "codes", "password") else None
-    if digits and not re.match(r"[^\s.,;!?)]|[.!-]\w", rest[digits.end() :], re.ASCII if name.is_foreign else 0):
+    if digits and not re.match(r"(?![.,;!?)])[!-~]|[.!-]\w", rest[digits.end() :]):
         return digits.span() if values.fits(name.kind, digits[0], literal=True) else None
     if not (token := _TOKEN.match(rest, start)):
         return None
     word = values.without_punctuation(token[0])
     if values.is_code(word) and not (is_owned and "_" in word):
         return None
-    is_count = name.is_foreign and word.isdigit() and len(word) < 6
-    return (start, start + len(word)) if values.fits(name.kind, word, literal=False) and not is_count else None
+    is_mixed = name.kind == "password" and re.search("[a-z][A-Z].*[a-z][A-Z]", word)
+    return (start, start + len(word)) if values.fits(name.kind, word, literal=bool(is_mixed)) else None
 
 
 def _further_on(name: Name, rest: str, first: tuple[int, int] | None) -> Iterator[tuple[int, int]]:
@@ -185,6 +202,6 @@ def _further_on(name: Name, rest: str, first: tuple[int, int] | None) -> Iterato
             is_name = re.fullmatch(r"[a-z\d]+(?:[.-][a-z\d]+)+", word) and first
             counts = (has_digit and has_mark) or (is_cued and (has_digit or has_mark) and not is_name)
         else:
-            counts = is_cued and values.is_random(word)
+            counts = (is_cued or lead.endswith(", ")) and values.is_machine_made(word)
         if counts:
             yield place, place + len(word)

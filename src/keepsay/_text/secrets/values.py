@@ -59,6 +59,7 @@ _REMARK = re.compile(
     r"please|again|today|now|continue|proceed|login|somewhere|something|nothing|mine|yours|ours|out|up|due|stale|"
     r"written|shown|given|taken|public|obvious|awful|ridiculous|useless|enough|unsafe|active|inactive|longer|shorter|"
     r"stronger|weaker|better|silly|ugly|dumb|stupid|tricky|ancient|great|personal|numeric|alphanumeric|default|"
+    r"which|where|whatever|who|neither|either|both|one|someone|everything|inside|under|behind|"
     r"ask|see|use|must|should|can|will|you|i|we|they|if|when|each|every|all|only|still|off|any|text|varchar|char|"
     r"value|data|raw|"
     r"\w*(?:str|string|text|pass|password|hash|input)|\w+(?:[^e]ed|ible|able)|\w{3,}(?:[aeu]l|[tds]|ve|[^f]e)ly|"
@@ -90,7 +91,13 @@ def is_remark(word: str) -> bool:
 def is_random(value: str) -> bool:
     """Letter case changes more often than in any name."""
     changes = len(re.findall(r"[a-z][^a-zA-Z]*[A-Z]", value))
-    return len(value) >= 16 and changes >= 3 and len(re.findall("[a-z]{4}", value)) <= len(value) // 10
+    return len(value) >= 16 and changes >= 3 and len("".join(re.findall("[a-z]{3,}", value))) < len(value) * 0.45
+
+
+def is_machine_made(value: str) -> bool:
+    """It is random, or its digits and letters alternate as in no name. A UUID or a long hash is more often an id."""
+    alternates = re.fullmatch(r"[A-Za-z\d]{16,36}(?:-\w{2,5})?", value) and len(re.findall(r"\d\D", value)) >= 4
+    return is_random(value) or bool(alternates)
 
 
 def fits(kind: Kind, value: str, *, literal: bool) -> bool:
@@ -114,11 +121,13 @@ def _fits_password(value: str, literal: bool) -> bool:
 
 
 def _fits_key(kind: Kind, value: str, literal: bool) -> bool:
+    if kind == "key" and re.fullmatch(r"[A-Z\d]{4,6}(?:[ -][A-Z\d]{4,6}){3,}", value):
+        return True
     if not value.isascii() or " " in value:
         return False
     has_digit = any(map(str.isdigit, value))
     if kind == "any key":
-        return has_digit and (is_random(value) or bool(re.fullmatch(r"[a-f\d]{32}(?:-\w{2,5})?", value)))
+        return has_digit and is_machine_made(value)
     if value.isalpha() or value.isdigit():
         return is_random(value) or (len(value) >= 20 and (literal or value.isdigit()))
     if _IDENTIFIER.fullmatch(value):
