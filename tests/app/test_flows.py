@@ -189,9 +189,10 @@ def test_forgetting_offers_the_messages_that_repeat_a_fact(page, visit, noor):
 def test_editing_core_memory_and_a_topic(page, visit, noor):
     visit("core")
     page.get_by_label("How the assistant should behave").fill("Keep answers short.")
+    noor.core.set("persona", "Use metric units.")
     page.get_by_role("button", name="Save", disabled=False).click()
     expect(page.get_by_text("Core memory is saved.")).to_be_visible()
-    assert noor.core.get("persona") == "Keep answers short."
+    assert noor.core.get("persona") == "Use metric units.\nKeep answers short."
 
     visit("topics?q=porto")
     follow(page, "Porto")

@@ -9,6 +9,7 @@ from keepsay._consolidate.managers.kinds import MANAGERS
 from keepsay._consolidate.managers.meta import MAX_CALLS_PER_SHEET, MAX_PROMPT_TOKENS
 from keepsay._text.tokens import estimate_tokens
 from tests.managers.scripts import fact, proposing, replies, routing
+from tests.support.extractors import Quoting, use
 from tests.support.llm import Completion, LLMServer, ScriptedLLM, Status
 
 # In Spanish, so that the built-in managers find nothing and every record is the model's.
@@ -39,6 +40,21 @@ def test_a_models_fact_is_recorded_replaced_and_rebuilt_without_calls(store, ope
     assert (current(memory), len(llm.requests)) == (["Ana se mudó a Oslo."], calls)
     memory.forget(oslo.id)
     assert current(memory) == ["Ana reside en Roma."]
+
+
+def test_a_new_extractor_keeps_a_models_proposals_and_costs_no_calls(open_memory):
+    unread = open_memory(user="Ana")
+    unread.add("Oh, I live in Rome.", at="2026-01-01")
+    unread.consolidate()
+    llm = proposing(core=[LIVES_IN_OSLO])
+    memory = open_memory(user="Ana", llm=llm)
+    memory.add(OSLO, at="2026-06-01")
+    memory.consolidate()
+    assert current(memory) == ["Ana se mudó a Oslo."]
+    calls = len(llm.requests)
+    use(memory, Quoting(blind_to="Oslo")).consolidate()
+    assert (current(memory), len(llm.requests)) == (["Ana se mudó a Oslo."], calls)
+    assert [each.text for each in memory.records(outdated=True).items if each.superseded] == ["Oh, I live in Rome."]
 
 
 def test_a_fact_that_rules_and_model_both_find_is_one_record(open_memory):

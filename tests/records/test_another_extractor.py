@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from keepsay import ConflictError, NotFoundError
+from keepsay import ConflictError, InputError, NotFoundError
 from tests.support.derived import derived_memory
 from tests.support.extractors import Quoting, use
 
@@ -81,6 +81,18 @@ def test_edits_in_an_export_hold_under_another_extractor(open_memory, tell, tmp_
     second.consolidate()
     assert_edits_hold(second, ids, other)
     assert "cat" in second.get(ids["cat"]).text
+
+
+@pytest.mark.parametrize("damage", [{"anchors": [["a" * 20, 1]]}, {"anchors": 3}, {"acts_at": 2**70}])
+def test_a_damaged_edit_in_an_export_is_refused(open_memory, tmp_path, damage):
+    first, path = open_memory(), tmp_path / "export.jsonl"
+    first.correct(first.remember("I live in Rome.").id, "I live in Pisa.")
+    first.export(path)
+    rows = [json.loads(line) for line in path.read_text().splitlines()]
+    rows[-2]["payload"] |= damage
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    with pytest.raises(InputError, match="not as Keepsay wrote it"):
+        open_memory(str(tmp_path / "second.db")).import_files(path)
 
 
 def test_an_edit_reaches_a_synced_store_that_cuts_messages_otherwise(open_memory, tell, tmp_path):

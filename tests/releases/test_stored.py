@@ -11,14 +11,22 @@ import pytest
 
 from keepsay import NotFoundError
 from tests.releases.keep import VAULT_KEY
+from tests.support.extractors import Quoting
 
 KEPT = Path(__file__).with_name("0.1.0")
 FORGOTTEN_WORDS = ("zanzibar", "quince", "xylophone", "kilimanjaro", "tulip", "marzipan", "wasp")
 SECRETS = {"door code": "4711", "locker": "line one\nline twö", "wifi": "Tr0ub4dor&3x"}
 
 
+@pytest.fixture(params=[None, Quoting(3)], ids=["built in", "another extractor"])
+def extractor(request, monkeypatch):
+    if request.param:
+        monkeypatch.setattr("keepsay._opening.RuleExtractor", lambda: request.param)
+    return request.param
+
+
 @pytest.fixture(params=["sqlite store", "postgres store", "export into sqlite", "export into postgres"])
-def kept(request, open_memory, tmp_path, monkeypatch):
+def kept(request, open_memory, tmp_path, monkeypatch, extractor):
     """The memory, and what the release handed out for it."""
     monkeypatch.setenv("KEEPSAY_VAULT_KEY", VAULT_KEY)
     server = request.getfixturevalue("postgres") if "postgres" in request.param else None
@@ -45,12 +53,14 @@ def kept(request, open_memory, tmp_path, monkeypatch):
     return memory, handed_out
 
 
-def test_it_is_whole_as_opened_then_consolidated_then_rebuilt(kept):
+def test_it_is_whole_as_opened_then_consolidated_then_rebuilt(kept, extractor):
     memory, handed_out = kept
     for step in (memory.status, memory.consolidate, memory.rebuild):
         assert step().failures == []
         for check in (events, ids, corrections, forgetting, core_and_topics, graph, tasks, vault, search):
             check(memory, handed_out["named"], handed_out)
+        # This is no edit: it takes an extractor that sees what a later message changes.
+        assert extractor or memory.get(handed_out["named"]["outdated by a message"]).superseded
     assert memory.status().pending == {}
 
 
@@ -111,7 +121,7 @@ def ids(memory, named, handed_out):
 
 
 def corrections(memory, named, handed_out):
-    for name in ("corrected record", "corrected message", "outdated by a message"):
+    for name in ("corrected record", "corrected message"):
         assert memory.get(named[name]).superseded, name
     for name in ("record's correction", "message's correction", "restored", "restored record"):
         assert not memory.get(named[name]).superseded, name

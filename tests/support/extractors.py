@@ -12,11 +12,14 @@ class Quoting:
 
     def extract(self, batch):
         return [
-            Claim(kind="core", text=span.of(entry.text), event_key=entry.key, span=span)
+            Claim(kind=self.kind(span.of(entry.text)), text=span.of(entry.text), event_key=entry.key, span=span)
             for entry in batch.entries
             for span in self.spans(entry.text)
             if not (self.blind_to and self.blind_to in span.of(entry.text))
         ]
+
+    def kind(self, text):
+        return "core" if "I" in text.split() else "semantic"
 
     def spans(self, text):
         said = sentences(text)

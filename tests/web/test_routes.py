@@ -11,6 +11,14 @@ def lines(response):
     return [json.loads(line) for line in response.text.splitlines()]
 
 
+def test_a_stale_save_of_core_keeps_what_came_since(api):
+    version = api.get("/v1/core/human").json()["version"]
+    api.post("/v1/remember", json={"text": "I live in Rome."})
+    saved = api.put("/v1/core/human", json={"text": "Eats fish.", "version": version}).json()
+    assert saved["text"] == "I live in Rome.\nEats fish."
+    assert saved == api.get("/v1/core/human").json()
+
+
 def test_a_fact_through_its_life(api):
     event = api.post("/v1/add", json={"text": "I live in Rome.", "at": "2026-01-05T09:00+01:00"}).json()
     assert api.post("/v1/consolidate").json()["pending"] == {}

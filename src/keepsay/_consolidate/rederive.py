@@ -43,8 +43,10 @@ def _seek_bare_ids(space: Space) -> None:
         # An event that is yet to be derived may still give a statement with such an id.
         if not made or any(job.error is None for job in jobs.first(tx, "derive", 1)):
             return
-        sought = edits.unplaced(tx, made)
-        editors = log.by_keys(tx, (edit.event_key for edit in made if edit.target in sought))
+        unplaced = edits.unplaced(tx, made)
+        naming = log.by_keys(tx, (edit.event_key for edit in made if edit.target in unplaced))
+    editors = {key: entry for key, entry in naming.items() if _names_bare_ids(space, entry)}
+    sought = unplaced & {edit.target for edit in made if edit.event_key in editors}
     for page in _likeliest_first(space, list(editors.values())):
         if found := [each for entry in giving_way(page) for each in bare_ids.find(entry, sought)]:
             with space.write() as tx:
@@ -59,6 +61,11 @@ def _seek_bare_ids(space: Space) -> None:
     with space.write() as tx:
         if state := extractions.get(tx):
             extractions.put(tx, state._replace(sought_through=max(edit.event_key for edit in made)))
+
+
+def _names_bare_ids(space: Space, entry: Entry) -> bool:
+    """A correction of the first release does, and so does a language model's proposal from another store."""
+    return "anchors" not in entry.payload if entry.type == "correction" else entry.origin != space.runtime.store_id
 
 
 def _likeliest_first(space: Space, editors: list[Entry]) -> Iterator[list[Entry]]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from keepsay._recall.currency import MAX_HOPS
-from keepsay._store import anchors, edits, log, records
+from keepsay._store import edits, log, records
 from keepsay._store.edits import Edit
 from keepsay._store.records import Statement
 from keepsay._store.users import Tx
@@ -54,8 +54,7 @@ def restored(tx: Tx, at: int) -> list[Restored]:
     found += ((edit, wordless[edit.target], None) for edit in made if edit.target in wordless)
 
     rows = [row for _, _, row in found if row]
-    ids = [each.id for each in (*rows, *anchors.of_events(tx, (row.event_key for row in rows)))]
-    undone = [edit for edit in edits.targeting(tx, [*ids, *events]) if edit.successor and not edit.restores]
+    undone = [edit for edit in edits.naming(tx, rows, events) if edit.successor and not edit.restores]
     lines = _lines_from(tx, [edit.successor for edit in undone if edit.successor])
     corrections: defaultdict[str, set[str]] = defaultdict(set)
     for edit, id in (*((edit, row.id) for edit, row in edits.anchored(tx, undone)), *((e, e.target) for e in undone)):

@@ -9,7 +9,7 @@ from keepsay._consolidate.statements import arrival, written_id
 from keepsay._entries import Draft, Entry
 from keepsay._log.append import Arrival, Outcome, admit
 from keepsay._space import Space
-from keepsay._store import anchors, edits, record_views, records
+from keepsay._store import edits, record_views, records
 from keepsay._store.records import Moment, Statement
 from keepsay._store.tables import microseconds, moment
 from keepsay._store.users import Tx
@@ -37,8 +37,7 @@ def acting_on(
     """
     rows = _targets(tx, heads)
     payload: dict[str, Any] = {action: [*(event.id for event in events), *(row.id for row in rows)]}
-    if carried := anchoring.for_payload(rows):
-        payload["anchors"] = carried
+    payload["anchors"] = anchoring.for_payload(rows)
     said_at, arrived = max(_moments(tx, action, rows, events))
     if microseconds(entry.at) <= said_at:
         entry = replace(entry, learned_at=max(entry.learned_at, moment(arrived + 1)))
@@ -76,8 +75,7 @@ def _targets(tx: Tx, heads: Sequence[Statement]) -> list[Statement]:
 def _moments(tx: Tx, action: str, rows: Sequence[Statement], events: Sequence[Entry]) -> list[Moment]:
     """Of the targets, of earlier edits of them and, for a restore, of all that would end them."""
     rows = [*rows, *records.by(tx, "event_key", (event.key for event in events))]
-    ids = [each.id for each in (*rows, *events, *anchors.of_events(tx, (row.event_key for row in rows)))]
-    made = edits.targeting(tx, [*ids, *(row.event_id for row in rows)])
+    made = edits.naming(tx, rows, [*(event.id for event in events), *(row.event_id for row in rows)])
     if action == "restores" and rows:
         since = min(row.moment for row in rows)
         rows += records.challengers(tx, rows, since) + records.open_at(tx, "fact", [row.fact for row in rows], since)

@@ -95,6 +95,12 @@ def after(tx: Tx, event_key: int) -> list[Edit]:
     return list(map(Edit._make, tx.rows(_AFTER, after=max(event_key, tx.base_key), through=tx.end_key)))
 
 
+def naming(tx: Tx, rows: Sequence[Statement], event_ids: Iterable[str]) -> list[Edit]:
+    """Those that name these statements, these events, or any anchor in the statements' events."""
+    near = anchors.of_events(tx, (row.event_key for row in rows))
+    return targeting(tx, [*(row.id for row in rows), *event_ids, *(each.id for each in near)])
+
+
 def restores(tx: Tx, at: int, limit: int) -> list[Edit]:
     """The last that had been made by a time."""
     return list(map(Edit._make, tx.rows(_RESTORES, at=at, limit=limit)))
@@ -122,7 +128,7 @@ def edited_anchors(tx: Tx, event_keys: Iterable[int]) -> list[anchors.Anchor]:
 def unplaced(tx: Tx, made: Iterable[Edit]) -> set[str]:
     """The targets that name nothing known."""
     ids = {edit.target for edit in made}
-    ids -= {each.id for each in (*anchors.by_ids(tx, ids), *records.by(tx, "id", ids))}
+    ids -= {each.id for each in anchors.by_ids(tx, ids)} | {row.id for row in records.by(tx, "id", ids)}
     return ids - log.by_ids(tx, ids).keys() - {each.target for each in log.tombstones_for(tx, ids)}
 
 

@@ -33,5 +33,10 @@ def upgrade() -> None:
         sa.Column("sought_through", sa.BigInteger, nullable=False),
         sa.PrimaryKeyConstraint("user_id", name="extractions_primary"),
     )
-    op.execute("INSERT INTO extractions (user_id, version, sought_through) SELECT id, 'rules 1', 0 FROM users")
+    # Unless records are still to be derived, an edit's target that has no anchor by now was forgotten.
+    op.execute(
+        "INSERT INTO extractions (user_id, version, sought_through) SELECT id, 'rules 1', CASE"
+        " WHEN EXISTS (SELECT 1 FROM jobs WHERE user_id = users.id AND stage = 'derive') THEN 0"
+        " ELSE (SELECT COALESCE(MAX(event_key), 0) FROM edits WHERE user_id = users.id) END FROM users"
+    )
     op.add_column("records", sa.Column("listed", sa.Boolean, nullable=False, server_default=sa.false()))
