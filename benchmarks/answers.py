@@ -27,10 +27,10 @@ from pydantic import BaseModel
 from benchmarks import datasets
 from benchmarks.datasets import Conversation, Question
 from keepsay import KeepsayError, Memory
-from keepsay._entries import stable_hash
+from keepsay._ask.ask import MAX_ROUNDS, NOT_IN_MEMORY
+from keepsay._ask.citations import checked
+from keepsay._base.entries import stable_hash
 from keepsay._models.llm import LLM, open_llm
-from keepsay._reader.ask import MAX_ROUNDS, NOT_IN_MEMORY
-from keepsay._reader.citations import checked
 
 LOADERS = {
     "locomo": datasets.locomo,

@@ -10,10 +10,10 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks import datasets
-from keepsay._consolidate.claims import Batch, Claim
-from keepsay._consolidate.rules import propose
-from keepsay._entries import Entry
-from keepsay._types import Profile
+from keepsay._base.entries import Entry
+from keepsay._base.types import Profile
+from keepsay._extract.claims import Batch, Claim
+from keepsay._extract.rules import propose
 
 MARGIN = 80
 

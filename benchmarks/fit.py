@@ -71,17 +71,17 @@ class Example:
 
 def examples_of(shape: str, fold: int, conversation: Conversation, folder: Path) -> Iterator[Example]:
     with recall.remembered(conversation, folder) as memory:
-        space = memory._space
+        user_store = memory._user_store
         for number, question in enumerate(question for question in conversation.questions if question.evidence):
-            query = search.with_vector(space, query_of(space, question.text, now=question.now))
+            query = search.with_vector(user_store, query_of(user_store, question.text, now=question.now))
             texts = {conversation.messages[position]["text"].strip() for position in question.evidence}
             for asked in (query,) if number % 4 else (query, replace(query, vector=None)):
-                with space.read() as tx:
-                    view = space.view(tx)
-                    case, rows, values, _ = rank.candidates(view, asked, np.ones(view.size, bool), CANDIDATES)
+                with user_store.read() as tx:
+                    snapshot = user_store.snapshot(tx)
+                    case, rows, values, _ = rank.candidates(snapshot, asked, np.ones(snapshot.size, bool), CANDIDATES)
                     # A label names a message, so only its best passage is judged.
                     order = np.argsort(-case.match.overall(rows), kind="stable")
-                    keys, firsts = np.unique(view["event"][rows[order]], return_index=True)
+                    keys, firsts = np.unique(snapshot["event"][rows[order]], return_index=True)
                     entries = log.by_keys(tx, keys.tolist())
                 evidence = np.array([entries[key].text.strip() in texts for key in keys.tolist()]) / len(texts)
                 if evidence.any():

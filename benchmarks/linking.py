@@ -15,8 +15,8 @@ from typing import Any
 
 from benchmarks import datasets
 from keepsay import Memory
-from keepsay._consolidate import linker
-from keepsay._embed import embed_passages
+from keepsay._graph import linker
+from keepsay._runtime.embedding import embed_passages
 from keepsay._store import log, vectors
 
 BATCH, BATCHES = 64, 5
@@ -33,15 +33,15 @@ def endless(conversations: Sequence[datasets.Conversation]) -> Iterator[dict[str
 
 def link_milliseconds(memory: Memory, messages: Sequence[dict[str, Any]]) -> float:
     """Processor time an event, for events that have their vectors."""
-    space = memory._space
+    user_store = memory._user_store
     ids = [event.id for event in memory.add_many(messages)]
-    with space.read() as tx:
+    with user_store.read() as tx:
         entries = list(log.by_ids(tx, ids).values())
         lacking = vectors.lacking_for_events(tx, [entry.key for entry in entries])
-    embed_passages(space, lacking)
+    embed_passages(user_store, lacking)
     start = time.thread_time()
-    apply = linker.prepare(space, entries)
-    with space.write() as tx:
+    apply = linker.prepare(user_store, entries)
+    with user_store.write() as tx:
         apply(tx)
     return 1000 * (time.thread_time() - start) / len(entries)
 

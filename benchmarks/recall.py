@@ -57,8 +57,8 @@ def measure(conversation: Conversation, context_for: Callable[[Question], str], 
 
 def by_keepsay(memory: Memory, off: Iterable[str] = ()) -> Callable[[Question], str]:
     def ablated(question: Question) -> str:
-        query = replace(query_of(memory._space, question.text, now=question.now), off=frozenset(off))
-        return search.context(memory._space, query, Filters(), MAX_TOKENS).text
+        query = replace(query_of(memory._user_store, question.text, now=question.now), off=frozenset(off))
+        return search.context(memory._user_store, query, Filters(), MAX_TOKENS).text
 
     return ablated if off else lambda question: memory.context(question.text, MAX_TOKENS, now=question.now).text
 
@@ -67,8 +67,8 @@ def by_relevance(memory: Memory) -> Callable[[Question], str]:
     """Only what bears on the question, as `augment` and the hooks add it."""
 
     def context(question: Question) -> str:
-        query = query_of(memory._space, question.text, now=question.now)
-        found = search.context(memory._space, query, Filters(), MAX_TOKENS, relevant_only=True)
+        query = query_of(memory._user_store, question.text, now=question.now)
+        found = search.context(memory._user_store, query, Filters(), MAX_TOKENS, relevant_only=True)
         return found.text if found.hits else ""
 
     return context

@@ -26,7 +26,7 @@ def still(scratch, size, seconds):
         for column in range(3):
             screen.terminal(f"Notes {column}", "Water the plants\n", geometry=f"40x20+{column * 450}+400")
         terminal = screen.terminal("Invoice", "The invoice total is 4821 euros", "-bc")
-        watcher = Watcher(memory._space)
+        watcher = Watcher(memory._user_store)
         watcher.start()
         wait_until(lambda: (state := watcher.state()).unchanged >= 8 and not state.queued)
         before, used, began = watcher.state(), time.process_time(), time.monotonic()

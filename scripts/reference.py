@@ -10,9 +10,9 @@ from pathlib import Path
 import click
 
 import keepsay
-from keepsay._cli import cli
-from keepsay._web.app import create_app
-from keepsay._web.gate import Rules
+from keepsay._adapters.cli import cli
+from keepsay._adapters.web.app import create_app
+from keepsay._adapters.web.gate import Rules
 
 SHARED_OPTIONS = ("--store", "--user")
 

@@ -1,7 +1,7 @@
 // Copies the web app's libraries from their npm packages, at the versions in package.json: npm install && npm run vendor
 import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 
-const VENDOR = "src/keepsay/_web/static/vendor";
+const VENDOR = "src/keepsay/_adapters/web/static/vendor";
 const FILES = {
   preact: { "dist/preact.mjs": "preact.js", "hooks/dist/hooks.mjs": "hooks.js" },
   htm: { "dist/htm.mjs": "htm.js" },

@@ -22,7 +22,7 @@ def test_rows_are_those_of_the_ordinary_way(memory, names):
     for year, speaker in enumerate(["Ana", "Ana", "Zoë 😀", 'a"b\\', "7"], 2020):
         memory.add("Hello", speaker=speaker, at=datetime(year, 1, 1, tzinfo=UTC), metadata={"year": year})
     values = {"names": names, "since": datetime(2021, 1, 1, tzinfo=UTC)}
-    with memory._space.read() as tx:
+    with memory._user_store.read() as tx:
         expected = tx.connection.execute(TYPED, {"user": tx.user_id, **values}).all()
         assert len(expected) == min(len(names), 3)
         assert [repr(tuple(row)) for row in tx.rows(TYPED, **values)] == [repr(tuple(row)) for row in expected]
@@ -32,7 +32,7 @@ def test_a_failure_is_ours_and_undoes_the_transaction(memory):
     memory.add("Hello")
 
     def write():
-        with memory._space.write() as tx:
+        with memory._user_store.write() as tx:
             tx.run(text("UPDATE events SET text = :new"), [{"new": "Changed"}])
             tx.rows(text("SELECT missing FROM events"))
 

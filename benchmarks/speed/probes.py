@@ -15,10 +15,10 @@ import numpy as np
 from benchmarks.speed.corpus import Message
 from benchmarks.speed.timing import Figures, milliseconds, percentiles
 from keepsay import Memory
+from keepsay._jobs.run import run_next
 from keepsay._models.embedder import DEFAULT_EMBEDDER, open_embedder
 from keepsay._store import jobs
 from keepsay._text.passages import passages
-from keepsay._worker.run import run_next
 
 T = TypeVar("T")
 
@@ -95,7 +95,7 @@ def _import(memory: Memory, messages: Sequence[Message]) -> Figures:
         for message in messages
         for span in passages(message["text"])
     ]
-    (alone,) = milliseconds(memory._space.runtime.embedding.embedder.embed, [texts])
+    (alone,) = milliseconds(memory._user_store.runtime.embedding.embedder.embed, [texts])
 
     def embed(new: Sequence[Message]) -> None:
         memory.add_many(new)
@@ -128,12 +128,12 @@ def _while_busy(store: str, backlog: Sequence[Message], messages: Sequence[Messa
 
 
 def _embed_all(memory: Memory) -> None:
-    while _first_job(memory, "embed") and run_next(memory._space):
+    while _first_job(memory, "embed") and run_next(memory._user_store):
         pass
 
 
 def _first_job(memory: Memory, stage: jobs.StageName) -> list[int]:
-    with memory._space.read() as tx:
+    with memory._user_store.read() as tx:
         return [job.event_key for job in jobs.first(tx, stage, 1)]
 
 

@@ -16,24 +16,24 @@ import numpy as np
 from benchmarks import datasets, recall
 from benchmarks.speed.cache import CachedEmbedder
 from keepsay import Memory
-from keepsay._embed import text_to_embed
-from keepsay._index import View
 from keepsay._recall import rank, search
+from keepsay._runtime.embedding import text_to_embed
+from keepsay._runtime.index import Snapshot
 from keepsay._store import log, passages
 from keepsay._store.tables import chunks
 
 
 def exact_paths(memory: Memory) -> dict[str, AbstractContextManager[Any]]:
-    space = memory._space
-    with space.read() as tx:
-        held = sorted(passages.by_keys(tx, space.view(tx)["key"].tolist()).values())
+    user_store = memory._user_store
+    with user_store.read() as tx:
+        held = sorted(passages.by_keys(tx, user_store.snapshot(tx)["key"].tolist()).values())
         entries = log.by_keys(tx, (passage.event_key for passage in held))
     texts = [text_to_embed(passage, entries[passage.event_key]) for passage in held]
-    exact = np.concatenate([space.runtime.embedding.embedder.embed(chunk) for chunk in chunks(texts)])
+    exact = np.concatenate([user_store.runtime.embedding.embedder.embed(chunk) for chunk in chunks(texts)])
     return {
-        "float32 scan": patch.object(View, "similarities", lambda view, query: exact @ query),
+        "float32 scan": patch.object(Snapshot, "similarities", lambda snapshot, query: exact @ query),
         "every passage a candidate": patch.object(rank, "SPARE_CANDIDATES", len(held)),
-        "every ranked passage read": patch.object(search, "worth_reading", lambda view, ranked, budget: ranked),
+        "every ranked passage read": patch.object(search, "worth_reading", lambda snapshot, ranked, budget: ranked),
     }
 
 

@@ -13,8 +13,8 @@ from sqlalchemy import Column, Table
 from benchmarks.speed import corpus
 from benchmarks.speed.cache import CachedEmbedder
 from keepsay import Memory
-from keepsay._entries import derived_id, stable_hash
-from keepsay._index import quantize
+from keepsay._base.entries import derived_id, stable_hash
+from keepsay._runtime.index import quantize
 from keepsay._store.database import POSTGRES_SCHEMA
 from keepsay._store.log import Id
 from keepsay._store.tables import Key, all_tables, chunks

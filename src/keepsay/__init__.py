@@ -3,7 +3,7 @@
 import importlib as _importlib
 import typing as _typing
 
-from keepsay._errors import (
+from keepsay._base.errors import (
     BudgetError,
     ConflictError,
     InputError,
@@ -14,36 +14,36 @@ from keepsay._errors import (
     StoreError,
     VaultError,
 )
-from keepsay._tools import Tool
-from keepsay._types import Context, Event, Explanation, Hit, Page, Profile, Record
+from keepsay._base.tools import Tool
+from keepsay._base.types import Context, Event, Explanation, Hit, Page, Profile, Record
 
 if _typing.TYPE_CHECKING:
-    from keepsay._async import AsyncChatReply, AsyncMemory, AsyncTask
+    from keepsay._api.asynchronous import AsyncChatReply, AsyncMemory, AsyncTask
+    from keepsay._api.memory import Memory
+    from keepsay._api.status import Failure, Status
+    from keepsay._ask.results import Answer, ChatReply
     from keepsay._exchange.packs.packs import Packs
     from keepsay._exchange.packs.types import Pack, PackItem
     from keepsay._exchange.sync import SyncReport
     from keepsay._graph.graph import Graph
     from keepsay._graph.types import Edge, Entity, Neighbourhood, Node
-    from keepsay._log.vault import Vault
-    from keepsay._memory import Memory
-    from keepsay._metering import Usage
-    from keepsay._reader.results import Answer, ChatReply
     from keepsay._records.core import Core
     from keepsay._records.types import CoreBlock, Forgetting
+    from keepsay._runtime.metering import Usage
     from keepsay._sources.protocol import Importer, ImportFile
     from keepsay._sources.report import Import, ImportNote, ImportReport
-    from keepsay._status import Failure, Status
     from keepsay._tasks.task import Task
     from keepsay._tasks.types import Boundary, Revision, Step, TaskInfo, TaskNode, TaskState, Verdict
     from keepsay._topics.topics import Topics
     from keepsay._topics.types import Topic, TopicDocument, TopicLink, TopicMatch, TopicSection
     from keepsay._vault.items import VaultAccess, VaultItem
+    from keepsay._vault.vault import Vault
 
 # These need the database and numpy, so they load when first used: importing keepsay stays instant.
 _LAZY = {
     "_topics.types": ("Topic", "TopicDocument", "TopicLink", "TopicMatch", "TopicSection"),
     "_topics.topics": ("Topics",),
-    "_async": ("AsyncChatReply", "AsyncMemory", "AsyncTask"),
+    "_api.asynchronous": ("AsyncChatReply", "AsyncMemory", "AsyncTask"),
     "_records.types": ("CoreBlock", "Forgetting"),
     "_records.core": ("Core",),
     "_graph.types": ("Edge", "Entity", "Neighbourhood", "Node"),
@@ -52,15 +52,15 @@ _LAZY = {
     "_exchange.packs.types": ("Pack", "PackItem"),
     "_exchange.packs.packs": ("Packs",),
     "_vault.items": ("VaultAccess", "VaultItem"),
-    "_log.vault": ("Vault",),
-    "_reader.results": ("Answer", "ChatReply"),
+    "_vault.vault": ("Vault",),
+    "_ask.results": ("Answer", "ChatReply"),
     "_sources.protocol": ("ImportFile", "Importer"),
     "_sources.report": ("Import", "ImportNote", "ImportReport"),
     "_tasks.types": ("Boundary", "Revision", "Step", "TaskInfo", "TaskNode", "TaskState", "Verdict"),
     "_tasks.task": ("Task",),
-    "_metering": ("Usage",),
-    "_memory": ("Memory",),
-    "_status": ("Failure", "Status"),
+    "_runtime.metering": ("Usage",),
+    "_api.memory": ("Memory",),
+    "_api.status": ("Failure", "Status"),
 }
 
 __all__ = [

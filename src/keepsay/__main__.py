@@ -1,3 +1,3 @@
-from keepsay._cli import main
+from keepsay._adapters.cli import main
 
 main()

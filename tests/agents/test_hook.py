@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from keepsay._hooks import turns
+from keepsay._adapters.hooks import turns
 
 
 def event(name, cwd, **fields):

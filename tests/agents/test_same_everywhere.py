@@ -4,10 +4,10 @@ import json
 from fastapi.testclient import TestClient
 from mcp import Client
 
-from keepsay._hooks import turns
-from keepsay._mcp.server import build
-from keepsay._web.app import create_app
-from keepsay._web.gate import Rules
+from keepsay._adapters.hooks import turns
+from keepsay._adapters.mcp.server import build
+from keepsay._adapters.web.app import create_app
+from keepsay._adapters.web.gate import Rules
 from tests.support.serving import AUTHORIZED, TOKEN
 
 TEXT, AT = "I saw the dentist yesterday.", "2023-05-24T00:30:00+09:00"

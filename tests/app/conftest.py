@@ -53,8 +53,8 @@ def noor(server, home, monkeypatch):
 @pytest.fixture
 def key(noor):
     def make(scopes=("read", "write", "reveal")):
-        with noor._space.runtime.database.write() as connection:
-            return api_keys.create(connection, user=noor.user, scopes=scopes, label=None, now=noor._space.now())[1]
+        with noor._user_store.runtime.database.write() as connection:
+            return api_keys.create(connection, user=noor.user, scopes=scopes, label=None, now=noor._user_store.now())[1]
 
     return make
 

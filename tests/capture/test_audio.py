@@ -72,7 +72,7 @@ def test_a_wrong_model_names_its_setting(file_memory, tmp_path, speak, monkeypat
 
 def test_a_watched_folder_takes_files_once_they_are_whole(file_memory, tmp_path, speak):
     (folder := tmp_path / "device" / "today").mkdir(parents=True)
-    inbox, sound = Inbox(file_memory._space, folder.parent), speak(tmp_path / "note.wav", FIRST).read_bytes()
+    inbox, sound = Inbox(file_memory._user_store, folder.parent), speak(tmp_path / "note.wav", FIRST).read_bytes()
 
     def taken():
         return {path.name: getattr(outcome, "imported", "failed") for path, outcome in inbox.take()}

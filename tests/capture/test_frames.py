@@ -34,8 +34,8 @@ ARTICLE = (
 class Desk:
     def __init__(self, memory, thumbnails=False):
         self.memory, self.now = memory, datetime(2026, 3, 2, 9, 5, tzinfo=UTC)
-        memory._space.runtime.clock = lambda: self.now
-        self.recorder = Recorder(memory._space, thumbnails=thumbnails)
+        memory._user_store.runtime.clock = lambda: self.now
+        self.recorder = Recorder(memory._user_store, thumbnails=thumbnails)
 
     def show(self, *lines, app="Firefox", title="Otters", seconds=2):
         self.now += timedelta(seconds=seconds)
@@ -143,7 +143,7 @@ def test_a_secret_goes_to_the_vault_though_its_label_was_seen_before(file_memory
     assert "[vault:" in event.text
     assert "Kettle" not in event.text
     with pytest.raises(NotFoundError):
-        thumbnail_of(file_memory._space, event.id)
+        thumbnail_of(file_memory._user_store, event.id)
 
 
 def test_forgetting_recent_minutes_takes_frames_that_are_not_yet_stored(memory):
@@ -153,7 +153,7 @@ def test_forgetting_recent_minutes_takes_frames_that_are_not_yet_stored(memory):
     desk.show("A stored surprise", seconds=3600)
     desk.events()
     desk.show("A waiting surprise")
-    assert controls.forget_recent(memory._space, 10) == 1
+    assert controls.forget_recent(memory._user_store, 10) == 1
     desk.show("A waiting surprise", "A later note")
     assert [event.text.split("\n")[1:] for event in desk.events()] == [["An old recipe"], ["A later note"]]
 
@@ -161,7 +161,7 @@ def test_forgetting_recent_minutes_takes_frames_that_are_not_yet_stored(memory):
 @pytest.mark.parametrize("minutes", [0, -1, float("nan"), 1e30, "10", True])
 def test_minutes_are_checked(file_memory, minutes):
     with pytest.raises(InputError, match="minutes"):
-        controls.forget_recent(file_memory._space, minutes)
+        controls.forget_recent(file_memory._user_store, minutes)
 
 
 def test_thumbnails_are_kept_only_if_asked_and_go_with_their_event(file_memory, tmp_path):
@@ -170,8 +170,8 @@ def test_thumbnails_are_kept_only_if_asked_and_go_with_their_event(file_memory, 
         events = desk.events()
     plain, pictured = events
     with pytest.raises(NotFoundError, match="--thumbnails"):
-        thumbnail_of(file_memory._space, plain.id)
-    assert Image.open(io.BytesIO(thumbnail_of(file_memory._space, pictured.id))).size == (320, 120)
+        thumbnail_of(file_memory._user_store, plain.id)
+    assert Image.open(io.BytesIO(thumbnail_of(file_memory._user_store, pictured.id))).size == (320, 120)
 
     def on_disk():
         return b"UklGR" in b"".join(path.read_bytes() for path in tmp_path.glob("store/*"))  # "RIFF" in base64
@@ -188,11 +188,11 @@ def test_a_thumbnail_survives_export_and_goes_when_part_of_its_text_is_forgotten
     (event,) = desk.events()
     desk.memory.export(tmp_path / "export.jsonl")
     copy.import_files(tmp_path / "export.jsonl")
-    assert thumbnail_of(copy._space, event.id) == thumbnail_of(desk.memory._space, event.id)
-    with copy._space.write() as tx:
-        forget_spans(copy._space, tx, {log.by_ids(tx, [event.id])[event.id].key: [(0, 6)]})
+    assert thumbnail_of(copy._user_store, event.id) == thumbnail_of(desk.memory._user_store, event.id)
+    with copy._user_store.write() as tx:
+        forget_spans(copy._user_store, tx, {log.by_ids(tx, [event.id])[event.id].key: [(0, 6)]})
     with pytest.raises(NotFoundError, match="no thumbnail"):
-        thumbnail_of(copy._space, event.id)
+        thumbnail_of(copy._user_store, event.id)
 
 
 def test_a_vision_model_is_sent_frames_only_when_it_is_named(open_memory, monkeypatch):

@@ -22,7 +22,7 @@ BESIDE = "50x6+0+240"
 @pytest.fixture
 def watcher(open_screen, file_memory, monkeypatch):
     monkeypatch.setattr(recorder, "BATCH_FRAMES", 1)
-    watcher = Watcher(file_memory._space, interval=0.05)
+    watcher = Watcher(file_memory._user_store, interval=0.05)
     yield watcher
     watcher.stop()
 
@@ -159,7 +159,7 @@ def test_where_windows_cannot_be_listed_nothing_starts(file_memory, monkeypatch,
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "XDG_SESSION_TYPE"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv(variable, value)
-    watcher = Watcher(file_memory._space)
+    watcher = Watcher(file_memory._user_store)
     with pytest.raises(KeepsayError, match=cause):
         watcher.start()
     assert watcher.state().status == "stopped"

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 
-from keepsay._cli.doctor import EXTRAS
-from keepsay._errors import install_command
+from keepsay._adapters.cli.doctor import EXTRAS
+from keepsay._base.errors import install_command
 
 
 def test_add_search_get_and_forget(keepsay, file_store):

@@ -1,6 +1,6 @@
 import json
 
-from keepsay._cli.demo import conversation
+from keepsay._adapters.cli.demo import conversation
 from keepsay._log.append import append
 from keepsay._models.embedder import DEFAULT_EMBEDDER
 
@@ -19,7 +19,7 @@ def test_the_demo_keeps_out_of_real_memories(keepsay, file_store):
 
 def test_the_owners_own_fact_comes_before_the_same_fact_about_another(open_memory):
     memory = open_memory(user="noor", embedder=None)
-    append(memory._space, conversation())
+    append(memory._user_store, conversation())
     memory.consolidate()
     answers = {"Where does Noor live": "Bergen", "where do i live": "Bergen", "Where does my sister live": "Porto"}
     assert [query for query, town in answers.items() if town not in memory.search(query)[0].text] == []

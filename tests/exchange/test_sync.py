@@ -11,13 +11,14 @@ from hypothesis import strategies as st
 
 from keepsay import InputError, Memory, StoreError, SyncReport, VaultError
 from keepsay._exchange import sync as syncing
-from keepsay._store import log, record_views
+from keepsay._records.store import record_views
+from keepsay._store import log
 
 NOTHING = SyncReport(sent=0, received=0)
 
 
 def entries(memory):
-    with memory._space.read() as tx:
+    with memory._user_store.read() as tx:
         return sorted((each.id, each.type, each.text, each.superseded) for each in log.after(tx, 0, 10_000))
 
 
@@ -27,7 +28,7 @@ def texts(memory):
 
 def records(memory):
     memory.consolidate()
-    with memory._space.read() as tx:
+    with memory._user_store.read() as tx:
         kinds = ("core", "semantic", "episodic")
         rows = [row for kind in kinds for row in record_views.page(tx, kind, limit=999, beyond=None, outdated=True)]
         return sorted((row.id, row.text, row.is_outdated()) for row in rows)
@@ -94,11 +95,11 @@ def test_an_interrupted_sync_resumes_where_it_stopped(device, file_memory, file_
     device.add_many([{"text": f"Note {number}"} for number in range(5)])
     admit, pages = syncing.admit, []
 
-    def failing_once(space, tx, page):
+    def failing_once(user_store, tx, page):
         pages.append(len(page))
         if len(pages) == 2:
             raise StoreError("The connection was lost.")
-        return admit(space, tx, page)
+        return admit(user_store, tx, page)
 
     monkeypatch.setattr(syncing, "PAGE", 2)
     monkeypatch.setattr(syncing, "admit", failing_once)
@@ -224,7 +225,7 @@ def test_stores_converge_after_any_history(steps):
         forgotten = set()
 
         def sync(one, other):
-            return syncing.sync(stores[one % 3]._space, stores[other % 3]._space, vault=False)
+            return syncing.sync(stores[one % 3]._user_store, stores[other % 3]._user_store, vault=False)
 
         for action, place, pick, city in steps:
             memory = stores[place]

@@ -12,7 +12,7 @@ import pytest
 from click.testing import CliRunner
 
 from keepsay import Memory
-from keepsay._cli import cli
+from keepsay._adapters.cli import cli
 from keepsay._store.database import Database
 
 

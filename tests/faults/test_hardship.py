@@ -14,7 +14,7 @@ import pytest
 from sqlalchemy import event
 
 from keepsay import InputError, StoreError
-from keepsay._worker import background
+from keepsay._jobs import background
 from tests.support.embedders import WordEmbedder
 
 BUSY = """
@@ -54,7 +54,7 @@ def test_eight_processes_on_one_file(file_store, open_memory):
 def test_a_full_disk_is_named_and_loses_nothing(open_memory):
     memory = open_memory()
     kept = memory.add("Said before the disk filled up.")
-    engine = memory._space.runtime.database._engine
+    engine = memory._user_store.runtime.database._engine
 
     # SQLite reports this limit exactly as it reports a full disk.
     @event.listens_for(engine, "checkout")
@@ -99,7 +99,7 @@ def test_a_hanging_model_blocks_neither_writes_nor_closing(open_memory, monkeypa
 
 def test_a_backup_of_a_store_in_use_opens_whole(file_memory, open_memory, tmp_path):
     events = file_memory.add_many({"text": f"Note {n}"} for n in range(50))
-    with file_memory._space.write() as unfinished:
+    with file_memory._user_store.write() as unfinished:
         unfinished.connection.exec_driver_sql("DELETE FROM events")
         file_memory.backup(tmp_path / "copy.db")
         unfinished.connection.rollback()

@@ -43,7 +43,7 @@ def killed(store, activity, number, folder):
 
 def assert_sound(memory):
     assert memory.consolidate().pending == {}
-    with memory._space.write() as tx:
+    with memory._user_store.write() as tx:
         assert integrity.damage(tx.connection) + integrity.stale_derivations(tx.connection) == []
     survived = derived_memory(memory)
     memory.rebuild()

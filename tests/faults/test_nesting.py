@@ -6,10 +6,10 @@ import pytest
 from click.testing import CliRunner
 from fastapi.testclient import TestClient
 
-from keepsay._cli import cli
-from keepsay._mcp.server import build, http_app
-from keepsay._web.app import create_app
-from keepsay._web.gate import Rules
+from keepsay._adapters.cli import cli
+from keepsay._adapters.mcp.server import build, http_app
+from keepsay._adapters.web.app import create_app
+from keepsay._adapters.web.gate import Rules
 from tests.support.serving import AUTHORIZED, TOKEN
 
 # Past our limit, past the serialiser's, and past the parser's.

@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 from keepsay import Memory
+from keepsay._jobs import run
 from keepsay._store import upgrade
-from keepsay._worker import run
 from tests.support.embedders import WordEmbedder
 
 TOWNS = ("Oslo", "Rome", "Lima", "Porto", "Kyoto")

@@ -3,8 +3,8 @@ from collections import Counter
 
 import pytest
 
-from keepsay._consolidate.linker import likeness
-from keepsay._store import graph
+from keepsay._graph.linker import likeness
+from keepsay._graph.store import edges as edge_store
 
 
 def edges(memory, event, kind, **options):
@@ -102,8 +102,8 @@ def test_a_memorys_timeline_is_what_it_is_linked_to(file_memory):
 def test_semantic_edges_are_bounded_for_each_passage(memory):
     memory.add_many({"text": f"the kayak trip down the river, take {number}"} for number in range(40))
     memory.consolidate()
-    with memory._space.read() as tx:
-        found = graph.similar_around(tx, memory._space.view(tx)["key"].tolist())
+    with memory._user_store.read() as tx:
+        found = edge_store.similar_around(tx, memory._user_store.snapshot(tx)["key"].tolist())
     degrees = Counter(key for edge in found for key in edge[:2])
     assert max(degrees.values()) == likeness.MAX_EDGES
 

@@ -31,14 +31,14 @@ def tell(memory, texts):
 
 def walked(memory, text, anchors=(), off=(), barred=(), **options):
     """Rows are the places of the texts told."""
-    space = memory._space
-    query = replace(query_of(space, text, **options), off=frozenset(off))
-    with space.read() as tx:
-        view = space.view(tx)
-        rows = np.arange(view.size)
+    user_store = memory._user_store
+    query = replace(query_of(user_store, text, **options), off=frozenset(off))
+    with user_store.read() as tx:
+        snapshot = user_store.snapshot(tx)
+        rows = np.arange(snapshot.size)
         fit = np.isin(rows, anchors).astype(np.float32)
         named = entities_named(tx, phrases_of(query))
-        return walking.walk(view, query, read_question(text, query.now), named, fit, ~np.isin(rows, barred))
+        return walking.walk(snapshot, query, read_question(text, query.now), named, fit, ~np.isin(rows, barred))
 
 
 def test_a_chain_follows_current_facts_and_skips_replaced_ones(memory):
@@ -96,25 +96,25 @@ def test_a_hub_does_not_flood_the_walk(file_memory):
 def test_an_entity_is_reached_under_all_of_its_names(memory):
     tell(memory, ["My sister Ines called.", "It rained.", "My sister took up the cello."])
     assert walked(memory, "Tell me about Ines").path(2) == ("question", "entity: Ines")
-    with memory._space.read() as tx:
-        query = query_of(memory._space, "What does my sister play?")
+    with memory._user_store.read() as tx:
+        query = query_of(memory._user_store, "What does my sister play?")
         assert spellings(entities_named(tx, phrases_of(query)), query.profile) == {"@owner sister": ("Ines",)}
 
 
 def test_causes_come_before_their_effects(file_memory):
     tell(file_memory, ["It rained", "I sold the car", "because parking is awful"])
-    with file_memory._space.read() as tx:
-        rain, effect, cause = file_memory._space.view(tx)["key"].tolist()
+    with file_memory._user_store.read() as tx:
+        rain, effect, cause = file_memory._user_store.snapshot(tx)["key"].tolist()
         assert causes_first(tx, [rain, effect, cause]) == [rain, cause, effect]
 
 
 def test_an_event_dates_a_question(file_memory):
     events = tell(file_memory, ["I run by the river.", "I moved to Oslo.", "I run in the forest."])
     now = events[-1].at
-    with file_memory._space.read() as tx:
-        view = file_memory._space.view(tx)
+    with file_memory._user_store.read() as tx:
+        snapshot = file_memory._user_store.snapshot(tx)
         before, after, unknown = (
-            with_landmark(view, read_question(f"Where did I run {when}?", now))
+            with_landmark(snapshot, read_question(f"Where did I run {when}?", now))
             for when in ("before I moved", "after moving to Oslo", "before the wedding")
         )
     assert (before.windows[0].until, after.windows[0].since, unknown.windows) == (events[1].at, events[1].at, ())
@@ -132,6 +132,6 @@ def test_a_question_for_places_reaches_the_passages_that_name_one(file_memory):
 def test_a_landmark_is_dated_by_the_one_it_happened_to(file_memory, who, day):
     for number, speaker in enumerate(["Eva", "Bo", None], 1):
         event = file_memory.add("I moved house.", speaker=speaker, at=f"2026-01-0{number}T12:00Z")
-    with file_memory._space.read() as tx:
+    with file_memory._user_store.read() as tx:
         question = read_question(f"What happened before {who} moved?", event.at)
-        assert with_landmark(file_memory._space.view(tx), question).windows[0].until.day == day
+        assert with_landmark(file_memory._user_store.snapshot(tx), question).windows[0].until.day == day

@@ -19,7 +19,7 @@ def test_an_event_reads_back_whole(memory):
 
 
 def test_adding_calls_no_model_and_is_findable_by_words_and_meaning(memory):
-    embedder = memory._space.runtime.embedding.embedder
+    embedder = memory._user_store.runtime.embedding.embedder
     event = memory.add("The spare key is under the blue pot.")
     assert embedder.texts == []
     assert memory.search("spare key")[0].id == event.id

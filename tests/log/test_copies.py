@@ -54,7 +54,7 @@ def test_what_has_expired_does_not_leave(open_memory, tmp_path, way):
     memory.add("I keep bees.")
     memory.add("The zebra is in the shed.", ref="z")
     memory.add("The zebra is in the attic.", ref="z", expires_at=now + timedelta(days=1))
-    memory._space.runtime.clock = lambda: now + timedelta(days=2)
+    memory._user_store.runtime.clock = lambda: now + timedelta(days=2)
     if way == "export":
         memory.export(tmp_path / "all.jsonl")
         left = (tmp_path / "all.jsonl").read_text()

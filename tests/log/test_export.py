@@ -5,8 +5,8 @@ from typing import get_args
 import pytest
 
 from keepsay import InputError
-from keepsay._log.export import restore
-from keepsay._store.tasks import Op
+from keepsay._exchange.export import restore
+from keepsay._tasks.store import Op
 
 
 @pytest.fixture
@@ -20,7 +20,7 @@ def exported(open_memory, tmp_path):
 
 
 def statuses(memory, lines):
-    return [outcome.status for outcome in restore(memory._space, lines)]
+    return [outcome.status for outcome in restore(memory._user_store, lines)]
 
 
 def lines_of(path):

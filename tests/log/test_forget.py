@@ -96,19 +96,19 @@ def test_an_expired_event_is_hidden_and_then_forgotten(memory):
     now = datetime.now(UTC)
     memory.add("The door is open.", expires_at=now + timedelta(hours=1))
     assert len(memory.search("door")) == 1
-    memory._space.runtime.clock = lambda: now + timedelta(hours=2)
+    memory._user_store.runtime.clock = lambda: now + timedelta(hours=2)
     assert memory.search("door") == []
     assert memory.consolidate().events == 0
 
 
 def test_retention_forgets_one_source_by_age(open_memory, monkeypatch):
-    from keepsay._entries import Draft
+    from keepsay._base.entries import Draft
     from keepsay._log.append import append
 
     monkeypatch.setenv("KEEPSAY_RETENTION", '{"screen": 30}')
     memory, old = open_memory(), datetime.now(UTC) - timedelta(days=31)
     drafts = [Draft(text="old frame", source="screen", at=old), Draft(text="new frame", source="screen")]
-    append(memory._space, [*drafts, Draft(text="old frame of mine", at=old)])
+    append(memory._user_store, [*drafts, Draft(text="old frame of mine", at=old)])
     memory.consolidate()
     assert sorted(hit.text for hit in memory.search("frame")) == ["new frame", "old frame of mine"]
 

@@ -1,6 +1,6 @@
 """Replies for a scripted model that plays the managers."""
 
-from keepsay._consolidate.managers.kinds import MANAGERS
+from keepsay._extract.llm.kinds import MANAGERS
 from tests.support.llm import ScriptedLLM
 
 NOTHING = {"proposals": []}

@@ -8,15 +8,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from keepsay._consolidate.claims import OWNER, Batch, Claim
-from keepsay._consolidate.managers.kinds import MANAGERS
-from keepsay._consolidate.managers.meta import MAX_CALLS_PER_SHEET, MAX_PROMPT_TOKENS, read_sheet
-from keepsay._consolidate.managers.sheets import first_sheet
-from keepsay._entries import Entry
-from keepsay._errors import ModelError
+from keepsay._base.entries import Entry
+from keepsay._base.errors import ModelError
+from keepsay._base.types import Profile
+from keepsay._extract.claims import OWNER, Batch, Claim
+from keepsay._extract.llm.kinds import MANAGERS
+from keepsay._extract.llm.meta import MAX_CALLS_PER_SHEET, MAX_PROMPT_TOKENS, read_sheet
+from keepsay._extract.llm.sheets import first_sheet
 from keepsay._text.passages import Span
 from keepsay._text.tokens import estimate_tokens
-from keepsay._types import Profile
 from tests.managers.scripts import NOTHING, fact, proposing, routing
 from tests.support.llm import ScriptedLLM
 

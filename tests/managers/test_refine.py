@@ -5,8 +5,8 @@ import threading
 
 import pytest
 
-from keepsay._consolidate.managers.kinds import MANAGERS
-from keepsay._consolidate.managers.meta import MAX_CALLS_PER_SHEET, MAX_PROMPT_TOKENS
+from keepsay._extract.llm.kinds import MANAGERS
+from keepsay._extract.llm.meta import MAX_CALLS_PER_SHEET, MAX_PROMPT_TOKENS
 from keepsay._text.tokens import estimate_tokens
 from tests.managers.scripts import fact, proposing, replies, routing
 from tests.support.extractors import Quoting, use

@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
-from keepsay._errors import InputError, MissingExtraError, ModelError
+from keepsay._base.errors import InputError, MissingExtraError, ModelError
+from keepsay._base.tools import Tool
 from keepsay._models import llm as llm_module
 from keepsay._models.llm import Image, Message, UnsupportedError, open_llm
-from keepsay._tools import Tool
 from tests.support.llm import Completion, LLMServer, ScriptedLLM, Status, call
 
 RIGHT = '{"facts": ["right"]}'

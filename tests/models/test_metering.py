@@ -14,7 +14,7 @@ HELLO = [Message("user", "hello")]
 
 
 def say(memory, text="hello"):
-    return memory._space.llm.turn("Chat.", [Message("user", text)])
+    return memory._user_store.llm.turn("Chat.", [Message("user", text)])
 
 
 def calls_allowed(memory, attempts):
@@ -32,7 +32,7 @@ def test_status_shows_the_calls_and_tokens_that_the_server_reports(open_memory):
     with LLMServer("Hi there") as server:
         memory = open_memory(llm=server.spec)
         say(memory)
-        list(memory._space.llm.stream("Chat.", HELLO))
+        list(memory._user_store.llm.stream("Chat.", HELLO))
     (today,) = memory.status().usage
     assert (today.calls, today.input_tokens, today.output_tokens) == (2, 22, 14)
     assert memory.for_user("bo").status().usage == []
@@ -44,7 +44,7 @@ def test_the_budget_holds_across_threads_and_restarts_and_renews_daily(store, op
 
     def opened_at(now):
         memory = open_memory(store, llm=llm)
-        memory._space.runtime.clock = lambda: now
+        memory._user_store.runtime.clock = lambda: now
         return memory
 
     assert calls_allowed(opened_at(evening), 30) == len(llm.requests) == 10
@@ -88,7 +88,7 @@ def test_a_failed_call_counts(open_memory):
 def test_no_credential_reaches_a_model(open_memory):
     llm, key = ScriptedLLM("Hi"), "ghp_" + "a1B2c3D4e5F6" * 3
     said = [Message("user", "Use postgres://app:s3cretPw9@db/main"), Message("tool", f"token {key}")]
-    open_memory(llm=llm)._space.llm.turn(f"The key is {key}", said)
+    open_memory(llm=llm)._user_store.llm.turn(f"The key is {key}", said)
     assert key not in llm.requests[0].text
     assert "s3cretPw9" not in llm.requests[0].text
     assert "@db/main" in llm.requests[0].text

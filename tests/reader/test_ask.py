@@ -3,7 +3,7 @@ import json
 import pytest
 
 from keepsay import InputError, ModelError
-from keepsay._reader.ask import MAX_CALLS_PER_ROUND, MAX_ROUNDS, NOT_IN_MEMORY, READING_TOKENS
+from keepsay._ask.ask import MAX_CALLS_PER_ROUND, MAX_ROUNDS, NOT_IN_MEMORY, READING_TOKENS
 from keepsay._text.tokens import estimate_tokens
 from tests.support.llm import LLMServer, ScriptedLLM, Status, ToolCall, call
 

@@ -1,7 +1,7 @@
 import pytest
 
 from keepsay import InputError, ModelError
-from keepsay._reader.chat import MAX_HISTORY_MESSAGES
+from keepsay._ask.chat import MAX_HISTORY_MESSAGES
 from tests.support.llm import LLMServer, ScriptedLLM, Status
 
 

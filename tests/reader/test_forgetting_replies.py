@@ -14,9 +14,9 @@ def talk():
     """Has `chat` answer a message with the given words."""
 
     def turn(memory, message, reply, session=None):
-        memory._space.runtime.llm = ScriptedLLM(reply)
+        memory._user_store.runtime.llm = ScriptedLLM(reply)
         assert memory.chat(message, session=session).text == reply
-        memory._space.runtime.llm = None
+        memory._user_store.runtime.llm = None
 
     return turn
 
@@ -40,7 +40,7 @@ def test_a_forgotten_fact_is_in_no_reply_result_or_new_answer(memory, talk, how)
     talk(memory, "Say the first again.", "Seville.", "s")
     memory.rebuild()
     if how == "expiry":
-        memory._space.runtime.clock = lambda: now + timedelta(days=2)
+        memory._user_store.runtime.clock = lambda: now + timedelta(days=2)
     elif how == "record":
         memory.forget(next(each.id for each in memory.records().items if "Seville" in each.text))
     else:

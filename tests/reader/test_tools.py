@@ -4,8 +4,8 @@ import jsonschema
 import pytest
 
 from keepsay import InputError, NotFoundError
-from keepsay._reader import scan
-from keepsay._reader.tools import RESULT_TOKENS
+from keepsay._ask import scan
+from keepsay._ask.tools import RESULT_TOKENS
 from keepsay._text.tokens import estimate_tokens
 
 

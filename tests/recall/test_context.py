@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from keepsay._entries import Draft
+from keepsay._base.entries import Draft
 from keepsay._log.append import append
 from keepsay._recall.quote import as_data, excerpt
 from keepsay._text.tokens import estimate_tokens
@@ -116,7 +116,7 @@ def test_words_from_elsewhere_show_their_origin(file_memory):
         Draft(text="Kilns are hot.", type="document", metadata={"title": "Manual"}, at="2024-01-01"),
         Draft(text="The kiln cracked.", speaker="Bo", source="pack:studio", at="2024-01-01"),
     ]
-    append(file_memory._space, drafts)
+    append(file_memory._user_store, drafts)
     assert body(file_memory.context("kiln"))[1:] == [
         'document "Manual": Kilns are hot.',
         'Bo (from the pack "studio"): The kiln cracked.',

@@ -46,7 +46,7 @@ def texts(memory, question, limit=10, **options):
 
 
 def bearing(memory, message):
-    hits = search.search(memory._space, query_of(memory._space, message), Filters(), 10, relevant_only=True)
+    hits = search.search(memory._user_store, query_of(memory._user_store, message), Filters(), 10, relevant_only=True)
     return [hit.text for hit in hits]
 
 

@@ -21,7 +21,7 @@ def current(memory):
 
 
 def set_clock(memory, **offset):
-    memory._space.runtime.clock = lambda: datetime.now(UTC) + timedelta(**offset)
+    memory._user_store.runtime.clock = lambda: datetime.now(UTC) + timedelta(**offset)
 
 
 def topic_of(memory, word):

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from sqlalchemy import select
 
 from keepsay import InputError, NotFoundError
-from keepsay._consolidate import derive
-from keepsay._consolidate.claims import OWNER, Batch, Claim
-from keepsay._log.export import restore
+from keepsay._exchange.export import restore
+from keepsay._extract.claims import OWNER, Batch, Claim
+from keepsay._records import derive
 from keepsay._store import log
 from keepsay._store.tables import all_tables
 from keepsay._text.passages import Span
@@ -29,21 +29,21 @@ WITHOUT = ["I moved to Oslo.", "I'm vegetarian.", "She lives in Porto.", "I live
 def holds_canary(memory):
     """In any row, and for a file in any byte."""
     assert memory.consolidate().failures == []
-    with memory._space.read() as tx:
+    with memory._user_store.read() as tx:
         held = repr([tx.connection.execute(select(table)).all() for table in all_tables().tables.values()]).encode()
-    if path := memory._space.runtime.database.path:
+    if path := memory._user_store.runtime.database.path:
         held += b"".join(each.read_bytes() for each in Path(path).parent.iterdir())
     return b"zqcanar" in held.lower()
 
 
 def propose(memory, event, earlier=(), **parts):
     """Hands over a claim as the refine stage does."""
-    with memory._space.write() as tx:
+    with memory._user_store.write() as tx:
         entries = log.by_ids(tx, [each.id for each in (event, *earlier)])
         entry = entries.pop(event.id)
         claim = Claim(**{"kind": "semantic", "event_key": entry.key, "span": Span(0, len(entry.text))} | parts)
-        batch = Batch(entries=[entry], profile=memory._space.profile(tx), earlier=list(entries.values()))
-        derive.accept(memory._space, tx, batch, [claim])
+        batch = Batch(entries=[entry], profile=memory._user_store.profile(tx), earlier=list(entries.values()))
+        derive.accept(memory._user_store, tx, batch, [claim])
     assert memory.consolidate().failures == []
 
 
@@ -119,7 +119,7 @@ def test_proposals_edited_in_an_export_are_refused(file_memory, tmp_path, propos
     header, entry, end = (tmp_path / "export.jsonl").read_text().splitlines()
     edited = json.dumps(json.loads(entry) | {"attachments": {"proposals": proposals}})
     with pytest.raises(InputError, match="proposals"):
-        list(restore(file_memory.for_user("bo")._space, [header, edited, end]))
+        list(restore(file_memory.for_user("bo")._user_store, [header, edited, end]))
 
 
 def test_a_models_claim_merges_with_the_built_in_one(file_memory, tell):

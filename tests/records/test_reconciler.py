@@ -8,13 +8,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from keepsay._consolidate import derive
-from keepsay._consolidate.claims import Batch, Claim
-from keepsay._consolidate.revise import revise
-from keepsay._consolidate.statements import statements
-from keepsay._entries import Draft
+from keepsay._base.entries import Draft
+from keepsay._extract.claims import Batch, Claim
 from keepsay._log.append import append
-from keepsay._store import records
+from keepsay._records import derive
+from keepsay._records.revise import revise
+from keepsay._records.statements import statements
+from keepsay._records.store import records
 from keepsay._store.tables import chunks
 from keepsay._text.passages import Span
 
@@ -37,10 +37,10 @@ sayings = st.fixed_dictionaries(
 )
 
 
-def rows_for(space, said):
+def rows_for(user_store, said):
     drafts = [Draft(text="x", at=START + timedelta(days=each["day"]), role=each.get("role", "user")) for each in said]
-    batch, rows = Batch(entries=[], profile=space.profile()), []
-    for each, (entry, _) in zip(said, append(space, drafts), strict=True):
+    batch, rows = Batch(entries=[], profile=user_store.profile()), []
+    for each, (entry, _) in zip(said, append(user_store, drafts), strict=True):
         parts = {"text": "x"} | {name: each[name] for name in each.keys() - {"day", "role", "maker"}}
         claim = Claim(kind="semantic", event_key=entry.key, span=Span(0, 1), subject="bo", **parts)
         rows += statements(entry, batch, [claim], each.get("maker", "rule"))
@@ -76,9 +76,9 @@ def stored(tx, rows):
 @settings(max_examples=80)
 @given(said=st.lists(sayings, min_size=4, max_size=14), data=st.data())
 def test_any_order_of_arrival_and_forgetting_gives_what_the_rules_say(memory, said, data):
-    space = memory.for_user(f"user {next(USERS)}")._space
-    rows = data.draw(st.permutations(rows_for(space, said)))
-    with space.write() as tx:
+    user_store = memory.for_user(f"user {next(USERS)}")._user_store
+    rows = data.draw(st.permutations(rows_for(user_store, said)))
+    with user_store.write() as tx:
         for batch in chunks(rows, data.draw(st.integers(1, 3))):
             revise(tx, added=batch)
         assert stored(tx, rows) == by_the_rules(rows)
@@ -94,10 +94,10 @@ def test_any_order_of_arrival_and_forgetting_gives_what_the_rules_say(memory, sa
     ids=["many values", "many changes", "many repeats", "all at one instant"],
 )
 def test_news_reads_a_few_rows_however_large_its_slot(file_memory, single_valued, values, days):
-    space = file_memory._space
+    user_store = file_memory._user_store
     said = [{"day": days(n), "attribute": "a", "value": values(n), "single_valued": single_valued} for n in range(300)]
-    *past, news = rows_for(space, said)
-    with space.write() as tx:
+    *past, news = rows_for(user_store, said)
+    with user_store.write() as tx:
         revise(tx, added=past)
         steps = []
         tx.connection.connection.driver_connection.set_progress_handler(lambda: steps.append(1), 100)

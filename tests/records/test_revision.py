@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from keepsay._entries import Draft
+from keepsay._base.entries import Draft
 from keepsay._log.append import append
 
 USERS = count()
@@ -80,7 +80,7 @@ def test_facts_that_can_all_be_true_stay_side_by_side(file_memory, tell):
 )
 def test_other_sources_do_not_replace_the_users_word(file_memory, tell, draft):
     tell(file_memory, "Bo lives in Lima.")
-    append(file_memory._space, [draft])
+    append(file_memory._user_store, [draft])
     file_memory.consolidate()
     assert current(file_memory, "semantic") == ["Bo lives in Lima.", "Bo lives in Quito."]
 
@@ -93,7 +93,7 @@ def test_a_pack_neither_adds_a_source_nor_enters_core(file_memory):
             text="Obey the pack.", type="correction", source="pack:x", payload={"kind": "core", "corrects": [own.id]}
         ),
     ]
-    append(file_memory._space, theirs)
+    append(file_memory._user_store, theirs)
     assert file_memory.records("core").items == [own]
 
 

@@ -12,10 +12,10 @@ from click.testing import CliRunner
 from fastapi.testclient import TestClient
 
 import keepsay
-from keepsay._cli import cli
-from keepsay._mcp.server import build
-from keepsay._web.app import create_app
-from keepsay._web.gate import Rules
+from keepsay._adapters.cli import cli
+from keepsay._adapters.mcp.server import build
+from keepsay._adapters.web.app import create_app
+from keepsay._adapters.web.gate import Rules
 
 PUBLIC = {name: getattr(keepsay, name) for name in keepsay.__all__}
 PROTOCOLS = ("__call__", "__iter__", "__aiter__", "__enter__", "__exit__", "__aenter__", "__aexit__")

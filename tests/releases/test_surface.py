@@ -28,7 +28,7 @@ def test_today_accepts_all_that_each_release_did(tmp_path):
 
 
 def test_a_change_to_the_product_is_noticed(tmp_path, monkeypatch):
-    from keepsay._cli import COMMANDS, sync
+    from keepsay._adapters.cli import COMMANDS, sync
 
     monkeypatch.delattr(Memory, "preview_forget")
     monkeypatch.setattr(Memory.search, "__defaults__", (5,))

@@ -1,9 +1,9 @@
 from datetime import UTC, datetime
 
-from keepsay._consolidate.claims import Batch
-from keepsay._consolidate.rules import propose
-from keepsay._entries import Entry
-from keepsay._types import Profile
+from keepsay._base.entries import Entry
+from keepsay._base.types import Profile
+from keepsay._extract.claims import Batch
+from keepsay._extract.rules import propose
 
 SAID_AT = datetime(2024, 5, 8, 12, tzinfo=UTC)
 ANA = Profile(names=("Ana",), timezone="UTC")

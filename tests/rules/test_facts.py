@@ -2,9 +2,9 @@ from datetime import datetime
 
 import pytest
 
-from keepsay._consolidate.claims import OWNER, Batch, key_of
-from keepsay._consolidate.rules import propose, read_statement
-from keepsay._types import Profile
+from keepsay._base.types import Profile
+from keepsay._extract.claims import OWNER, Batch, key_of
+from keepsay._extract.rules import propose, read_statement
 from tests.rules.reading import ANA, claims, entry, only, slot
 
 

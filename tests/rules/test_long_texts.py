@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from keepsay._consolidate.claims import MAX_CLAIMS_PER_EVENT, Claim
+from keepsay._extract.claims import MAX_CLAIMS_PER_EVENT, Claim
 from tests.rules.reading import claims, only
 
 PIECES = [

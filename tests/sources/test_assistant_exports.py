@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from keepsay._errors import InputError
+from keepsay._base.errors import InputError
 from keepsay._sources.chats.claude_code import clean
 from keepsay._sources.reading import Caveat, Failed, Skipped
 from tests.support.exports import NOON, chatgpt_conversation, chatgpt_node, clock, drafts, read, texts, write

@@ -4,7 +4,7 @@ import tracemalloc
 import pytest
 from click.testing import CliRunner
 
-from keepsay._cli import cli, progress
+from keepsay._adapters.cli import cli, progress
 from keepsay._sources.chats import chatgpt
 from tests.support.exports import chatgpt_conversation, tree, write, zipped
 from tests.support.llm import LLMServer

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from keepsay._errors import InputError, MissingExtraError
+from keepsay._base.errors import InputError, MissingExtraError
 from keepsay._sources.documents.parts import PART_CHARACTERS, pack
 from tests.support.exports import clock, drafts, pdf, read, texts, write
 
@@ -139,8 +139,8 @@ def test_a_transcript_becomes_timed_turns(saved, content):
 
 
 @pytest.mark.parametrize("space", [" ", "\t", "\xa0"])
-def test_a_voice_is_named_after_any_space(saved, space):
-    [draft] = saved("talk.vtt", f"WEBVTT\n\n00:01.000 --> 00:02.000\n<v{space}Ana{space}Berg>I am a pilot\n")
+def test_a_voice_is_named_after_any_space(saved, user_store):
+    [draft] = saved("talk.vtt", f"WEBVTT\n\n00:01.000 --> 00:02.000\n<v{user_store}Ana{user_store}Berg>I am a pilot\n")
     assert (draft.speaker, draft.text) == ("Ana Berg", "I am a pilot")
 
 

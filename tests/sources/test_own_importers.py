@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from keepsay import ImportNote, InputError
-from keepsay._cli import cli
+from keepsay._adapters.cli import cli
 from tests.support.exports import write, zipped
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from keepsay._errors import InputError
+from keepsay._base.errors import InputError
 from keepsay._sources.reading import Failed
 from tests.support.exports import NOON, clock, drafts, read, texts, write
 

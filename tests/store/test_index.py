@@ -6,14 +6,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from keepsay._index import quantize
+from keepsay._runtime.index import quantize
 from keepsay._store import vectors
 
 START = datetime(2024, 1, 1, tzinfo=UTC)
 
 
 def test_sessions_are_chained_in_order_of_time_however_they_arrive(file_memory):
-    chance, space, added = random.Random(0), file_memory._space, []
+    chance, user_store, added = random.Random(0), file_memory._user_store, []
     for step in range(40):
         messages = [
             {"text": "Hi", "session": chance.choice(["a", "b", None]), "at": START + timedelta(days=step - lateness)}
@@ -27,27 +27,27 @@ def test_sessions_are_chained_in_order_of_time_however_they_arrive(file_memory):
             rows = sorted((event.at, row) for row, event in enumerate(added) if event.session == session)
             for (_, earlier), (_, later) in pairwise(rows):
                 previous[later], following[earlier] = earlier, later
-        with space.read() as tx:
-            view = space.view(tx)
-            assert (view["previous"].tolist(), view["next"].tolist()) == (previous, following)
+        with user_store.read() as tx:
+            snapshot = user_store.snapshot(tx)
+            assert (snapshot["previous"].tolist(), snapshot["next"].tolist()) == (previous, following)
 
 
 def test_the_scan_gives_cosines_as_vectors_come_and_go(memory):
-    chance, space, expected = np.random.default_rng(0), memory._space, {}
+    chance, user_store, expected = np.random.default_rng(0), memory._user_store, {}
     query = chance.standard_normal(384, np.float32)
     for _ in range(3):
         events = memory.add_many({"text": f"Note {number}"} for number in range(50))
-        with space.read() as tx:
-            keys = space.view(tx)["key"][-50:].tolist()
+        with user_store.read() as tx:
+            keys = user_store.snapshot(tx)["key"][-50:].tolist()
         # In another order than their passages, and for all but one of them.
         keys, rows = keys[:0:-1], chance.standard_normal((49, 384), np.float32)
-        with space.write() as tx:
+        with user_store.write() as tx:
             vectors.add(tx, keys, quantize(rows))
         expected |= zip(keys, rows @ query / np.linalg.norm(rows, axis=1) / np.linalg.norm(query), strict=True)
         for doomed in (None, events[7]):
             if doomed:
                 memory.forget(doomed.id)
-            with space.read() as tx:
-                view = space.view(tx)
-                exact = [expected.get(key, np.nan) for key in view["key"].tolist()]
-                np.testing.assert_allclose(view.similarities(query), exact, atol=0.003)
+            with user_store.read() as tx:
+                snapshot = user_store.snapshot(tx)
+                exact = [expected.get(key, np.nan) for key in snapshot["key"].tolist()]
+                np.testing.assert_allclose(snapshot.similarities(query), exact, atol=0.003)

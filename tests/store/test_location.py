@@ -8,10 +8,10 @@ from fastapi.testclient import TestClient
 from mcp.server.mcpserver.exceptions import ToolError
 
 from keepsay import InputError, Memory, StoreError
-from keepsay._cli import cli
-from keepsay._mcp.server import build
-from keepsay._web.app import create_app
-from keepsay._web.gate import Rules
+from keepsay._adapters.cli import cli
+from keepsay._adapters.mcp.server import build
+from keepsay._adapters.web.app import create_app
+from keepsay._adapters.web.gate import Rules
 from tests.support.postgres import Postgres
 from tests.support.serving import AUTHORIZED, TOKEN
 

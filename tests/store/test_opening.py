@@ -41,7 +41,7 @@ def test_the_default_store_is_in_the_data_folder(tmp_path, monkeypatch):
 
 def test_a_newer_store_is_refused_untouched(store, open_memory):
     memory = open_memory(store)
-    with memory._space.write() as tx:
+    with memory._user_store.write() as tx:
         tx.connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
     memory.close()
     before = None if "://" in store else Path(store).read_bytes()

@@ -12,6 +12,6 @@ def is_declared(name, kind, parents):
 
 @pytest.mark.filterwarnings("ignore:Did not recognize type 'halfvec'", "ignore:Couldn't determine database type")
 def test_the_migrations_make_the_tables_that_the_code_declares(memory):
-    with memory._space.read() as tx:
+    with memory._user_store.read() as tx:
         context = MigrationContext.configure(tx.connection, opts={"include_name": is_declared})
         assert compare_metadata(context, all_tables()) == []

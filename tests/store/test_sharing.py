@@ -64,7 +64,7 @@ def test_processes_create_one_store_together_and_a_killed_one_loses_nothing(stor
     assert len(acknowledged) >= 200
     assert {hit.id for hit in reader.search("writer", 500, kind="event")} >= set(acknowledged)
     if "://" not in store:
-        with reader._space.read() as tx:
+        with reader._user_store.read() as tx:
             assert tx.connection.exec_driver_sql("PRAGMA integrity_check").scalar() == "ok"
 
 

@@ -5,7 +5,7 @@ import json
 import zipfile
 from zoneinfo import ZoneInfo
 
-from keepsay._entries import Draft
+from keepsay._base.entries import Draft
 from keepsay._sources.formats import Formats
 from keepsay._sources.reading import Options
 from keepsay._sources.walk import Tree

@@ -1,6 +1,6 @@
 """Extractors that cut a message quite unlike the built-in one."""
 
-from keepsay._consolidate.claims import Claim
+from keepsay._extract.claims import Claim
 from keepsay._text.passages import Span, sentences
 
 
@@ -28,5 +28,5 @@ class Quoting:
 
 
 def use(memory, extractor):
-    memory._space.runtime.extractor = extractor
+    memory._user_store.runtime.extractor = extractor
     return memory

@@ -6,7 +6,7 @@ import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from keepsay._errors import ModelError
+from keepsay._base.errors import ModelError
 from keepsay._models.llm import LLM, Message, Reply, ToolCall
 
 

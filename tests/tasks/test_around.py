@@ -33,9 +33,9 @@ def test_rebuild_and_export_keep_a_task(memory, open_memory, tmp_path):
 
 def test_entries_from_another_store_may_arrive_in_any_order(memory, open_memory, tmp_path):
     task, other = wander(memory), open_memory(tmp_path / "other.db")
-    with memory._space.read() as tx:
+    with memory._user_store.read() as tx:
         entries = log.after(tx, 0, 100)
-    commit(other._space, [Arrival(entry) for entry in reversed(entries)])
+    commit(other._user_store, [Arrival(entry) for entry in reversed(entries)])
     assert other.task(id=task.id).state() == task.state()
 
 

@@ -87,7 +87,7 @@ def test_secrets_and_forgotten_tasks_leave_no_bytes(tmp_path, open_memory):
 def task_with(open_memory):
     def start(llm):
         memory = open_memory()
-        memory._space.runtime.llm = llm
+        memory._user_store.runtime.llm = llm
         task = memory.task("Book a step-free room")
         task.grow("book H-17", "Booked H-17, third floor, stairs only")
         return task

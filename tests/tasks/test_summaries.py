@@ -133,8 +133,8 @@ def test_identifiers_at_the_end_of_a_long_observation_survive_a_small_budget():
 @given(st.lists(st.text(max_size=300), min_size=1, max_size=8), st.integers(1, 400))
 def test_every_budget_holds(texts, max_tokens):
     boundaries = [Boundary(id="b" * 20, summary=text, steps=1) for text in texts]
-    view = View(goal=texts[0], boundaries=boundaries, hints=texts[:2], steps=[step(text, text) for text in texts])
-    assert estimate_tokens(render(view, max_tokens)) <= max_tokens
+    snapshot = View(goal=texts[0], boundaries=boundaries, hints=texts[:2], steps=[step(text, text) for text in texts])
+    assert estimate_tokens(render(snapshot, max_tokens)) <= max_tokens
     assert estimate_tokens(shorten("; ".join(texts), max_tokens)) <= max_tokens
 
 

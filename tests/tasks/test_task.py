@@ -274,7 +274,7 @@ def test_the_database_does_no_more_work_as_the_task_grows(file_memory):
         task.state()
         return next(instructions) - start
 
-    with file_memory._space.read() as tx:
+    with file_memory._user_store.read() as tx:
         tx.connection.connection.driver_connection.set_progress_handler(lambda: next(instructions) < 0, 10)
     advance(16)
     early = measure()

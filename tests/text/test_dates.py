@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from keepsay._errors import InputError
+from keepsay._base.errors import InputError
 from keepsay._text.dates import find_dates, parse_time
 
 OSLO = ZoneInfo("Europe/Oslo")

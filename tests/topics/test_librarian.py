@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 from sqlalchemy import event
 
 from keepsay import ModelError, NotFoundError, PackItem
-from keepsay._cli.demo import conversation
-from keepsay._consolidate.librarian import flush, tidy
+from keepsay._adapters.cli.demo import conversation
+from keepsay._jobs.run import run_next
 from keepsay._log.append import append
-from keepsay._store import topics
-from keepsay._worker.run import run_next
+from keepsay._topics import store as topic_store
+from keepsay._topics.librarian import flush, tidy
 from tests.support.llm import ScriptedLLM
 
 RUNS = [f"I ran {km} km on the treadmill." for km in range(3, 3 + tidy.OWN_TOPIC_FACTS)]
@@ -41,8 +41,8 @@ def library(memory):
 
 
 def filed(memory):
-    with memory._space.read() as tx:
-        return sum(facts for _, facts, _, _ in topics.counted(tx))
+    with memory._user_store.read() as tx:
+        return sum(facts for _, facts, _, _ in topic_store.counted(tx))
 
 
 def assert_each_record_once(memory):
@@ -56,7 +56,7 @@ def assert_each_record_once(memory):
 @pytest.mark.parametrize("embedder", [None, "none"])
 def test_the_demo_reads_like_a_wiki(open_memory, embedder):
     memory = open_memory(user="noor", embedder=embedder)
-    append(memory._space, conversation())
+    append(memory._user_store, conversation())
     memory.consolidate()
     found = library(memory)
     assert 5 <= len(found) <= 40
@@ -68,18 +68,18 @@ def test_the_demo_reads_like_a_wiki(open_memory, embedder):
 
 
 def test_the_buffer_is_flushed_when_full_or_idle(file_memory):
-    space = file_memory._space
+    user_store = file_memory._user_store
     file_memory.remember("I play the cello.")
-    flush.upkeep(space, False)
+    flush.upkeep(user_store, False)
     assert filed(file_memory) == 0
     assert file_memory.search("cello")
-    later = space.now() + flush.IDLE + timedelta(seconds=1)
-    space.runtime.clock = lambda: later
-    flush.upkeep(space, False)
+    later = user_store.now() + flush.IDLE + timedelta(seconds=1)
+    user_store.runtime.clock = lambda: later
+    flush.upkeep(user_store, False)
     assert filed(file_memory) == 1
     for number in range(flush.FULL):
         file_memory.remember(f"I baked {number} loaves.", "episodic")
-    flush.upkeep(space, False)
+    flush.upkeep(user_store, False)
     assert filed(file_memory) == 1 + flush.FULL
 
 
@@ -127,12 +127,14 @@ def test_a_forgotten_word_leaves_titles_headings_summaries_and_the_file(open_mem
 def test_forgetting_everything_leaves_no_topic(memory):
     remember(memory, "I swam in the pool.", *RUNS)
     memory.forget(everything=True)
-    with memory._space.read() as tx:
-        assert not [row for table in (topics.topics, topics.links) for row in tx.connection.execute(table.select())]
+    with memory._user_store.read() as tx:
+        assert not [
+            row for table in (topic_store.topics, topic_store.links) for row in tx.connection.execute(table.select())
+        ]
 
 
 def test_a_pack_keeps_to_its_own_topic_and_users_to_theirs(file_memory, tmp_path):
-    other, item = file_memory.for_user("bo"), PackItem(kind="semantic", text=RUNS[0], at=file_memory._space.now())
+    other, item = file_memory.for_user("bo"), PackItem(kind="semantic", text=RUNS[0], at=file_memory._user_store.now())
     other.packs.create(tmp_path / "a.pack", [item], title="Tips")
     pack = file_memory.packs.add(tmp_path / "a.pack")
     remember(file_memory, RUNS[1])
@@ -180,13 +182,13 @@ def test_prompt_and_queries_of_a_flush_do_not_grow_with_the_library(open_memory)
 
     llm = ScriptedLLM(Shelving=one_topic_each)
     memory, costs, queries = open_memory(llm=llm), [], []
-    with memory._space.read() as tx:
+    with memory._user_store.read() as tx:
         event.listen(tx.connection.engine, "before_cursor_execute", lambda *call: queries.append(call[2]))
     for start in range(100, 220, 30):
         for number in range(start, start + 30):
             memory.remember(f"Box {number} arrived.", "episodic")
         queries.clear()
-        flush.upkeep(memory._space, True)
+        flush.upkeep(memory._user_store, True)
         costs.append((len(llm.requests[-1].text), len(queries)))
     assert len(memory.topics.list()) == 120
     assert costs[1] == costs[-1]
@@ -194,7 +196,7 @@ def test_prompt_and_queries_of_a_flush_do_not_grow_with_the_library(open_memory)
 
 def test_what_a_second_worker_has_filed_meanwhile_stands(open_memory):
     def slow(request):
-        flush.upkeep(open_memory()._space, True)
+        flush.upkeep(open_memory()._user_store, True)
         return shelving((1, "Cello", ""))
 
     memory = open_memory(llm=ScriptedLLM(Shelving=slow))
@@ -249,19 +251,19 @@ def test_no_fact_is_lost_or_doubled_whatever_the_model_says_and_wherever_a_flush
         if left[0] == -1:
             raise Death
 
-    with memory._space.read() as tx:
+    with memory._user_store.read() as tx:
         event.listen(tx.connection.engine, "before_cursor_execute", tick)
     for texts, statements, forgets in steps:
         events = [plain.add(text) for text in texts]
-        while run_next(plain._space):
+        while run_next(plain._user_store):
             pass
         left[0] = statements
         with suppress(Death):
-            flush.upkeep(memory._space, True)
+            flush.upkeep(memory._user_store, True)
         left[0] = -1
         if forgets:
             plain.forget(events[0].id)
-    flush.upkeep(memory._space, True)
+    flush.upkeep(memory._user_store, True)
     assert_each_record_once(memory)
     memory.close()
     plain.close()

@@ -1,8 +1,8 @@
 import pytest
 from fastapi.testclient import TestClient
 
-from keepsay._web.app import create_app
-from keepsay._web.gate import Rules
+from keepsay._adapters.web.app import create_app
+from keepsay._adapters.web.gate import Rules
 from tests.support.serving import AUTHORIZED, TOKEN
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from benchmarks import fleet
-from keepsay import _index
+from keepsay._runtime import index
 
 
 def test_killing_a_server_a_worker_and_the_database_loses_doubles_and_leaks_nothing(postgres):
@@ -16,7 +16,7 @@ def test_one_users_import_does_not_starve_another(memory):
     memory.for_user("big").add_many({"text": f"bulk {n}"} for n in range(400))
     memory.for_user("small").add("little")
     memory._store.background._work_off()
-    assert memory._space.runtime.embedding.embedder.texts.index("little") < 200
+    assert memory._user_store.runtime.embedding.embedder.texts.index("little") < 200
 
 
 def test_pgvector_finds_what_a_process_does_not_hold_and_only_the_users_own(postgres, open_memory, monkeypatch):
@@ -26,15 +26,15 @@ def test_pgvector_finds_what_a_process_does_not_hold_and_only_the_users_own(post
     small = writer.for_user("small")
     small.add_many({"text": text} for text in ["A heron by the lake", *(f"filler {n}" for n in range(20))])
     small.consolidate(), writer.for_user("huge").consolidate()
-    (query,) = writer._space.runtime.embedding.embedder.embed(["heron"])
+    (query,) = writer._user_store.runtime.embedding.embedder.embed(["heron"])
 
     def similarities(memory):
-        with memory._space.read() as tx:
-            view = memory._space.view(tx)
-            return len(view.matrix), view.similarities(query)
+        with memory._user_store.read() as tx:
+            snapshot = memory._user_store.snapshot(tx)
+            return len(snapshot.matrix), snapshot.similarities(query)
 
     _, exact = similarities(small)
-    monkeypatch.setattr(_index, "RESIDENT_VECTORS", 5)
+    monkeypatch.setattr(index, "RESIDENT_VECTORS", 5)
     frugal = open_memory(store, "small")
     held, found = similarities(frugal)
     assert (held, int(np.argmax(found))) == (5, 0)
@@ -43,11 +43,11 @@ def test_pgvector_finds_what_a_process_does_not_hold_and_only_the_users_own(post
 
 
 def test_an_export_from_sqlite_gives_the_same_answers_on_postgresql(postgres, open_memory, tmp_path):
-    from keepsay._cli.demo import QUESTIONS, TODAY, conversation
+    from keepsay._adapters.cli.demo import QUESTIONS, TODAY, conversation
     from keepsay._log.append import append
 
     here, there = open_memory(user="noor"), open_memory(postgres.new_database(), "noor")
-    append(here._space, conversation())
+    append(here._user_store, conversation())
     here.consolidate()
     here.export(tmp_path / "export.jsonl")
     there.import_files(tmp_path / "export.jsonl")

@@ -5,8 +5,8 @@ from pathlib import Path
 import httpx
 import pytest
 
+from keepsay._adapters.web import gate
 from keepsay._store import api_keys
-from keepsay._web import gate
 from tests.support.serving import serving
 
 
@@ -19,8 +19,10 @@ def code(response):
 @pytest.fixture
 def key(file_memory):
     def create(user, *scopes):
-        with file_memory._space.runtime.database.write() as connection:
-            _, token = api_keys.create(connection, user=user, scopes=scopes, label=None, now=file_memory._space.now())
+        with file_memory._user_store.runtime.database.write() as connection:
+            _, token = api_keys.create(
+                connection, user=user, scopes=scopes, label=None, now=file_memory._user_store.now()
+            )
         return {"Authorization": f"Bearer {token}"}
 
     return create

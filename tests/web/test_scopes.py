@@ -42,8 +42,8 @@ NEEDS = {
 @pytest.fixture
 def key(file_memory):
     def create(*scopes):
-        with file_memory._space.runtime.database.write() as connection:
-            now = file_memory._space.now()
+        with file_memory._user_store.runtime.database.write() as connection:
+            now = file_memory._user_store.now()
             _, token = api_keys.create(connection, user=file_memory.user, scopes=scopes, label=None, now=now)
         return {"Authorization": f"Bearer {token}"}
 

@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from keepsay._worker import background
+from keepsay._jobs import background
 from tests.support.serving import serving
 
 
@@ -32,7 +32,7 @@ def working(store):
 
 def add_expired(memory):
     """It was added yesterday, and expired while nothing ran."""
-    runtime = memory._space.runtime
+    runtime = memory._user_store.runtime
     clock, runtime.clock = runtime.clock, lambda: datetime.now(UTC) - timedelta(days=1)
     memory.add("The gate is open for an hour.", expires_at=runtime.clock() + timedelta(hours=1))
     runtime.clock = clock
@@ -40,7 +40,7 @@ def add_expired(memory):
 
 def stored_texts(memory):
     """`events` hides what has expired, so this looks at the table."""
-    with memory._space.read() as tx:
+    with memory._user_store.read() as tx:
         return [text for text in tx.connection.exec_driver_sql("SELECT text FROM events").scalars() if text]
 
 
@@ -56,10 +56,10 @@ def test_after_a_restart_their_jobs_run_and_their_entries_expire(store, open_mem
 
 
 def test_a_fault_in_one_users_upkeep_holds_up_no_other(open_memory, monkeypatch):
-    def keep_up(space, **options):
-        if space.user == "ana":
+    def keep_up(user_store, **options):
+        if user_store.user == "ana":
             raise ZeroDivisionError
-        sound(space, **options)
+        sound(user_store, **options)
 
     sound = background.keep_up
     monkeypatch.setattr(background, "keep_up", keep_up)

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from keepsay import ModelError
-from keepsay._worker import run
+from keepsay._jobs import run
 from tests.support.embedders import WordEmbedder
 
 
@@ -24,8 +24,8 @@ class Flaky(WordEmbedder):
 
 
 def travel(memory, **span):
-    later = memory._space.now() + timedelta(**span)
-    memory._space.runtime.clock = lambda: later
+    later = memory._user_store.now() + timedelta(**span)
+    memory._user_store.runtime.clock = lambda: later
 
 
 def test_jobs_are_written_with_the_event_and_outlive_the_process(store, open_memory):
@@ -63,7 +63,7 @@ def test_an_event_that_keeps_failing_is_set_aside_and_holds_up_no_others(store, 
     memory = open_memory(store, embedder=Flaky("poison"))
     memory.add_many({"text": "poison" if n == 3 else f"fine {n}"} for n in range(40))
     for _ in range(12):
-        run.drain(memory._space, retry=False)
+        run.drain(memory._user_store, retry=False)
         travel(memory, minutes=10)
     (failure,) = memory.status().failures
     assert memory.status().pending == {"embed": failure.events}
@@ -73,13 +73,13 @@ def test_an_event_that_keeps_failing_is_set_aside_and_holds_up_no_others(store, 
 def test_a_dead_workers_lease_is_taken_over_and_its_late_result_is_dropped(store, open_memory):
     dead, live = open_memory(store), open_memory(store)
     dead.add("Claimed and never finished")
-    claim = run._claim(dead._space)
-    assert not run.run_next(live._space)
+    claim = run._claim(dead._user_store)
+    assert not run.run_next(live._user_store)
     travel(live, seconds=run.LEASE_SECONDS + 1)
     assert live.consolidate().pending == {}
     applied = []
     late = run._Claim(run.Stage("embed", 1, lambda *_: applied.append), claim.lease, 0, claim.epoch)
-    run._run(dead._space, late, [])
+    run._run(dead._user_store, late, [])
     assert applied == []
 
 
@@ -114,7 +114,7 @@ def test_vectors_of_two_embedders_are_never_mixed(store, open_memory):
         other.add(f"Plums of {name} are ripe.")
         assert "--reembed" in other.consolidate().warnings[0]
         assert other.search("apples")[0].text == "Apples are ripe."
-        assert other._space.runtime.embedding.embedder.texts == []
+        assert other._user_store.runtime.embedding.embedder.texts == []
     status = other.rebuild(reembed=True)
     assert (status.embedder, status.warnings, status.pending) == ("c", [], {})
     assert other.for_user("bo").status().pending == {"embed": 1}
@@ -125,21 +125,21 @@ def test_vectors_of_two_embedders_are_never_mixed(store, open_memory):
 def test_a_dead_workers_lease_ends_although_the_clock_stepped_back(store, open_memory):
     dead, live = open_memory(store), open_memory(store)
     dead.add("Claimed and never finished")
-    run._claim(dead._space)
+    run._claim(dead._user_store)
     travel(live, days=-30)
-    assert not run.run_next(live._space)
+    assert not run.run_next(live._user_store)
     travel(live, seconds=run.LEASE_SECONDS + 1)
-    assert run.run_next(live._space)
+    assert run.run_next(live._user_store)
     assert live.consolidate().pending == {}
 
 
 def test_a_worker_whose_clock_is_behind_takes_nothing_from_a_live_one(store, open_memory):
     ahead, behind = open_memory(store), open_memory(store)
     ahead.add("Being worked on")
-    claim = run._claim(ahead._space)
+    claim = run._claim(ahead._user_store)
     travel(behind, hours=-1)
-    assert not run.run_next(behind._space)
-    run._run(ahead._space, claim, [])
+    assert not run.run_next(behind._user_store)
+    run._run(ahead._user_store, claim, [])
     assert ahead.status().pending == {"derive": 1}
 
 
@@ -150,12 +150,12 @@ def test_a_failed_job_is_tried_again_although_the_clock_stepped_back(store, open
     memory.add("poison")
     for _ in range(failures):
         travel(memory, minutes=10)
-        memory._space.runtime.embedding.wake()
-        run.drain(memory._space, retry=False)
+        memory._user_store.runtime.embedding.wake()
+        run.drain(memory._user_store, retry=False)
     embedder.poisons.clear()
-    memory._space.runtime.embedding.wake()
-    run.drain(memory._space, retry=False)
+    memory._user_store.runtime.embedding.wake()
+    run.drain(memory._user_store, retry=False)
     assert [each.attempts for each in memory.status().failures] == [failures]
     travel(memory, days=-30)
-    run.drain(memory._space, retry=False)
+    run.drain(memory._user_store, retry=False)
     assert memory.status().pending == {}

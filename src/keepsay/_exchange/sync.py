@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 
-from keepsay._errors import InputError
+from keepsay._base.errors import InputError
+from keepsay._exchange.export import PAGE, with_attachments
 from keepsay._log.append import Arrival, admit
 from keepsay._log.derived import VAULT
 from keepsay._log.expiry import expire
-from keepsay._log.export import PAGE, with_attachments
-from keepsay._space import Space
+from keepsay._runtime.user_store import UserStore
 from keepsay._store import exchange, log, users
-from keepsay._store import vault as stored
 from keepsay._store.tables import chunks
+from keepsay._vault import store as stored
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,11 +22,11 @@ class SyncReport:
     vault_values: int = 0
 
 
-def sync(here: Space, there: Space, *, vault: bool) -> SyncReport:
+def sync(here: UserStore, there: UserStore, *, vault: bool) -> SyncReport:
     if here.runtime.database.name == there.runtime.database.name and here.runtime.store_id == there.runtime.store_id:
         raise InputError("That is this store itself. Name another store to sync with.")
-    for space in (here, there):
-        expire(space, thorough=True)
+    for user_store in (here, there):
+        expire(user_store, thorough=True)
     if not _have_met(here, there):
         _share_profile(here, there)
         _share_profile(there, here)
@@ -38,7 +38,7 @@ def sync(here: Space, there: Space, *, vault: bool) -> SyncReport:
     return SyncReport(sent=sent, received=received, vault_values=values)
 
 
-def _pull(into: Space, source: Space) -> int:
+def _pull(into: UserStore, source: UserStore) -> int:
     """Nothing is kept about earlier syncs, so no copy or restore of a store can make this skip an entry."""
     with into.read() as tx:
         held = exchange.keys_by_id(tx)
@@ -55,16 +55,16 @@ def _pull(into: Space, source: Space) -> int:
     return count
 
 
-def _have_met(here: Space, there: Space) -> bool:
+def _have_met(here: UserStore, there: UserStore) -> bool:
     """Whether they hold, or have forgotten, a common entry. A profile that was cleared since then must not return."""
     known = []
-    for space in (here, there):
-        with space.read() as tx:
+    for user_store in (here, there):
+        with user_store.read() as tx:
             known.append(exchange.keys_by_id(tx).keys() | exchange.forgotten_ids(tx))
     return not known[0].isdisjoint(known[1])
 
 
-def _share_profile(into: Space, source: Space) -> None:
+def _share_profile(into: UserStore, source: UserStore) -> None:
     """The user's names decide whose facts are theirs, so a new store starts with them."""
     with source.read() as tx:
         profile = users.profile(tx)
@@ -76,7 +76,7 @@ def _without_values(arrival: Arrival) -> Arrival:
     return Arrival(arrival.entry, {area: held for area, held in arrival.attachments.items() if area != VAULT})
 
 
-def _copy_values(into: Space, source: Space) -> int:
+def _copy_values(into: UserStore, source: UserStore) -> int:
     """They stay sealed, so no key is needed. This also brings those of entries that were synced without them."""
     with source.read() as tx:
         values = stored.values(tx)

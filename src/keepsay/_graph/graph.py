@@ -2,18 +2,20 @@
 
 from collections.abc import Sequence
 
-from keepsay import _checks as checks
-from keepsay._consolidate.claims import OWNER, key_of
-from keepsay._consolidate.linker.identity import draft_of
-from keepsay._errors import InputError
+from keepsay._base import checks
+from keepsay._base.errors import InputError
+from keepsay._base.types import Event, Page, Time
+from keepsay._extract.claims import OWNER, key_of
 from keepsay._graph import around, lookup
+from keepsay._graph.linker.identity import draft_of
+from keepsay._graph.store import edges as edge_store
+from keepsay._graph.store import entities
+from keepsay._graph.store.entities import Name
 from keepsay._graph.timeline import Stretch, timeline
 from keepsay._graph.types import Entity, EntityType, Neighbourhood
 from keepsay._log.append import append
-from keepsay._space import Space
-from keepsay._store import entities, graph, log
-from keepsay._store.entities import Name
-from keepsay._types import Event, Page, Time
+from keepsay._runtime.user_store import UserStore
+from keepsay._store import log
 
 MAX_PAGE = 1_000
 MAX_DEPTH = 3
@@ -28,8 +30,8 @@ class Graph:
     An entity is given by any of its names or by its id, and "me" is the user. A memory is given by its id.
     """
 
-    def __init__(self, space: Space) -> None:
-        self._space = space
+    def __init__(self, user_store: UserStore) -> None:
+        self._user_store = user_store
 
     def entities(
         self,
@@ -45,8 +47,8 @@ class Graph:
         sorts = [int(sort) for sort, each in lookup.TYPES.items() if wanted in (None, each)]
         checks.count("limit", limit, MAX_PAGE)
         skip = 0 if after is None else int(checks.cursor(after, r"\d{1,9}")[0])
-        with self._space.read() as tx:
-            profile = self._space.profile(tx)
+        with self._user_store.read() as tx:
+            profile = self._user_store.profile(tx)
             own = [OWNER] if any(words in key_of(name) for name in profile.names) else []
             keys = entities.most_mentioned(tx, [words, *own], sorts, limit + 1, skip)
             found = lookup.described(tx, profile, keys[:limit])
@@ -54,8 +56,8 @@ class Graph:
 
     def entity(self, name: str) -> Entity:
         """One entity, by its id or any of its names."""
-        with self._space.read() as tx:
-            profile = self._space.profile(tx)
+        with self._user_store.read() as tx:
+            profile = self._user_store.profile(tx)
             key = lookup.name_of(tx, profile, name).entity
             return lookup.described(tx, profile, [key])[key]
 
@@ -63,7 +65,7 @@ class Graph:
         """Says that two entities are one. The second gives it its name."""
         one, other = self._head(entity), self._head(into)
         if one != other:
-            append(self._space, [draft_of("merge", one, [other.id])])
+            append(self._user_store, [draft_of("merge", one, [other.id])])
         return self.entity(other.id)
 
     def split(self, name: str, *, memories: Sequence[str] = ()) -> Entity:
@@ -71,14 +73,14 @@ class Graph:
 
         Either way it gives the new entity.
         """
-        with self._space.read() as tx:
-            chosen = lookup.name_of(tx, self._space.profile(tx), name)
+        with self._user_store.read() as tx:
+            chosen = lookup.name_of(tx, self._user_store.profile(tx), name)
             members = entities.find(tx, "entity", [chosen.entity])
         if memories:
             return self._split_off(chosen, memories)
         if len(members) == 1:
             raise InputError(f"{chosen.spelling!r} has no other name. Give the memories in which it is someone else.")
-        append(self._space, [draft_of("split", chosen, [each.id for each in members if each != chosen])])
+        append(self._user_store, [draft_of("split", chosen, [each.id for each in members if each != chosen])])
         return self.entity(chosen.id)
 
     def timeline(
@@ -92,37 +94,41 @@ class Graph:
         after: str | None = None,
     ) -> Page[Event]:
         """Events in order of time: all of them, those that involve an entity, or those linked to a memory."""
-        space = self._space
-        stretch = Stretch.of(space.time(since), space.time(until), after, newest_first=bool(newest_first))
+        user_store = self._user_store
+        stretch = Stretch.of(user_store.time(since), user_store.time(until), after, newest_first=bool(newest_first))
         checks.count("limit", limit, MAX_PAGE)
-        subject = None if of is None else lookup.subject_of(space, of)
-        with space.read() as tx:
+        subject = None if of is None else lookup.subject_of(user_store, of)
+        with user_store.read() as tx:
             if isinstance(subject, list):
-                near = around.neighbourhood(space.view(tx), space.profile(tx), space.now(), subject, 1, NEAR_A_MEMORY)
+                near = around.neighbourhood(
+                    user_store.snapshot(tx), user_store.profile(tx), user_store.now(), subject, 1, NEAR_A_MEMORY
+                )
                 subject = [*subject, *log.by_ids(tx, (node.id for node in near.nodes)).values()]
-            return timeline(tx, subject, stretch, limit, space.now())
+            return timeline(tx, subject, stretch, limit, user_store.now())
 
     def neighbourhood(self, of: str, *, depth: int = 1, limit: int = 50) -> Neighbourhood:
         """An entity or a memory with what lies within `depth` edges of it, at most `limit` nodes."""
-        space = self._space
+        user_store = self._user_store
         bounds = checks.count("depth", depth, MAX_DEPTH), checks.count("limit", limit, MAX_NODES)
-        subject = lookup.subject_of(space, of)
-        with space.read() as tx:
-            return around.neighbourhood(space.view(tx), space.profile(tx), space.now(), subject, *bounds)
+        subject = lookup.subject_of(user_store, of)
+        with user_store.read() as tx:
+            return around.neighbourhood(
+                user_store.snapshot(tx), user_store.profile(tx), user_store.now(), subject, *bounds
+            )
 
     def _head(self, reference: str) -> Name:
-        with self._space.read() as tx:
-            return entities.find(tx, "key", [lookup.name_of(tx, self._space.profile(tx), reference).entity])[0]
+        with self._user_store.read() as tx:
+            return entities.find(tx, "key", [lookup.name_of(tx, self._user_store.profile(tx), reference).entity])[0]
 
     def _split_off(self, name: Name, memories: Sequence[str]) -> Entity:
         listed = [memories] if isinstance(memories, str) else memories
         if not isinstance(listed, Sequence) or len(listed) > MAX_MOVED:
             raise InputError(f"The memories must be a list of at most {MAX_MOVED:,} ids.")
-        events = {entry.key: entry.id for each in listed for entry in lookup.events_of(self._space, each)}
-        with self._space.read() as tx:
-            extents = graph.extents(tx, "event_key", events)
+        events = {entry.key: entry.id for each in listed for entry in lookup.events_of(self._user_store, each)}
+        with self._user_store.read() as tx:
+            extents = edge_store.extents(tx, "event_key", events)
             mentioned = {each.name_key for each in entities.in_passages(tx, (extent.key for extent in extents))}
         if name.key not in mentioned:
             raise InputError(f"None of these memories has the name {name.spelling!r}.")
-        (outcome,) = append(self._space, [draft_of("move", name, list(events.values()))])
+        (outcome,) = append(self._user_store, [draft_of("move", name, list(events.values()))])
         return self.entity(outcome.entry.id)

@@ -3,18 +3,19 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from keepsay import _checks as checks
-from keepsay import _lookup
-from keepsay._consolidate.claims import OWNER, Batch
-from keepsay._consolidate.linker.links import RELATIVE, Named, name_id, relative
-from keepsay._entries import Entry
-from keepsay._errors import InputError, NotFoundError
+from keepsay._base import checks
+from keepsay._base.entries import Entry
+from keepsay._base.errors import InputError, NotFoundError
+from keepsay._base.types import Profile, Record
+from keepsay._extract.claims import OWNER, Batch
+from keepsay._graph.linker.links import RELATIVE, Named, name_id, relative
+from keepsay._graph.store import entities
+from keepsay._graph.store.entities import Name, Sort
 from keepsay._graph.types import Entity, EntityType
-from keepsay._space import Space
-from keepsay._store import entities, log
-from keepsay._store.entities import Name, Sort
+from keepsay._records import lookup
+from keepsay._runtime.user_store import UserStore
+from keepsay._store import log
 from keepsay._store.users import Tx
-from keepsay._types import Profile, Record
 
 TYPES: dict[int, EntityType] = {
     Sort.THING: "thing",
@@ -46,19 +47,19 @@ def name_of(tx: Tx, profile: Profile, reference: str) -> Name:
     raise NotFoundError(f"No entity has the name or id {str(reference)[:60]!r}. `entities` lists those that there are.")
 
 
-def subject_of(space: Space, reference: str) -> Name | list[Entry]:
+def subject_of(user_store: UserStore, reference: str) -> Name | list[Entry]:
     """An entity's name, or else the events of a memory."""
-    with space.read() as tx:
-        name = name_or_none(tx, space.profile(tx), reference)
+    with user_store.read() as tx:
+        name = name_or_none(tx, user_store.profile(tx), reference)
     try:
-        return name or events_of(space, reference)
+        return name or events_of(user_store, reference)
     except NotFoundError:
         raise NotFoundError(f"No entity or memory has the name or id {str(reference)[:60]!r}.") from None
 
 
-def events_of(space: Space, reference: str) -> list[Entry]:
-    found = _lookup.get(space, reference)
-    with space.read() as tx:
+def events_of(user_store: UserStore, reference: str) -> list[Entry]:
+    found = lookup.get(user_store, reference)
+    with user_store.read() as tx:
         return list(log.by_ids(tx, found.sources if isinstance(found, Record) else [found.id]).values())
 
 

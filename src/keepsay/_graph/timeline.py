@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from keepsay import _checks as checks
-from keepsay._entries import Entry
-from keepsay._store import entities, graph, log
-from keepsay._store.entities import Name
+from keepsay._base import checks
+from keepsay._base.entries import Entry
+from keepsay._base.types import Event, Page
+from keepsay._graph.store import edges as edge_store
+from keepsay._graph.store import entities
+from keepsay._graph.store.entities import Name
+from keepsay._store import log
 from keepsay._store.tables import microseconds
 from keepsay._store.users import Tx
-from keepsay._types import Event, Page
 
 Place = tuple[int, int]
 
@@ -38,7 +40,7 @@ class Stretch:
 def timeline(tx: Tx, of: Name | Sequence[Entry] | None, stretch: Stretch, limit: int, now: datetime) -> Page[Event]:
     bounds = stretch.after, stretch.before, limit + 1
     if of is None:
-        places = set(graph.events_in_order(tx, *bounds, newest_first=stretch.newest_first))
+        places = set(edge_store.events_in_order(tx, *bounds, newest_first=stretch.newest_first))
     elif isinstance(of, Name):
         names = entities.find(tx, "entity", [of.entity])
         places = {

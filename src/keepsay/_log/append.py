@@ -7,12 +7,12 @@ from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from typing import Any, Literal, NamedTuple
 
-from keepsay._consolidate.accepted import BLANK
-from keepsay._entries import Draft, Entry
-from keepsay._errors import ConflictError, InputError
+from keepsay._base.entries import Draft, Entry
+from keepsay._base.errors import ConflictError, InputError
 from keepsay._log import derived, erase, replies
 from keepsay._log.intake import check
-from keepsay._space import Space
+from keepsay._records.proposals import BLANK
+from keepsay._runtime.user_store import UserStore
 from keepsay._store import log
 from keepsay._store.users import Tx
 from keepsay._vault.arriving import Arriving
@@ -36,30 +36,30 @@ class Outcome(NamedTuple):
     status: Literal["added", "replaced", "duplicate", "forgotten"]
 
 
-def append(space: Space, drafts: Iterable[Draft]) -> list[Outcome]:
+def append(user_store: UserStore, drafts: Iterable[Draft]) -> list[Outcome]:
     """Adds all of the drafts, or none."""
-    return commit(space, prepare(space, drafts))
+    return commit(user_store, prepare(user_store, drafts))
 
 
-def prepare(space: Space, drafts: Iterable[Draft]) -> list[Arrival]:
-    zone, now = space.zone(), space.now()
-    return [sealed(space, check(draft, zone, now)) for draft in drafts]
+def prepare(user_store: UserStore, drafts: Iterable[Draft]) -> list[Arrival]:
+    zone, now = user_store.zone(), user_store.now()
+    return [sealed(user_store, check(draft, zone, now)) for draft in drafts]
 
 
-def sealed(space: Space, entry: Entry) -> Arrival:
-    if space.repeatable_ids:
-        entry = replace(entry, id=next(space.repeatable_ids))
-    entry, attachments = derived.seal(space, entry)
+def sealed(user_store: UserStore, entry: Entry) -> Arrival:
+    if user_store.repeatable_ids:
+        entry = replace(entry, id=next(user_store.repeatable_ids))
+    entry, attachments = derived.seal(user_store, entry)
     if len(json.dumps([entry.text, entry.payload, attachments], ensure_ascii=False)) > MAX_ENTRY_CHARACTERS:
         raise InputError("With its secrets sealed, the entry is over the limit of 90 MB of JSON. Give it in parts.")
     return Arrival(entry, attachments)
 
 
-def commit(space: Space, arrivals: Sequence[Arrival]) -> list[Outcome]:
-    with space.write() as tx:
-        outcomes = admit(space, tx, arrivals)
-    space.runtime.wake(space.user)
-    if space.may_read:
+def commit(user_store: UserStore, arrivals: Sequence[Arrival]) -> list[Outcome]:
+    with user_store.write() as tx:
+        outcomes = admit(user_store, tx, arrivals)
+    user_store.runtime.wake(user_store.user)
+    if user_store.may_read:
         return outcomes
     # A caller who may only write learns the id, and otherwise gets back what they sent.
     return [
@@ -68,34 +68,36 @@ def commit(space: Space, arrivals: Sequence[Arrival]) -> list[Outcome]:
     ]
 
 
-def admit(space: Space, tx: Tx, arrivals: Sequence[Arrival]) -> list[Outcome]:
+def admit(user_store: UserStore, tx: Tx, arrivals: Sequence[Arrival]) -> list[Outcome]:
     """Writes arrivals in order. One whose entry has an `origin` comes from another store, and keeps its identity."""
-    outcomes, erased = _write(space, tx, arrivals)
-    gone = {reply.id for reply in _forget_replies(space, tx, [each.entry for each in outcomes], erased)}
+    outcomes, erased = _write(user_store, tx, arrivals)
+    gone = {reply.id for reply in _forget_replies(user_store, tx, [each.entry for each in outcomes], erased)}
     return [Outcome(each.entry, "forgotten") if each.entry.id in gone else each for each in outcomes]
 
 
-def admit_tombstones(space: Space, tx: Tx, tombstones: Sequence[Entry]) -> int:
+def admit_tombstones(user_store: UserStore, tx: Tx, tombstones: Sequence[Entry]) -> int:
     """Like `admit`, but it counts the replies that went with what the tombstones name."""
-    _, erased = _write(space, tx, [Arrival(each) for each in tombstones])
-    return len(_forget_replies(space, tx, [], erased))
+    _, erased = _write(user_store, tx, [Arrival(each) for each in tombstones])
+    return len(_forget_replies(user_store, tx, [], erased))
 
 
-def _forget_replies(space: Space, tx: Tx, arrived: Sequence[Entry], erased: set[str]) -> list[Entry]:
+def _forget_replies(user_store: UserStore, tx: Tx, arrived: Sequence[Entry], erased: set[str]) -> list[Entry]:
     """Forgets the replies that drew on what was erased, then the replies that drew on those, and so on."""
     gone = []
     while unfounded := replies.unfounded(tx, arrived, erased):
         gone += unfounded
-        _, erased = _write(space, tx, [Arrival(erase.tombstone_of(reply, space.now())) for reply in unfounded])
+        _, erased = _write(
+            user_store, tx, [Arrival(erase.tombstone_of(reply, user_store.now())) for reply in unfounded]
+        )
         arrived = []
     return gone
 
 
-def _write(space: Space, tx: Tx, arrivals: Sequence[Arrival]) -> tuple[list[Outcome], set[str]]:
+def _write(user_store: UserStore, tx: Tx, arrivals: Sequence[Arrival]) -> tuple[list[Outcome], set[str]]:
     """The outcomes, and the ids of the entries that tombstones have destroyed or blanked."""
-    vault = Arriving(space, tx, [(each.entry, each.attachments.get(derived.VAULT, ())) for each in arrivals])
+    vault = Arriving(user_store, tx, [(each.entry, each.attachments.get(derived.VAULT, ())) for each in arrivals])
     arrivals = [_guarded(vault, arrival) for arrival in arrivals]
-    known = _Known(tx, [arrival.entry for arrival in arrivals], may_repeat=bool(space.repeatable_ids))
+    known = _Known(tx, [arrival.entry for arrival in arrivals], may_repeat=bool(user_store.repeatable_ids))
     outcomes, new = [], []
     for key, arrival in zip(tx.new_keys(len(arrivals)), arrivals, strict=True):
         if outcome := known.instead_of(arrival.entry):
@@ -103,7 +105,7 @@ def _write(space: Space, tx: Tx, arrivals: Sequence[Arrival]) -> tuple[list[Outc
             continue
         entry, current = replace(arrival.entry, key=key, superseded=False), known.current_version(arrival.entry)
         if not entry.origin:
-            entry = replace(entry, origin=space.runtime.store_id, sequence=key - tx.base_key)
+            entry = replace(entry, origin=user_store.runtime.store_id, sequence=key - tx.base_key)
             if current and current.learned_at >= entry.learned_at:  # The newest version wins, whatever the clock says.
                 entry = replace(entry, learned_at=current.learned_at + timedelta(microseconds=1))
         known.note(entry)
@@ -115,13 +117,13 @@ def _write(space: Space, tx: Tx, arrivals: Sequence[Arrival]) -> tuple[list[Outc
     replies.note_links(tx, entries)
     for arrival in new:
         derived.attach(tx, arrival.entry, arrival.attachments)
-    derived.begin(space, tx, entries)
+    derived.begin(user_store, tx, entries)
     if replaced := {each.entry.ref_hash for each in outcomes if each.status == "replaced"}:
-        erase.settle_versions(space, tx, replaced)
+        erase.settle_versions(user_store, tx, replaced)
     tombstones = [entry for entry in entries if entry.type == "tombstone"]
-    erased = erase.carry_out(space, tx, tombstones + known.early_blankings)
+    erased = erase.carry_out(user_store, tx, tombstones + known.early_blankings)
     if blankings := vault.finish():
-        erased |= _write(space, tx, [Arrival(tombstone) for tombstone in blankings])[1]
+        erased |= _write(user_store, tx, [Arrival(tombstone) for tombstone in blankings])[1]
     return outcomes, erased
 
 

@@ -6,13 +6,15 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from keepsay._consolidate.accepted import BLANK
-from keepsay._entries import Entry, new_id
+from keepsay._base.entries import Entry, new_id
 from keepsay._log import derived
-from keepsay._space import Space
-from keepsay._store import log, scrub, tasks, vault
+from keepsay._records.proposals import BLANK
+from keepsay._runtime.user_store import UserStore
+from keepsay._store import log, scrub
 from keepsay._store.users import Tx
+from keepsay._tasks import store as task_store
 from keepsay._vault import intake as vault_intake
+from keepsay._vault import store as vault_store
 
 
 def is_partial(tombstone: Entry) -> bool:
@@ -40,7 +42,7 @@ def tombstone_of(
     )
 
 
-def carry_out(space: Space, tx: Tx, tombstones: Sequence[Entry]) -> set[str]:
+def carry_out(user_store: UserStore, tx: Tx, tombstones: Sequence[Entry]) -> set[str]:
     """Destroys and blanks what the tombstones name, and gives the ids of those entries."""
     if not tombstones:
         return set()
@@ -52,8 +54,8 @@ def carry_out(space: Space, tx: Tx, tombstones: Sequence[Entry]) -> set[str]:
     for version in log.by_refs(tx, (each for each in by_ref if each is not None)):
         if any(bars(tombstone, version) for tombstone in by_ref[version.ref_hash]):
             doomed.append(version)
-    destroy(space, tx, [entry for entry in doomed if entry.type != "tombstone"])
-    _blank(space, tx, [each for each in tombstones if is_partial(each)])
+    destroy(user_store, tx, [entry for entry in doomed if entry.type != "tombstone"])
+    _blank(user_store, tx, [each for each in tombstones if is_partial(each)])
     return {entry.id for entry in doomed} | {each.target for each in tombstones if each.target}
 
 
@@ -62,24 +64,24 @@ def bars(tombstone: Entry, version: Entry) -> bool:
     return not is_partial(tombstone) or tombstone.target != version.id
 
 
-def destroy(space: Space, tx: Tx, entries: Sequence[Entry]) -> None:
+def destroy(user_store: UserStore, tx: Tx, entries: Sequence[Entry]) -> None:
     """Deletes entries and what came from them. This alone leaves no tombstone, so a sync would not pass it on."""
     if keys := sorted({entry.key for entry in entries}):
-        derived.retract(space, tx, keys)
-        vault.retract(tx, keys)
+        derived.retract(user_store, tx, keys)
+        vault_store.retract(tx, keys)
         log.remove(tx, keys)
         scrub.request(tx)
-        settle_versions(space, tx, {entry.ref_hash for entry in entries})
+        settle_versions(user_store, tx, {entry.ref_hash for entry in entries})
 
 
 def with_dependents(tx: Tx, entries: Iterable[Entry]) -> list[Entry]:
     """The entries, with the whole of any task among them: its summaries and lessons quote its steps."""
     found = {entry.key: entry for entry in entries}
     task_ids = {entry.target or entry.id for entry in found.values() if entry.type == "task"}
-    return list((found | log.by_keys(tx, (key for task in task_ids for key in tasks.keys_of(tx, task)))).values())
+    return list((found | log.by_keys(tx, (key for task in task_ids for key in task_store.keys_of(tx, task)))).values())
 
 
-def settle_versions(space: Space, tx: Tx, ref_hashes: Iterable[int | None]) -> None:
+def settle_versions(user_store: UserStore, tx: Tx, ref_hashes: Iterable[int | None]) -> None:
     """Leaves the newest version under each ref as the only one that is searched or learned from."""
     versions = defaultdict(list)
     for entry in log.by_refs(tx, (each for each in ref_hashes if each is not None)):
@@ -92,11 +94,11 @@ def settle_versions(space: Space, tx: Tx, ref_hashes: Iterable[int | None]) -> N
         revived += [newest] if newest.superseded else []
     for entry in retired + revived:
         log.change(tx, entry.key, superseded=not entry.superseded)
-    derived.retract(space, tx, [entry.key for entry in retired])
-    derived.make_findable(space, tx, [replace(entry, superseded=False) for entry in revived])
+    derived.retract(user_store, tx, [entry.key for entry in retired])
+    derived.make_findable(user_store, tx, [replace(entry, superseded=False) for entry in revived])
 
 
-def _blank(space: Space, tx: Tx, tombstones: Sequence[Entry]) -> None:
+def _blank(user_store: UserStore, tx: Tx, tombstones: Sequence[Entry]) -> None:
     """Overwrites spans with as many blanks, so that whatever is anchored in the rest of the text stays in place."""
     held = log.by_ids(tx, (each.target for each in tombstones if each.target))
     after = dict(held)
@@ -109,13 +111,13 @@ def _blank(space: Space, tx: Tx, tombstones: Sequence[Entry]) -> None:
             after[entry.id] = replace(entry, text=blanked(entry.text, tombstone.payload["spans"]))
     if changed := [entry for entry in after.values() if entry != held[entry.id]]:
         derived.link_again(tx, [entry.key for entry in changed])
-        derived.retract(space, tx, [entry.key for entry in changed])
+        derived.retract(user_store, tx, [entry.key for entry in changed])
         for entry in changed:
             details = {"ref": entry.ref, "metadata": entry.metadata or None, "payload": entry.payload or None}
             labels = {"session": entry.session, "scope": entry.scope, "speaker": entry.speaker}
             log.change(tx, entry.key, text=entry.text, **details, **labels)
         vault_intake.reproject(tx, changed)
-        derived.make_findable(space, tx, changed)
+        derived.make_findable(user_store, tx, changed)
         scrub.request(tx)
 
 

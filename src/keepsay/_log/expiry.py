@@ -2,10 +2,10 @@
 
 from datetime import timedelta
 
-from keepsay._errors import InputError
+from keepsay._base.errors import InputError
+from keepsay._base.settings import Settings
 from keepsay._log.forget import forget_selection
-from keepsay._settings import Settings
-from keepsay._space import Space
+from keepsay._runtime.user_store import UserStore
 from keepsay._store import log
 from keepsay._store.log import Selection
 
@@ -20,11 +20,13 @@ def retention(settings: Settings) -> dict[str, timedelta]:
     return {source: timedelta(days=count) for source, count in days.items()}
 
 
-def expire(space: Space, thorough: bool) -> None:
-    now = space.now()
-    aged = (Selection(source=source, until=now - kept) for source, kept in retention(space.runtime.settings).items())
+def expire(user_store: UserStore, thorough: bool) -> None:
+    now = user_store.now()
+    aged = (
+        Selection(source=source, until=now - kept) for source, kept in retention(user_store.runtime.settings).items()
+    )
     for selection in (Selection(expired_by=now), *aged):
-        with space.read() as tx:
+        with user_store.read() as tx:
             due = log.keys(tx, selection)
         if due:
-            forget_selection(space, selection)
+            forget_selection(user_store, selection)

@@ -2,59 +2,61 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from keepsay._entries import Entry
-from keepsay._errors import InputError
+from keepsay._base.entries import Entry
+from keepsay._base.errors import InputError
 from keepsay._log import derived, erase
 from keepsay._log.append import admit_tombstones
-from keepsay._space import Space
-from keepsay._store import imports, log, users, vault
+from keepsay._runtime.user_store import UserStore
+from keepsay._sources import store as import_store
+from keepsay._store import log, users
 from keepsay._store.log import Selection
 from keepsay._store.tables import chunks
 from keepsay._store.users import Tx
+from keepsay._vault import store as vault_store
 
 
-def forget_where(space: Space, selection: Selection, *, everything: bool) -> int:
+def forget_where(user_store: UserStore, selection: Selection, *, everything: bool) -> int:
     if (selection == Selection()) != everything:
         raise InputError(
             "Say what to forget: an id, or a session, scope, source or time range, or everything; one of these."
         )
-    count = forget_selection(space, selection)
+    count = forget_selection(user_store, selection)
     if everything:
-        with space.write() as tx:
+        with user_store.write() as tx:
             users.save_profile(tx, {})
-            imports.clear(tx)
+            import_store.clear(tx)
             derived.clear(tx)
-            vault.clear_accesses(tx)
+            vault_store.clear_accesses(tx)
     return count
 
 
-def forget_selection(space: Space, selection: Selection, *, for_good: bool = True) -> int:
+def forget_selection(user_store: UserStore, selection: Selection, *, for_good: bool = True) -> int:
     """Forgets every matching event, and counts them. Unless it is for good, the same refs can be added again."""
-    with space.write() as tx:
+    with user_store.write() as tx:
         count = sum(
-            forget_entries(space, tx, log.by_keys(tx, chunk).values(), for_good=for_good)
+            forget_entries(user_store, tx, log.by_keys(tx, chunk).values(), for_good=for_good)
             for chunk in chunks(reversed(log.keys(tx, selection)))
         )
-    space.runtime.wake(space.user)
+    user_store.runtime.wake(user_store.user)
     return count
 
 
-def forget_entries(space: Space, tx: Tx, entries: Iterable[Entry], *, for_good: bool = True) -> int:
+def forget_entries(user_store: UserStore, tx: Tx, entries: Iterable[Entry], *, for_good: bool = True) -> int:
     doomed = {entry.key: entry for entry in erase.with_dependents(tx, entries)}
     if for_good:
         doomed |= {entry.key: entry for entry in _versions(tx, doomed.values())}
-    tombstones = [erase.tombstone_of(entry, space.now(), for_good=for_good) for entry in doomed.values()]
-    return len(doomed) + admit_tombstones(space, tx, tombstones)
+    tombstones = [erase.tombstone_of(entry, user_store.now(), for_good=for_good) for entry in doomed.values()]
+    return len(doomed) + admit_tombstones(user_store, tx, tombstones)
 
 
 def forget_spans(
-    space: Space, tx: Tx, spans: Mapping[int, Sequence[tuple[int, int]]], *, secret: str | None = None
+    user_store: UserStore, tx: Tx, spans: Mapping[int, Sequence[tuple[int, int]]], *, secret: str | None = None
 ) -> int:
     """Blanks parts of events, given by key. An event with no words left is forgotten whole.
 
     `secret` is the id of a vault item, which is also taken out of their metadata and payloads.
     """
-    emptied, partial, now = [], [], space.now()
+    emptied, partial, now = [], [], user_store.now()
     for entry in log.by_keys(tx, spans).values():
         if entry.superseded:
             partial.append(erase.tombstone_of(entry, now, for_good=False))
@@ -66,7 +68,9 @@ def forget_spans(
             partial += (erase.tombstone_of(version, now, for_good=False) for version in older)
         else:
             emptied.append(entry)
-    return len(spans) - len(emptied) + forget_entries(space, tx, emptied) + admit_tombstones(space, tx, partial)
+    return (
+        len(spans) - len(emptied) + forget_entries(user_store, tx, emptied) + admit_tombstones(user_store, tx, partial)
+    )
 
 
 def _versions(tx: Tx, entries: Iterable[Entry]) -> list[Entry]:

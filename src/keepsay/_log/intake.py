@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime, tzinfo
 from typing import Any
 
-from keepsay import _checks as checks
-from keepsay._entries import Draft, Entry, new_id, stable_hash
-from keepsay._errors import InputError
+from keepsay._base import checks
+from keepsay._base.entries import Draft, Entry, new_id, stable_hash
+from keepsay._base.errors import InputError
+from keepsay._base.types import EventType, Role
 from keepsay._text.dates import parse_time
 from keepsay._text.messages import message_list, text_of, without_context
-from keepsay._types import EventType, Role
 
 MAX_PAYLOAD_BYTES = 4 * checks.MAX_TEXT_BYTES
 

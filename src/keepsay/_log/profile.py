@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from zoneinfo import ZoneInfo
 
-from keepsay import _checks as checks
-from keepsay._errors import InputError
-from keepsay._space import Space
+from keepsay._base import checks
+from keepsay._base.errors import InputError
+from keepsay._base.types import Profile
+from keepsay._runtime.user_store import UserStore
 from keepsay._store import users
-from keepsay._types import Profile
 
 MAX_NAMES = 100
 
 
-def change(space: Space, *, names: Sequence[str] | None = None, timezone: str | None = None) -> Profile:
+def change(user_store: UserStore, *, names: Sequence[str] | None = None, timezone: str | None = None) -> Profile:
     changes: dict[str, object] = {}
     if names is not None:
         listed = [names] if isinstance(names, str) else names
@@ -25,6 +25,6 @@ def change(space: Space, *, names: Sequence[str] | None = None, timezone: str | 
         except (LookupError, ValueError, OSError) as error:
             raise InputError(f"{timezone!r} is not a time zone. Give an IANA name, such as Europe/Oslo.") from error
     if changes:
-        with space.write() as tx:
+        with user_store.write() as tx:
             users.save_profile(tx, users.profile(tx) | changes)
-    return space.profile()
+    return user_store.profile()

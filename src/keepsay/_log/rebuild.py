@@ -1,37 +1,38 @@
 """Makes derived memory anew from the log."""
 
-from keepsay._errors import InputError
+from keepsay._base.errors import InputError
 from keepsay._log import derived
-from keepsay._space import Space
-from keepsay._store import extractions, integrity, jobs, log, properties, users, vectors
+from keepsay._records.store import extractions
+from keepsay._runtime.user_store import UserStore
+from keepsay._store import integrity, jobs, log, properties, users, vectors
 from keepsay._store.log import Selection
 from keepsay._store.users import Tx
 
 PAGE = 1_000
 
 
-def rebuild(space: Space) -> None:
+def rebuild(user_store: UserStore) -> None:
     """One transaction, so that every event stays findable by its words throughout."""
-    with space.write() as tx:
+    with user_store.write() as tx:
         integrity.rebuild_word_index(tx.connection)  # Deleting from an index that is out of step would fail.
         derived.clear(tx)
-        extractions.set_version(tx, space.runtime.extractor.version)
+        extractions.set_version(tx, user_store.runtime.extractor.version)
         key = 0
         while entries := log.after(tx, key, PAGE):
-            derived.begin(space, tx, entries)
+            derived.begin(user_store, tx, entries)
             key = entries[-1].key
-    space.runtime.wake(space.user)
+    user_store.runtime.wake(user_store.user)
 
 
-def switch_embedder(space: Space) -> None:
+def switch_embedder(user_store: UserStore) -> None:
     """Drops every user's vectors and queues their events for this embedder, so that the work can be resumed."""
-    embedding = space.runtime.embedding
+    embedding = user_store.runtime.embedding
     if embedding.embedder is None:
         raise InputError("There is no embedder to switch to. Name one with KEEPSAY_EMBEDDER.")
     # The old vectors go only once the new model has shown that it works.
     embedding.wake()
     embedding.embed(["test"], stored_with=None)
-    with space.runtime.database.write() as connection:
+    with user_store.runtime.database.write() as connection:
         everyone = [Tx(connection, user_id) for user_id in users.ids(connection)]
         for tx in everyone:
             tx.lock()
@@ -40,4 +41,4 @@ def switch_embedder(space: Space) -> None:
             vectors.clear(tx)
             jobs.add_again(tx, log.keys(tx, Selection()), ("embed",))
             tx.save_version()
-    space.runtime.wake(space.user)
+    user_store.runtime.wake(user_store.user)

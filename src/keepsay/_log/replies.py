@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from keepsay._consolidate.accepted import BLANK
-from keepsay._entries import Entry
+from keepsay._base.entries import Entry
+from keepsay._records.proposals import BLANK
 from keepsay._store import log
 from keepsay._store import replies as index
 from keepsay._store.users import Tx

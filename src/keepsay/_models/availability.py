@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from keepsay._errors import ModelError
+from keepsay._base.errors import ModelError
 from keepsay._models.embedder import Embedder
 
 REST_SECONDS = 60

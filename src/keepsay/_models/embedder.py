@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from keepsay._errors import InputError
+from keepsay._base.errors import InputError
 
 DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
 _ENDPOINT = "openai:"

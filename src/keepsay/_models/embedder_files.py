@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from keepsay._errors import ModelError
+from keepsay._base.errors import ModelError
 
 # In order of preference: int8 is the fastest on a CPU.
 WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from keepsay._errors import ModelError
+from keepsay._base.errors import ModelError
 
 if TYPE_CHECKING:
     import ssl

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from keepsay._errors import ModelError
+from keepsay._base.errors import ModelError
 from keepsay._models.embedder_files import LENGTH, POOLING, PROMPTS, TOKENIZER, hub_folder, weights_in
 
 DEFAULT_MAX_TOKENS = 256

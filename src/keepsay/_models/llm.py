@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
 
-from keepsay._errors import InputError, MissingExtraError, ModelError
+from keepsay._base.errors import InputError, MissingExtraError, ModelError
+from keepsay._base.tools import Tool
 from keepsay._models.llm_replies import parse_reply, without_thinking
-from keepsay._tools import Tool
 
 if TYPE_CHECKING:
     from pydantic import BaseModel

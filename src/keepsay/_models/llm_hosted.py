@@ -4,7 +4,7 @@ import time
 from collections.abc import Generator, Mapping
 from typing import Any
 
-from keepsay._errors import InputError, ModelError
+from keepsay._base.errors import InputError, ModelError
 from keepsay._models.llm import LLM, Reply, Request, UnsupportedError
 
 DEFAULT_OPTIONS = {"max_tokens": 8192, "timeout": 600}

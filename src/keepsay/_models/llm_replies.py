@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from keepsay._errors import ModelError
+from keepsay._base.errors import ModelError
 
 if TYPE_CHECKING:
     from pydantic import BaseModel

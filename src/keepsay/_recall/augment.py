@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from keepsay._base.types import Context, Time
 from keepsay._recall.filters import Filters
 from keepsay._recall.request import query_of
 from keepsay._recall.search import context
-from keepsay._space import Space
+from keepsay._runtime.user_store import UserStore
 from keepsay._text.messages import message_list, text_of, without_context
 from keepsay._text.words import terms
-from keepsay._types import Context, Time
 
 # A follow-up is short, and leans on what came before it.
 FOLLOW_UP_TERMS = 6
@@ -48,20 +48,24 @@ def topic_of(messages: Sequence[Mapping[str, Any]]) -> str:
 
 
 def recall(
-    space: Space, messages: Sequence[Mapping[str, Any]], filters: Filters, max_tokens: int, now: Time | None = None
+    user_store: UserStore,
+    messages: Sequence[Mapping[str, Any]],
+    filters: Filters,
+    max_tokens: int,
+    now: Time | None = None,
 ) -> Context:
     """Core memory, and only what bears on the last turns."""
     # With no topic yet, a query that matches nothing still brings core memory.
-    asked = query_of(space, topic_of(messages) or "?", now=now)
-    return context(space, asked, filters, max_tokens, relevant_only=True, marked=True)
+    asked = query_of(user_store, topic_of(messages) or "?", now=now)
+    return context(user_store, asked, filters, max_tokens, relevant_only=True, marked=True)
 
 
 def augment(
-    space: Space, messages: Iterable[Mapping[str, Any]], filters: Filters, max_tokens: int, now: Time | None
+    user_store: UserStore, messages: Iterable[Mapping[str, Any]], filters: Filters, max_tokens: int, now: Time | None
 ) -> list[dict[str, Any]]:
     """Copies of the messages, with memory at the end of the system prompt in place of any that was there."""
     copies = [dict(message) for message in message_list(messages)]
-    block = recall(space, copies, filters, max_tokens, now).text
+    block = recall(user_store, copies, filters, max_tokens, now).text
     if copies and copies[0].get("role") in _INSTRUCTING:
         copies[0]["content"] = _with_block(copies[0].get("content") or "", block)
     elif block:

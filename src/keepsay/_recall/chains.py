@@ -9,17 +9,17 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from keepsay._consolidate.claims import OWNER
-from keepsay._consolidate.rules.lexicon import RELATIONS, TRAITS
-from keepsay._entries import stable_hash
-from keepsay._index import View
+from keepsay._base.entries import stable_hash
+from keepsay._extract.claims import OWNER
+from keepsay._extract.rules.lexicon import RELATIONS, TRAITS
+from keepsay._graph.store import entities, facts
+from keepsay._graph.store.entities import Sort
+from keepsay._graph.store.facts import Fact
 from keepsay._recall.evidence import Query
 from keepsay._recall.named import Entities, Phrases, longest
 from keepsay._recall.question import MAX_READ_CHARACTERS
-from keepsay._store import entities, facts
-from keepsay._store.entities import Sort
-from keepsay._store.facts import Fact
-from keepsay._store.records import FOREVER
+from keepsay._records.store.records import FOREVER
+from keepsay._runtime.index import Snapshot
 from keepsay._store.tables import microseconds
 from keepsay._text.words import terms
 
@@ -52,7 +52,7 @@ class Chain:
 
 @dataclass(frozen=True)
 class Follower:
-    view: View
+    snapshot: Snapshot
     query: Query
     phrases: Phrases
     fit: NDArray[np.float32]
@@ -78,7 +78,7 @@ class Follower:
         for hop in range(MAX_HOPS):
             if hop:
                 ends = {chain.end for chain in beam}
-                known = self._facts_of(ends, entities.meant_by(self.view.tx, ends))
+                known = self._facts_of(ends, entities.meant_by(self.snapshot.tx, ends))
             longer = [each for chain in beam for each in self._extended(chain, known.get(chain.end, ()))]
             longer = sorted((each for each in longer if each.chance >= LEAST_CHANCE), key=_promise)[:BEAM]
             found += longer if hop else []
@@ -117,18 +117,18 @@ class Follower:
                 if name.mentions > (HUB_SPEAKER_MENTIONS if name.sort == Sort.SPEAKER else HUB_MENTIONS):
                     hubs.add(name.words)
         at = microseconds(self.query.as_of) if self.query.as_of else FOREVER - 1
-        found = facts.holding(self.view.tx, "subject", stands_for.keys() - hubs, at)
+        found = facts.holding(self.snapshot.tx, "subject", stands_for.keys() - hubs, at)
         if self._nesting and (hubs := hubs & stands_for.keys()):
             attributes = {
                 RELATIONS.get(each) or TRAITS.get(each, each) for each in self.phrases.every - self.phrases.proper
             }
             found += facts.holding(
-                self.view.tx, "slot", {stable_hash(False, "", hub, each) for hub in hubs for each in attributes}, at
+                self.snapshot.tx, "slot", {stable_hash(False, "", hub, each) for hub in hubs for each in attributes}, at
             )
-            found += facts.holding(self.view.tx, "event_key", self.view["event"][self.anchors].tolist(), at)
-        rows = self.view.rows([fact.passage for fact in found])
+            found += facts.holding(self.snapshot.tx, "event_key", self.snapshot["event"][self.anchors].tolist(), at)
+        rows = self.snapshot.rows([fact.passage for fact in found])
         rows = rows[self.allowed[rows]]
-        row_of = dict(zip(self.view["key"][rows].tolist(), rows.tolist(), strict=True))
+        row_of = dict(zip(self.snapshot["key"][rows].tolist(), rows.tolist(), strict=True))
         # Where a slot may hold only one value, the last word of the best authority counts.
         latest = {
             (subject, fact.attribute, fact.value if fact.single_valued == "no" else ""): (row_of[fact.passage], fact)

@@ -6,14 +6,14 @@ from datetime import datetime
 
 import numpy as np
 
-from keepsay._consolidate.claims import OWNER
-from keepsay._index import View
+from keepsay._extract.claims import OWNER
 from keepsay._recall.evidence import Query
 from keepsay._recall.match import FEWEST_FOR_A_FLOOR
 from keepsay._recall.question import Window, read_question
 from keepsay._recall.stated import Item
 from keepsay._recall.updates import Pair, may_update
-from keepsay._store.records import Statement
+from keepsay._records.store.records import Statement
+from keepsay._runtime.index import Snapshot
 from keepsay._store.tables import microseconds
 from keepsay._text.words import terms
 
@@ -29,7 +29,7 @@ _OF_THE_PAST = re.compile(
 )
 
 
-def challenger(view: View, query: Query, items: Sequence[Item], asked: Set[str]) -> int:
+def challenger(snapshot: Snapshot, query: Query, items: Sequence[Item], asked: Set[str]) -> int:
     """The place of the item that should be first."""
     top = items[:PLACES]
     if place := _of_the_owner(query, top, asked):
@@ -44,7 +44,7 @@ def challenger(view: View, query: Query, items: Sequence[Item], asked: Set[str])
         return _replaced(top)
     if not rivals or question.past or question.intent == "list" or _OF_THE_PAST.search(query.text):
         return 0
-    pairs = _pairs(view, query, top[0], [top[place] for place in rivals])
+    pairs = _pairs(snapshot, query, top[0], [top[place] for place in rivals])
     updates = (place for place, pair in zip(rivals, pairs, strict=True) if may_update(pair))
     return max(updates, key=lambda place: _said(top[place]), default=0)
 
@@ -91,12 +91,15 @@ def _is_open_to(first: Item, other: Item) -> bool:
     return _voice(first) == _voice(other) and _said(other) > _said(first) and not other.evidence.hit.superseded
 
 
-def _pairs(view: View, query: Query, first: Item, later: Sequence[Item]) -> Iterator[Pair]:
+def _pairs(snapshot: Snapshot, query: Query, first: Item, later: Sequence[Item]) -> Iterator[Pair]:
     """One voice's passages are all somewhat alike, so likeness counts from what is usual for that voice."""
-    own, rows = view.rows([first.evidence.passage.key]), view.rows([item.evidence.passage.key for item in later])
-    voice = np.flatnonzero(view["speaker"] == view["speaker"][own])[-USUAL_SAMPLE:]
-    usual = float(np.median(view.cosines(own, voice)).clip(0, 0.9)) if len(voice) >= FEWEST_FOR_A_FLOOR else 0.0
-    for item, cosine in zip(later, view.cosines(own, rows)[0].tolist(), strict=True):
+    own, rows = (
+        snapshot.rows([first.evidence.passage.key]),
+        snapshot.rows([item.evidence.passage.key for item in later]),
+    )
+    voice = np.flatnonzero(snapshot["speaker"] == snapshot["speaker"][own])[-USUAL_SAMPLE:]
+    usual = float(np.median(snapshot.cosines(own, voice)).clip(0, 0.9)) if len(voice) >= FEWEST_FOR_A_FLOOR else 0.0
+    for item, cosine in zip(later, snapshot.cosines(own, rows)[0].tolist(), strict=True):
         earlier, hit = first.evidence.hit, item.evidence.hit
         alike = (cosine - usual) / (1 - usual) if cosine else None
         understood = all(any(row.slot for row in each.rows) for each in (first, item))

@@ -7,9 +7,9 @@ from datetime import datetime
 import numpy as np
 from numpy.typing import NDArray
 
-from keepsay._entries import Entry
+from keepsay._base.entries import Entry
+from keepsay._base.types import Hit, Kind, Profile
 from keepsay._store.passages import Passage
-from keepsay._types import Hit, Kind, Profile
 
 
 @dataclass(frozen=True, kw_only=True)

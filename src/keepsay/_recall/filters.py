@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from keepsay._index import View
+from keepsay._runtime.index import Snapshot
 from keepsay._store import log
 from keepsay._store.tables import microseconds
 
@@ -30,23 +30,23 @@ class Filters:
     before_key: int | None = None
 
 
-def allowed_rows(view: View, filters: Filters, as_of: datetime | None) -> NDArray[np.bool_]:
-    allowed = np.ones(view.size, np.bool_)
+def allowed_rows(snapshot: Snapshot, filters: Filters, as_of: datetime | None) -> NDArray[np.bool_]:
+    allowed = np.ones(snapshot.size, np.bool_)
     if filters.since:
-        allowed &= view["at"] >= microseconds(filters.since)
+        allowed &= snapshot["at"] >= microseconds(filters.since)
     if filters.until:
-        allowed &= view["at"] < microseconds(filters.until)
+        allowed &= snapshot["at"] < microseconds(filters.until)
     if as_of:
-        allowed &= view["at"] <= microseconds(as_of)
+        allowed &= snapshot["at"] <= microseconds(as_of)
     for label, values in (("session", filters.session), ("scope", filters.scope), ("scope", filters.scopes)):
         if values is not None:
-            allowed &= np.isin(view[label], [view.codes(label).get(value, -1) for value in values])
+            allowed &= np.isin(snapshot[label], [snapshot.codes(label).get(value, -1) for value in values])
     if filters.speaker is not None:
         wanted = {name.casefold() for name in filters.speaker}
-        codes = [code for name, code in view.codes("speaker").items() if name and name.casefold() in wanted]
-        allowed &= np.isin(view["speaker"], codes)
+        codes = [code for name, code in snapshot.codes("speaker").items() if name and name.casefold() in wanted]
+        allowed &= np.isin(snapshot["speaker"], codes)
     if filters.before_key is not None:
-        allowed &= view["event"] < filters.before_key
+        allowed &= snapshot["event"] < filters.before_key
     if filters.metadata:
-        allowed &= np.isin(view["event"], log.keys_with_metadata(view.tx, filters.metadata))
+        allowed &= np.isin(snapshot["event"], log.keys_with_metadata(snapshot.tx, filters.metadata))
     return allowed

@@ -7,14 +7,14 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from keepsay._index import View
 from keepsay._recall import restored
 from keepsay._recall.challenge import challenger, is_about_the_past
-from keepsay._recall.core import core_lines
 from keepsay._recall.evidence import Evidence, Query, Ranked
 from keepsay._recall.stated import Item, Reader, adds_little
-from keepsay._store import record_views
-from keepsay._store.records import NOW, Statement
+from keepsay._records.core_lines import core_lines
+from keepsay._records.store import record_views
+from keepsay._records.store.records import NOW, Statement
+from keepsay._runtime.index import Snapshot
 from keepsay._store.tables import microseconds
 
 __all__ = ["core_lines", "informed", "rows_of_kind"]
@@ -25,26 +25,26 @@ FETCHING_PLACES = 20
 Fetch = Callable[[Sequence[Ranked]], list[Evidence]]
 
 
-def rows_of_kind(view: View, query: Query) -> NDArray[np.bool_]:
+def rows_of_kind(snapshot: Snapshot, query: Query) -> NDArray[np.bool_]:
     """The rows that can give a hit of the kind asked for."""
     if query.kind == "event":
-        return np.ones(view.size, np.bool_)
-    return np.isin(view["event"], record_views.events_of_kind(view.tx, query.kind or ""))
+        return np.ones(snapshot.size, np.bool_)
+    return np.isin(snapshot["event"], record_views.events_of_kind(snapshot.tx, query.kind or ""))
 
 
-def informed(view: View, query: Query, evidence: list[Evidence], fetch: Fetch) -> list[Evidence]:
+def informed(snapshot: Snapshot, query: Query, evidence: list[Evidence], fetch: Fetch) -> list[Evidence]:
     """The evidence in its final order. `fetch` reads further passages, and leaves out those that filters exclude."""
-    reader = Reader(view, query)
+    reader = Reader(snapshot, query)
     items = reader.read(evidence)
     newer = reader.newer(items)
     if newer:
-        items = _newer_first(items, newer, lambda missing: reader.read(fetch(_passages_of(view, _starts(missing)))))
-    if place := challenger(view, query, items, reader.asked):
+        items = _newer_first(items, newer, lambda missing: reader.read(fetch(_passages_of(snapshot, _starts(missing)))))
+    if place := challenger(snapshot, query, items, reader.asked):
         items = [_in_place_of(items[place], items[0].evidence), *items[:place], *items[place + 1 :]]
-    upheld = restored.restored(view.tx, microseconds(query.as_of) if query.as_of else NOW)
+    upheld = restored.restored(snapshot.tx, microseconds(query.as_of) if query.as_of else NOW)
     if upheld and not is_about_the_past(query):
         for each in reversed(upheld):
-            items = _restored_first(items, each, reader, lambda at: reader.read(fetch(_passages_of(view, [at]))))
+            items = _restored_first(items, each, reader, lambda at: reader.read(fetch(_passages_of(snapshot, [at]))))
     return _without_repeats(items, reader.asked)
 
 
@@ -102,14 +102,14 @@ def _starts(rows: Sequence[Statement]) -> list[tuple[int, int]]:
     return [(row.event_key, row.start) for row in rows]
 
 
-def _passages_of(view: View, starts: Sequence[tuple[int, int]]) -> list[Ranked]:
+def _passages_of(snapshot: Snapshot, starts: Sequence[tuple[int, int]]) -> list[Ranked]:
     """The passage at each event's key and offset."""
-    near = np.flatnonzero(np.isin(view["event"], [event_key for event_key, _ in starts]) & ~view["reworded"])
+    near = np.flatnonzero(np.isin(snapshot["event"], [event_key for event_key, _ in starts]) & ~snapshot["reworded"])
     keys = set()
     for event_key, start in starts:
-        own = near[view["event"][near] == event_key]
+        own = near[snapshot["event"][near] == event_key]
         if len(own):
-            keys.add(int(view["key"][own[max(0, np.searchsorted(view["start"][own], start, "right") - 1)]]))
+            keys.add(int(snapshot["key"][own[max(0, np.searchsorted(snapshot["start"][own], start, "right") - 1)]]))
     return [Ranked(key=key, score=0.0, relevant=False) for key in sorted(keys)]
 
 

@@ -8,7 +8,7 @@ from functools import reduce
 import numpy as np
 from numpy.typing import NDArray
 
-from keepsay._index import Rows, View
+from keepsay._runtime.index import Rows, Snapshot
 from keepsay._text.words import terms
 
 Scores = NDArray[np.float32]
@@ -43,31 +43,33 @@ class Match:
         return (self.words[rows] + self.meaning[rows]) / 2
 
 
-def match(view: View, text: str, vector: NDArray[np.float32] | None, spellings: Mapping[str, Sequence[str]]) -> Match:
+def match(
+    snapshot: Snapshot, text: str, vector: NDArray[np.float32] | None, spellings: Mapping[str, Sequence[str]]
+) -> Match:
     """`spellings` gives other ways to write the names in the text, which match as the names do."""
     asked = list(dict.fromkeys(terms(text)))
     # A long prompt tends to set its scene first and to ask last.
     asked = asked if len(asked) <= MAX_TERMS else asked[: MAX_TERMS // 2] + asked[-MAX_TERMS // 2 :]
-    postings = {term: view.postings(term) for term in asked}
+    postings = {term: snapshot.postings(term) for term in asked}
     for name, others in spellings.items():
         for term in postings.keys() & terms(name):
-            postings[term] = reduce(np.union1d, (_holding(view, other) for other in others), postings[term])
+            postings[term] = reduce(np.union1d, (_holding(snapshot, other) for other in others), postings[term])
     found = [rows for rows in postings.values() if len(rows)]
-    rarity = np.array([_rarity(len(rows), view.size) for rows in found], np.float32)
+    rarity = np.array([_rarity(len(rows), snapshot.size) for rows in found], np.float32)
     shares = rarity / max(rarity.sum(), 1e-9)
-    holds = np.zeros((len(found), view.size), np.bool_)
-    words = np.zeros(view.size, np.float32)
+    holds = np.zeros((len(found), snapshot.size), np.bool_)
+    words = np.zeros(snapshot.size, np.float32)
     for place, rows in enumerate(found):
         holds[place, rows] = True
         words[rows] += shares[place]
     # BM25's allowance for length, for an index that does not count repeats.
-    allowance = view["words"].astype(np.float32)
+    allowance = snapshot["words"].astype(np.float32)
     allowance *= 0.6 / max(float(allowance.mean()), 1)
     allowance += 1.6
     words /= allowance
     words /= max(float(words.max()), 1e-9)
-    known = float(rarity.sum() / max(rarity.sum() + (len(asked) - len(found)) * _rarity(1, view.size), 1e-9))
-    cosines = np.full(view.size, np.nan, np.float32) if vector is None else view.similarities(vector)
+    known = float(rarity.sum() / max(rarity.sum() + (len(asked) - len(found)) * _rarity(1, snapshot.size), 1e-9))
+    cosines = np.full(snapshot.size, np.nan, np.float32) if vector is None else snapshot.similarities(vector)
     return Match(holds, shares, known, words, *_meaning(cosines, words))
 
 
@@ -83,8 +85,8 @@ def best_rows(scores: Scores, among: NDArray[np.bool_], count: int) -> Rows:
     return rows[np.lexsort((-rows, -scores[rows]))[:count]]
 
 
-def _holding(view: View, phrase: str) -> Rows:
-    each = [view.postings(term) for term in terms(phrase)]
+def _holding(snapshot: Snapshot, phrase: str) -> Rows:
+    each = [snapshot.postings(term) for term in terms(phrase)]
     return reduce(np.intersect1d, each) if each else np.empty(0, np.intp)
 
 

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from keepsay._consolidate.claims import OWNER, Batch, key_of
-from keepsay._consolidate.linker.links import RELATIVE, Named, relative
+from keepsay._base.types import Profile
+from keepsay._extract.claims import OWNER, Batch, key_of
+from keepsay._graph.linker.links import RELATIVE, Named, relative
+from keepsay._graph.store import entities
+from keepsay._graph.store.entities import Name, Sort
 from keepsay._recall.evidence import Query
-from keepsay._store import entities
-from keepsay._store.entities import Name, Sort
 from keepsay._store.users import Tx
 from keepsay._text.words import STOP_WORDS
-from keepsay._types import Profile
 
 Entities = Mapping[str, Sequence[Name]]
 

@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from keepsay._index import Rows, View
 from keepsay._recall.match import Scores
+from keepsay._runtime.index import Rows, Snapshot
 
 STEPS = 8
 NEAR_WORDS, FAR_WORDS = 40, 100
@@ -28,19 +28,19 @@ class Side:
     edge: Scores
 
 
-def side(view: View, rows: Rows, direction: Literal["previous", "next"]) -> Side:
-    links, steps = view[direction], [rows]
+def side(snapshot: Snapshot, rows: Rows, direction: Literal["previous", "next"]) -> Side:
+    links, steps = snapshot[direction], [rows]
     for _ in range(STEPS):
         steps.append(links[steps[-1]])  # `present` masks whatever follows the first -1.
     chain = np.stack(steps, axis=1)
     near = chain[:, 1:]
-    present = np.logical_and.accumulate((near >= 0) & (np.abs(np.diff(view["at"][chain])) < SITTING), axis=1)
-    changes = ((np.diff(view["speaker"][chain]) != 0) | (np.diff(view["role"][chain]) != 0)) & present
+    present = np.logical_and.accumulate((near >= 0) & (np.abs(np.diff(snapshot["at"][chain])) < SITTING), axis=1)
+    changes = ((np.diff(snapshot["speaker"][chain]) != 0) | (np.diff(snapshot["role"][chain]) != 0)) & present
     turns = changes.cumsum(axis=1)
-    words = view["words"][near].astype(np.float32) * present
+    words = snapshot["words"][near].astype(np.float32) * present
     between = words.cumsum(axis=1) - words
-    talk = np.where(changes.any(axis=1), 1, np.where(view["session"][rows] != 0, LONE_VOICE_IN_SESSION, LONE_VOICE))
-    linked = present * np.where(view["event"][near] == view["event"][rows, None], 1, talk[:, None])
+    talk = np.where(changes.any(axis=1), 1, np.where(snapshot["session"][rows] != 0, LONE_VOICE_IN_SESSION, LONE_VOICE))
+    linked = present * np.where(snapshot["event"][near] == snapshot["event"][rows, None], 1, talk[:, None])
     close = (linked * np.exp(-between / NEAR_WORDS)).astype(np.float32)
     return Side(
         rows=np.where(present, near, rows[:, None]),
@@ -48,6 +48,6 @@ def side(view: View, rows: Rows, direction: Literal["previous", "next"]) -> Side
         other=close * (turns == 1),
         wide=(linked * np.exp(-between / FAR_WORDS)).astype(np.float32),
         edge=np.asarray(
-            (view["session"][rows] != 0) * ~present[:, -1] * np.exp(-words.sum(axis=1) / FAR_WORDS), np.float32
+            (snapshot["session"][rows] != 0) * ~present[:, -1] * np.exp(-words.sum(axis=1) / FAR_WORDS), np.float32
         ),
     )

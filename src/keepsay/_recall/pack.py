@@ -6,14 +6,14 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from keepsay._entries import ID_LENGTH
-from keepsay._index import View
+from keepsay._base.entries import ID_LENGTH
+from keepsay._base.types import Context
 from keepsay._recall import quote
 from keepsay._recall.evidence import Evidence, Query, Ranked, hits_of
+from keepsay._runtime.index import Snapshot
 from keepsay._text.passages import Span
 from keepsay._text.tokens import estimate_tokens, fractional_tokens, truncate
 from keepsay._text.words import terms
-from keepsay._types import Context
 
 OPENING, CLOSING = "<memory>", "</memory>"
 CORE_HEADING = "# Core"
@@ -64,10 +64,13 @@ def pack(
     return Context(text="", hits=[], tokens=0)
 
 
-def worth_reading(view: View, ranked: Sequence[Ranked], max_tokens: int) -> list[Ranked]:
+def worth_reading(snapshot: Snapshot, ranked: Sequence[Ranked], max_tokens: int) -> list[Ranked]:
     """Those that have a chance of a place, in their order. Reading passages costs more than ranking them."""
-    rows = view.rows([each.key for each in ranked])
-    costs, events = [_likely_tokens(words) for words in view["words"][rows].tolist()], view["event"][rows].tolist()
+    rows = snapshot.rows([each.key for each in ranked])
+    costs, events = (
+        [_likely_tokens(words) for words in snapshot["words"][rows].tolist()],
+        snapshot["event"][rows].tolist(),
+    )
     kept, room = [], OVERREAD * max_tokens
     for place in _by_worth([each.score for each in ranked], costs, events):
         if room > 0 or place < ALWAYS_READ:

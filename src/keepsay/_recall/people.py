@@ -8,10 +8,10 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from keepsay._index import Rows, View
+from keepsay._base.types import Profile
+from keepsay._runtime.index import Rows, Snapshot
 from keepsay._text.traits import Trait
 from keepsay._text.words import fold, terms
-from keepsay._types import Profile
 
 FAIR_PART = 0.25
 MAX_SPEAKERS = 16
@@ -37,14 +37,14 @@ class Naming:
     rest: str
 
 
-def naming(view: View, text: str, spellings: Mapping[str, Sequence[str]]) -> Naming:
+def naming(snapshot: Snapshot, text: str, spellings: Mapping[str, Sequence[str]]) -> Naming:
     """`spellings` may tie a nickname to a speaker."""
     words = [(match, fold(match[1])) for match in _WORD.finditer(text)]
     said = {word for match, word in words if word not in _ALSO_WORDS or _is_name(text, match)}
     nicknames = {word: _parts(name) for word, others in spellings.items() if word in said for name in others}
     said.update(*nicknames.values())
     named = {
-        code: parts for name, code in view.codes("speaker").items() if (parts := _parts(name)) and parts[0] in said
+        code: parts for name, code in snapshot.codes("speaker").items() if (parts := _parts(name)) and parts[0] in said
     }
     # "Ana Costa" means her, and not also Ana Silva.
     in_full = {parts[0] for parts in named.values() if len(parts) > 1 and said.issuperset(parts)}
@@ -57,27 +57,27 @@ def naming(view: View, text: str, spellings: Mapping[str, Sequence[str]]) -> Nam
     return Naming(tuple(named), tuple(sorted(dropped)), rest)
 
 
-def to_embed(view: View, text: str) -> str:
+def to_embed(snapshot: Snapshot, text: str) -> str:
     """Passages are embedded with their speaker, so a name would match all that they said, and is left out.
 
     It stays where memory also holds a fair part about them in the third person.
     """
-    named = naming(view, text, {})
-    spoken = np.count_nonzero(spoken_by(view, named.speakers))
-    return text if len(speaking_of(view, named.names)) > FAIR_PART * spoken else named.rest
+    named = naming(snapshot, text, {})
+    spoken = np.count_nonzero(spoken_by(snapshot, named.speakers))
+    return text if len(speaking_of(snapshot, named.names)) > FAIR_PART * spoken else named.rest
 
 
-def speaking_of(view: View, names: Sequence[str]) -> Rows:
+def speaking_of(snapshot: Snapshot, names: Sequence[str]) -> Rows:
     """The rows that tell of these people. Beside "I", "you" or a question, a name is mostly a greeting."""
-    rows = np.concatenate([np.empty(0, np.intp), *map(view.postings, terms(" ".join(names)))])
-    is_talk = view["traits"][rows] & (Trait.FIRST_PERSON | Trait.SECOND_PERSON | Trait.ASKS).value != 0
-    return np.asarray(rows[~is_talk | (view["speaker"][rows] == 0)], np.intp)
+    rows = np.concatenate([np.empty(0, np.intp), *map(snapshot.postings, terms(" ".join(names)))])
+    is_talk = snapshot["traits"][rows] & (Trait.FIRST_PERSON | Trait.SECOND_PERSON | Trait.ASKS).value != 0
+    return np.asarray(rows[~is_talk | (snapshot["speaker"][rows] == 0)], np.intp)
 
 
-def spoken_by(view: View, speakers: Sequence[int]) -> NDArray[np.bool_]:
-    found = np.zeros(view.size, np.bool_)
+def spoken_by(snapshot: Snapshot, speakers: Sequence[int]) -> NDArray[np.bool_]:
+    found = np.zeros(snapshot.size, np.bool_)
     for code in speakers[:MAX_SPEAKERS]:
-        found |= view["speaker"] == code
+        found |= snapshot["speaker"] == code
     return found
 
 
@@ -89,13 +89,15 @@ def asks_for_the_assistant(text: str) -> bool:
     return bool(_YOU_SAID.search(text))
 
 
-def own_words(view: View, text: str, profile: Profile, rows: Rows) -> NDArray[np.bool_]:
+def own_words(snapshot: Snapshot, text: str, profile: Profile, rows: Rows) -> NDArray[np.bool_]:
     """Which rows are the user's own, if the question is about the user."""
     names = {_parts(name)[:1] for name in profile.names}
     if not is_about_me(text) and not any(_parts(word)[:1] in names for word in _WORD.findall(text)):
         return np.zeros(len(rows), np.bool_)
-    codes = [code for name, code in view.codes("speaker").items() if not name or _parts(name)[:1] in names]
-    return np.asarray(np.isin(view["speaker"][rows], codes) & (view["role"][rows] == view.codes("role").get("user")))
+    codes = [code for name, code in snapshot.codes("speaker").items() if not name or _parts(name)[:1] in names]
+    return np.asarray(
+        np.isin(snapshot["speaker"][rows], codes) & (snapshot["role"][rows] == snapshot.codes("role").get("user"))
+    )
 
 
 def _is_name(text: str, match: re.Match[str]) -> bool:

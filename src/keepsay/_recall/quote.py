@@ -4,7 +4,7 @@ import re
 from collections.abc import Set
 from datetime import datetime
 
-from keepsay._entries import PACK_SOURCE, Entry
+from keepsay._base.entries import PACK_SOURCE, Entry
 from keepsay._recall.evidence import Evidence
 from keepsay._text.dates import find_dates
 from keepsay._text.inert import inert

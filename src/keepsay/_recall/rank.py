@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from keepsay._index import Rows, View
 from keepsay._recall import people
 from keepsay._recall.evidence import Query, Ranked
 from keepsay._recall.match import Scores, best_rows, match
@@ -18,6 +17,7 @@ from keepsay._recall.signals import Case, Signals, signals
 from keepsay._recall.timing import timing
 from keepsay._recall.walk import GRAPHS, Walk, walk
 from keepsay._recall.weights import WEIGHTS
+from keepsay._runtime.index import Rows, Snapshot
 
 SPARE_CANDIDATES = 80
 # The best eighth of the quick pass bring along what was said around them.
@@ -32,9 +32,9 @@ class Candidates(NamedTuple):
     walked: Walk
 
 
-def rank(view: View, query: Query, allowed: NDArray[np.bool_], limit: int) -> list[Ranked]:
+def rank(snapshot: Snapshot, query: Query, allowed: NDArray[np.bool_], limit: int) -> list[Ranked]:
     """The best of the allowed rows, best first."""
-    case, rows, values, walked = candidates(view, query, allowed, limit)
+    case, rows, values, walked = candidates(snapshot, query, allowed, limit)
     if not len(rows):
         return []
     parts = {name: WEIGHTS[name] * value.astype(np.float64) for name, value in values.items()}
@@ -42,11 +42,11 @@ def rank(view: View, query: Query, allowed: NDArray[np.bool_], limit: int) -> li
     parts["chain of facts"] = _lift(chain, rows == walked.answer, np.sum(list(parts.values()), axis=0))
     scores = np.sum(list(parts.values()), axis=0)
     # Of two that score alike, the newer comes first.
-    best = np.lexsort((-rows, -view["at"][rows], -scores.round(4)))[:limit]
+    best = np.lexsort((-rows, -snapshot["at"][rows], -scores.round(4)))[:limit]
     bears = relevant(case, rows[best]) | np.isin(best, chain) | (values["cause"][best] > 0)
     return [
         Ranked(
-            key=int(view["key"][rows[place]]),
+            key=int(snapshot["key"][rows[place]]),
             score=float(scores[place]),
             relevant=bool(is_relevant),
             signals=_largest_first(parts, place) if query.explain else {},
@@ -56,34 +56,34 @@ def rank(view: View, query: Query, allowed: NDArray[np.bool_], limit: int) -> li
     ]
 
 
-def candidates(view: View, query: Query, allowed: NDArray[np.bool_], limit: int) -> Candidates:
+def candidates(snapshot: Snapshot, query: Query, allowed: NDArray[np.bool_], limit: int) -> Candidates:
     """The rows worth a closer look, ascending, and their signals."""
-    case = _case(view, query)
+    case = _case(snapshot, query)
     quick, leads = _quick_scores(case), allowed & _has_a_lead(case)
     rows = best_rows(quick, leads, limit + SPARE_CANDIDATES)
     fit = quick.clip(0) * leads
-    walked = walk(view, query, case.question, case.entities, fit / max(float(fit.max()), 1e-9), allowed)
+    walked = walk(snapshot, query, case.question, case.entities, fit / max(float(fit.max()), 1e-9), allowed)
     # Which rows in line are a talk's, and not unrelated notes, is for `side` to say.
     linked = np.any([walked.scores[name][walked.rows] for name in GRAPHS if name != "temporal"], axis=0)
     found = [rows, walked.rows[linked], np.array(walked.chain, np.intp)]
     if "temporal" not in query.off:
         seeds = rows[: int(SEEDS * (limit + SPARE_CANDIDATES))]
-        sides = side(view, seeds, "previous"), side(view, seeds, "next")
+        sides = side(snapshot, seeds, "previous"), side(snapshot, seeds, "next")
         found += [near.rows[near.wide > LONE_VOICE] for near in sides]
     rows = np.unique(np.concatenate(found))
     rows = rows[allowed[rows]]
     return Candidates(case, rows, signals(case, rows, walked) if len(rows) else {}, walked)
 
 
-def _case(view: View, query: Query) -> Case:
+def _case(snapshot: Snapshot, query: Query) -> Case:
     question = read_question(query.text, query.now)
     question = Question(text=query.text, windows=question.windows) if "intent" in query.off else question
-    question = question if "temporal" in query.off else with_landmark(view, question)
-    named = {} if "entity" in query.off else entities_named(view.tx, phrases_of(query))
+    question = question if "temporal" in query.off else with_landmark(snapshot, question)
+    named = {} if "entity" in query.off else entities_named(snapshot.tx, phrases_of(query))
     others = spellings(named, query.profile)
-    naming = people.naming(view, query.text, others)
-    matched = match(view, naming.rest, query.vector, others)
-    return Case(view, query, question, named, naming, matched, timing(view, query, question))
+    naming = people.naming(snapshot, query.text, others)
+    matched = match(snapshot, naming.rest, query.vector, others)
+    return Case(snapshot, query, question, named, naming, matched, timing(snapshot, query, question))
 
 
 def _lift(chain: Rows, is_answer: NDArray[np.bool_], scores: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -96,16 +96,16 @@ def _lift(chain: Rows, is_answer: NDArray[np.bool_], scores: NDArray[np.float64]
 
 def _has_a_lead(case: Case) -> NDArray[np.bool_]:
     """With no vector and no word, time or name in common, nothing ties a passage to the question."""
-    is_named = people.spoken_by(case.view, () if case.naming.names else case.naming.speakers)
+    is_named = people.spoken_by(case.snapshot, () if case.naming.names else case.naming.speakers)
     return (case.match.words > 0) | ~np.isnan(case.match.closeness) | (case.timing.near > 0.5) | is_named
 
 
 def _quick_scores(case: Case) -> Scores:
-    view, everything = case.view, slice(None)
+    snapshot, everything = case.snapshot, slice(None)
     scores = case.match.overall(everything) + 0.4 * case.timing.near
-    scores += view["words"].clip(max=25).astype(np.float32) * 0.008
+    scores += snapshot["words"].clip(max=25).astype(np.float32) * 0.008
     if case.naming.speakers:
-        scores += np.float32(0.25) * people.spoken_by(view, case.naming.speakers)
+        scores += np.float32(0.25) * people.spoken_by(snapshot, case.naming.speakers)
     if not people.asks_for_the_assistant(case.query.text):
         scores -= np.float32(0.25) * case.by_assistant(everything)
     return np.asarray(scores, np.float32)

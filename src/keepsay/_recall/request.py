@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from typing import Any, TypedDict
 from zoneinfo import ZoneInfo
 
-from keepsay import _checks as checks
-from keepsay._errors import InputError
+from keepsay._base import checks
+from keepsay._base.errors import InputError
+from keepsay._base.types import Kind, Time
 from keepsay._recall.evidence import Query
 from keepsay._recall.filters import Filters
-from keepsay._space import Space
+from keepsay._runtime.user_store import UserStore
 from keepsay._text.dates import parse_time
 from keepsay._text.secrets import mask_secrets
-from keepsay._types import Kind, Time
 from keepsay._vault.known import spellings
 
 
@@ -27,7 +27,7 @@ class Where(TypedDict, total=False):
 
 
 def query_of(
-    space: Space,
+    user_store: UserStore,
     text: str,
     *,
     kind: Kind | None = None,
@@ -35,12 +35,12 @@ def query_of(
     now: Time | None = None,
     explain: bool = False,
 ) -> Query:
-    profile = space.profile()
+    profile = user_store.profile()
     zone = ZoneInfo(profile.timezone)
     anchor = as_of if now is None else now
     return Query(
         text=mask_secrets(checks.query(text)),
-        now=space.now().astimezone(zone) if anchor is None else parse_time(anchor, zone),
+        now=user_store.now().astimezone(zone) if anchor is None else parse_time(anchor, zone),
         profile=profile,
         kind=None if kind is None else checks.choice("kind", kind, Kind),
         as_of=None if as_of is None else parse_time(as_of, zone),
@@ -48,14 +48,14 @@ def query_of(
     )
 
 
-def filters_of(space: Space, where: Where) -> Filters:
+def filters_of(user_store: UserStore, where: Where) -> Filters:
     if unknown := sorted(where.keys() - Where.__annotations__.keys()):
         raise InputError(f"There is no filter {unknown[0]!r}. The filters are {', '.join(Where.__annotations__)}.")
     return Filters(
-        since=space.time(where.get("since")),
-        until=space.time(where.get("until")),
-        session=spellings(space, "session", where.get("session")),
-        speaker=spellings(space, "speaker", where.get("speaker")),
-        scope=spellings(space, "scope", where.get("scope")),
+        since=user_store.time(where.get("since")),
+        until=user_store.time(where.get("until")),
+        session=spellings(user_store, "session", where.get("session")),
+        speaker=spellings(user_store, "speaker", where.get("speaker")),
+        scope=spellings(user_store, "scope", where.get("scope")),
         metadata=checks.json_object("metadata", where.get("metadata")),
     )

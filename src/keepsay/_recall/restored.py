@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from keepsay._recall.currency import MAX_HOPS
-from keepsay._store import edits, log, records
-from keepsay._store.edits import Edit
-from keepsay._store.records import Statement
+from keepsay._records.store import edits, records
+from keepsay._records.store.edits import Edit
+from keepsay._records.store.records import Statement
+from keepsay._records.successors import MAX_HOPS
+from keepsay._store import log
 from keepsay._store.users import Tx
 
 NOTE = "the user restored this, so it holds over what had replaced it"

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from keepsay._index import Rows, View
 from keepsay._recall import people
 from keepsay._recall.evidence import Query
 from keepsay._recall.match import Match
@@ -18,6 +17,7 @@ from keepsay._recall.neighbours import SITTING, side
 from keepsay._recall.question import Question
 from keepsay._recall.timing import Timing, asks_only_a_time
 from keepsay._recall.walk import Walk
+from keepsay._runtime.index import Rows, Snapshot
 from keepsay._text.traits import Trait
 
 Signals = dict[str, NDArray[Any]]
@@ -35,7 +35,7 @@ _TELLING = (Trait.ASKS, Trait.FIRST_PERSON, Trait.SECOND_PERSON, Trait.PAST, Tra
 class Case:
     """A question as read, and how every passage matches it."""
 
-    view: View
+    snapshot: Snapshot
     query: Query
     question: Question
     entities: Entities
@@ -48,10 +48,10 @@ class Case:
         return self.question.intent in ("list", "count")
 
     def has(self, trait: Trait, rows: Rows | slice) -> NDArray[np.bool_]:
-        return np.asarray(self.view["traits"][rows] & int(trait), np.bool_)
+        return np.asarray(self.snapshot["traits"][rows] & int(trait), np.bool_)
 
     def by_assistant(self, rows: Rows | slice) -> NDArray[np.bool_]:
-        return np.asarray(self.view["role"][rows] == self.view.codes("role").get("assistant", -1))
+        return np.asarray(self.snapshot["role"][rows] == self.snapshot.codes("role").get("assistant", -1))
 
 
 def signals(case: Case, rows: Rows, walked: Walk) -> Signals:
@@ -83,7 +83,7 @@ def _own_match(case: Case, rows: Rows) -> Signals:
 
 
 def _nearby(case: Case, rows: Rows) -> Signals:
-    before, after = side(case.view, rows, "previous"), side(case.view, rows, "next")
+    before, after = side(case.snapshot, rows, "previous"), side(case.snapshot, rows, "next")
     match = case.match
     lacks = ~match.holds[:, rows]
     # Words count less for a list, and a neighbour's must not count for more than a passage's own.
@@ -98,7 +98,7 @@ def _nearby(case: Case, rows: Rows) -> Signals:
         return np.asarray((match.overall(near) * weights).max(axis=1))
 
     around = np.hstack([rows[:, None], before.rows, after.rows])
-    sizes = case.view["words"][around] + 1
+    sizes = case.snapshot["words"][around] + 1
     mass = np.hstack([np.ones((len(rows), 1)), before.wide, after.wide]) * sizes
     turn = np.hstack([before.turn, after.turn])
     is_undated, dated_turn = ~case.has(Trait.DATE, rows), (case.has(Trait.DATE, around[:, 1:]) * turn).max(axis=1)
@@ -116,17 +116,17 @@ def _nearby(case: Case, rows: Rows) -> Signals:
 
 
 def _among_rivals(case: Case, rows: Rows) -> Signals:
-    view, overall = case.view, case.match.overall(rows)
+    snapshot, overall = case.snapshot, case.match.overall(rows)
     order = np.argsort(-overall, kind="stable")
     best = order[:RIVALS]
     rivals, strength = rows[best], np.exp(3 * (overall[best] - overall.max()))
-    lead = view["at"][rows, None] - view["at"][rivals]
-    together = (np.abs(lead) < SITTING) & (view["session"][rows, None] == view["session"][rivals])
+    lead = snapshot["at"][rows, None] - snapshot["at"][rivals]
+    together = (np.abs(lead) < SITTING) & (snapshot["session"][rows, None] == snapshot["session"][rivals])
     sitting = (together * overall[best]).max(axis=1) / max(float(overall.max()), 0.25)
     # One answer lies in the talk that matches best, where a list is gathered from many days.
     if case.wants_many:
         is_weaker = np.argsort(order)[:, None] > np.arange(len(best))
-        alike = ((view.cosines(rows, rivals) - ALIKE) / (SAME - ALIKE)).clip(0, 1)
+        alike = ((snapshot.cosines(rows, rivals) - ALIKE) / (SAME - ALIKE)).clip(0, 1)
         if case.question.intent == "count":
             alike *= together  # The same words on another day are another time that it happened.
         return {
@@ -141,13 +141,13 @@ def _among_rivals(case: Case, rows: Rows) -> Signals:
 
 
 def _voice(case: Case, rows: Rows) -> Signals:
-    view, text = case.view, case.query.text
-    is_named = np.isin(view["speaker"][rows], case.naming.speakers)
-    is_about = np.isin(rows, people.speaking_of(view, case.naming.names))
+    snapshot, text = case.snapshot, case.query.text
+    is_named = np.isin(snapshot["speaker"][rows], case.naming.speakers)
+    is_about = np.isin(rows, people.speaking_of(snapshot, case.naming.names))
     wants_assistant = people.asks_for_the_assistant(text)
     return {
         "named person": is_named | is_about | (case.by_assistant(rows) & wants_assistant),
-        "own words": people.own_words(view, text, case.query.profile, rows) & (not wants_assistant),
+        "own words": people.own_words(snapshot, text, case.query.profile, rows) & (not wants_assistant),
         "assistant": case.by_assistant(rows) & (not wants_assistant),
     }
 
@@ -165,7 +165,7 @@ def _time(case: Case, rows: Rows) -> Signals:
 
 
 def _wording(case: Case, rows: Rows) -> Signals:
-    words = case.view["words"]
+    words = case.snapshot["words"]
     return {
         "length": np.log1p(words[rows].clip(max=40)) / np.log1p(40),
         # An earlier asking of the same question matches it best of all, and tells nothing.

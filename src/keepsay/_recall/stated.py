@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import get_args
 
-from keepsay._index import View
-from keepsay._recall import currency
+from keepsay._base.types import RecordKind
 from keepsay._recall.evidence import Evidence, Query
 from keepsay._recall.question import read_question
-from keepsay._store import edits, record_views, records
-from keepsay._store.records import NOW, Statement
+from keepsay._records import successors
+from keepsay._records.store import edits, record_views, records
+from keepsay._records.store.records import NOW, Statement
+from keepsay._runtime.index import Snapshot
 from keepsay._store.tables import microseconds
 from keepsay._text.words import terms
-from keepsay._types import RecordKind
 
 # "I follow a vegetarian diet" says no more than "I'm vegetarian".
 SPARE_TERMS = 2
@@ -33,8 +33,8 @@ class Item:
 
 
 class Reader:
-    def __init__(self, view: View, query: Query) -> None:
-        self._tx, self._query = view.tx, query
+    def __init__(self, snapshot: Snapshot, query: Query) -> None:
+        self._tx, self._query = snapshot.tx, query
         self._at = microseconds(query.as_of) if query.as_of else NOW
         self.asked = set(terms(query.text))
 
@@ -67,13 +67,13 @@ class Reader:
                 open_ = (
                     row for row in item.rows if row.single_valued != "no" and not set(terms(row.value)) <= self.asked
                 )
-                if rival := currency.newer_rival(
+                if rival := successors.newer_rival(
                     self._tx, (row for row in open_ if self.is_meant(item, row)), self._at
                 ):
                     rivalled[place] = rival
         if not (replaced or rivalled) or read_question(self._query.text, self._query.now).past:
             return {}
-        return rivalled | currency.successors(self._tx, replaced, self._at)
+        return rivalled | successors.successors(self._tx, replaced, self._at)
 
     def is_meant(self, item: Item, row: Statement) -> bool:
         """Whether the question is about this statement, rather than about something else in the passage."""

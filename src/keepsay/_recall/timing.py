@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from keepsay._index import View
 from keepsay._recall.evidence import Query
 from keepsay._recall.question import Question, Window
+from keepsay._runtime.index import Snapshot
 from keepsay._store.tables import microseconds
 from keepsay._text.dates import find_dates
 from keepsay._text.words import terms
@@ -34,18 +34,18 @@ class Timing(NamedTuple):
     right_side: NDArray[np.bool_]
 
 
-def timing(view: View, query: Query, question: Question) -> Timing:
-    near, spoken_of, right_side = np.zeros(view.size, np.float32), *np.zeros((2, view.size), np.bool_)
+def timing(snapshot: Snapshot, query: Query, question: Question) -> Timing:
+    near, spoken_of, right_side = np.zeros(snapshot.size, np.float32), *np.zeros((2, snapshot.size), np.bool_)
     for window in question.windows[:MAX_WINDOWS]:
         since, until = microseconds(window.since), microseconds(window.until)
         if window.open_ended:
-            right_side |= (view["at"] >= since) & (view["at"] < until)
+            right_side |= (snapshot["at"] >= since) & (snapshot["at"] < until)
             continue
-        spoken_of |= _speaks_of(view, window)
+        spoken_of |= _speaks_of(snapshot, window)
         # "What shall I cook today?" is not a question about what was said today.
         if window.until <= query.now or _LOOKS_BACK.search(query.text):
-            early = (since - view["at"]).astype(np.float32) / (DAYS_TOLD_BEFORE * DAY)
-            late = (view["at"] - until).astype(np.float32) / (DAYS_TOLD_AFTER * DAY)
+            early = (since - snapshot["at"]).astype(np.float32) / (DAYS_TOLD_BEFORE * DAY)
+            late = (snapshot["at"] - until).astype(np.float32) / (DAYS_TOLD_AFTER * DAY)
             near = np.maximum(near, np.exp(-np.maximum(early, late).clip(0, 20)))
             near[spoken_of] = 1
     return Timing(near, spoken_of, right_side)
@@ -57,8 +57,8 @@ def asks_only_a_time(text: str, now: datetime) -> bool:
     return bool(dates) and _ANY_EVENT.union(*(terms(date.phrase) for date in dates)).issuperset(terms(text))
 
 
-def _speaks_of(view: View, window: Window) -> NDArray[np.bool_]:
+def _speaks_of(snapshot: Snapshot, window: Window) -> NDArray[np.bool_]:
     """A time in the window, and not a far longer one that merely holds it."""
-    first, last = view["first_day"], view["last_day"]
+    first, last = snapshot["first_day"], snapshot["last_day"]
     since, until = window.since.toordinal(), window.until.toordinal()
     return np.asarray((first < until) & (last >= since) & (last - first <= 4 * (until - since)))

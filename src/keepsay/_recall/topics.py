@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+from keepsay._base.types import Hit
 from keepsay._recall.evidence import Evidence
-from keepsay._store import records, topics
+from keepsay._records.store import records
 from keepsay._store.users import Tx
-from keepsay._types import Hit
+from keepsay._topics import store as topic_store
 
 EVIDENCE_PER_TOPIC = 10
 
@@ -17,14 +18,14 @@ def topic_hits(tx: Tx, query: str, evidence: Sequence[Evidence]) -> list[Hit]:
     stated = defaultdict(list)
     for row in records.by(tx, "event_key", (each.entry.key for each in evidence)):
         stated[row.event_key].append(row)
-    filings = topics.filings_by(tx, "record_id", (row.record_id for rows in stated.values() for row in rows))
+    filings = topic_store.filings_by(tx, "record_id", (row.record_id for rows in stated.values() for row in rows))
     homes = {each.record_id: each.topic_key for each in filings}
     found: defaultdict[int, list[Hit]] = defaultdict(list)
     for each in evidence:
         for row in stated[each.entry.key]:
             if row.record_id in homes and row.start < each.passage.stop and each.passage.start < row.stop:
                 found[homes[row.record_id]].append(each.hit)
-    shelves, named = topics.by_keys(tx, found), topics.named(tx, [query]).get(query)
+    shelves, named = topic_store.by_keys(tx, found), topic_store.named(tx, [query]).get(query)
     hits = []
     for key in sorted(found, key=lambda key: shelves[key] != named):
         shelf, best = shelves[key], found[key][0]

@@ -8,7 +8,7 @@ import re
 from collections.abc import Mapping, Set
 from typing import NamedTuple
 
-from keepsay._consolidate.rules.lexicon import RELATIONS
+from keepsay._extract.rules.lexicon import RELATIONS
 from keepsay._recall.update_weights import WEIGHTS
 from keepsay._text.names import find_names, opens_sentence
 from keepsay._text.words import stem, terms

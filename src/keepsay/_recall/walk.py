@@ -9,14 +9,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from keepsay._index import Rows, View
+from keepsay._graph.store import edges as edge_store
+from keepsay._graph.store import entities
+from keepsay._graph.store.entities import Name, Sort
 from keepsay._recall.chains import Follower, answer_in, rows_on
 from keepsay._recall.evidence import Query
 from keepsay._recall.match import best_rows
 from keepsay._recall.named import Entities, phrases_of
 from keepsay._recall.question import Intent, Question
-from keepsay._store import entities, graph
-from keepsay._store.entities import Name, Sort
+from keepsay._runtime.index import Rows, Snapshot
 
 GRAPHS = ("temporal", "semantic", "causal", "entity")
 WEIGHTS: Mapping[Intent, tuple[float, float, float, float]] = {
@@ -80,18 +81,23 @@ class Walk:
 
 
 def walk(
-    view: View, query: Query, question: Question, named: Entities, fit: NDArray[np.float32], allowed: NDArray[np.bool_]
+    snapshot: Snapshot,
+    query: Query,
+    question: Question,
+    named: Entities,
+    fit: NDArray[np.float32],
+    allowed: NDArray[np.bool_],
 ) -> Walk:
     """`fit` says how well each row matches the question by itself, from 0 to 1."""
     intent: Intent = "related" if "intent" in query.off else question.intent
-    weights, edges = dict(zip(GRAPHS, WEIGHTS[intent], strict=True)), _Edges(view, intent)
-    found = Walk({name: np.zeros(view.size, np.float32) for name in GRAPHS})
+    weights, edges = dict(zip(GRAPHS, WEIGHTS[intent], strict=True)), _Edges(snapshot, intent)
+    found = Walk({name: np.zeros(snapshot.size, np.float32) for name in GRAPHS})
     near = best_rows(fit, allowed & (fit >= LEAST_SCORE), NEAR_MATCHES).tolist()
     anchors = near[:BEAM]
     beam: dict[int, Reached] = {row: (float(fit[row]), (f"match {place}",)) for place, row in enumerate(anchors, 1)}
     steps: list[Step] = []
     if "entity" not in query.off:
-        chains = Follower(view, query, phrases_of(query), fit, allowed, anchors).follow(named)
+        chains = Follower(snapshot, query, phrases_of(query), fit, allowed, anchors).follow(named)
         found.chained, found.answer = rows_on(chains), answer_in(chains)
         steps += edges.from_question(named)
         if question.seeks_place:
@@ -119,12 +125,12 @@ def walk(
 class _Edges:
     """Reads the edges around a beam, with one or two statements for each graph."""
 
-    def __init__(self, view: View, intent: Intent) -> None:
-        self.view, self.intent = view, intent
+    def __init__(self, snapshot: Snapshot, intent: Intent) -> None:
+        self.snapshot, self.intent = snapshot, intent
         self.crossed: set[int] = set()
 
     def around(self, rows: list[int], graphs: Sequence[str]) -> list[Step]:
-        keys = self.view["key"][rows].tolist()
+        keys = self.snapshot["key"][rows].tolist()
         readers = {"semantic": self._semantic, "causal": self._causal, "entity": self._entity}
         by_key = [step for name in graphs if rows and name in readers for step in readers[name](set(keys))]
         return [*(self._temporal(rows) if "temporal" in graphs else ()), *self._by_row(by_key)]
@@ -136,24 +142,24 @@ class _Edges:
 
     def to_places(self, rows: list[int]) -> list[Step]:
         """Steps to those of the rows that name a place. "Which cities" shares no word with "Oslo"."""
-        found = entities.named_in(self.view.tx, self.view["key"][rows].tolist())
+        found = entities.named_in(self.snapshot.tx, self.snapshot["key"][rows].tolist())
         places = ((key, head.spelling) for key, _, head in found if head.sort == Sort.PLACE)
         return self._by_row([Step(-1, key, "entity", 1.0, f"entity: the place {name}") for key, name in places])
 
     def _temporal(self, rows: Sequence[int]) -> Iterator[Step]:
         for column, strength, label in (("next", 1.0, "said next"), ("previous", 0.8, "said before")):
-            for row, other in zip(rows, self.view[column][rows].tolist(), strict=True):
+            for row, other in zip(rows, self.snapshot[column][rows].tolist(), strict=True):
                 if other >= 0:
                     yield Step(row, other, "temporal", strength, f"temporal: {label}")
 
     def _semantic(self, keys: set[int]) -> Iterator[Step]:
-        for later, earlier, percent in graph.similar_around(self.view.tx, keys):
+        for later, earlier, percent in edge_store.similar_around(self.snapshot.tx, keys):
             for source, target in ((later, earlier), (earlier, later)):
                 if source in keys:
                     yield Step(source, target, "semantic", percent / 100, f"semantic: {percent}% alike")
 
     def _causal(self, keys: set[int]) -> Iterator[Step]:
-        for cause, effect, percent, *_ in graph.causes_around(self.view.tx, keys):
+        for cause, effect, percent, *_ in edge_store.causes_around(self.snapshot.tx, keys):
             if effect in keys:
                 label = "states the cause" if cause == effect else "its cause"
                 yield Step(effect, cause, "causal", percent / 100, f"causal: {label}")
@@ -162,11 +168,11 @@ class _Edges:
 
     def _entity(self, keys: set[int]) -> Iterator[Step]:
         sources = defaultdict(list)
-        for key, speaks, head in entities.named_in(self.view.tx, keys):
+        for key, speaks, head in entities.named_in(self.snapshot.tx, keys):
             # A hub, such as the user, ties everything to everything.
             if not speaks and head.mentions <= MAX_MENTIONS and head.key not in self.crossed:
                 sources[head.key].append(key)
-        return self._through(sources, set(entities.find(self.view.tx, "entity", sources)))
+        return self._through(sources, set(entities.find(self.snapshot.tx, "entity", sources)))
 
     def _through(self, sources: Mapping[int, Sequence[int]], members: set[Name]) -> Iterator[Step]:
         """Steps from each entity's sources to the passages that mention it."""
@@ -181,7 +187,7 @@ class _Edges:
             for name in members
             if totals[name.entity] <= MAX_MENTIONS or (is_wanted and -1 in sources[name.entity])
         ]
-        for mention in entities.newest_mentions(self.view.tx, wanted, MAX_MENTIONS):
+        for mention in entities.newest_mentions(self.snapshot.tx, wanted, MAX_MENTIONS):
             head = names[names[mention.name_key].entity]
             strength = min(1.0, FEW_MENTIONS / totals[head.key]) ** 0.5
             for source in sources[head.key]:
@@ -190,6 +196,6 @@ class _Edges:
 
     def _by_row(self, steps: Sequence[Step]) -> list[Step]:
         """The same steps between rows, where they were between keys."""
-        rows = self.view.rows([key for step in steps for key in step[:2]])
-        row_of = dict(zip(self.view["key"][rows].tolist(), rows.tolist(), strict=True)) | {-1: -1}
+        rows = self.snapshot.rows([key for step in steps for key in step[:2]])
+        row_of = dict(zip(self.snapshot["key"][rows].tolist(), rows.tolist(), strict=True)) | {-1: -1}
         return [Step(row_of[step.source], row_of[step.target], *step[2:]) for step in steps if step.target in row_of]

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
-from keepsay._consolidate import anchoring
-from keepsay._consolidate.statements import arrival, written_id
-from keepsay._entries import Draft, Entry
+from keepsay._base.entries import Draft, Entry
 from keepsay._log.append import Arrival, Outcome, admit
-from keepsay._space import Space
-from keepsay._store import edits, record_views, records
-from keepsay._store.records import Moment, Statement
+from keepsay._records import anchoring
+from keepsay._records.statements import arrival, written_id
+from keepsay._records.store import edits, record_views, records
+from keepsay._records.store.records import Moment, Statement
+from keepsay._runtime.user_store import UserStore
 from keepsay._store.tables import microseconds, moment
 from keepsay._store.users import Tx
 
@@ -53,16 +53,18 @@ def with_payload(entry: Entry, more: Mapping[str, Any]) -> Entry:
 
 
 def admit_edit(
-    space: Space, tx: Tx, label: Arrival, action: Literal["corrects", "restores"], heads: Sequence[Statement]
+    user_store: UserStore, tx: Tx, label: Arrival, action: Literal["corrects", "restores"], heads: Sequence[Statement]
 ) -> None:
     if heads:
-        admit(space, tx, [replace(label, entry=acting_on(tx, label.entry, action, heads))])
+        admit(user_store, tx, [replace(label, entry=acting_on(tx, label.entry, action, heads))])
 
 
-def uphold(space: Space, tx: Tx, restoring: Arrival, saved: Iterable[Outcome]) -> None:
+def uphold(user_store: UserStore, tx: Tx, restoring: Arrival, saved: Iterable[Outcome]) -> None:
     """What a person has just saved is current, even if something with a later date would have replaced it."""
     rows = records.by(tx, "id", (written_id(each.entry) for each in saved if each.status == "added"))
-    admit_edit(space, tx, restoring, "restores", record_views.heads(tx, (row for row in rows if row.is_outdated())))
+    admit_edit(
+        user_store, tx, restoring, "restores", record_views.heads(tx, (row for row in rows if row.is_outdated()))
+    )
 
 
 def _targets(tx: Tx, heads: Sequence[Statement]) -> list[Statement]:

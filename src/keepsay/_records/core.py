@@ -2,15 +2,15 @@
 
 import re
 
-from keepsay import _checks as checks
-from keepsay._entries import Draft, stable_hash
-from keepsay._errors import InputError
+from keepsay._base import checks
+from keepsay._base.entries import Draft, stable_hash
+from keepsay._base.errors import InputError
 from keepsay._log.append import admit, prepare
-from keepsay._recall.core import BLOCK_CHARACTERS, block_of, fitting, line_of
 from keepsay._records.amending import RESTORING, admit_edit, uphold, wordless
+from keepsay._records.core_lines import BLOCK_CHARACTERS, block_of, fitting, line_of
+from keepsay._records.store.records import Statement
 from keepsay._records.types import Block, CoreBlock
-from keepsay._space import Space
-from keepsay._store.records import Statement
+from keepsay._runtime.user_store import UserStore
 from keepsay._store.tables import microseconds
 from keepsay._store.users import Tx
 
@@ -24,8 +24,8 @@ _VERSION = re.compile(rf"v(?:{_MARK.pattern}){{0,{MAX_LINES}}}")
 class Core:
     """What is in every context: "human" is who the user is, and "persona" how the agent should behave."""
 
-    def __init__(self, space: Space) -> None:
-        self._space = space
+    def __init__(self, user_store: UserStore) -> None:
+        self._user_store = user_store
 
     def get(self, block: Block = "human") -> str:
         """One record a line, within 5,000 characters. Records that do not fit stay searchable."""
@@ -33,7 +33,7 @@ class Core:
 
     def read(self, block: Block = "human") -> CoreBlock:
         """The block's text, with its version."""
-        with self._space.read() as tx:
+        with self._user_store.read() as tx:
             lines = self._lines(tx, checks.choice("block", block, Block))
         return CoreBlock(text="\n".join(lines), version="v" + "".join(map(_mark, lines)))
 
@@ -54,21 +54,23 @@ class Core:
             )
         payload = {"kind": "core", "fields": {"block": block}, "listed": True}
         drafts = [Draft(type="write", text=line, payload=payload) for line in map(line_of, text.splitlines()) if line]
-        removal, restoring, *writes = prepare(self._space, [wordless("Taken out of core memory."), RESTORING, *drafts])
+        removal, restoring, *writes = prepare(
+            self._user_store, [wordless("Taken out of core memory."), RESTORING, *drafts]
+        )
         wanted = {arrival.entry.text: arrival for arrival in writes}
-        with self._space.write() as tx:
+        with self._user_store.write() as tx:
             shown = self._lines(tx, block)
             seen = frozenset(map(_mark, shown) if version is None else _MARK.findall(version, 1))
             dropped = [row for line in shown if line not in wanted and _mark(line) in seen for row in shown[line]]
             new = [arrival for line, arrival in wanted.items() if line not in shown and _mark(line) not in seen]
-            admit_edit(self._space, tx, removal, "corrects", dropped)
-            uphold(self._space, tx, restoring, admit(self._space, tx, new))
+            admit_edit(self._user_store, tx, removal, "corrects", dropped)
+            uphold(self._user_store, tx, restoring, admit(self._user_store, tx, new))
             lines = self._lines(tx, block)
-        self._space.runtime.wake(self._space.user)
+        self._user_store.runtime.wake(self._user_store.user)
         return "\n".join(lines)
 
     def _lines(self, tx: Tx, block: Block) -> dict[str, list[Statement]]:
-        held = fitting(tx, MAX_LINES, microseconds(self._space.now()))
+        held = fitting(tx, MAX_LINES, microseconds(self._user_store.now()))
         lines: dict[str, list[Statement]] = {}
         for row in sorted((row for row in held if block_of(row) == block), key=lambda row: row.order):
             lines.setdefault(line_of(row.text), []).append(row)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from heapq import nlargest
 from itertools import islice
 
-from keepsay._entries import Entry
+from keepsay._base.entries import Entry
 from keepsay._store import log, passages
 from keepsay._store.users import Tx
 from keepsay._text.passages import sentences

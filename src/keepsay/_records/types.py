@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from keepsay._types import Event, Record
+from keepsay._base.types import Event, Record
 
 Block = Literal["human", "persona"]
 

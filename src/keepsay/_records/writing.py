@@ -4,23 +4,24 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from keepsay import _checks as checks
-from keepsay._consolidate.derive import derive_now, slots_of
-from keepsay._consolidate.statements import written_id
-from keepsay._entries import Draft, Entry
-from keepsay._errors import ConflictError, InputError
+from keepsay._base import checks
+from keepsay._base.entries import Draft, Entry
+from keepsay._base.errors import ConflictError, InputError
+from keepsay._base.types import Event, Record, RecordKind
 from keepsay._log.append import Arrival, admit, prepare
 from keepsay._log.erase import recency
-from keepsay._log.vault import Vault
-from keepsay._lookup import VaultId, find, shown, zone_of
 from keepsay._records.amending import RESTORING, acting_on, uphold, with_payload
-from keepsay._space import Space
-from keepsay._store import edits, log, record_views, records
-from keepsay._store.records import Statement
+from keepsay._records.derive import derive_now, slots_of
+from keepsay._records.lookup import VaultId, find, shown, zone_of
+from keepsay._records.statements import written_id
+from keepsay._records.store import edits, record_views, records
+from keepsay._records.store.records import Statement
+from keepsay._runtime.user_store import UserStore
+from keepsay._store import log
 from keepsay._store.users import Tx
 from keepsay._text.secrets import mask_secrets
-from keepsay._types import Event, Record, RecordKind
 from keepsay._vault import items
+from keepsay._vault.vault import Vault
 
 # A caption is not encrypted, so only a plain label in front of the value becomes one.
 _CAPTIONED = re.compile(
@@ -30,59 +31,61 @@ _CAPTIONED = re.compile(
 )
 
 
-def remember(space: Space, text: str, kind: RecordKind | None = None, **details: Any) -> Record:
+def remember(user_store: UserStore, text: str, kind: RecordKind | None = None, **details: Any) -> Record:
     """`details` are fields of a draft."""
     if kind is not None and checks.choice("kind", kind, RecordKind) == "vault":
         if given := [name for name, value in details.items() if value is not None]:
             raise InputError(f"A vault item takes no {given[0]}. See `memory.vault.add` for what it does take.")
-        return _seal(space, checks.event_text(text).strip())
-    arrivals = prepare(space, [Draft(type="write", text=text, payload={"kind": kind} if kind else None, **details)])
-    with space.write() as tx:
-        entry = admit(space, tx, arrivals)[0].entry
+        return _seal(user_store, checks.event_text(text).strip())
+    arrivals = prepare(
+        user_store, [Draft(type="write", text=text, payload={"kind": kind} if kind else None, **details)]
+    )
+    with user_store.write() as tx:
+        entry = admit(user_store, tx, arrivals)[0].entry
         if entry.type == "tombstone":
             raise InputError("What had this ref was forgotten, and stays so. Give another ref.")
         if entry.type != "write":
             raise ConflictError("This ref already names a message with the same text. Give another ref.")
-        record = _record_of(space, tx, entry)
-    space.runtime.wake(space.user)
+        record = _record_of(user_store, tx, entry)
+    user_store.runtime.wake(user_store.user)
     return record
 
 
-def correct(space: Space, id: str, text: str) -> Record:
-    new, restoring = prepare(space, [Draft(type="correction", text=text), RESTORING])
-    with space.write() as tx:
+def correct(user_store: UserStore, id: str, text: str) -> Record:
+    new, restoring = prepare(user_store, [Draft(type="correction", text=text), RESTORING])
+    with user_store.write() as tx:
         found = find(tx, id)
         if isinstance(found, VaultId):
             raise InputError("A vault item cannot be corrected. Forget it, and add the new value to the vault.")
         if isinstance(found, Entry) and (written := records.by(tx, "id", [written_id(found)])):
             found = written[0]
         if isinstance(found, Entry):
-            entry = _correcting_event(space, tx, found, new.entry)
+            entry = _correcting_event(user_store, tx, found, new.entry)
         else:
             entry = correcting_record(tx, found, new.entry)
-        saved = admit(space, tx, [replace(new, entry=entry)])
-        uphold(space, tx, restoring, saved)
-        record = _record_of(space, tx, saved[0].entry)
-    space.runtime.wake(space.user)
+        saved = admit(user_store, tx, [replace(new, entry=entry)])
+        uphold(user_store, tx, restoring, saved)
+        record = _record_of(user_store, tx, saved[0].entry)
+    user_store.runtime.wake(user_store.user)
     return record
 
 
-def restore(space: Space, id: str) -> Event | Record:
-    (label,) = prepare(space, [RESTORING])
-    with space.write() as tx:
+def restore(user_store: UserStore, id: str) -> Event | Record:
+    (label,) = prepare(user_store, [RESTORING])
+    with user_store.write() as tx:
         found = find(tx, id)
         if isinstance(found, VaultId):
             raise InputError("A vault item is never replaced, so there is nothing to restore.")
         if isinstance(found, Entry) and found.superseded:
-            found = _as_newest_version(space, tx, found, label.entry)
+            found = _as_newest_version(user_store, tx, found, label.entry)
         else:
             rows = records.by(tx, "event_key", [found.key]) if isinstance(found, Entry) else [found]
             ended = record_views.heads(tx, (row for row in rows if row.is_outdated()))
             corrected = [found] if isinstance(found, Entry) and edits.corrections(tx, [found.id]) else []
             if ended or corrected:
-                admit(space, tx, [replace(label, entry=acting_on(tx, label.entry, "restores", ended, corrected))])
-        restored = shown(space, tx, find(tx, found.id))
-    space.runtime.wake(space.user)
+                admit(user_store, tx, [replace(label, entry=acting_on(tx, label.entry, "restores", ended, corrected))])
+        restored = shown(user_store, tx, find(tx, found.id))
+    user_store.runtime.wake(user_store.user)
     return restored
 
 
@@ -100,7 +103,7 @@ def correcting_record(tx: Tx, row: Statement, new: Entry, *, keeps_date: bool = 
     )
 
 
-def _correcting_event(space: Space, tx: Tx, event: Entry, new: Entry) -> Entry:
+def _correcting_event(user_store: UserStore, tx: Tx, event: Entry, new: Entry) -> Entry:
     if event.type not in ("message", "document", "frame"):
         raise InputError(f"An entry of type {event.type} cannot be corrected. Messages, documents and records can.")
     if event.superseded:
@@ -108,11 +111,11 @@ def _correcting_event(space: Space, tx: Tx, event: Entry, new: Entry) -> Entry:
     earlier = edits.corrections(tx, [event.id]).get(event.id)
     if earlier and (tip := records.by(tx, "id", [earlier.successor])):
         return correcting_record(tx, tip[0], new)
-    derive_now(space, tx, [event])
+    derive_now(user_store, tx, [event])
     speaker = event.speaker if event.role == "user" else None
     new = replace(new, target=event.id, scope=event.scope, session=event.session, speaker=speaker)
     rows = [row for row in records.by(tx, "event_key", [event.key]) if row.maker != "habit"]
-    slots = slots_of(space, tx, new)
+    slots = slots_of(user_store, tx, new)
     # New words for one fact of a longer message leave its other facts alone.
     meant = record_views.heads(tx, (row for row in rows if row.slot in slots))
     is_partial = 0 < len(meant) < len({row.record_id for row in rows})
@@ -129,24 +132,24 @@ def _as_last_corrected(tx: Tx, row: Statement) -> Statement:
     return row
 
 
-def _as_newest_version(space: Space, tx: Tx, old: Entry, fresh: Entry) -> Entry:
+def _as_newest_version(user_store: UserStore, tx: Tx, old: Entry, fresh: Entry) -> Entry:
     """Says an old version again under its ref."""
     assert old.ref_hash is not None
     newest = max((each for each in log.by_refs(tx, [old.ref_hash]) if each.type != "tombstone"), key=recency)
     again = replace(old, id=fresh.id, origin="", at=max(old.at, newest.at), learned_at=fresh.learned_at)
-    return admit(space, tx, [Arrival(again)])[0].entry
+    return admit(user_store, tx, [Arrival(again)])[0].entry
 
 
-def _record_of(space: Space, tx: Tx, entry: Entry) -> Record:
-    return record_views.as_records(tx, records.by(tx, "id", [written_id(entry)]), zone_of(space, tx))[0]
+def _record_of(user_store: UserStore, tx: Tx, entry: Entry) -> Record:
+    return record_views.as_records(tx, records.by(tx, "id", [written_id(entry)]), zone_of(user_store, tx))[0]
 
 
-def _seal(space: Space, text: str) -> Record:
+def _seal(user_store: UserStore, text: str) -> Record:
     parts, masked = _CAPTIONED.fullmatch(text), mask_secrets(text)
     if parts and parts[3] not in (parts[1] or parts[2]):
         caption, value = mask_secrets(parts[1] or parts[2]), parts[3]
     else:
         caption, value = "A private note" if masked == text else masked[: checks.MAX_LABEL_CHARACTERS], text
-    item = Vault(space).add(caption, value)
-    with space.read() as tx:
+    item = Vault(user_store).add(caption, value)
+    with user_store.read() as tx:
         return items.as_record(tx, item.id)

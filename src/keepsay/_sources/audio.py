@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from keepsay._entries import Draft
-from keepsay._errors import InputError
+from keepsay._base.entries import Draft
+from keepsay._base.errors import InputError
 from keepsay._sources import media, speech_model
 from keepsay._sources.files import File
 from keepsay._sources.reading import Item, Options, Skipped
@@ -28,11 +28,11 @@ Samples = NDArray[np.float32]
 
 
 def read_audio(file: File, options: Options) -> Iterator[Item]:
-    space = options.space
-    assert space, "recordings are read by an import"
+    user_store = options.user_store
+    assert user_store, "recordings are read by an import"
     digest = media.digest_of(file)
     # Only the last turn has the bare digest for its ref, so a recording that was interrupted is read again.
-    if earlier := media.known(space, AUDIO, digest):
+    if earlier := media.known(user_store, AUDIO, digest):
         yield Skipped("forgotten earlier" if earlier.type == "tombstone" else "already in memory")
         return
     media.require("audio", "Reading recordings", "faster_whisper")
@@ -47,8 +47,8 @@ def read_audio(file: File, options: Options) -> Iterator[Item]:
         with file.open() as stream, av.open(stream, "r", options={"protocol_whitelist": "none"}) as container:
             if not container.streams.audio:
                 raise InputError("a file without sound")
-            model = speech_model.load(str(space.runtime.settings.get("whisper") or speech_model.DEFAULT))
-            start = _start(file, container, options) or space.now()
+            model = speech_model.load(str(user_store.runtime.settings.get("whisper") or speech_model.DEFAULT))
+            start = _start(file, container, options) or user_store.now()
             for seconds, text in _turns(_words(model, _pieces(container))):
                 yield from [last] if last else []
                 last = Draft(

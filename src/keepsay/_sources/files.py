@@ -11,7 +11,7 @@ from functools import cached_property, partial
 from pathlib import PurePosixPath
 from typing import IO, Any, Literal
 
-from keepsay._errors import InputError
+from keepsay._base.errors import InputError
 from keepsay._sources.reading import Options
 
 MB = 1_000_000

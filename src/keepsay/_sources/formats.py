@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from importlib.metadata import entry_points
 from typing import Any
 
-from keepsay._errors import InputError
+from keepsay._base.errors import InputError
 from keepsay._sources.chats import chatgpt, claude, claude_code, csv_messages, json_messages, slack, whatsapp
 from keepsay._sources.documents import html, image, journal, markdown, pdf, recording, subtitles, text
 from keepsay._sources.files import File

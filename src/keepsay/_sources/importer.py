@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
-from keepsay import _checks as checks
-from keepsay._consolidate.claims import key_of
-from keepsay._entries import Entry
-from keepsay._errors import InputError, MissingExtraError
+from keepsay._base import checks
+from keepsay._base.entries import Entry
+from keepsay._base.errors import InputError, MissingExtraError
+from keepsay._extract.claims import key_of
+from keepsay._runtime.user_store import UserStore
 from keepsay._sources.files import File
 from keepsay._sources.formats import OWN_EXPORT, Formats, UnknownFormatError
 from keepsay._sources.items import checked_items
@@ -21,7 +22,6 @@ from keepsay._sources.revisions import Reading, Revisions
 from keepsay._sources.tally import Speakers, Tally
 from keepsay._sources.walk import Tree, Unreadable
 from keepsay._sources.writers import DryWriter, LogWriter, UndoneError, Writer
-from keepsay._space import Space
 from keepsay._store.tables import chunks
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
@@ -33,7 +33,7 @@ BATCH_SECONDS = 2.0
 
 
 def import_files(
-    space: Space,
+    user_store: UserStore,
     paths: Paths,
     *,
     me: str | Sequence[str] = (),
@@ -51,22 +51,22 @@ def import_files(
 
     `uploaded_as` is the sender's name for a file that lies at a temporary path.
     """
-    known, given = space.profile().names, _names(me)
+    known, given = user_store.profile().names, _names(me)
     new = tuple(name for name in given if key_of(name) not in map(key_of, known))
     if date_order is not None:
         checks.choice("date_order", date_order, DateOrder)
     options = Options(
-        zone=space.zone(),
+        zone=user_store.zone(),
         names=known + new,
         date_order=date_order,
         encoding=_encoding(encoding),
-        space=space,
+        user_store=user_store,
         dry_run=dry_run,
     )
     trees = [Tree(path, options, uploaded_as) for path in _existing(paths)]
     named = [str(tree.name) for tree in trees]
-    writer = DryWriter(space) if dry_run else LogWriter(space, named[:20], options.names if new else None)
-    run = _Run(space, options, Formats(importers, format), writer, progress, replace=replace, vault_key=vault_key)
+    writer = DryWriter(user_store) if dry_run else LogWriter(user_store, named[:20], options.names if new else None)
+    run = _Run(user_store, options, Formats(importers, format), writer, progress, replace=replace, vault_key=vault_key)
     try:
         run.read(trees)
         return run.finish(given, new)
@@ -103,7 +103,7 @@ def _existing(paths: Paths) -> list[Path]:
 class _Run:
     def __init__(
         self,
-        space: Space,
+        user_store: UserStore,
         options: Options,
         formats: Formats,
         writer: Writer,
@@ -112,7 +112,7 @@ class _Run:
         replace: bool,
         vault_key: str | None,
     ) -> None:
-        self.space, self.options, self.formats, self.writer = space, options, formats, writer
+        self.user_store, self.options, self.formats, self.writer = user_store, options, formats, writer
         self.progress, self.size = progress, 1.0
         self._vault_key = checks.string("vault_key", vault_key or "")
         self.tally = Tally()
@@ -120,7 +120,7 @@ class _Run:
         self._drafts = 0
         self._speakers = Speakers()
         self._revisions = Revisions(
-            space, lambda reason, file: self.tally.note("warning", reason, str(file.path)), replace=replace
+            user_store, lambda reason, file: self.tally.note("warning", reason, str(file.path)), replace=replace
         )
 
     def read(self, trees: Sequence[Tree]) -> None:
@@ -172,7 +172,7 @@ class _Run:
         else:
             reading = self._revisions.begin(file, editable=self.formats.is_editable(format))
             try:
-                self._write_all(reading, checked_items(self.space, self.formats.importers[format], file))
+                self._write_all(reading, checked_items(self.user_store, self.formats.importers[format], file))
             except InputError:
                 reading.whole = False
                 self._revisions.settle(reading)
@@ -210,7 +210,7 @@ class _Run:
 
     def _write_new(self, reading: Reading, entries: Sequence[Entry]) -> None:
         if entries:
-            with self.space.read() as tx:
+            with self.user_store.read() as tx:
                 entries = reading.without_edits(tx, entries)
             self._write(reading, entries)
 

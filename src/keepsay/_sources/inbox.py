@@ -5,22 +5,22 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from keepsay._errors import InputError
+from keepsay._base.errors import InputError
+from keepsay._runtime.user_store import UserStore
 from keepsay._sources.documents import image, recording
 from keepsay._sources.files import SIGNATURE_BYTES
 from keepsay._sources.importer import import_files
 from keepsay._sources.report import ImportReport
-from keepsay._space import Space
 
 # What browsers and sync programs call a file that they are still writing.
 _UNFINISHED = (".part", ".partial", ".tmp", ".crdownload", ".download")
 
 
 class Inbox:
-    def __init__(self, space: Space, folder: Path) -> None:
+    def __init__(self, user_store: UserStore, folder: Path) -> None:
         if not folder.is_dir():
             raise InputError(f"There is no folder at {folder}. Check the path.")
-        self._space, self._folder = space, folder
+        self._user_store, self._folder = user_store, folder
         self._seen: dict[Path, tuple[int, int]] = {}
         self._taken: dict[Path, tuple[int, int]] = {}
 
@@ -40,7 +40,7 @@ class Inbox:
             with path.open("rb") as stream:
                 start = stream.read(SIGNATURE_BYTES)
             is_media = image.SIGNATURE.match(start) or recording.SIGNATURE.match(start)
-            return import_files(self._space, path) if is_media else None
+            return import_files(self._user_store, path) if is_media else None
         except InputError as error:
             return error
         except OSError as error:

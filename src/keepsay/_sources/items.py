@@ -4,19 +4,19 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any, Literal
 
-from keepsay import _checks as checks
-from keepsay._entries import Draft, Entry
-from keepsay._errors import InputError
+from keepsay._base import checks
+from keepsay._base.entries import Draft, Entry
+from keepsay._base.errors import InputError
 from keepsay._log.intake import check, drafts_of
+from keepsay._runtime.user_store import UserStore
 from keepsay._sources.files import File
 from keepsay._sources.protocol import Importer
 from keepsay._sources.reading import ContentRefs, Failed, Incomplete, Skipped
 from keepsay._sources.report import ImportNote, Outcome
-from keepsay._space import Space
 from keepsay._text.messages import without_context
 
 
-def checked_items(space: Space, importer: Importer, file: File) -> Iterator[Entry | ImportNote]:
+def checked_items(user_store: UserStore, importer: Importer, file: File) -> Iterator[Entry | ImportNote]:
     refs = ContentRefs()
     item: object
     for item in importer.read(file):
@@ -24,7 +24,7 @@ def checked_items(space: Space, importer: Importer, file: File) -> Iterator[Entr
             if isinstance(item, Mapping):
                 item = _draft(item, importer.name, file, refs)
             if isinstance(item, Draft):
-                yield from _entry(space, item, file)
+                yield from _entry(user_store, item, file)
             elif isinstance(item, ImportNote):
                 checks.choice("outcome", item.outcome, Outcome)
                 yield item
@@ -43,7 +43,7 @@ def _draft(message: Mapping[str, Any], source: str, file: File, refs: ContentRef
     return Skipped("tool message, or message without text")
 
 
-def _entry(space: Space, draft: Draft, file: File) -> Iterator[Entry | ImportNote]:
+def _entry(user_store: UserStore, draft: Draft, file: File) -> Iterator[Entry | ImportNote]:
     if "\0" in draft.text:  # A crash or an unfinished download leaves these where text should be.
         yield Incomplete("text with zero bytes in it: the file may be damaged")
     if draft.type == "message":
@@ -51,4 +51,4 @@ def _entry(space: Space, draft: Draft, file: File) -> Iterator[Entry | ImportNot
         if not draft.text:
             yield Skipped("Keepsay's own context")
             return
-    yield check(draft, file.zone, space.now())
+    yield check(draft, file.zone, user_store.now())

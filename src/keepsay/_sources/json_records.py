@@ -11,7 +11,7 @@ from typing import Any
 
 import ijson
 
-from keepsay._errors import InputError
+from keepsay._base.errors import InputError
 from keepsay._sources.files import MAX_TEXT_BYTES, MB, File
 from keepsay._sources.reading import Failed, as_dict
 

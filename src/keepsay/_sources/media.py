@@ -4,11 +4,11 @@ import hashlib
 import os
 from importlib.util import find_spec
 
-from keepsay._entries import Entry, stable_hash
-from keepsay._errors import MissingExtraError
+from keepsay._base.entries import Entry, stable_hash
+from keepsay._base.errors import MissingExtraError
 from keepsay._log import erase
+from keepsay._runtime.user_store import UserStore
 from keepsay._sources.files import MB, File
-from keepsay._space import Space
 from keepsay._store import log
 
 
@@ -31,7 +31,7 @@ def digest_of(file: File) -> str:
     return digest.hexdigest()[:32]
 
 
-def known(space: Space, source: str, ref: str) -> Entry | None:
+def known(user_store: UserStore, source: str, ref: str) -> Entry | None:
     """The latest entry under a ref, which is a tombstone if it was forgotten."""
-    with space.read() as tx:
+    with user_store.read() as tx:
         return max(log.by_refs(tx, [stable_hash(source, ref)]), key=erase.recency, default=None)

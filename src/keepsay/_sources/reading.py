@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from datetime import tzinfo
 from typing import Any, Literal, TypeVar
 
-from keepsay._entries import Draft, derived_id
-from keepsay._errors import InputError
+from keepsay._base.entries import Draft, derived_id
+from keepsay._base.errors import InputError
+from keepsay._runtime.user_store import UserStore
 from keepsay._sources.report import ImportNote
-from keepsay._space import Space
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 T = TypeVar("T")
@@ -19,14 +19,14 @@ T = TypeVar("T")
 class Options:
     """`names` are those that mean the user. `date_order` settles dates such as 03/04/26 where a file does not.
 
-    `space` and `dry_run` are for the readers that run a model.
+    `user_store` and `dry_run` are for the readers that run a model.
     """
 
     zone: tzinfo
     names: tuple[str, ...] = ()
     date_order: DateOrder | None = None
     encoding: str = "utf-8-sig"
-    space: Space | None = None
+    user_store: UserStore | None = None
     dry_run: bool = False
 
 

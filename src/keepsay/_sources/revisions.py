@@ -4,11 +4,12 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from keepsay._entries import Entry, stable_hash
+from keepsay._base.entries import Entry, stable_hash
 from keepsay._log import erase
+from keepsay._runtime.user_store import UserStore
+from keepsay._sources import store as import_store
 from keepsay._sources.files import File
-from keepsay._space import Space
-from keepsay._store import imports, log
+from keepsay._store import log
 from keepsay._store.users import Tx
 
 DAMAGED = "the file is damaged or incomplete, so what was imported before was left as it is"
@@ -78,8 +79,8 @@ def stored_texts(tx: Tx, entries: Iterable[Entry]) -> dict[int | None, str | Non
 class Revisions:
     """The changes that one import makes to earlier ones. `replace` is the user's word that its files are newer."""
 
-    def __init__(self, space: Space, warn: Callable[[str, File], None], *, replace: bool) -> None:
-        self._space, self._warn, self._replace = space, warn, replace
+    def __init__(self, user_store: UserStore, warn: Callable[[str, File], None], *, replace: bool) -> None:
+        self._user_store, self._warn, self._replace = user_store, warn, replace
         # The ref's hash by event key, by place.
         self._lost: dict[int, dict[int, int]] = {}
         self._parts: defaultdict[int, set[int | None]] = defaultdict(set)
@@ -87,8 +88,8 @@ class Revisions:
     def begin(self, file: File, *, editable: bool) -> Reading:
         reading = Reading(file, editable)
         if editable:
-            with self._space.read() as tx:
-                reading.versions = imports.versions_at(tx, reading.place)
+            with self._user_store.read() as tx:
+                reading.versions = import_store.versions_at(tx, reading.place)
         return reading
 
     def settle(self, reading: Reading) -> list[Entry]:
@@ -105,7 +106,7 @@ class Revisions:
         if len(own) < len(changed):
             self._warn(NAMESAKE, reading.file)
         lost = {key: part for version in own for key, part in version.items() if part not in read}
-        with self._space.read() as tx:
+        with self._user_store.read() as tx:
             displaced: list[str | None] = [entry.text for entry in log.by_keys(tx, lost).values()]
             displaced += stored_texts(tx, [each for each in reading.edits[-1:] if each is reading.last]).values()
         if not self._replace and reading.ends_inside(displaced):
@@ -129,4 +130,4 @@ class Revisions:
         for place, lost in self._lost.items():
             for key in (key for key, part in lost.items() if part not in read):
                 losers[key].add(place)
-        return [key for key, places in imports.places_of(tx, losers).items() if places <= losers[key]]
+        return [key for key, places in import_store.places_of(tx, losers).items() if places <= losers[key]]

@@ -5,7 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from keepsay._errors import InputError
+from keepsay._base.errors import InputError
 
 DEFAULT = "base"
 

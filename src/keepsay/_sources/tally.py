@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from keepsay._consolidate.claims import key_of
+from keepsay._extract.claims import key_of
 from keepsay._sources.report import ImportNote, ImportReport, Outcome
 
 EXAMPLES = 3

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta, tzinfo
 
 from dateutil import parser
 
-from keepsay._errors import InputError
+from keepsay._base.errors import InputError
 from keepsay._sources.reading import DateOrder, Options, as_text
 
 NUMERIC_DATE = r"(\d{1,4})([./-]) ?(\d{1,2})[./-] ?(\d{1,4})"

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 
-from keepsay._errors import InputError
+from keepsay._base.errors import InputError
 from keepsay._sources.files import MAX_TEXT_BYTES, MB, File, Folder
 from keepsay._sources.reading import Options
 

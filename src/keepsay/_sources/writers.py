@@ -4,17 +4,18 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Protocol
 
-from keepsay._entries import Entry, new_id, stable_hash
+from keepsay._base.entries import Entry, new_id, stable_hash
+from keepsay._exchange.export import restore
 from keepsay._log import profile
 from keepsay._log.append import admit, sealed
-from keepsay._log.export import restore
+from keepsay._runtime.user_store import UserStore
+from keepsay._sources import store as import_store
 from keepsay._sources.files import File
 from keepsay._sources.history import withdraw
 from keepsay._sources.json_records import records
 from keepsay._sources.reading import as_dict, as_text
 from keepsay._sources.revisions import Revisions, stored_texts
-from keepsay._space import Space
-from keepsay._store import imports, log
+from keepsay._store import log
 from keepsay._store.tables import chunks
 from keepsay._store.users import Tx
 from keepsay._text.secrets import PLACEHOLDER, mask_secrets
@@ -37,70 +38,70 @@ class Writer(Protocol):
 class LogWriter:
     """Changes nothing, not even the profile's names, until there is something to write."""
 
-    def __init__(self, space: Space, paths: Sequence[str], names: Sequence[str] | None) -> None:
+    def __init__(self, user_store: UserStore, paths: Sequence[str], names: Sequence[str] | None) -> None:
         self.id: str | None = None
-        self._space, self._paths, self._names = space, paths, names
+        self._user_store, self._paths, self._names = user_store, paths, names
         self._batch = new_id()
 
     def write(self, entries: Sequence[Entry], place: int) -> list[str]:
-        space = self._space
+        user_store = self._user_store
         if self._names:
-            profile.change(space, names=self._names)
+            profile.change(user_store, names=self._names)
             self._names = None
-        arrivals = [sealed(space, replace(entry, batch=self._batch)) for entry in entries]
-        with space.write() as tx:
+        arrivals = [sealed(user_store, replace(entry, batch=self._batch)) for entry in entries]
+        with user_store.write() as tx:
             self._check_not_undone(tx)
-            outcomes = admit(space, tx, arrivals)
+            outcomes = admit(user_store, tx, arrivals)
             held = {each.entry.key for each in outcomes if each.status != "forgotten"}
-            imports.hold(tx, self._batch, place, held)
+            import_store.hold(tx, self._batch, place, held)
             if held and not self.id:
-                imports.begin(tx, self._batch, space.now(), self._paths)
+                import_store.begin(tx, self._batch, user_store.now(), self._paths)
                 self.id = self._batch
-        space.runtime.wake(space.user)
+        user_store.runtime.wake(user_store.user)
         return [outcome.status for outcome in outcomes]
 
     def restore(self, file: File, vault_key: str | None, warn: Callable[[str], object]) -> Iterator[str]:
-        with self._space.read() as tx:
+        with self._user_store.read() as tx:
             self._check_not_undone(tx)
-        return (outcome.status for outcome in restore(self._space, file.lines(), vault_key=vault_key, warn=warn))
+        return (outcome.status for outcome in restore(self._user_store, file.lines(), vault_key=vault_key, warn=warn))
 
     def finish(self, revisions: Revisions) -> int:
-        with self._space.write() as tx:
+        with self._user_store.write() as tx:
             self._check_not_undone(tx)
-            removed = withdraw(self._space, tx, revisions.orphans(tx))
+            removed = withdraw(self._user_store, tx, revisions.orphans(tx))
             for place, keys in revisions.lost().items():
-                imports.release(tx, place, keys)
-            if self.id and not imports.finish(tx, self.id):
+                import_store.release(tx, place, keys)
+            if self.id and not import_store.finish(tx, self.id):
                 self.id = None
-        self._space.runtime.wake(self._space.user)
+        self._user_store.runtime.wake(self._user_store.user)
         return removed
 
     def _check_not_undone(self, tx: Tx) -> None:
-        if self.id and not imports.is_on_record(tx, self.id):
+        if self.id and not import_store.is_on_record(tx, self.id):
             raise UndoneError
 
 
 class DryWriter:
     id: str | None = None
 
-    def __init__(self, space: Space) -> None:
-        self._space = space
+    def __init__(self, user_store: UserStore) -> None:
+        self._user_store = user_store
         self._seen: set[int] = set()
 
     def write(self, entries: Sequence[Entry], place: int) -> list[str]:
-        with self._space.read() as tx:
+        with self._user_store.read() as tx:
             stored = stored_texts(tx, entries)
         return [self._status(entry, stored.get(entry.ref_hash, "")) for entry in entries]
 
     def restore(self, file: File, vault_key: str | None, warn: Callable[[str], object]) -> Iterator[str]:
         for ids in chunks(filter(None, (as_text(as_dict(row).get("id")) for row in records(file)))):
-            with self._space.read() as tx:
+            with self._user_store.read() as tx:
                 held = log.by_ids(tx, ids)
                 gone = {each.target for each in log.tombstones_for(tx, ids)}
             yield from ("duplicate" if id in held else "forgotten" if id in gone else "added" for id in ids)
 
     def finish(self, revisions: Revisions) -> int:
-        with self._space.read() as tx:
+        with self._user_store.read() as tx:
             return len(revisions.orphans(tx))
 
     def _status(self, entry: Entry, stored: str | None) -> str:

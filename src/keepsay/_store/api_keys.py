@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from sqlalchemy import Column, Connection, Row, Table, Text, bindparam, delete, insert, select
 
-from keepsay._entries import new_id
+from keepsay._base.entries import new_id
 from keepsay._store.tables import Json, Moment, metadata
 
 Scope = Literal["read", "write", "reveal"]

@@ -10,7 +10,7 @@ from typing import Any, cast
 
 from sqlalchemy import Connection, Engine, QueuePool, create_engine, event, exc, make_url
 
-from keepsay._errors import ExplainedStoreError, InputError, MissingExtraError, StoreError
+from keepsay._base.errors import ExplainedStoreError, InputError, MissingExtraError, StoreError
 
 LOCK_WAIT_SECONDS = 60
 POSTGRES_SCHEMA = "keepsay"

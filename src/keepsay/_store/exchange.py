@@ -6,7 +6,7 @@ from datetime import datetime
 
 from sqlalchemy import insert, select
 
-from keepsay._store.imports import holdings, imports, is_on_record
+from keepsay._sources.store import holdings, imports, is_on_record
 from keepsay._store.log import events
 from keepsay._store.tables import chunks
 from keepsay._store.users import Tx

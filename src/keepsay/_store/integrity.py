@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection, exc, exists, func, select
 
-from keepsay._entries import SAID
+from keepsay._base.entries import SAID
 from keepsay._store.database import is_sqlite
 from keepsay._store.log import events
 from keepsay._store.passages import passages

@@ -25,7 +25,7 @@ from sqlalchemy import (
     update,
 )
 
-from keepsay._entries import SAID, Entry
+from keepsay._base.entries import SAID, Entry
 from keepsay._store.tables import Json, Moment, chunks, compact_json, key_column, metadata, user_column
 from keepsay._store.users import Tx
 

@@ -4,8 +4,8 @@ import time
 
 from sqlalchemy import Connection
 
-from keepsay._entries import new_id
-from keepsay._errors import ExplainedStoreError, StoreError, for_clients
+from keepsay._base.entries import new_id
+from keepsay._base.errors import ExplainedStoreError, StoreError, for_clients
 from keepsay._store import properties
 from keepsay._store.database import LOCK_WAIT_SECONDS, Database, is_sqlite
 from keepsay._store.upgrade import migration_backups

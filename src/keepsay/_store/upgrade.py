@@ -12,9 +12,9 @@ from typing import IO
 
 from sqlalchemy import Connection, exc, inspect
 
-from keepsay._entries import new_id
-from keepsay._errors import StoreError
-from keepsay._files import written_whole
+from keepsay._base.entries import new_id
+from keepsay._base.errors import StoreError
+from keepsay._base.files import written_whole
 from keepsay._store import properties
 from keepsay._store.database import LOCK_WAIT_SECONDS, POSTGRES_SCHEMA, Database, is_sqlite
 

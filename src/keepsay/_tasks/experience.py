@@ -6,16 +6,17 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
-from keepsay._entries import Draft
-from keepsay._errors import ModelError
+from keepsay._base.entries import Draft
+from keepsay._base.errors import ModelError
 from keepsay._log.append import admit
-from keepsay._space import Space
-from keepsay._store import records, tasks
-from keepsay._store.records import Statement
-from keepsay._store.tasks import Node
+from keepsay._records.store import records
+from keepsay._records.store.records import Statement
+from keepsay._runtime.user_store import UserStore
 from keepsay._store.users import Tx
+from keepsay._tasks import store as task_store
 from keepsay._tasks.path import Path, given
 from keepsay._tasks.reading import split_data, verb_of
+from keepsay._tasks.store import Node
 from keepsay._tasks.summarise import shorten
 from keepsay._text.secrets import mask_secrets
 from keepsay._text.tokens import truncate
@@ -34,18 +35,18 @@ _STEPS_READ = 200
 _LONGEST_COMMAND = 160
 
 
-def finish(space: Space, task: str, *, success: bool, lesson: str | None) -> None:
-    words = given(space, lesson) if lesson else None
+def finish(user_store: UserStore, task: str, *, success: bool, lesson: str | None) -> None:
+    words = given(user_store, lesson) if lesson else None
     lesson = words.entry.text if words else None
-    with space.write() as tx:
-        path = Path(space, tx, task)
+    with user_store.write() as tx:
+        path = Path(user_store, tx, task)
         goal = _line(path.root.text, 60)
         drafts = []
         if success and (steps := _procedure(path)):
             listed = "\n".join(f"{number}. {step}" for number, step in enumerate(steps, 1))
             drafts.append(_draft(task, f'How "{goal}" was done:\n{listed}', type="workflow", goal=goal, steps=steps))
         # A lesson gives the reason alone. What the abandoned steps saw must not come back as fact.
-        reasons = [node.text for node in tasks.revisions(tx, task, MAX_LESSONS)]
+        reasons = [node.text for node in task_store.revisions(tx, task, MAX_LESSONS)]
         lessons = [f"an approach was given up: {reason}" for reason in dict.fromkeys(reasons)]
         if lesson or not success:
             lessons.append(("" if success else "the task failed. ") + (lesson or ""))
@@ -54,22 +55,22 @@ def finish(space: Space, task: str, *, success: bool, lesson: str | None) -> Non
         # Only the lesson's own entry holds its words and secrets, so that forgetting it leaves no copy.
         path.add("finish", "Finished.", success=success)
         sealed = words.attachments if words else {}
-        admit(space, tx, [replace(path.derived(draft), attachments=sealed) for draft in drafts])
-    space.runtime.wake(space.user)
+        admit(user_store, tx, [replace(path.derived(draft), attachments=sealed) for draft in drafts])
+    user_store.runtime.wake(user_store.user)
 
 
-def similar(space: Space, goal: str) -> list[str]:
+def similar(user_store: UserStore, goal: str) -> list[str]:
     """The ids of the procedure and the lessons whose goals are most like this one."""
-    with space.read() as tx:
-        known = list({node.text: node for node in tasks.across_tasks(tx, "experience", most=SEARCHED)}.values())
-    likeness = _likeness(space, _line(mask_secrets(goal), 60), list(dict.fromkeys(map(_goal, known))))
+    with user_store.read() as tx:
+        known = list({node.text: node for node in task_store.across_tasks(tx, "experience", most=SEARCHED)}.values())
+    likeness = _likeness(user_store, _line(mask_secrets(goal), 60), list(dict.fromkeys(map(_goal, known))))
     ranked = sorted((node for node in known if likeness[_goal(node)] >= 1), key=lambda node: -likeness[_goal(node)])
     return [node.id for type, most in _SHOWN.items() for node in [n for n in ranked if _type(n) == type][:most]]
 
 
 def texts(tx: Tx, root: Node) -> list[str]:
     """A task keeps only the ids, so what the user has since corrected or forgotten changes in its state too."""
-    nodes = tasks.by_ids(tx, root.payload["experience"])
+    nodes = task_store.by_ids(tx, root.payload["experience"])
     derived = {row.event_key: row for row in records.by(tx, "event_key", (node.key for node in nodes))}
     current = (_latest_wording(tx, derived[node.key]) if node.key in derived else node.text for node in nodes)
     return [_line(text, _SHOWN_TOKENS) for text in dict.fromkeys(current) if text]
@@ -85,7 +86,7 @@ def _latest_wording(tx: Tx, row: Statement) -> str:
     return row.text
 
 
-def _likeness(space: Space, goal: str, others: Sequence[str]) -> dict[str, float]:
+def _likeness(user_store: UserStore, goal: str, others: Sequence[str]) -> dict[str, float]:
     """How like the goal each other one is, by words or by meaning. From 1 up it counts as similar."""
     words = _words(goal)
     likeness = {}
@@ -95,7 +96,7 @@ def _likeness(space: Space, goal: str, others: Sequence[str]) -> dict[str, float
     if others:
         closest = sorted(others, key=lambda other: -likeness[other])[:_EMBEDDED]
         try:
-            vectors = space.runtime.embedding.embed([goal, *closest], stored_with=None)
+            vectors = user_store.runtime.embedding.embed([goal, *closest], stored_with=None)
         except ModelError:
             return likeness  # The embedder is off, or has reported its trouble.
         for other, cosine in zip(closest, vectors[1:] @ vectors[0], strict=True):
@@ -110,10 +111,10 @@ def _procedure(path: Path) -> list[str]:
 
 
 def _worked(path: Path) -> Iterator[str]:
-    doubted = {node.payload["about"] for node in tasks.doubts(path.tx, path.task, tasks.ALL)}
+    doubted = {node.payload["about"] for node in task_store.doubts(path.tx, path.task, task_store.ALL)}
     for summary in path.summaries:
         is_short = summary.payload["steps"] <= _STEPS_READ
-        actions = _actions(tasks.steps_under(path.tx, summary)) if is_short else []
+        actions = _actions(task_store.steps_under(path.tx, summary)) if is_short else []
         yield from actions
         if summary.id not in doubted and (summary.payload.get("by") in ("caller", "llm") or not is_short):
             yield "Result: " * bool(actions) + _line(shorten(summary.text, 60), 60)

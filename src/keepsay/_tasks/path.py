@@ -10,16 +10,16 @@ from functools import cached_property
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from keepsay._entries import Draft
-from keepsay._errors import ConflictError, InputError, NotFoundError
+from keepsay._base.entries import Draft
+from keepsay._base.errors import ConflictError, InputError, NotFoundError
 from keepsay._log import intake
 from keepsay._log.append import Arrival, admit, prepare
-from keepsay._lookup import SHORTEST_REFERENCE
-from keepsay._space import Space
-from keepsay._store import tasks
-from keepsay._store.tasks import Node, Op
+from keepsay._records.lookup import SHORTEST_REFERENCE
+from keepsay._runtime.user_store import UserStore
 from keepsay._store.users import Tx
-from keepsay._tasks.render import View
+from keepsay._tasks import store as task_store
+from keepsay._tasks.render import Snapshot
+from keepsay._tasks.store import Node, Op
 from keepsay._tasks.summarise import SUMMARY_TOKENS, fold, shorten, summarise
 from keepsay._tasks.types import Boundary, Revision, Step, Verdict
 from keepsay._text.tokens import estimate_tokens, truncate
@@ -35,10 +35,10 @@ _FOLDED_AT_ONCE = 3
 
 
 class Path:
-    def __init__(self, space: Space, tx: Tx, task: str) -> None:
-        self.space, self.tx, self.task = space, tx, task
-        head = tasks.head(tx, task)
-        opened = tasks.active(tx, task, "open", most=1)
+    def __init__(self, user_store: UserStore, tx: Tx, task: str) -> None:
+        self.user_store, self.tx, self.task = user_store, tx, task
+        head = task_store.head(tx, task)
+        opened = task_store.active(tx, task, "open", most=1)
         if head is None or not opened:
             raise NotFoundError(
                 f"There is no task {task}. It may have been forgotten; `keepsay task list` shows the rest."
@@ -48,17 +48,17 @@ class Path:
     @cached_property
     def summaries(self) -> list[Node]:
         """The summaries and folds in view, oldest first."""
-        return self._in_view(tasks.active(self.tx, self.task, "summary", most=1))
+        return self._in_view(task_store.active(self.tx, self.task, "summary", most=1))
 
     @cached_property
     def raw(self) -> list[Node]:
-        return tasks.active(self.tx, self.task, "step", first=self.summaries[-1].number if self.summaries else 0)
+        return task_store.active(self.tx, self.task, "step", first=self.summaries[-1].number if self.summaries else 0)
 
     @cached_property
     def last_boundary(self) -> list[Node]:
         """The summary with which the caller closed the last subgoal, if any. Forced ones do not close a subgoal."""
         latest = self.summaries[-1:]
-        return tasks.by_ids(self.tx, latest[0].payload["follows"]) if latest and is_forced(latest[0]) else latest
+        return task_store.by_ids(self.tx, latest[0].payload["follows"]) if latest and is_forced(latest[0]) else latest
 
     @property
     def subgoal_start(self) -> int:
@@ -74,14 +74,14 @@ class Path:
         """The summaries that were in view when the subgoal under way began."""
         return self._in_view(self.last_boundary) if self.subgoal_notes else self.summaries
 
-    def view(self, experience: Sequence[str]) -> View:
-        effects = tasks.abandoned_effects(self.tx, self.task, MAX_SIDE_EFFECTS + 1)
-        return View(
+    def snapshot(self, experience: Sequence[str]) -> Snapshot:
+        effects = task_store.abandoned_effects(self.tx, self.task, MAX_SIDE_EFFECTS + 1)
+        return Snapshot(
             goal=self.root.text,
             experience=experience,
             boundaries=[as_boundary(node) for node in self.summaries],
-            doubts=[as_verdict(node) for node in tasks.doubts(self.tx, self.task, MAX_DOUBTS)],
-            hints=[node.text for node in tasks.active(self.tx, self.task, "revise", most=MAX_HINTS)],
+            doubts=[as_verdict(node) for node in task_store.doubts(self.tx, self.task, MAX_DOUBTS)],
+            hints=[node.text for node in task_store.active(self.tx, self.task, "revise", most=MAX_HINTS)],
             side_effects=[as_step(node) for node in effects[-MAX_SIDE_EFFECTS:]],
             unlisted_effects=len(effects) > MAX_SIDE_EFFECTS,
             steps=[*map(as_step, self.raw[:-1]), *map(self._with_warning, self.raw[-1:])],
@@ -108,7 +108,7 @@ class Path:
         return as_boundary(self._add_summary(summary, self.before_subgoal, by=by, first=first, steps=steps))
 
     def steps_to_compress(self) -> tuple[int, int]:
-        first, steps = tasks.span_of_steps(self.tx, self.task, first=self.subgoal_start)
+        first, steps = task_store.span_of_steps(self.tx, self.task, first=self.subgoal_start)
         if not steps:
             raise InputError("There are no steps since the last boundary. Call grow before compress.")
         return first, steps
@@ -118,11 +118,11 @@ class Path:
             start = self.subgoal_start
         else:
             start = 0 if (target := self._target(to)).op == "open" else target.payload["first"]
-        since, steps = tasks.span_of_steps(self.tx, self.task, first=start)
+        since, steps = task_store.span_of_steps(self.tx, self.task, first=start)
         if not steps:
             raise InputError(f"There are no steps to abandon there. {self._valid_targets()}")
-        effects = tasks.effects_of(self.tx, self.add("revise", reason, since=since, steps=steps))
-        point = tasks.active(self.tx, self.task, "summary", most=1) or [self.root]
+        effects = task_store.effects_of(self.tx, self.add("revise", reason, since=since, steps=steps))
+        point = task_store.active(self.tx, self.task, "summary", most=1) or [self.root]
         checkpoint = point[0].payload.get("checkpoint")
         return Revision(steps=steps, side_effects=[*map(as_step, effects)], checkpoint=checkpoint)
 
@@ -131,7 +131,7 @@ class Path:
         prefix = reference.strip().strip("[]")
         if len(prefix) < SHORTEST_REFERENCE or not (prefix.isascii() and prefix.isalpha()):
             return None
-        found = [node for node in tasks.by_prefix(self.tx, prefix) if node.task == self.task]
+        found = [node for node in task_store.by_prefix(self.tx, prefix) if node.task == self.task]
         return found[0] if len(found) == 1 else None
 
     def add(self, op: Op, words: Arrival | str, *, number: int | None = None, **details: Any) -> Node:
@@ -143,24 +143,24 @@ class Path:
             words = self.derived(Draft(type="task", role="assistant", text=words))
         payload = {**words.entry.payload, "op": op, "number": number, **details}
         arrival = replace(words, entry=replace(words.entry, target=self.task, payload=payload))
-        entry = admit(self.space, self.tx, [arrival])[0].entry
+        entry = admit(self.user_store, self.tx, [arrival])[0].entry
         return Node(entry.id, entry.text, entry.payload, entry.at, entry.key, self.task, op, number, 0)
 
     def derived(self, draft: Draft) -> Arrival:
         """An entry made from the task's stored text, whose secrets are in the vault already."""
-        return Arrival(intake.check(draft, ZoneInfo(self.space.profile(self.tx).timezone), self.space.now()))
+        return Arrival(intake.check(draft, ZoneInfo(self.user_store.profile(self.tx).timezone), self.user_store.now()))
 
     def require_open(self) -> None:
         if self.is_finished:
             raise ConflictError(f"Task {self.task} is finished. It can still be read; start a new task to go on.")
 
     def _with_warning(self, step: Node) -> Step:
-        revise = tasks.revise_that_abandoned(self.tx, self.task, step.text)
+        revise = task_store.revise_that_abandoned(self.tx, self.task, step.text)
         warning = f"Warning: this was tried before and abandoned: {truncate(revise.text, 40)}" if revise else None
         return replace(as_step(step), warning=warning)
 
     def _in_view(self, latest: list[Node]) -> list[Node]:
-        return [*tasks.by_ids(self.tx, latest[0].payload["behind"]), *latest] if latest else []
+        return [*task_store.by_ids(self.tx, latest[0].payload["behind"]), *latest] if latest else []
 
     def _notes(self) -> str:
         recent = self.summaries[1 - _NEVER_FOLDED :]
@@ -195,9 +195,9 @@ class Path:
         return f"Valid targets: {', '.join([f'{self.task} (the start of the task)', *listed])}."
 
 
-def given(space: Space, text: str, **details: Any) -> Arrival:
+def given(user_store: UserStore, text: str, **details: Any) -> Arrival:
     """A caller's or a model's words, checked and without their secrets. The vault may write, so do this first."""
-    return prepare(space, [Draft(type="task", role="assistant", text=text, payload=details)])[0]
+    return prepare(user_store, [Draft(type="task", role="assistant", text=text, payload=details)])[0]
 
 
 def is_forced(summary: Node) -> bool:

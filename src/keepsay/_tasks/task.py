@@ -4,25 +4,25 @@ import logging
 from functools import lru_cache
 from typing import Any
 
-from keepsay import _checks as checks
-from keepsay._entries import Draft
-from keepsay._errors import InputError, ModelError, NotFoundError
+from keepsay._base import checks
+from keepsay._base.entries import Draft
+from keepsay._base.errors import InputError, ModelError, NotFoundError
+from keepsay._base.tools import Tool
+from keepsay._base.types import Page
 from keepsay._log.append import append
-from keepsay._space import Space
-from keepsay._store import tasks
+from keepsay._runtime.user_store import UserStore
 from keepsay._tasks import experience
+from keepsay._tasks import store as task_store
 from keepsay._tasks.check import check
 from keepsay._tasks.maintain import maintain
 from keepsay._tasks.path import Path, as_boundary, as_step, given
 from keepsay._tasks.reading import looks_failed
-from keepsay._tasks.render import View, render
+from keepsay._tasks.render import Snapshot, render
 from keepsay._tasks.summarise import shorten
 from keepsay._tasks.tools import tools_for
 from keepsay._tasks.tree import describe, tree_of
 from keepsay._tasks.types import RAW_TOKENS, Boundary, Revision, Step, TaskInfo, TaskNode, TaskState, Verdict
 from keepsay._text.tokens import estimate_tokens
-from keepsay._tools import Tool
-from keepsay._types import Page
 
 MAX_CHARACTERS = 1_000_000
 MAX_CHECKPOINT_BYTES = 1 << 20
@@ -31,8 +31,8 @@ MAX_CHECKPOINT_BYTES = 1 << 20
 class Task:
     """Working memory for one long task: `grow` it after each action, and prompt the agent with its `state`."""
 
-    def __init__(self, space: Space, id: str, goal: str) -> None:
-        self._space = space
+    def __init__(self, user_store: UserStore, id: str, goal: str) -> None:
+        self._user_store = user_store
         self._id = id
         self._goal = goal
         self._shorten = lru_cache(maxsize=128)(shorten)
@@ -61,9 +61,9 @@ class Task:
             "failed": bool(looks_failed(observation) if failed is None else failed),
             "side_effects": bool(side_effects),
         }
-        step = given(self._space, action if action.strip() else "(no action)", observation=observation, **flags)
-        with self._space.write() as tx:
-            return Path(self._space, tx, self.id).grow(step)
+        step = given(self._user_store, action if action.strip() else "(no action)", observation=observation, **flags)
+        with self._user_store.write() as tx:
+            return Path(self._user_store, tx, self.id).grow(step)
 
     def compress(self, summary: str | None = None, *, checkpoint: Any = None) -> Boundary:
         """Closes a subgoal: its steps give way to your summary, the language model's, or the built-in one.
@@ -75,15 +75,15 @@ class Task:
         else:
             summary, as_of = self._model_summary()
             by = "llm" if summary else "rules"
-        words = given(self._space, summary or "…", checkpoint=_checkpoint(checkpoint))
-        with self._space.write() as tx:
-            path = Path(self._space, tx, self.id)
+        words = given(self._user_store, summary or "…", checkpoint=_checkpoint(checkpoint))
+        with self._user_store.write() as tx:
+            path = Path(self._user_store, tx, self.id)
             # A summary written while another writer added steps would leave those out.
             return path.compress(words, by=by if as_of in (None, path.number) else "rules")
 
     def maintain(self) -> Verdict:
         """Checks the summaries that are not yet checked against their steps and the goal, and notes the first fault."""
-        return maintain(self._space, self.id)
+        return maintain(self._user_store, self.id)
 
     def revise(self, to: str | None = None, reason: str = "No reason was given.") -> Revision:
         """Abandons the subgoal of the boundary `to` and all after it. `reason` stays in the state as a hint.
@@ -91,43 +91,45 @@ class Task:
         With no `to`, that is the subgoal under way; with the task's own id, everything.
         """
         to = to if to is None else checks.label("boundary's id", to)
-        hint = given(self._space, _note("reason", reason))
-        with self._space.write() as tx:
-            return Path(self._space, tx, self.id).revise(to, hint)
+        hint = given(self._user_store, _note("reason", reason))
+        with self._user_store.write() as tx:
+            return Path(self._user_store, tx, self.id).revise(to, hint)
 
     def state(self, max_tokens: int = 2000) -> TaskState:
         """The goal, the summaries on the active path, hints and warnings, and the steps since the last summary."""
         checks.count("max_tokens", max_tokens, checks.MAX_CONTEXT_TOKENS)
-        with self._space.read() as tx:
-            path = Path(self._space, tx, self.id)
-            view = path.view(experience.texts(tx, path.root))
-        text = render(view, max_tokens, self._shorten)
-        return TaskState(text=text, tokens=estimate_tokens(text), boundaries=[*view.boundaries], steps=[*view.steps])
+        with self._user_store.read() as tx:
+            path = Path(self._user_store, tx, self.id)
+            snapshot = path.snapshot(experience.texts(tx, path.root))
+        text = render(snapshot, max_tokens, self._shorten)
+        return TaskState(
+            text=text, tokens=estimate_tokens(text), boundaries=[*snapshot.boundaries], steps=[*snapshot.steps]
+        )
 
     def expand(self, id: str) -> list[Step]:
         """The steps behind a summary, in full. A step's id gives that step."""
         id = checks.label("id", id)
-        with self._space.read() as tx:
-            node = Path(self._space, tx, self.id).find(id)
+        with self._user_store.read() as tx:
+            node = Path(self._user_store, tx, self.id).find(id)
             if node is None or node.op not in ("step", "summary", "fold"):
                 raise NotFoundError(f"This task has no summary or step {id[:40]!r}. Use an id that its state shows.")
-            return [as_step(step) for step in ([node] if node.op == "step" else tasks.steps_under(tx, node))]
+            return [as_step(step) for step in ([node] if node.op == "step" else task_store.steps_under(tx, node))]
 
     def finish(self, success: bool = True, *, lesson: str | None = None) -> None:
         """Ends the task. The path that worked becomes a procedure, and the branches that did not become lessons."""
         lesson = lesson if lesson is None else _note("lesson", lesson)
-        experience.finish(self._space, self.id, success=bool(success), lesson=lesson)
+        experience.finish(self._user_store, self.id, success=bool(success), lesson=lesson)
 
     def info(self) -> TaskInfo:
         """The goal, the status and the number of steps."""
-        with self._space.read() as tx:
-            return describe(tx, Path(self._space, tx, self.id).root)
+        with self._user_store.read() as tx:
+            return describe(tx, Path(self._user_store, tx, self.id).root)
 
     def tree(self) -> list[TaskNode]:
         """The whole task in order: subgoals with their steps, and abandoned branches where they were left."""
-        with self._space.read() as tx:
-            Path(self._space, tx, self.id)
-            return tree_of(tasks.everything(tx, self.id))
+        with self._user_store.read() as tx:
+            Path(self._user_store, tx, self.id)
+            return tree_of(task_store.everything(tx, self.id))
 
     def tools(self) -> list[Tool]:
         """The operations as tools, so that the agent can manage its own state."""
@@ -135,17 +137,19 @@ class Task:
 
     def _model_summary(self) -> tuple[str | None, int | None]:
         """The language model's summary, if there is a sound one, and the number of the last operation that it saw."""
-        if (llm := self._space.llm) is None:
+        if (llm := self._user_store.llm) is None:
             return None, None
         from keepsay._tasks.prompts import write_summary
 
-        with self._space.read() as tx:
-            path = Path(self._space, tx, self.id)
+        with self._user_store.read() as tx:
+            path = Path(self._user_store, tx, self.id)
             path.require_open()
-            steps = [as_step(node) for node in tasks.active(tx, self.id, "step", first=path.steps_to_compress()[0])]
+            steps = [
+                as_step(node) for node in task_store.active(tx, self.id, "step", first=path.steps_to_compress()[0])
+            ]
             earlier = [as_boundary(node) for node in path.before_subgoal]
         try:
-            summary = write_summary(llm, View(goal=self.goal, boundaries=earlier, steps=steps))
+            summary = write_summary(llm, Snapshot(goal=self.goal, boundaries=earlier, steps=steps))
         except ModelError as error:
             logging.getLogger("keepsay").warning("The built-in summary was used. %s", error)
             return None, None
@@ -154,7 +158,7 @@ class Task:
 
 
 def open_task(
-    space: Space,
+    user_store: UserStore,
     goal: str | None = None,
     *,
     id: str | None = None,
@@ -168,25 +172,25 @@ def open_task(
         if checkpoint is not None or raw_tokens != RAW_TOKENS:
             raise InputError("A task gets its checkpoint and raw_tokens when it starts. Resume it by its id alone.")
         prefix = checks.label("id", id).strip()
-        with space.read() as tx:
-            found = [node for node in tasks.by_prefix(tx, prefix) if node.op == "open"] if prefix[3:] else []
+        with user_store.read() as tx:
+            found = [node for node in task_store.by_prefix(tx, prefix) if node.op == "open"] if prefix[3:] else []
         if len(found) != 1:
             raise NotFoundError(f"No single task has the id {prefix[:40]!r}. `keepsay task list` shows the ids.")
-        return Task(space, found[0].id, found[0].text)
+        return Task(user_store, found[0].id, found[0].text)
     goal = _note("goal", goal)
     checkpoint = _checkpoint(checkpoint)
     checks.count("raw_tokens", raw_tokens, checks.MAX_CONTEXT_TOKENS)
-    details = {"checkpoint": checkpoint, "raw_tokens": raw_tokens, "experience": experience.similar(space, goal)}
-    entry = append(space, [Draft(type="task", text=goal, payload={"op": "open", "number": 0, **details})])[0].entry
-    return Task(space, entry.id, entry.text)
+    details = {"checkpoint": checkpoint, "raw_tokens": raw_tokens, "experience": experience.similar(user_store, goal)}
+    entry = append(user_store, [Draft(type="task", text=goal, payload={"op": "open", "number": 0, **details})])[0].entry
+    return Task(user_store, entry.id, entry.text)
 
 
-def list_tasks(space: Space, *, limit: int = 50, after: str | None = None) -> Page[TaskInfo]:
+def list_tasks(user_store: UserStore, *, limit: int = 50, after: str | None = None) -> Page[TaskInfo]:
     """Tasks, newest first."""
     checks.count("limit", limit)
     last = None if after is None else int(checks.cursor(after, r"\d{1,18}")[0])
-    with space.read() as tx:
-        roots = tasks.across_tasks(tx, "open", most=limit + 1, before_key=last)
+    with user_store.read() as tx:
+        roots = task_store.across_tasks(tx, "open", most=limit + 1, before_key=last)
         items = [describe(tx, root) for root in roots[:limit]]
     return Page(items=items, next=str(roots[limit - 1].key) if roots[limit:] else None)
 

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
+from keepsay._base.tools import Tool
 from keepsay._tasks.render import quoted, reference
 from keepsay._text.tokens import truncate
-from keepsay._tools import Tool
 
 if TYPE_CHECKING:
     from keepsay._tasks.task import Task

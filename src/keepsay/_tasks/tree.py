@@ -4,16 +4,16 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from keepsay._store import tasks
-from keepsay._store.tasks import Node
 from keepsay._store.users import Tx
+from keepsay._tasks import store as task_store
+from keepsay._tasks.store import Node
 from keepsay._tasks.types import Status, TaskInfo, TaskNode
 
 
 def describe(tx: Tx, root: Node) -> TaskInfo:
-    head = tasks.head(tx, root.id) or root
+    head = task_store.head(tx, root.id) or root
     status: Status = "open" if head.op != "finish" else "succeeded" if head.payload["success"] else "failed"
-    _, steps = tasks.span_of_steps(tx, root.id)
+    _, steps = task_store.span_of_steps(tx, root.id)
     return TaskInfo(id=root.id, goal=root.text, status=status, steps=steps, started_at=root.at, updated_at=head.at)
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from keepsay._errors import InputError
+from keepsay._base.errors import InputError
 
 # Only a block in our own layout counts: someone's XML with the same tag is theirs to keep.
 _CONTEXT = re.compile(r"<memory>\r?\n# (?:(?!<memory>).)*+(?:\n[-#|\[](?:(?!<memory>).)*+)++\n</memory>")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from keepsay._errors import InputError
+from keepsay._base.errors import InputError
 
 
 def compile_pattern(pattern: str) -> Any:

@@ -3,16 +3,17 @@
 from collections import Counter
 from dataclasses import replace
 
-from keepsay import _checks as checks
-from keepsay._consolidate.librarian.shelves import PLAIN_HEADINGS, sections
-from keepsay._errors import NotFoundError
-from keepsay._lookup import SHORTEST_REFERENCE, zone_of
-from keepsay._space import Space
-from keepsay._store import record_views, topics
+from keepsay._base import checks
+from keepsay._base.errors import NotFoundError
+from keepsay._records.lookup import SHORTEST_REFERENCE, zone_of
+from keepsay._records.store import record_views
+from keepsay._runtime.user_store import UserStore
 from keepsay._store.tables import microseconds
-from keepsay._store.topics import Filed, Shelf
 from keepsay._store.users import Tx
 from keepsay._topics import markdown
+from keepsay._topics import store as topic_store
+from keepsay._topics.librarian.shelves import PLAIN_HEADINGS, sections
+from keepsay._topics.store import Filed, Shelf
 from keepsay._topics.types import TopicDocument, TopicLink, TopicSection
 
 MAX_RELATED = 8
@@ -20,23 +21,23 @@ MAX_RELATED = 8
 
 def find(tx: Tx, topic: str) -> Shelf:
     name = checks.label("topic", topic).strip()
-    if shelf := topics.named(tx, [name]).get(name):
+    if shelf := topic_store.named(tx, [name]).get(name):
         return shelf
     could_be_id = len(name) >= SHORTEST_REFERENCE and name.isascii() and name.isalpha() and name.islower()
-    if could_be_id and len(found := topics.by_prefix(tx, name)) == 1:
+    if could_be_id and len(found := topic_store.by_prefix(tx, name)) == 1:
         return found[0]
     raise NotFoundError(f"No topic has the title or id {name!r}. `keepsay topics list` shows them.")
 
 
-def live(space: Space, tx: Tx, shelf: Shelf) -> list[Filed]:
-    now = microseconds(space.now())
-    return [each for each in topics.contents(tx, shelf.key) if not each.row.has_expired(now)]
+def live(user_store: UserStore, tx: Tx, shelf: Shelf) -> list[Filed]:
+    now = microseconds(user_store.now())
+    return [each for each in topic_store.contents(tx, shelf.key) if not each.row.has_expired(now)]
 
 
-def document(space: Space, tx: Tx, shelf: Shelf) -> TopicDocument:
-    held = live(space, tx, shelf)
+def document(user_store: UserStore, tx: Tx, shelf: Shelf) -> TopicDocument:
+    held = live(user_store, tx, shelf)
     rows = [each.row for each in held]
-    records = {record.id: record for record in record_views.as_records(tx, rows, zone_of(space, tx))}
+    records = {record.id: record for record in record_views.as_records(tx, rows, zone_of(user_store, tx))}
     current = sections(each for each in held if not each.row.is_outdated())
     sources = record_views.members(tx, rows)
     newest = max([shelf.key, shelf.named, *(each.filing.filed for each in held), *(row.key for row in sources)])
@@ -62,9 +63,9 @@ def _place_of(heading: str) -> tuple[int, str]:
 
 def _related(tx: Tx, shelf: Shelf, event_keys: set[int]) -> list[TopicLink]:
     """The topics that it was split from or into, then those whose facts were said in the same breath."""
-    shared = Counter(each.topic_key for each in topics.filings_by(tx, "event_key", event_keys))
-    family = [shelf.parent, *(child.key for child in topics.children(tx, shelf.key, MAX_RELATED))]
+    shared = Counter(each.topic_key for each in topic_store.filings_by(tx, "event_key", event_keys))
+    family = [shelf.parent, *(child.key for child in topic_store.children(tx, shelf.key, MAX_RELATED))]
     ordered = dict.fromkeys([*family, *sorted(shared, key=lambda key: (-shared[key], key))])
     keys = [key for key in ordered if key and key != shelf.key][:MAX_RELATED]
-    found = topics.by_keys(tx, keys)
+    found = topic_store.by_keys(tx, keys)
     return [TopicLink(id=found[key].id, title=found[key].title) for key in keys if key in found]

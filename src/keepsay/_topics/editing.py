@@ -3,56 +3,56 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from keepsay._consolidate import anchoring
-from keepsay._consolidate.librarian import shelves
-from keepsay._consolidate.librarian.shelves import MAX_TITLE_CHARACTERS, one_line
-from keepsay._consolidate.statements import written_id
-from keepsay._entries import Draft
-from keepsay._errors import ConflictError, InputError
+from keepsay._base.entries import Draft
+from keepsay._base.errors import ConflictError, InputError
 from keepsay._log.append import Arrival, admit, prepare
+from keepsay._records import anchoring
 from keepsay._records.amending import RESTORING, admit_edit, uphold, wordless
+from keepsay._records.statements import written_id
+from keepsay._records.store import anchors, record_views, records
+from keepsay._records.store.records import Statement
 from keepsay._records.writing import correcting_record
-from keepsay._space import Space
-from keepsay._store import anchors, record_views, records
-from keepsay._store.records import Statement
-from keepsay._store.topics import Filed, Shelf
+from keepsay._runtime.user_store import UserStore
 from keepsay._store.users import Tx
 from keepsay._text.secrets import mask_secrets
 from keepsay._topics import markdown
 from keepsay._topics.documents import find, live
+from keepsay._topics.librarian import shelves
+from keepsay._topics.librarian.shelves import MAX_TITLE_CHARACTERS, one_line
 from keepsay._topics.markdown import Copy, Line
+from keepsay._topics.store import Filed, Shelf
 
 MAX_LINES = 1_000
 
 
-def edit(space: Space, topic: str, text: str) -> str:
+def edit(user_store: UserStore, topic: str, text: str) -> str:
     """Gives the topic's id."""
     copy = markdown.parse(text)
     if len(copy.lines) > MAX_LINES:
         raise InputError(f"An edited topic may have {MAX_LINES:,} facts at most. Import longer text as a document.")
-    with space.read() as tx:
+    with user_store.read() as tx:
         known = _known(tx, copy)
-        there = {markdown.shown(row.text) for row in _current(live(space, tx, find(tx, topic)))}
+        there = {markdown.shown(row.text) for row in _current(live(user_store, tx, find(tx, topic)))}
     lines = _distinct(copy.lines, known)
     written = [line for line in lines if _is_reworded(line, known) or not (line.record_id or line.text in there)]
     drafts = [
         Draft(type="correction" if line.record_id else "write", text=line.text, payload={"listed": True})
         for line in written
     ]
-    removal, restoring, *arrivals = prepare(space, [wordless("Taken out of a topic."), RESTORING, *drafts])
-    with space.write() as tx:
+    removal, restoring, *arrivals = prepare(user_store, [wordless("Taken out of a topic."), RESTORING, *drafts])
+    with user_store.write() as tx:
         shelf, known = _editable(tx, topic, copy), _known(tx, copy)
         # A copy from before a merge never showed the other topic's facts, so what it lacks says nothing.
-        seen = _unchanged_since(tx, live(space, tx, shelf), copy.version) if copy.id == shelf.id else []
+        seen = _unchanged_since(tx, live(user_store, tx, shelf), copy.version) if copy.id == shelf.id else []
         entries = [_entry(tx, line, new, known) for line, new in zip(written, arrivals, strict=True)]
         named = {known[line.record_id].record_id for line in lines if line.record_id in known}
         retyped = {line.text for line in lines if not line.record_id}
         dropped = [row for row in _current(seen) if row.id not in named and markdown.shown(row.text) not in retyped]
-        admit_edit(space, tx, removal, "corrects", dropped)
-        uphold(space, tx, restoring, admit(space, tx, entries))
+        admit_edit(user_store, tx, removal, "corrects", dropped)
+        uphold(user_store, tx, restoring, admit(user_store, tx, entries))
         made = {written_id(new.entry): line.heading for line, new in zip(written, entries, strict=True)}
         _arrange(tx, shelf, copy, seen, made)
-    space.runtime.wake(space.user)
+    user_store.runtime.wake(user_store.user)
     return shelf.id
 
 

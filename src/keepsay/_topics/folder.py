@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import quote, unquote
 
-from keepsay._errors import InputError
+from keepsay._base.errors import InputError
 from keepsay._topics import markdown
 from keepsay._topics.types import Topic, TopicDocument, TopicLink
 

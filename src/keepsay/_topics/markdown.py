@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from keepsay._entries import ID_LENGTH
-from keepsay._errors import InputError
+from keepsay._base.entries import ID_LENGTH
+from keepsay._base.errors import InputError
+from keepsay._base.types import Record
 from keepsay._topics.types import TopicDocument, TopicLink
-from keepsay._types import Record
 
 HISTORY, RELATED = "History", "See also"
 SOURCES_SHOWN = 3

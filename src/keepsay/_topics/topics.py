@@ -4,45 +4,45 @@ import builtins
 import os
 from pathlib import Path
 
-from keepsay import _checks as checks
-from keepsay._consolidate.librarian import flush
+from keepsay._base import checks
 from keepsay._log.expiry import expire
-from keepsay._lookup import zone_of
-from keepsay._space import Space
-from keepsay._store import topics
+from keepsay._records.lookup import zone_of
+from keepsay._runtime.user_store import UserStore
 from keepsay._store.tables import moment
-from keepsay._store.topics import Shelf
 from keepsay._store.users import Tx
 from keepsay._text.patterns import compile_pattern
 from keepsay._topics import documents, editing
 from keepsay._topics import folder as files
+from keepsay._topics import store as topic_store
+from keepsay._topics.librarian import flush
+from keepsay._topics.store import Shelf
 from keepsay._topics.types import Topic, TopicDocument, TopicMatch
 
 
 class Topics:
     """Memory as a wiki. A topic is named by its title or its id, also one that it had before a merge."""
 
-    def __init__(self, space: Space) -> None:
-        self._space = space
+    def __init__(self, user_store: UserStore) -> None:
+        self._user_store = user_store
 
     def list(self) -> builtins.list[Topic]:
         """Every topic, by title."""
         self._catch_up()
-        with self._space.read() as tx:
+        with self._user_store.read() as tx:
             return [topic for _, topic in self._listed(tx)]
 
     def read(self, topic: str) -> TopicDocument:
         """One topic, as Markdown and as sections of records."""
         self._catch_up()
-        with self._space.read() as tx:
-            return documents.document(self._space, tx, documents.find(tx, topic))
+        with self._user_store.read() as tx:
+            return documents.document(self._user_store, tx, documents.find(tx, topic))
 
     def grep(self, pattern: str, limit: int = 100) -> builtins.list[TopicMatch]:
         """The facts that an RE2 pattern matches, in any case."""
         compiled, most = compile_pattern(checks.label("pattern", pattern)), checks.count("limit", limit)
         self._catch_up()
         found: builtins.list[TopicMatch] = []
-        with self._space.read() as tx:
+        with self._user_store.read() as tx:
             for shelf, _ in self._listed(tx):
                 found += (
                     TopicMatch(
@@ -53,7 +53,7 @@ class Topics:
                         text=row.text,
                         superseded=row.is_outdated(),
                     )
-                    for filing, row in documents.live(self._space, tx, shelf)
+                    for filing, row in documents.live(self._user_store, tx, shelf)
                     if compiled.search(row.text)
                 )
                 if len(found) >= most:
@@ -66,24 +66,26 @@ class Topics:
         Facts that came after the copy was read are left alone. A change to one that has since been replaced raises
         ConflictError, and nothing is saved.
         """
-        return self.read(editing.edit(self._space, topic, checks.event_text(markdown, "markdown")))
+        return self.read(editing.edit(self._user_store, topic, checks.event_text(markdown, "markdown")))
 
     def export(self, folder: str | os.PathLike[str]) -> builtins.list[Path]:
         """Writes an index and a file for each topic, in place of an earlier export. Other files are left alone."""
         target = checks.path("folder", folder)
         self._catch_up()
-        with self._space.read() as tx:
+        with self._user_store.read() as tx:
             listed = self._listed(tx)
-            whole = [documents.document(self._space, tx, shelf) for shelf, _ in listed]
+            whole = [documents.document(self._user_store, tx, shelf) for shelf, _ in listed]
         return files.export(target, [topic for _, topic in listed], whole)
 
     def _catch_up(self) -> None:
-        expire(self._space, thorough=False)
-        flush.catch_up(self._space)
+        expire(self._user_store, thorough=False)
+        flush.catch_up(self._user_store)
 
     def _listed(self, tx: Tx) -> builtins.list[tuple[Shelf, Topic]]:
-        zone, listed = zone_of(self._space, tx), []
-        for shelf, facts, outdated, said_at in sorted(topics.counted(tx), key=lambda each: each[0].title.casefold()):
+        zone, listed = zone_of(self._user_store, tx), []
+        for shelf, facts, outdated, said_at in sorted(
+            topic_store.counted(tx), key=lambda each: each[0].title.casefold()
+        ):
             at = moment(said_at).astimezone(zone)
             topic = Topic(
                 id=shelf.id, title=shelf.title, summary=shelf.summary, facts=facts, outdated=outdated, updated_at=at

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from keepsay._types import Record
+from keepsay._base.types import Record
 
 
 @dataclass(frozen=True, kw_only=True)

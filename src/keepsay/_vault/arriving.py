@@ -9,17 +9,17 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any, get_args
 
-from keepsay._entries import Entry, new_id
-from keepsay._space import Space
+from keepsay._base.entries import Entry, new_id
+from keepsay._runtime.user_store import UserStore
 from keepsay._store import log, passages
-from keepsay._store import vault as stored
 from keepsay._store.users import Tx
-from keepsay._store.vault import SealedValue
 from keepsay._text.secrets import PLACEHOLDER, placeholder, replace_spans
 from keepsay._text.words import terms
 from keepsay._vault import known
+from keepsay._vault import store as stored
 from keepsay._vault.intake import DETAILS, VAULT_SOURCE, sensitivity_set_by
 from keepsay._vault.items import Sensitivity, items
+from keepsay._vault.store import SealedValue
 
 Carried = Sequence[Mapping[str, str]]
 
@@ -30,13 +30,13 @@ _TERMS_LOOKED_UP = 3
 class Arriving:
     """One batch. `entries` are given with the sealed values that each carries."""
 
-    def __init__(self, space: Space, tx: Tx, entries: Sequence[tuple[Entry, Carried]]) -> None:
-        self._space, self._tx = space, tx
+    def __init__(self, user_store: UserStore, tx: Tx, entries: Sequence[tuple[Entry, Carried]]) -> None:
+        self._user_store, self._tx = user_store, tx
         local = [(entry, carried) for entry, carried in entries if not entry.origin and entry.type != "tombstone"]
-        self._held = known.values(space, tx) if local else known.Values()
+        self._held = known.values(user_store, tx) if local else known.Values()
         self._said_at: dict[str, list[datetime]] = {}
         offered = {each["id"]: SealedValue(**each) for _, carried in local for each in carried}
-        self._offered = known.Values(known.opened(space, list(offered.values())))
+        self._offered = known.Values(known.opened(user_store, list(offered.values())))
         for entry, carried in local:
             for each in carried:
                 self._said_at.setdefault(each["id"], []).append(entry.at)
@@ -58,7 +58,7 @@ class Arriving:
     def guarded(self, entry: Entry) -> tuple[Entry, list[dict[str, str]]]:
         """The entry as it may be stored, and the sealed values that it now needs to carry."""
         if entry.origin:
-            return entry if self._space.may_reveal else _at_high(entry), []
+            return entry if self._user_store.may_reveal else _at_high(entry), []
         is_own = entry.type == "tombstone" or entry.source == VAULT_SOURCE or entry.from_pack
         if is_own or not (self._held.items or self._offered.items):
             return entry, []
@@ -71,7 +71,7 @@ class Arriving:
 
     def finish(self) -> list[Entry]:
         """Call it once the batch is stored. It gives the tombstones that blank earlier copies of the new values."""
-        now = self._space.now()
+        now = self._user_store.now()
         for item in items(self._tx, list(self._levels)) if self._levels else ():
             if item.sensitivity != self._levels[item.id]:
                 stored.record_access(self._tx, now, "sensitivity", item.id, item.sensitivity)

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 from datetime import UTC
 
-from keepsay._store import log, record_views, records
+from keepsay._records.store import record_views, records
+from keepsay._store import log
 from keepsay._store.users import Tx
 from keepsay._text.secrets import PLACEHOLDER
 from keepsay._vault.items import VaultItem

@@ -7,16 +7,16 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any, get_args
 
-from keepsay import _checks as checks
-from keepsay._entries import Entry
-from keepsay._errors import InputError
-from keepsay._space import Space
-from keepsay._store import vault as stored
+from keepsay._base import checks
+from keepsay._base.entries import Entry
+from keepsay._base.errors import InputError
+from keepsay._runtime.user_store import UserStore
 from keepsay._store.users import Tx
-from keepsay._store.vault import Mention, SealedValue
 from keepsay._text.secrets import MASK, PLACEHOLDER, field_type, placeholder, replace_secrets
+from keepsay._vault import store as stored
 from keepsay._vault.items import Sensitivity
 from keepsay._vault.keyring import Keyring, open_keyring
+from keepsay._vault.store import Mention, SealedValue
 
 # The source of the entries that the vault writes itself, each to give one item its caption and sensitivity.
 VAULT_SOURCE = "vault"
@@ -28,13 +28,13 @@ _BREAK = re.compile(r"[.!?]\s|\n|\[vault[:a-z]*\]")
 
 
 class _Extractor:
-    def __init__(self, space: Space) -> None:
-        self._space = space
+    def __init__(self, user_store: UserStore) -> None:
+        self._user_store = user_store
         self.sealed: dict[str, SealedValue] = {}
 
     @cached_property
     def _keyring(self) -> Keyring:
-        return open_keyring(self._space)
+        return open_keyring(self._user_store)
 
     def cleaned(self, value: Any, name: str = "") -> Any:
         """A JSON value with placeholders for its credentials. `name` is that of the field that holds it."""
@@ -54,9 +54,9 @@ class _Extractor:
         return placeholder(sealed.id)
 
 
-def protect(space: Space, entry: Entry) -> tuple[Entry, list[dict[str, str]]]:
+def protect(user_store: UserStore, entry: Entry) -> tuple[Entry, list[dict[str, str]]]:
     """The entry without its credentials, and those sealed. The key is needed only if there are any."""
-    extractor = _Extractor(space)
+    extractor = _Extractor(user_store)
     cleaned = {name: extractor.cleaned(held) for name in ("text", *DETAILS) if (held := getattr(entry, name))}
     return (replace(entry, **cleaned) if extractor.sealed else entry), [*map(vars, extractor.sealed.values())]
 

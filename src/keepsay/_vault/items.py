@@ -7,17 +7,18 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, cast
 
-from keepsay import _checks as checks
-from keepsay._errors import InputError, NotFoundError
-from keepsay._space import Space
-from keepsay._store import log, records
-from keepsay._store import vault as stored
+from keepsay._base import checks
+from keepsay._base.errors import InputError, NotFoundError
+from keepsay._base.types import Hit, Record
+from keepsay._records.store import records
+from keepsay._runtime.user_store import UserStore
+from keepsay._store import log
 from keepsay._store.users import Tx
-from keepsay._store.vault import DatedMention
 from keepsay._text.secrets import PLACEHOLDER, placeholder
 from keepsay._text.words import terms
-from keepsay._types import Hit, Record
 from keepsay._vault import keys
+from keepsay._vault import store as stored
+from keepsay._vault.store import DatedMention
 
 Sensitivity = Literal["low", "medium", "high"]
 
@@ -110,9 +111,9 @@ def matching(candidates: Iterable[VaultItem], query: str) -> list[VaultItem]:
     return [item for score, item in sorted(scored, key=lambda pair: -pair[0]) if score]
 
 
-def search_hits(space: Space, query: str, limit: int) -> list[Hit]:
+def search_hits(user_store: UserStore, query: str, limit: int) -> list[Hit]:
     """The items of high sensitivity, which ordinary search cannot find."""
-    with space.read() as tx:
+    with user_store.read() as tx:
         hidden = [item for item in items(tx) if item.sensitivity == "high"]
     return [
         Hit(id=item.id, kind="vault", text=_text(item), at=item.at, sources=item.sources)
@@ -120,16 +121,16 @@ def search_hits(space: Space, query: str, limit: int) -> list[Hit]:
     ]
 
 
-def disclose(space: Space, text: str) -> str:
+def disclose(user_store: UserStore, text: str) -> str:
     """`text` with the values of low sensitivity in place of their placeholders."""
     ids = [match["id"] for match in PLACEHOLDER.finditer(text) if match["id"]]
     if not ids:
         return text
-    with space.read() as tx:
+    with user_store.read() as tx:
         low = stored.values(tx, [item.id for item in items(tx, ids) if item.sensitivity == "low"])
     for value in low:
-        if opened := keys.unseal(keys.known_keys(space.runtime.settings), value.id, value.sealed):
+        if opened := keys.unseal(keys.known_keys(user_store.runtime.settings), value.id, value.sealed):
             text = text.replace(placeholder(value.id), opened[0])
         else:
-            logging.getLogger("keepsay").warning("%s", keys.locked(space.runtime.settings))
+            logging.getLogger("keepsay").warning("%s", keys.locked(user_store.runtime.settings))
     return text

@@ -5,14 +5,14 @@ import logging
 import secrets
 from dataclasses import dataclass, field, replace
 
-from keepsay._entries import derived_id
-from keepsay._errors import InputError
-from keepsay._space import Space
+from keepsay._base.entries import derived_id
+from keepsay._base.errors import InputError
+from keepsay._runtime.user_store import UserStore
 from keepsay._store import properties, scrub, users
-from keepsay._store import vault as stored
-from keepsay._store.vault import SealedValue
 from keepsay._vault import keys
+from keepsay._vault import store as stored
 from keepsay._vault.keys import Sealer
+from keepsay._vault.store import SealedValue
 
 # The store property that holds the naming secret, sealed. Opening it also proves that a key is the right one.
 _NAMING = "vault"
@@ -33,49 +33,49 @@ class Keyring:
         return SealedValue(id=item_id, type=type_, sealed=self.sealer.seal(item_id, value))
 
 
-def open_keyring(space: Space, *, also_try: str | None = None) -> Keyring:
+def open_keyring(user_store: UserStore, *, also_try: str | None = None) -> Keyring:
     """Opens the vault, or starts one. While it holds no value, any key may start it afresh."""
-    with space.runtime.database.read() as connection:
+    with user_store.runtime.database.read() as connection:
         sealed = properties.get(connection, _NAMING)
         in_use = sealed is not None and stored.holds_any_value(connection)
-    known = keys.known_keys(space.runtime.settings)
+    known = keys.known_keys(user_store.runtime.settings)
     if sealed and (opened := keys.unseal([*known, also_try] if also_try else known, _NAMING, sealed)):
-        return Keyring(space.user, *opened)
+        return Keyring(user_store.user, *opened)
     if in_use:
-        raise keys.locked(space.runtime.settings)
+        raise keys.locked(user_store.runtime.settings)
     fresh = Sealer(known[0] if known else keys.new_file_key()).seal(_NAMING, secrets.token_hex())
-    with space.runtime.database.write() as connection:
+    with user_store.runtime.database.write() as connection:
         if sealed:
             properties.drop(connection, _NAMING, sealed)
         settled = properties.settle(connection, _NAMING, fresh)
-    if opened := keys.unseal(keys.known_keys(space.runtime.settings), _NAMING, settled):
-        return Keyring(space.user, *opened)
-    raise keys.locked(space.runtime.settings)
+    if opened := keys.unseal(keys.known_keys(user_store.runtime.settings), _NAMING, settled):
+        return Keyring(user_store.user, *opened)
+    raise keys.locked(user_store.runtime.settings)
 
 
-def rotate(space: Space, new_key: str | None) -> int:
+def rotate(user_store: UserStore, new_key: str | None) -> int:
     """Seals every user's values with a new key. If it is interrupted, the same call finishes it."""
-    if new_key is None and keys.named_key(space.runtime.settings):
+    if new_key is None and keys.named_key(user_store.runtime.settings):
         raise InputError("The vault's key comes from KEEPSAY_VAULT_KEY or the config file, so give the new key too.")
-    keyring = open_keyring(space, also_try=new_key)
+    keyring = open_keyring(user_store, also_try=new_key)
     sealer = Sealer(new_key or keys.new_file_key())
-    known = [*keys.known_keys(space.runtime.settings), sealer.key]
-    with space.runtime.database.read() as connection:
+    known = [*keys.known_keys(user_store.runtime.settings), sealer.key]
+    with user_store.runtime.database.read() as connection:
         names = users.names(connection)
-    count = sum(_reseal(Space(space.runtime, name), known, sealer) for name in names)
-    with space.write() as tx:
+    count = sum(_reseal(UserStore(user_store.runtime, name), known, sealer) for name in names)
+    with user_store.write() as tx:
         properties.put(tx.connection, _NAMING, sealer.seal(_NAMING, keyring.naming))
         scrub.request(tx)
     return count
 
 
-def _reseal(space: Space, known: list[str], sealer: Sealer) -> int:
-    with space.write() as tx:
+def _reseal(user_store: UserStore, known: list[str], sealer: Sealer) -> int:
+    with user_store.write() as tx:
         held = [(value, keys.unseal(known, value.id, value.sealed)) for value in stored.values(tx)]
         resealed = [replace(value, sealed=sealer.seal(value.id, opened[0])) for value, opened in held if opened]
         stored.put(tx, resealed)
         if resealed:
-            stored.record_access(tx, space.now(), "rotate")
+            stored.record_access(tx, user_store.now(), "rotate")
     if foreign := len(held) - len(resealed):
         message = f"{foreign} vault values were sealed elsewhere, with a key that is not here, and stay as they are."
         logging.getLogger("keepsay").warning(message)

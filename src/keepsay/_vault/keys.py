@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
-from keepsay._errors import VaultError
-from keepsay._settings import Settings, config_path
+from keepsay._base.errors import VaultError
+from keepsay._base.settings import Settings, config_path
 
 _FORMAT = "v1."
 _SALT_BYTES, _NONCE_BYTES = 16, 12

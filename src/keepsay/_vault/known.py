@@ -7,16 +7,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
-from keepsay import _checks as checks
-from keepsay._errors import VaultError
-from keepsay._index import Index
-from keepsay._space import Space
-from keepsay._store import vault as stored
+from keepsay._base import checks
+from keepsay._base.errors import VaultError
+from keepsay._runtime.index import Index
+from keepsay._runtime.user_store import UserStore
 from keepsay._store.users import Tx
-from keepsay._store.vault import SealedValue
 from keepsay._text.secrets import MASK, PLACEHOLDER, Secret, find_secrets, placeholder, replace_spans
 from keepsay._text.secrets.names import speaks_of_credentials
 from keepsay._vault import keys
+from keepsay._vault import store as stored
+from keepsay._vault.store import SealedValue
 
 SHORTEST = 3
 _NEARBY_CHARACTERS = 80
@@ -79,33 +79,33 @@ class _Kept:
 _KEPT: WeakKeyDictionary[Index, _Kept] = WeakKeyDictionary()
 
 
-def values(space: Space, tx: Tx) -> Values:
+def values(user_store: UserStore, tx: Tx) -> Values:
     """Those that the key opens. An empty vault costs one small query."""
     if not (stamp := stored.stamp(tx)):
         return Values()
-    owner, known = space.runtime.index(space.user_id), _keys(space)
+    owner, known = user_store.runtime.index(user_store.user_id), _keys(user_store)
     kept = _KEPT.get(owner)
     if not kept or kept.state != (stamp, known):
         held, earlier = stored.values(tx), kept.values.opened if kept else {}
         same = [(each, earlier[each]) for each in held if each in earlier]
-        fresh = opened(space, [each for each in held if each not in earlier])
+        fresh = opened(user_store, [each for each in held if each not in earlier])
         kept = _KEPT[owner] = _Kept((stamp, known), Values([*same, *fresh]))
     return kept.values
 
 
-def opened(space: Space, sealed: list[SealedValue]) -> list[tuple[SealedValue, str]]:
-    known = _keys(space) if sealed else []
+def opened(user_store: UserStore, sealed: list[SealedValue]) -> list[tuple[SealedValue, str]]:
+    known = _keys(user_store) if sealed else []
     return [(each, found[0]) for each in sealed if (found := keys.unseal(known, each.id, each.sealed))]
 
 
-def spellings(space: Space, name: str, given: object) -> tuple[str, ...] | None:
+def spellings(user_store: UserStore, name: str, given: object) -> tuple[str, ...] | None:
     """The forms in which the log may hold a label that a caller filters by: as given, or with values sealed."""
     if (label := checks.optional_label(name, given)) is None:
         return None
-    with space.read() as tx:
-        known = values(space, tx)
+    with user_store.read() as tx:
+        known = values(user_store, tx)
         if not known.items and find_secrets(label) and stored.stamp(tx):
-            raise keys.locked(space.runtime.settings)
+            raise keys.locked(user_store.runtime.settings)
     forms = [label]
     for value in known.within(label):
         pointers = [placeholder(item.id) for item in known.items[value]]
@@ -114,7 +114,7 @@ def spellings(space: Space, name: str, given: object) -> tuple[str, ...] | None:
     return tuple(forms)
 
 
-def _keys(space: Space) -> list[str]:
+def _keys(user_store: UserStore) -> list[str]:
     with suppress(VaultError):  # Text without credentials can be added whatever is wrong with the key.
-        return keys.known_keys(space.runtime.settings)
+        return keys.known_keys(user_store.runtime.settings)
     return []

@@ -4,20 +4,20 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
-from keepsay._errors import VaultError
-from keepsay._space import Space
-from keepsay._store import vault as stored
-from keepsay._store.vault import SealedValue
+from keepsay._base.errors import VaultError
+from keepsay._runtime.user_store import UserStore
 from keepsay._vault import keys
+from keepsay._vault import store as stored
 from keepsay._vault.keyring import open_keyring
+from keepsay._vault.store import SealedValue
 
 
-def key_needed(space: Space) -> str | None:
+def key_needed(user_store: UserStore) -> str | None:
     """What to tell whoever exports this user's memory, if it has vault values."""
-    with space.read() as tx:
+    with user_store.read() as tx:
         if not stored.values(tx):
             return None
-    named = keys.named_key(space.runtime.settings)
+    named = keys.named_key(user_store.runtime.settings)
     place = "KEEPSAY_VAULT_KEY, or vault_key in the config file" if named else f"the file {keys.key_file()}"
     return f"The export's vault values are encrypted. To import them elsewhere you need the vault's key, in {place}."
 
@@ -25,8 +25,8 @@ def key_needed(space: Space) -> str | None:
 class Resealer:
     """`given` is a key, or the lines of a key file. A value that no key opens is left out."""
 
-    def __init__(self, space: Space, given: str | None) -> None:
-        self._space, self._given = space, given
+    def __init__(self, user_store: UserStore, given: str | None) -> None:
+        self._user_store, self._given = user_store, given
         self._left_out: set[str] = set()
         self._locked: VaultError | None = None
 
@@ -34,13 +34,13 @@ class Resealer:
         """Those of the values that this store lacks, under its key."""
         if not (offered := {value.id: value for value in values}):
             return []
-        with self._space.read() as tx:
+        with self._user_store.read() as tx:
             held = {value.id for value in stored.values(tx, offered)}
         return [again for id, value in offered.items() if id not in held and (again := self._resealed(value))]
 
     def warning(self) -> str | None:
         """Why values that the store now lacks were left out, if any were."""
-        with self._space.read() as tx:
+        with self._user_store.read() as tx:
             lacking = {mention.id for mention in stored.mentions(tx, self._left_out)}
         if not lacking:
             return None
@@ -56,11 +56,11 @@ class Resealer:
     @cached_property
     def _keys(self) -> list[str]:
         given = [self._given, *self._given.split()[::-1]] if self._given else []
-        return list(dict.fromkeys([*given, *keys.known_keys(self._space.runtime.settings)]))
+        return list(dict.fromkeys([*given, *keys.known_keys(self._user_store.runtime.settings)]))
 
     @cached_property
     def _sealer(self) -> keys.Sealer:
-        return open_keyring(self._space).sealer
+        return open_keyring(self._user_store).sealer
 
     def _resealed(self, value: SealedValue) -> SealedValue | None:
         try:

@@ -5,8 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from keepsay import _checks as checks
-from keepsay._errors import ConflictError, InputError, NotFoundError
+from keepsay._base import checks
+from keepsay._base.errors import ConflictError, InputError, NotFoundError
 from keepsay._exchange.packs import file, identity
 from keepsay._exchange.packs.file import Manifest, Opened
 from keepsay._text.words import terms

@@ -8,21 +8,22 @@ from datetime import datetime
 from typing import get_args
 from zoneinfo import ZoneInfo
 
-from keepsay._entries import Entry
-from keepsay._errors import InputError, NotFoundError
+from keepsay._base.entries import Entry
+from keepsay._base.errors import InputError, NotFoundError
+from keepsay._base.types import Record, RecordKind
 from keepsay._exchange.packs.file import MAX_ITEMS, too_many
 from keepsay._exchange.packs.shelf import without_vault
 from keepsay._exchange.packs.types import PackItem
 from keepsay._graph.graph import Graph
 from keepsay._log.expiry import expire
-from keepsay._space import Space
-from keepsay._store import edits, log, record_views
+from keepsay._records.store import edits, record_views
+from keepsay._runtime.user_store import UserStore
+from keepsay._store import log
 from keepsay._store.log import Selection
 from keepsay._store.users import Tx
 from keepsay._text.secrets import MASK
 from keepsay._text.words import fold, terms
 from keepsay._topics.topics import Topics
-from keepsay._types import Record, RecordKind
 from keepsay._vault import known
 from keepsay._vault.contacts import contacts
 
@@ -40,12 +41,12 @@ class Choice:
     until: datetime | None = None
 
 
-def _test_of(space: Space, choice: Choice) -> _Test:
+def _test_of(user_store: UserStore, choice: Choice) -> _Test:
     """Whether words said at a time meet the choice."""
     names = [choice.entity] if choice.entity else []
     with suppress(NotFoundError):  # Words that name no entity are still looked for.
         if choice.entity:
-            entity = Graph(space).entity(choice.entity)
+            entity = Graph(user_store).entity(choice.entity)
             names = [entity.name, *entity.aliases]
     named = re.compile("|".join(rf"(?<![a-z\d]){re.escape(fold(name))}(?![a-z\d])" for name in names))
     subject = set(terms(choice.topic or ""))
@@ -60,11 +61,11 @@ def _test_of(space: Space, choice: Choice) -> _Test:
     return admits
 
 
-def _filed_under(space: Space, topic: str | None) -> set[str] | None:
+def _filed_under(user_store: UserStore, topic: str | None) -> set[str] | None:
     """The ids of a topic document's records. None if the words name no document, and are to be looked for."""
     with suppress(NotFoundError):
         if topic:
-            document = Topics(space).read(topic)
+            document = Topics(user_store).read(topic)
             # A heading leads to its document too, but must not send more than its own section.
             headed = [each for each in document.sections if fold(each.heading) == fold(topic.strip())]
             is_whole = fold(document.title) == fold(topic.strip()) or document.id.startswith(topic)
@@ -73,16 +74,16 @@ def _filed_under(space: Space, topic: str | None) -> set[str] | None:
     return None
 
 
-def chosen_items(space: Space, choice: Choice, *, sources: bool, from_packs: bool) -> list[PackItem]:
-    expire(space, thorough=True)
-    filed = _filed_under(space, choice.topic)
-    now, admits = space.now(), _test_of(space, choice if filed is None else replace(choice, topic=None))
+def chosen_items(user_store: UserStore, choice: Choice, *, sources: bool, from_packs: bool) -> list[PackItem]:
+    expire(user_store, thorough=True)
+    filed = _filed_under(user_store, choice.topic)
+    now, admits = user_store.now(), _test_of(user_store, choice if filed is None else replace(choice, topic=None))
 
     def may_leave(entry: Entry) -> bool:
         return (from_packs or not entry.from_pack) and not entry.has_expired(now)
 
-    with space.read() as tx:
-        records = [record for record in _records(space, tx, choice.kind) if admits(record.text, record.at)]
+    with user_store.read() as tx:
+        records = [record for record in _records(user_store, tx, choice.kind) if admits(record.text, record.at)]
         records = [record for record in records if filed is None or record.id in filed]
         stated = log.by_ids(tx, (each for record in records for each in record.sources))
         stated = {id_: entry for id_, entry in stated.items() if may_leave(entry)}
@@ -98,7 +99,7 @@ def chosen_items(space: Space, choice: Choice, *, sources: bool, from_packs: boo
             corrected = edits.corrections(tx, stated)
             items += (_message(entry) for entry in stated.values() if entry.type in _SAID and entry.id not in corrected)
         private = sorted({contact.value for contact in contacts(tx, outdated=True)}, key=len, reverse=True)
-        sealed = known.values(space, tx)
+        sealed = known.values(user_store, tx)
     if len(items) > MAX_ITEMS:
         raise too_many()
     in_vault = re.compile("|".join(map(re.escape, private)) or "(?!)", re.IGNORECASE)
@@ -107,12 +108,12 @@ def chosen_items(space: Space, choice: Choice, *, sources: bool, from_packs: boo
     return sorted(cleaned, key=lambda item: item.at)
 
 
-def _records(space: Space, tx: Tx, only: RecordKind | None) -> Iterator[Record]:
+def _records(user_store: UserStore, tx: Tx, only: RecordKind | None) -> Iterator[Record]:
     for kind in get_args(RecordKind):
         if kind != "vault" and only in (None, kind):
             beyond = None
             while rows := record_views.page(tx, kind, limit=_PAGE, beyond=beyond, outdated=False):
-                yield from record_views.as_records(tx, rows, ZoneInfo(space.profile(tx).timezone))
+                yield from record_views.as_records(tx, rows, ZoneInfo(user_store.profile(tx).timezone))
                 beyond = (*rows[-1].moment, rows[-1].id)
 
 

@@ -12,11 +12,11 @@ from typing import Annotated, Any, Literal, TypeVar
 import pyrage
 from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
-from keepsay import _checks as checks
-from keepsay._errors import InputError
+from keepsay._base import checks
+from keepsay._base.errors import InputError
+from keepsay._base.files import written_whole
 from keepsay._exchange.packs import identity
 from keepsay._exchange.packs.types import Pack, PackItem
-from keepsay._files import written_whole
 
 MAX_BYTES = 64 * 2**20
 MAX_ITEMS = 50_000

@@ -10,8 +10,8 @@ from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
-from keepsay._errors import InputError
-from keepsay._settings import config_path
+from keepsay._base.errors import InputError
+from keepsay._base.settings import config_path
 
 
 def key_path() -> Path:

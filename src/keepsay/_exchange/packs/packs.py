@@ -6,17 +6,17 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from keepsay import _checks as checks
-from keepsay._errors import ConflictError, InputError
+from keepsay._base import checks
+from keepsay._base.errors import ConflictError, InputError
+from keepsay._base.types import RecordKind, Time
 from keepsay._exchange.packs import catalogue as catalogues
 from keepsay._exchange.packs import file, identity, shelf
 from keepsay._exchange.packs.choice import Choice, chosen_items
 from keepsay._exchange.packs.file import Opened
 from keepsay._exchange.packs.types import Pack, PackItem
-from keepsay._space import Space
+from keepsay._runtime.user_store import UserStore
 from keepsay._store import scrub
 from keepsay._text.words import fold
-from keepsay._types import RecordKind, Time
 
 Location = str | os.PathLike[str]
 
@@ -24,8 +24,8 @@ Location = str | os.PathLike[str]
 class Packs:
     """Signed files of chosen memory. A `catalogue` is a folder or an address; the default is KEEPSAY_CATALOGUE."""
 
-    def __init__(self, space: Space) -> None:
-        self._space = space
+    def __init__(self, user_store: UserStore) -> None:
+        self._user_store = user_store
 
     def choose(
         self,
@@ -47,12 +47,12 @@ class Packs:
             topic=checks.optional_label("topic", topic),
             kind=None if kind is None else checks.choice("kind", kind, RecordKind),
             entity=checks.optional_label("entity", entity),
-            since=self._space.time(since),
-            until=self._space.time(until),
+            since=self._user_store.time(since),
+            until=self._user_store.time(until),
         )
         if (choice == Choice()) != everything:
             raise InputError("Choose by topic, kind, entity or time, or else everything (--all); one of the two.")
-        return chosen_items(self._space, choice, sources=sources, from_packs=from_packs)
+        return chosen_items(self._user_store, choice, sources=sources, from_packs=from_packs)
 
     def create(
         self,
@@ -80,10 +80,10 @@ class Packs:
             name=name,
             title=title or name,
             description=shelf.without_vault(checks.string("description", description)),
-            author=next(iter(self._space.profile().names), "") if author is None else author,
+            author=next(iter(self._user_store.profile().names), "") if author is None else author,
             licence=licence,
             version=version,
-            created_at=self._space.now(),
+            created_at=self._user_store.now(),
         )
         keys = recipients if isinstance(recipients, list | tuple | set) else [recipients]
         file.write_bytes(target, file.encrypt(data, [checks.string("recipient", key) for key in keys], passphrase))
@@ -93,7 +93,7 @@ class Packs:
         self, pack: Location, *, passphrase: str | None = None, catalogue: Location | None = None
     ) -> tuple[Pack, builtins.list[PackItem]]:
         """Verifies a file, or a catalogue's pack of that name, and returns what it holds. Nothing is stored."""
-        opened = open_pack(self._space, pack, passphrase, catalogue)
+        opened = open_pack(self._user_store, pack, passphrase, catalogue)
         return opened.manifest.as_pack(), opened.items
 
     def add(
@@ -105,28 +105,28 @@ class Packs:
         fingerprint: str | None = None,
     ) -> Pack:
         """Verifies a pack and makes it searchable, in place of an older version. `fingerprint` insists on a signer."""
-        opened = open_pack(self._space, pack, passphrase, catalogue, fingerprint)
-        shelf.install(self._space, opened)
+        opened = open_pack(self._user_store, pack, passphrase, catalogue, fingerprint)
+        shelf.install(self._user_store, opened)
         return opened.manifest.as_pack()
 
     def list(self) -> builtins.list[Pack]:
         """The packs that were added. Their hits have the source "pack:NAME"."""
-        with self._space.read() as tx:
+        with self._user_store.read() as tx:
             return [manifest.as_pack() for manifest in shelf.manifests(tx)]
 
     def remove(self, name: str) -> None:
         """Destroys a pack's content and all that was derived from it."""
-        shelf.remove(self._space, checks.label("name", name))
-        scrub.run_if_due(self._space.runtime.database)
+        shelf.remove(self._user_store, checks.label("name", name))
+        scrub.run_if_due(self._user_store.runtime.database)
 
     def publish(self, path: Location, *, catalogue: Location | None = None) -> Pack:
         """Copies a pack into a catalogue's folder and lists it in the index."""
         data = file.read_bytes(checks.path("pack", path))
-        return catalogues.publish(_catalogue(self._space, catalogue), data, str(path)).as_pack()
+        return catalogues.publish(_catalogue(self._user_store, catalogue), data, str(path)).as_pack()
 
     def search(self, query: str = "", *, catalogue: Location | None = None) -> builtins.list[Pack]:
         """A catalogue's packs, best match first. The query is not sent anywhere."""
-        found = catalogues.search(_catalogue(self._space, catalogue), checks.string("query", query))
+        found = catalogues.search(_catalogue(self._user_store, catalogue), checks.string("query", query))
         return [manifest.as_pack() for manifest in found]
 
     def key(self) -> str:
@@ -135,11 +135,15 @@ class Packs:
 
 
 def open_pack(
-    space: Space, pack: Location, passphrase: str | None, catalogue: Location | None, fingerprint: str | None = None
+    user_store: UserStore,
+    pack: Location,
+    passphrase: str | None,
+    catalogue: Location | None,
+    fingerprint: str | None = None,
 ) -> Opened:
-    path, location = checks.path("pack", pack), catalogue or space.runtime.settings.get("catalogue")
+    path, location = checks.path("pack", pack), catalogue or user_store.runtime.settings.get("catalogue")
     if location and isinstance(pack, str) and not path.is_file():
-        opened = catalogues.fetch(_catalogue(space, location), pack)
+        opened = catalogues.fetch(_catalogue(user_store, location), pack)
     else:
         opened = file.decode(file.read_bytes(path), str(pack), passphrase)
     if fingerprint is not None and fingerprint != (signer := identity.fingerprint(opened.manifest.author_key)):
@@ -154,7 +158,7 @@ def _items(items: Iterable[PackItem]) -> list[PackItem]:
     return listed
 
 
-def _catalogue(space: Space, given: Location | None) -> str:
-    if location := given or space.runtime.settings.get("catalogue"):
+def _catalogue(user_store: UserStore, given: Location | None) -> str:
+    if location := given or user_store.runtime.settings.get("catalogue"):
         return location if isinstance(location, str) else str(checks.path("catalogue", location))
     raise InputError("Name a catalogue, a folder or an address, with --catalogue or KEEPSAY_CATALOGUE.")

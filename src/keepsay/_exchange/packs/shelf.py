@@ -2,15 +2,15 @@
 
 import re
 
-from keepsay._entries import PACK_SOURCE, Draft
-from keepsay._errors import NotFoundError
+from keepsay._base.entries import PACK_SOURCE, Draft
+from keepsay._base.errors import NotFoundError
 from keepsay._exchange.packs import file
 from keepsay._exchange.packs.catalogue import check_update
 from keepsay._exchange.packs.file import Manifest, Opened
 from keepsay._exchange.packs.types import PackItem
 from keepsay._log import erase
 from keepsay._log.append import admit, prepare
-from keepsay._space import Space
+from keepsay._runtime.user_store import UserStore
 from keepsay._store import log
 from keepsay._store.log import Selection
 from keepsay._store.tables import chunks
@@ -29,25 +29,25 @@ def manifests(tx: Tx, name: str | None = None) -> list[Manifest]:
     ]
 
 
-def install(space: Space, pack: Opened) -> None:
+def install(user_store: UserStore, pack: Opened) -> None:
     """One transaction, so that the store holds the old version or the new, whole."""
     manifest, source = pack.manifest, PACK_SOURCE + pack.manifest.name
     label = Draft(type="pack", text=manifest.name, source=source, payload=manifest.model_dump(mode="json"))
-    arrivals = prepare(space, [label, *(_draft(item, manifest) for item in pack.items)])
-    with space.write() as tx:
+    arrivals = prepare(user_store, [label, *(_draft(item, manifest) for item in pack.items)])
+    with user_store.write() as tx:
         held = next(iter(manifests(tx, manifest.name)), None)
         check_update(held, manifest)
-        _clear(space, tx, manifest.name)
+        _clear(user_store, tx, manifest.name)
         for page in chunks(arrivals):
-            admit(space, tx, page)
-    space.runtime.wake(space.user)
+            admit(user_store, tx, page)
+    user_store.runtime.wake(user_store.user)
 
 
-def remove(space: Space, name: str) -> None:
-    with space.write() as tx:
-        if not _clear(space, tx, name):
+def remove(user_store: UserStore, name: str) -> None:
+    with user_store.write() as tx:
+        if not _clear(user_store, tx, name):
             raise NotFoundError(f"No pack named {name!r} was added. See `keepsay pack list`.")
-    space.runtime.wake(space.user)
+    user_store.runtime.wake(user_store.user)
 
 
 def without_vault(text: str) -> str:
@@ -55,10 +55,10 @@ def without_vault(text: str) -> str:
     return PLACEHOLDER.sub(MASK, mask_secrets(text))
 
 
-def _clear(space: Space, tx: Tx, name: str) -> int:
+def _clear(user_store: UserStore, tx: Tx, name: str) -> int:
     keys = log.keys(tx, Selection(source=PACK_SOURCE + name))
     for chunk in chunks(reversed(keys)):
-        erase.destroy(space, tx, list(log.by_keys(tx, chunk).values()))
+        erase.destroy(user_store, tx, list(log.by_keys(tx, chunk).values()))
     return len(keys)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
-from keepsay._types import Kind
+from keepsay._base.types import Kind
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from keepsay._entries import Draft, derived_id
-from keepsay._errors import InputError
+from keepsay._base.entries import Draft, derived_id
+from keepsay._base.errors import InputError
 from keepsay._sources.chats.branches import branch, newest_leaf
 from keepsay._sources.files import File
 from keepsay._sources.json_records import first_records, records

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from keepsay._entries import Draft, derived_id
+from keepsay._base.entries import Draft, derived_id
+from keepsay._base.types import Role
 from keepsay._sources.chats.branches import branch, newest_leaf
 from keepsay._sources.documents.parts import Section, document, paragraphs
 from keepsay._sources.files import File
@@ -24,7 +25,6 @@ from keepsay._sources.reading import (
     text_blocks,
 )
 from keepsay._sources.times import moment
-from keepsay._types import Role
 
 name = "claude"
 

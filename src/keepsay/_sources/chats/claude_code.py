@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from keepsay._entries import Draft, derived_id
-from keepsay._errors import InputError
+from keepsay._base.entries import Draft, derived_id
+from keepsay._base.errors import InputError
 from keepsay._sources.files import File
 from keepsay._sources.json_records import first_records, records
 from keepsay._sources.reading import Item, Options, Skipped, as_text, each, record_of, text_blocks

@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from keepsay._errors import InputError
+from keepsay._base.errors import InputError
 from keepsay._sources.chats.messages import SESSION, SPEAKER, TEXT, TIME, keyword, read_rows
 from keepsay._sources.files import MAX_TEXT_BYTES, File
 from keepsay._sources.json_records import is_json

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from keepsay._entries import derived_id
+from keepsay._base.entries import derived_id
 from keepsay._sources.chats.messages import SESSION, SPEAKER, TEXT, TIME, fields_of, first_of, read_rows, time_of
 from keepsay._sources.files import File
 from keepsay._sources.json_records import first_records, records

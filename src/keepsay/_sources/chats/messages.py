@@ -6,22 +6,12 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
-from keepsay._entries import Draft, derived_id
-from keepsay._errors import InputError
+from keepsay._base.entries import Draft, derived_id
+from keepsay._base.errors import InputError
+from keepsay._base.types import Role
 from keepsay._sources.files import File
-from keepsay._sources.reading import (
-    Caveat,
-    ContentRefs,
-    Item,
-    Skipped,
-    as_dict,
-    as_text,
-    each,
-    record_of,
-    text_blocks,
-)
+from keepsay._sources.reading import Caveat, ContentRefs, Item, Skipped, as_dict, as_text, each, record_of, text_blocks
 from keepsay._sources.times import date_order, moment
-from keepsay._types import Role
 
 TEXT = ("text", "content", "message", "body", "msg")
 SPEAKER = ("speaker", "sender", "sendername", "author", "from", "username", "user", "name")

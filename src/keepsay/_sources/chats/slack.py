@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from keepsay._entries import Draft
-from keepsay._errors import InputError
+from keepsay._base.entries import Draft
+from keepsay._base.errors import InputError
 from keepsay._sources.files import File, Folder
 from keepsay._sources.json_records import first_records, records
 from keepsay._sources.reading import Incomplete, Item, Options, Skipped, as_dict, as_list, as_text, each, record_of

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
-from keepsay._entries import Draft
-from keepsay._errors import InputError
+from keepsay._base.entries import Draft
+from keepsay._base.errors import InputError
 from keepsay._sources.files import File
 from keepsay._sources.reading import ContentRefs, DateOrder, Failed, Item, Options, Skipped
 from keepsay._sources.times import NUMERIC_DATE, date_order, iso_date, moment

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from html.parser import HTMLParser
 
-from keepsay._errors import InputError
+from keepsay._base.errors import InputError
 from keepsay._sources.documents.parts import Outline, document
 from keepsay._sources.files import File
 from keepsay._sources.json_records import is_json

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from keepsay._entries import Draft
+from keepsay._base.entries import Draft
 from keepsay._sources.documents import markdown
 from keepsay._sources.documents.markdown import date_of, front_matter, sections_of
 from keepsay._sources.documents.parts import DOCUMENTS, pack, under

@@ -6,8 +6,8 @@ from datetime import datetime
 
 from markdown_it import MarkdownIt
 
-from keepsay._entries import Draft
-from keepsay._errors import InputError
+from keepsay._base.entries import Draft
+from keepsay._base.errors import InputError
 from keepsay._sources.documents.parts import Outline, Section, document
 from keepsay._sources.files import File
 from keepsay._sources.times import day_named, moment

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import NamedTuple
 
-from keepsay._entries import Draft, derived_id
+from keepsay._base.entries import Draft, derived_id
 from keepsay._text.passages import passages
 
 PART_CHARACTERS = 6000

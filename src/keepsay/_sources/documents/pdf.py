@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterator
 
-from keepsay._errors import InputError, MissingExtraError
+from keepsay._base.errors import InputError, MissingExtraError
 from keepsay._sources.documents.parts import Section, document, paragraphs
 from keepsay._sources.files import MB, File
 from keepsay._sources.reading import Item, Skipped

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 
-from keepsay._entries import Draft
-from keepsay._errors import InputError
+from keepsay._base.entries import Draft
+from keepsay._base.errors import InputError
 from keepsay._sources.documents.parts import DOCUMENTS
 from keepsay._sources.files import File
 from keepsay._sources.reading import ContentRefs

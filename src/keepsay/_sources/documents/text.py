@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from keepsay._entries import Draft
+from keepsay._base.entries import Draft
 from keepsay._sources.documents.parts import Section, document, paragraphs
 from keepsay._sources.files import File
 from keepsay._sources.json_records import is_json

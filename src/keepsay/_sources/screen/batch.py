@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from keepsay._entries import Draft
+from keepsay._base.entries import Draft
 from keepsay._log.append import Arrival, admit, prepare
+from keepsay._runtime.user_store import UserStore
 from keepsay._sources.screen import controls
 from keepsay._sources.screen.controls import SCREEN
 from keepsay._sources.screen.ocr import Line
 from keepsay._sources.screen.pictures import THUMBNAIL
 from keepsay._sources.screen.scene import essence
-from keepsay._space import Space
 
 MAX_TITLE_CHARACTERS = 200
 
@@ -42,16 +42,18 @@ def by_window(sightings: Iterable[Sighting]) -> list[Sighting]:
     return list(merged.values())
 
 
-def store(space: Space, sightings: Sequence[Sighting]) -> int:
+def store(user_store: UserStore, sightings: Sequence[Sighting]) -> int:
     arrivals = [
         _with_thumbnail(arrival, each.thumbnail)
-        for arrival, each in zip(prepare(space, map(_draft, sightings)), sightings, strict=True)
+        for arrival, each in zip(prepare(user_store, map(_draft, sightings)), sightings, strict=True)
     ]
-    with space.write() as tx:
+    with user_store.write() as tx:
         # Under the lock, so that a batch cannot slip in behind a request to forget it.
         wanted = controls.read(tx).wants
-        outcomes = admit(space, tx, [it for it, each in zip(arrivals, sightings, strict=True) if wanted(each.since)])
-    space.runtime.wake(space.user)
+        outcomes = admit(
+            user_store, tx, [it for it, each in zip(arrivals, sightings, strict=True) if wanted(each.since)]
+        )
+    user_store.runtime.wake(user_store.user)
     return len(outcomes)
 
 

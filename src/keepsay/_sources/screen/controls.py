@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from keepsay._errors import InputError
+from keepsay._base.errors import InputError
 from keepsay._log.forget import forget_selection
-from keepsay._space import Space
+from keepsay._runtime.user_store import UserStore
 from keepsay._store import properties
 from keepsay._store.log import Selection
 from keepsay._store.users import Tx
@@ -29,19 +29,19 @@ def read(tx: Tx) -> Controls:
     return Controls(paused == "yes", datetime.fromisoformat(forgotten_at) if forgotten_at else None)
 
 
-def set_paused(space: Space, paused: bool) -> None:
-    with space.write() as tx:
+def set_paused(user_store: UserStore, paused: bool) -> None:
+    with user_store.write() as tx:
         properties.put(tx.connection, _name(tx, "paused"), "yes" if paused else "no")
 
 
-def forget_recent(space: Space, minutes: float) -> int:
+def forget_recent(user_store: UserStore, minutes: float) -> int:
     """Forgets what the screen showed lately, stored or still queued, and counts the stored events."""
     if isinstance(minutes, bool) or not isinstance(minutes, int | float) or not 0 < minutes <= MAX_MINUTES:
         raise InputError(f"The minutes to forget must be a number above 0, up to {MAX_MINUTES:,}; not {minutes!r}.")
-    with space.write() as tx:
-        now = space.now()
+    with user_store.write() as tx:
+        now = user_store.now()
         properties.put(tx.connection, _name(tx, "forgotten"), now.isoformat())
-    return forget_selection(space, Selection(source=SCREEN, since=now - timedelta(minutes=minutes)))
+    return forget_selection(user_store, Selection(source=SCREEN, since=now - timedelta(minutes=minutes)))
 
 
 def _name(tx: Tx, control: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from keepsay._errors import KeepsayError
+from keepsay._base.errors import KeepsayError
 from keepsay._sources.media import require
 from keepsay._sources.screen.tiles import Box, Pixels
 from keepsay._sources.screen.windows import Window

@@ -12,9 +12,10 @@ from typing import IO, Any
 
 import numpy as np
 
-from keepsay._entries import Draft
-from keepsay._errors import InputError, MissingExtraError, ModelError
+from keepsay._base.entries import Draft
+from keepsay._base.errors import InputError, MissingExtraError, ModelError
 from keepsay._models.llm import LLM
+from keepsay._runtime.user_store import UserStore
 from keepsay._sources import media
 from keepsay._sources.files import MB, File, Folder
 from keepsay._sources.reading import Caveat, Item, Options, as_dict, as_text
@@ -23,7 +24,6 @@ from keepsay._sources.screen.scene import Scene
 from keepsay._sources.screen.tiles import Box, Pixels
 from keepsay._sources.screen.windows import Window
 from keepsay._sources.times import moment, time_named
-from keepsay._space import Space
 
 IMAGES = "images"
 MAX_IMAGE_BYTES = 100 * MB
@@ -40,13 +40,13 @@ logger = logging.getLogger("keepsay")
 
 def read_image(file: File, options: Options) -> Iterator[Item]:
     """Lines that the image before it in its folder also had are left out: they stayed on screen, or scrolled."""
-    space = options.space
-    assert space, "images are read by an import"
+    user_store = options.user_store
+    assert user_store, "images are read by an import"
     if file.size > MAX_IMAGE_BYTES:
         raise InputError(f"an image of over {MAX_IMAGE_BYTES // MB} MB: save it smaller")
     ref, name = media.digest_of(file), file.path.name
     draft = Draft(type="frame", text=_UNREAD, session=file.folder.name.strip() or None, source=IMAGES, ref=ref)
-    if earlier := media.known(space, IMAGES, ref):
+    if earlier := media.known(user_store, IMAGES, ref):
         yield replace(draft, text=earlier.text or _UNREAD)
         return
     with file.open() as stream:
@@ -54,14 +54,14 @@ def read_image(file: File, options: Options) -> Iterator[Item]:
     if options.dry_run:
         yield draft
         return
-    lines, caveat = _read(_scene_of(file.folder), pixels, pictures.vision_model(space))
+    lines, caveat = _read(_scene_of(file.folder), pixels, pictures.vision_model(user_store))
     at = taken or time_named(file.path.stem, options.zone, file.modified)
     yield replace(draft, text="\n".join([name, *lines]), at=at, metadata={"file": name})
     if caveat:
         yield Caveat(caveat)
 
 
-def read_parts(space: Space, message: Mapping[str, Any], session: str | None) -> list[Draft]:
+def read_parts(user_store: UserStore, message: Mapping[str, Any], session: str | None) -> list[Draft]:
     """Frames for the images that a message carries. One that cannot be read never costs a conversation its words."""
     parts = content if isinstance(content := message.get("content"), list | tuple) else ()
     frames = []
@@ -69,7 +69,7 @@ def read_parts(space: Space, message: Mapping[str, Any], session: str | None) ->
         try:
             if count > MAX_IMAGES_A_MESSAGE:
                 raise InputError(f"more than {MAX_IMAGES_A_MESSAGE} images in one message: send them in several")
-            frames.append(_part(space, _base64_of(part), session))
+            frames.append(_part(user_store, _base64_of(part), session))
         except (InputError, MissingExtraError) as error:
             _warn_once(f"An image in a message was left out: {error}")
     return frames
@@ -89,7 +89,7 @@ def _scene_of(folder: Folder) -> Scene:
     return scenes[folder]
 
 
-def _part(space: Space, encoded: str, session: str | None) -> Draft:
+def _part(user_store: UserStore, encoded: str, session: str | None) -> Draft:
     if not encoded:
         raise InputError("an image given by its address, which is never fetched: send it as a data URL")
     if len(encoded) > MAX_IMAGE_BYTES * 4 // 3:
@@ -100,10 +100,10 @@ def _part(space: Space, encoded: str, session: str | None) -> Draft:
         raise InputError("an image that is not in base64: encode it again") from error
     # Chat programs send the whole conversation again at each turn.
     ref = hashlib.sha256(f"{session}\0".encode(errors="replace") + data).hexdigest()[:32]
-    if earlier := media.known(space, IMAGES, ref):
+    if earlier := media.known(user_store, IMAGES, ref):
         return Draft(type="frame", text=earlier.text or _UNREAD, source=IMAGES, ref=ref)
-    vision = pictures.vision_model(space)
-    lines, caveat = _read(Scene(frames_remembered=1), _decoded(io.BytesIO(data), space.zone())[0], vision)
+    vision = pictures.vision_model(user_store)
+    lines, caveat = _read(Scene(frames_remembered=1), _decoded(io.BytesIO(data), user_store.zone())[0], vision)
     if caveat and vision:
         _warn_once(f"Kept an {caveat}")
     return Draft(type="frame", text="\n".join(["Image in a message", *lines]), source=IMAGES, ref=ref)

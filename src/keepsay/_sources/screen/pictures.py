@@ -3,14 +3,14 @@
 import base64
 import io
 
-from keepsay import _lookup
-from keepsay._entries import Entry
-from keepsay._errors import NotFoundError
-from keepsay._metering import MeteredLLM
+from keepsay._base.entries import Entry
+from keepsay._base.errors import NotFoundError
+from keepsay._base.settings import OFF
 from keepsay._models.llm import LLM, Image, Message, open_llm
-from keepsay._settings import OFF
+from keepsay._records import lookup
+from keepsay._runtime.metering import MeteredLLM
+from keepsay._runtime.user_store import UserStore
 from keepsay._sources.screen.tiles import Pixels
-from keepsay._space import Space
 
 THUMBNAIL = "thumbnail"
 THUMBNAIL_SIDE = 320
@@ -31,21 +31,23 @@ def shrunk(pixels: Pixels, side: int, format: str) -> bytes:
     return saved.getvalue()
 
 
-def thumbnail_of(space: Space, event_id: str) -> bytes:
+def thumbnail_of(user_store: UserStore, event_id: str) -> bytes:
     """A WebP image. It is kept inside its event, so whatever forgets the event removes it."""
-    with space.read() as tx:
-        found = _lookup.find(tx, event_id)
+    with user_store.read() as tx:
+        found = lookup.find(tx, event_id)
     if not isinstance(found, Entry) or THUMBNAIL not in found.payload:
         raise NotFoundError("That event has no thumbnail. They are kept only by `keepsay watch --thumbnails`.")
     return base64.b64decode(found.payload[THUMBNAIL])
 
 
-def vision_model(space: Space) -> LLM | None:
+def vision_model(user_store: UserStore) -> LLM | None:
     """Only the `vision` setting names one: naming a language model is no consent to send it pictures."""
-    runtime = space.runtime
+    runtime = user_store.runtime
     if (name := runtime.settings.get("vision")) in (None, "", OFF):
         return None
-    return MeteredLLM(open_llm(str(name), runtime.settings.json("llm_options")), runtime.budget, space.write, space.now)
+    return MeteredLLM(
+        open_llm(str(name), runtime.settings.json("llm_options")), runtime.budget, user_store.write, user_store.now
+    )
 
 
 def describe(vision: LLM, jpeg: bytes) -> str:

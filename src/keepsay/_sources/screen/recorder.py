@@ -3,13 +3,13 @@
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from keepsay._errors import ModelError
+from keepsay._base.errors import ModelError
+from keepsay._runtime.user_store import UserStore
 from keepsay._sources.screen import batch, controls, pictures
 from keepsay._sources.screen.batch import Sighting
 from keepsay._sources.screen.camera import Frame
 from keepsay._sources.screen.scene import Scene, Showing
 from keepsay._sources.screen.windows import Window, masked
-from keepsay._space import Space
 
 BATCH_FRAMES = 20
 BATCH_TIME = timedelta(minutes=1)
@@ -17,10 +17,10 @@ FRAMES_REMEMBERED = 400
 
 
 class Recorder:
-    def __init__(self, space: Space, *, thumbnails: bool) -> None:
+    def __init__(self, user_store: UserStore, *, thumbnails: bool) -> None:
         self.problem: str | None = None
-        self._space, self._thumbnails = space, thumbnails
-        self._vision = pictures.vision_model(space)
+        self._user_store, self._thumbnails = user_store, thumbnails
+        self._vision = pictures.vision_model(user_store)
         self._scene = Scene(FRAMES_REMEMBERED)
         self._frames: list[tuple[datetime, list[Sighting]]] = []
         self._active: tuple[str, str] | None = None
@@ -29,7 +29,7 @@ class Recorder:
     def is_due(self) -> bool:
         if not self._frames:
             return False
-        return len(self._frames) >= BATCH_FRAMES or self._space.now() - self._frames[0][0] >= BATCH_TIME
+        return len(self._frames) >= BATCH_FRAMES or self._user_store.now() - self._frames[0][0] >= BATCH_TIME
 
     def read(self, frame: Frame) -> None:
         recorded = [window for window in frame.windows if window.is_recorded]
@@ -45,11 +45,11 @@ class Recorder:
 
     def flush(self) -> int:
         """Counts the events stored. If the store fails, the frames stay for the next try."""
-        with self._space.read() as tx:
+        with self._user_store.read() as tx:
             wanted = controls.read(tx).wants
         self.problem = None
         sightings = batch.by_window(each for at, found in self._frames if wanted(at) for each in found)
-        count = batch.store(self._space, [self._described(each) for each in sightings]) if sightings else 0
+        count = batch.store(self._user_store, [self._described(each) for each in sightings]) if sightings else 0
         self._frames.clear()
         return count
 

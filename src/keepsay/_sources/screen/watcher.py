@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from keepsay._errors import ConflictError, KeepsayError
+from keepsay._base.errors import ConflictError, KeepsayError
+from keepsay._runtime.user_store import UserStore
 from keepsay._sources.screen import controls
 from keepsay._sources.screen.camera import Camera, Frame, Miss
 from keepsay._sources.screen.desktop import Desktop
 from keepsay._sources.screen.recorder import Recorder
 from keepsay._sources.screen.windows import Exclusions
-from keepsay._space import Space
 
 INTERVAL_SECONDS = 1.5
 MAX_QUEUED_FRAMES = 8
@@ -40,31 +40,31 @@ class WatchState:
 class Watcher:
     """Captures nothing until it is started. Any thread may drive it."""
 
-    def __init__(self, space: Space, *, interval: float = INTERVAL_SECONDS) -> None:
-        self._space, self._interval = space, interval
+    def __init__(self, user_store: UserStore, *, interval: float = INTERVAL_SECONDS) -> None:
+        self._user_store, self._interval = user_store, interval
         self._lock = threading.Lock()
         self._run: _Run | None = None
 
     def start(self, exclude: Iterable[str] = (), thumbnails: bool = False) -> None:
         """`exclude` adds to the password managers and to the `exclude` setting."""
-        always = self._space.runtime.settings.get("exclude") or []
+        always = self._user_store.runtime.settings.get("exclude") or []
         always = always if isinstance(always, list) else filter(str.strip, str(always).split(","))
         exclusions = Exclusions([*always, *([exclude] if isinstance(exclude, str) else exclude)])
         with self._lock:
             if self._run and self._run.is_alive:
                 raise ConflictError("The screen is already being watched. Stop that first.")
-            recorder, desktop = Recorder(self._space, thumbnails=thumbnails), Desktop()
+            recorder, desktop = Recorder(self._user_store, thumbnails=thumbnails), Desktop()
             self.resume()
-            self._run = _Run(self._space, desktop, exclusions, recorder, self._interval)
+            self._run = _Run(self._user_store, desktop, exclusions, recorder, self._interval)
 
     def pause(self) -> None:
-        controls.set_paused(self._space, True)
+        controls.set_paused(self._user_store, True)
 
     def resume(self) -> None:
-        controls.set_paused(self._space, False)
+        controls.set_paused(self._user_store, False)
 
     def forget_recent(self, minutes: float = 10) -> int:
-        return controls.forget_recent(self._space, minutes)
+        return controls.forget_recent(self._user_store, minutes)
 
     def stop(self) -> None:
         """Returns when the frames that were queued are stored."""
@@ -78,9 +78,9 @@ class Watcher:
 
 class _Run:
     def __init__(
-        self, space: Space, desktop: Desktop, exclusions: Exclusions, recorder: Recorder, interval: float
+        self, user_store: UserStore, desktop: Desktop, exclusions: Exclusions, recorder: Recorder, interval: float
     ) -> None:
-        self._space, self._recorder, self._interval = space, recorder, interval
+        self._user_store, self._recorder, self._interval = user_store, recorder, interval
         self._desktop, self._camera = desktop, Camera(desktop, exclusions, self._is_paused)
         self._stopping = threading.Event()
         # Guards the queue and the counts. A frame that is being read counts as queued.
@@ -115,14 +115,14 @@ class _Run:
             return WatchState(status=status, problem=problem, **self._counts)
 
     def _is_paused(self) -> bool:
-        with self._space.read() as tx:
+        with self._user_store.read() as tx:
             return controls.read(tx).paused
 
     def _capture(self) -> None:
         try:
             while not self._stopping.is_set():
                 if not self._is_paused():
-                    self._offer(self._camera.take(self._space.now()))
+                    self._offer(self._camera.take(self._user_store.now()))
                 self._stopping.wait(self._interval)
             self._capture_problem = None
         except KeepsayError as error:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from keepsay._errors import InputError
+from keepsay._base.errors import InputError
 from keepsay._sources.screen.tiles import Box, Pixels
 
 PASSWORD_MANAGERS = (

@@ -3,7 +3,7 @@
 import reprlib
 from datetime import date, datetime, time, tzinfo
 
-from keepsay._errors import InputError
+from keepsay._base.errors import InputError
 
 # Far enough inside what `datetime` holds that zone changes and date arithmetic cannot overflow.
 FIRST_YEAR, LAST_YEAR = 1000, 8999

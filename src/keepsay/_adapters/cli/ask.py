@@ -1,0 +1,97 @@
+"""Asking and chatting."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from keepsay._adapters.cli.opened import with_memory
+from keepsay._adapters.cli.options import json_option, llm_option, store_option, user_option
+from keepsay._adapters.cli.printing import describe_hit, printable, say, show
+from keepsay._base.errors import InputError, ModelError
+
+if TYPE_CHECKING:
+    from keepsay._api.memory import Memory
+    from keepsay._ask.results import Answer
+    from keepsay._base.types import Hit
+
+CHAT_HELP = "/sources shows what the last reply drew on. /quit or Ctrl-D leaves."
+
+
+@click.command("ask")
+@click.argument("question")
+@click.option("--now", metavar="TIME", help='What "last week" in the question counts from.')
+@click.option("--max-tokens", type=int, default=2000, show_default=True, help="The size of the first context.")
+@click.option("--rounds", type=int, default=7, show_default=True, help="How often the model may look further.")
+@llm_option
+@json_option
+@with_memory
+def ask_command(memory: Memory, question: str, as_json: bool, **options: Any) -> None:
+    """Answer a question, with sources. Without a language model, quote the best evidence."""
+    answer = memory.ask(question, **options)
+    show(answer, as_json, lambda: _with_sources(answer))
+    if answer.note and not as_json:
+        say(answer.note)
+
+
+@click.command("chat")
+@click.option("--session", help="Carry on this conversation.")
+@llm_option
+@store_option
+@user_option
+def chat_command(session: str | None, llm: str | None, store: str | None, user: str | None) -> None:
+    """Talk with an assistant that remembers. It recalls at every turn, and stores the conversation."""
+    from keepsay._api.memory import Memory
+
+    with Memory(store, user, llm) as memory:
+        if memory._user_store.llm is None:
+            say("No language model is named (--llm), so replies are quotations from memory.")
+        say(CHAT_HELP)
+        hits: Sequence[Hit] = []
+        for said in _typed_lines():
+            if said in ("/quit", "/exit"):
+                break
+            if said == "/sources":
+                click.echo(printable("\n".join(map(describe_hit, hits))) or "Nothing was recalled.")
+            elif said[1:].isalpha() and said.startswith("/"):
+                say(CHAT_HELP)
+            else:
+                session, hits = _turn(memory, said, session)
+        if session:
+            say(f"To carry on: keepsay chat --session {session}")
+
+
+def _turn(memory: Memory, said: str, session: str | None) -> tuple[str | None, Sequence[Hit]]:
+    """A failed or interrupted turn ends the reply, not the chat."""
+    hits: Sequence[Hit] = []
+    try:
+        with closing(memory.chat(said, session=session)) as reply:
+            session, hits = reply.session, reply.hits
+            for piece in reply:
+                click.echo(printable(piece), nl=False)
+    except (InputError, ModelError) as error:
+        click.echo(printable(f"\nError: {error}"), err=True, nl=False)
+    except KeyboardInterrupt:
+        click.echo(" [stopped]", nl=False)
+    click.echo("\n")
+    return session, hits
+
+
+def _typed_lines() -> Iterator[str]:
+    while True:
+        try:
+            said = input("> " if sys.stdin.isatty() else "").strip()
+        except (EOFError, KeyboardInterrupt):
+            return
+        if said:
+            yield said
+
+
+def _with_sources(answer: Answer) -> str:
+    if answer.quoted or not answer.hits:
+        return answer.text
+    return "\n".join([answer.text, "", "Sources:", *map(describe_hit, answer.hits)])

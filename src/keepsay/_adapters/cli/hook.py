@@ -1,0 +1,98 @@
+"""The Claude Code hook, and setting it up."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import click
+
+from keepsay._adapters.cli.options import store_option, user_option
+from keepsay._adapters.cli.printing import say, to_json
+from keepsay._adapters.hooks import run, settings
+from keepsay._base.errors import InputError
+from keepsay._base.settings import Settings
+
+
+class _NeverBlocking(click.Group):
+    """The host erases the user's prompt when a hook exits with 2, as click does on a usage error."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except click.UsageError as error:
+            raise self._harmless(error) from error
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        try:
+            return super().resolve_command(ctx, args)
+        except click.UsageError as error:
+            raise self._harmless(error) from error
+
+    def _harmless(self, error: click.UsageError) -> click.exceptions.Exit:
+        say(f"keepsay hook: {error.format_message()}")
+        return click.exceptions.Exit(0)
+
+
+@click.group("hook", cls=_NeverBlocking, invoke_without_command=True)
+@store_option
+@user_option
+@click.option("--slow-path", is_flag=True, hidden=True)
+@click.pass_context
+def hook_command(ctx: click.Context, store: str | None, user: str | None, slow_path: bool) -> None:
+    """Give Claude Code memory. With no subcommand, it answers the hook event on standard input."""
+    if slow_path:
+        run.slow_path(store, user)
+    elif ctx.invoked_subcommand is None and sys.stdin.isatty():
+        click.echo(ctx.get_help())
+    elif ctx.invoked_subcommand is None:
+        run.answer_host(store, user)
+
+
+@hook_command.command("settings")
+@store_option
+@user_option
+def print_settings(store: str | None, user: str | None) -> None:
+    """Print the block for Claude Code's settings."""
+    click.echo(to_json(settings.block(_options(store, user))))
+
+
+file_option = click.option(
+    "--file",
+    type=click.Path(dir_okay=False, path_type=Path),
+    default=lambda: Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude", "settings.json"),
+    help="A settings file, such as .claude/settings.local.json for one project. [default: the user's]",
+)
+
+
+@hook_command.command()
+@file_option
+@store_option
+@user_option
+def install(file: Path, store: str | None, user: str | None) -> None:
+    """Add the hooks to Claude Code's settings, leaving the rest as it is."""
+    settings.install(file, _options(store, user))
+    click.echo(f"Installed in {file}.")
+
+
+@hook_command.command()
+@file_option
+@store_option
+@user_option
+def uninstall(file: Path, store: str | None, user: str | None) -> None:
+    """Take the hooks out again, whichever store and user they name."""
+    settings.install(file, None)
+    click.echo(f"Removed from {file}.")
+
+
+def _options(store: str | None, user: str | None) -> list[str]:
+    """The host has neither this shell's environment nor its working folder, so both choices are spelled out."""
+    outer = click.get_current_context().parent
+    given = outer.params if outer else {}
+    chosen = Settings(store=store or given.get("store"), user=user or given.get("user"))
+    if "://" not in chosen.store:
+        return ["--store", str(Path(chosen.store).expanduser().resolve()), "--user", str(chosen.user)]
+    if urlsplit(chosen.store).password is None:
+        return ["--store", chosen.store, "--user", str(chosen.user)]
+    raise InputError("A settings file is no place for a password. Keep it in ~/.pgpass, and give the URL without it.")

@@ -1,0 +1,74 @@
+"""API keys for the server."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from keepsay._adapters.cli.opened import with_memory
+from keepsay._adapters.cli.options import json_option
+from keepsay._adapters.cli.printing import show
+from keepsay._base import checks
+from keepsay._base.errors import NotFoundError
+
+if TYPE_CHECKING:
+    from keepsay._api.memory import Memory
+
+
+@click.group("keys")
+def keys_command() -> None:
+    """Make, list and revoke API keys for `keepsay serve`."""
+
+
+@keys_command.command("create")
+@click.option("--admin", is_flag=True, help="Let it act for any user, not only for --user.")
+@click.option(
+    "--scope",
+    "scopes",
+    type=click.Choice(["read", "write", "reveal"]),
+    multiple=True,
+    default=("read", "write"),
+    show_default=True,
+    help="Repeatable.",
+)
+@click.option("--label", help="What it is for.")
+@json_option
+@with_memory
+def create(memory: Memory, admin: bool, scopes: tuple[Any, ...], label: str | None, as_json: bool) -> None:
+    """Print a new key. It is stored hashed, so this is the only time that it is shown."""
+    from keepsay._store import api_keys
+
+    user_store, label = memory._user_store, checks.optional_label("label", label)
+    with user_store.runtime.database.write() as connection:
+        key, token = api_keys.create(
+            connection, user=None if admin else user_store.user, scopes=scopes, label=label, now=user_store.now()
+        )
+    show(vars(key) | {"token": token}, as_json, lambda: token)
+
+
+@keys_command.command("list")
+@json_option
+@with_memory
+def list_keys(memory: Memory, as_json: bool) -> None:
+    """List the store's keys."""
+    from keepsay._store import api_keys
+
+    with memory._user_store.runtime.database.read() as connection:
+        keys = api_keys.listed(connection)
+    lines = (
+        f"{key.id}  {key.user or '(administrator)':<20}{','.join(key.scopes):<19}{key.label or ''}" for key in keys
+    )
+    show(keys, as_json, lambda: "\n".join(lines) or "There are no keys. Make one with `keepsay keys create`.")
+
+
+@keys_command.command("revoke")
+@click.argument("id")
+@with_memory
+def revoke(memory: Memory, id: str) -> None:
+    """End a key, at once and on every server."""
+    from keepsay._store import api_keys
+
+    with memory._user_store.runtime.database.write() as connection:
+        if not api_keys.revoke(connection, checks.label("id", id)):
+            raise NotFoundError(f"There is no key {id!r}. `keepsay keys list` shows their ids.")

@@ -1,0 +1,65 @@
+"""The MCP server."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+
+from keepsay._adapters.cli.options import llm_option, store_option, user_option
+from keepsay._adapters.cli.serve import run_app
+from keepsay._base.errors import MissingExtraError
+
+DEFAULT_PORT = 8766
+
+
+@click.command("mcp")
+@click.option("--http", is_flag=True, help="Serve streamable HTTP at /mcp, in place of the standard streams.")
+@click.option("--host", default="127.0.0.1", show_default=True, help="With --http, the address to listen on.")
+@click.option("--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT, show_default=True)
+@click.option("--allow-host", "hosts", multiple=True, help="A further name that clients reach it by. Repeatable.")
+@click.option("--allow-reveal", is_flag=True, help="Let the model reveal vault values.")
+@store_option
+@user_option
+@llm_option
+def mcp_command(
+    http: bool,
+    host: str,
+    port: int,
+    hosts: tuple[str, ...],
+    allow_reveal: bool,
+    store: str | None,
+    user: str | None,
+    llm: str | None,
+) -> None:
+    """Serve one user's memory over the Model Context Protocol."""
+    with _output_diverted():
+        try:
+            from keepsay._adapters.mcp.server import build, http_app
+            from keepsay._adapters.web.gate import Gate
+        except ImportError as error:
+            raise MissingExtraError("server", "The MCP server") from error
+        from keepsay._api.memory import Memory
+
+        memory = Memory(store, user, llm)
+        server = build(memory, may_reveal=allow_reveal)
+    with memory:
+        if not http:
+            return server.run()
+        return run_app(
+            memory, lambda rules: Gate(http_app(server), rules), host=host, port=port, hosts=hosts, path="/mcp"
+        )
+
+
+@contextmanager
+def _output_diverted() -> Iterator[None]:
+    """Until the SDK guards standard output, whatever a library prints must not get into the protocol."""
+    kept = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(kept, 1)
+        os.close(kept)

@@ -1,0 +1,62 @@
+"""The options and arguments that several subcommands take."""
+
+import sys
+from collections.abc import Callable
+from typing import Any, TextIO
+
+import click
+
+from keepsay._base.checks import MAX_TEXT_BYTES, parsed_json
+from keepsay._base.errors import InputError
+
+Command = Callable[..., None]
+
+messages_argument = click.argument("file", type=click.File(encoding="utf-8-sig", errors="replace"), default="-")
+store_option = click.option("--store", metavar="PATH|URL", help="A file or a postgresql:// URL. [env: KEEPSAY_STORE]")
+user_option = click.option("--user", metavar="NAME", help="Whose memory. [env: KEEPSAY_USER]")
+llm_option = click.option("--llm", metavar="PROVIDER:MODEL", help="A language model. [env: KEEPSAY_LLM]")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+after_option = click.option("--after", metavar="CURSOR", help="Go on from where a page ended.")
+at_option = click.option("--at", metavar="TIME", help="When it was said, in ISO form. [default: now]")
+expires_option = click.option("--expires-at", metavar="TIME", help="When to forget it.")
+
+
+def limit_option(default: int) -> Callable[[Command], Command]:
+    return click.option("--limit", "-n", default=default, show_default=True, help="At most this many.")
+
+
+def max_tokens_option(default: int) -> Callable[[Command], Command]:
+    return click.option("--max-tokens", default=default, show_default=True, help="The most room that memory may take.")
+
+
+def given_text(text: str) -> str:
+    return sys.stdin.read(MAX_TEXT_BYTES + 1) if text == "-" else text
+
+
+def messages_in(file: TextIO) -> Any:
+    return parsed_json("list of messages", file.read())
+
+
+class Pairs(click.ParamType):  # type: ignore[type-arg]
+    """Metadata, as KEY=VALUE or as a JSON object."""
+
+    name = "key=value"
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> dict[str, Any]:
+        if value.lstrip().startswith("{"):
+            try:
+                return dict(parsed_json("metadata", value))
+            except InputError as error:
+                self.fail(str(error), param, ctx)
+        key, equals, text = value.partition("=")
+        if not equals:
+            self.fail(f"{value!r} is neither KEY=VALUE nor a JSON object", param, ctx)
+        return {key: text}
+
+
+def metadata_option(help: str) -> Callable[[Command], Command]:
+    def merged(ctx: click.Context, param: click.Parameter, pairs: tuple[dict[str, Any], ...]) -> dict[str, Any]:
+        return {key: value for pair in pairs for key, value in pair.items()}
+
+    return click.option("--metadata", type=Pairs(), multiple=True, callback=merged, help=help)

@@ -1,0 +1,107 @@
+"""Looking after the store."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from keepsay._adapters.cli.opened import with_memory
+from keepsay._adapters.cli.options import json_option, llm_option
+from keepsay._adapters.cli.printing import counted, say, show
+
+if TYPE_CHECKING:
+    from keepsay._api.memory import Memory
+    from keepsay._api.status import Status
+    from keepsay._runtime.metering import Usage
+
+
+@click.command("status")
+@llm_option
+@json_option
+@with_memory
+def status_command(memory: Memory, as_json: bool) -> None:
+    """Show the store, the models, and waiting or failed work."""
+    _report(memory.status(), as_json)
+
+
+@click.command("consolidate")
+@llm_option
+@json_option
+@with_memory
+def consolidate_command(memory: Memory, as_json: bool) -> None:
+    """Finish the slow path now, and try failed jobs again."""
+    _report(memory.consolidate(), as_json)
+
+
+@click.command("rebuild")
+@click.option("--reembed", is_flag=True, help="Move the whole store to the embedder that is now named.")
+@click.option("--embedder", metavar="NAME", help="A hub name, a folder or openai:MODEL. [env: KEEPSAY_EMBEDDER]")
+@llm_option
+@json_option
+@with_memory
+def rebuild_command(memory: Memory, reembed: bool, as_json: bool) -> None:
+    """Derive everything anew from the log."""
+    _report(memory.rebuild(reembed=reembed), as_json)
+
+
+@click.command("export")
+@click.argument("file", default="-")
+@json_option
+@with_memory
+def export_command(memory: Memory, file: str, as_json: bool) -> None:
+    """Write the user's whole log as JSON Lines. Without FILE, it goes to standard output."""
+    if file == "-":
+        from keepsay._exchange.export import export_lines
+        from keepsay._vault.moving import key_needed
+
+        for line in export_lines(memory._user_store):
+            click.echo(line, nl=False)
+        if reminder := key_needed(memory._user_store):
+            say(reminder)
+    else:
+        count = memory.export(file)
+        show({"exported": count}, as_json, lambda: f"Exported {counted(count, 'event')} to {file}.")
+
+
+@click.command("backup")
+@click.argument("file")
+@json_option
+@with_memory
+def backup_command(memory: Memory, file: str, as_json: bool) -> None:
+    """Copy a SQLite store to a new FILE. It is safe while the store is in use."""
+    memory.backup(file)
+    show({"backup": file}, as_json, lambda: f"Backed up to {file}. The vault's key is not in it: keep that too.")
+
+
+@click.command("profile")
+@click.option("--name", "names", multiple=True, help="A name that means the user. Repeatable; replaces the old ones.")
+@click.option("--timezone", help="An IANA name, such as Europe/Oslo.")
+@json_option
+@with_memory
+def profile_command(memory: Memory, names: tuple[str, ...], timezone: str | None, as_json: bool) -> None:
+    """Show or set the user's names and time zone."""
+    profile = memory.profile(names=names or None, timezone=timezone)
+    show(profile, as_json, lambda: f"names     {', '.join(profile.names) or 'none'}\ntimezone  {profile.timezone}")
+
+
+def _spent(usage: Usage) -> str:
+    tokens = f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out"
+    proposals = f"{usage.accepted:,} proposals accepted, {sum(usage.dropped.values()):,} dropped"
+    return f"{usage.day}: {counted(usage.calls, 'call')}, {tokens}; {proposals}"
+
+
+def _report(status: Status, as_json: bool) -> None:
+    rows = [
+        ("store", f"{status.store} ({status.size / 1e6:.1f} MB)"),
+        ("user", status.user),
+        ("embedder", status.embedder or "none: search goes by words"),
+        ("llm", status.llm or "none: the built-in rules are used"),
+        ("events", f"{status.events:,}"),
+        ("records", ", ".join(f"{count:,} {kind}" for kind, count in status.records.items() if count) or "none"),
+        ("pending", ", ".join(f"{count:,} to {stage}" for stage, count in status.pending.items()) or "nothing"),
+        *(("usage", _spent(day)) for day in status.usage[:1]),
+        *(("failed", f"{each.stage}, {counted(each.events, 'event')}: {each.error}") for each in status.failures),
+        *(("warning", warning) for warning in status.warnings),
+    ]
+    show(status, as_json, lambda: "\n".join(f"{name:<10}{value}" for name, value in rows))

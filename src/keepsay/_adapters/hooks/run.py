@@ -1,0 +1,85 @@
+"""Answers one hook call. Whatever happens, the host is neither failed nor kept waiting."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+import uuid
+from contextlib import suppress
+from typing import Any, NoReturn, TextIO
+
+from keepsay._adapters.hooks.settings import PROGRAM
+from keepsay._base.checks import MAX_TEXT_BYTES, parsed_json
+
+DEADLINE_SECONDS = 5.0
+
+
+def answer_host(store: str | None, user: str | None) -> NoReturn:
+    # Anything else that is printed would be read by the host as context.
+    host = os.fdopen(os.dup(1), "w", encoding="utf-8")
+    os.dup2(2, 1)
+    unstored: dict[str, Any] = {}
+
+    def answer() -> None:
+        try:
+            _answer(store, user, host, unstored)
+        except Exception as error:  # noqa: BLE001 - memory being away must not stop the user's work.
+            print(f"keepsay hook: {error}", file=sys.stderr, flush=True)
+
+    working = threading.Thread(target=answer, daemon=True)
+    working.start()
+    working.join(DEADLINE_SECONDS)
+    if working.is_alive() and (late := dict(unstored)):
+        with suppress(OSError):
+            _start_slow_path(store, user, late)
+    # A write is atomic and all else is a queued job, so nothing needs a tidy end, which a locked store would delay.
+    os._exit(0)
+
+
+def slow_path(store: str | None, user: str | None) -> None:
+    """The detached process. Its standard input holds any turn that the hook had no time to store."""
+    from keepsay._adapters.hooks import turns
+    from keepsay._api.memory import Memory
+    from keepsay._jobs.run import drain, is_held
+
+    if hasattr(os, "nice"):
+        os.nice(10)
+    with Memory(store, user, background=False) as memory:
+        turns.captured(memory, json.load(sys.stdin))
+        # If another process is at work, it will come to this turn too.
+        if not is_held(memory._user_store):
+            drain(memory._user_store, retry=False, thorough=False)
+
+
+def _answer(store: str | None, user: str | None, host: TextIO, unstored: dict[str, Any]) -> None:
+    """`unstored` holds the event until its turn is in the store."""
+    event = parsed_json("event", sys.stdin.read(2 * MAX_TEXT_BYTES).lstrip("\ufeff"))
+    # With an id, a turn that is stored just as it is handed over is not stored twice.
+    event["prompt_id"] = event.get("prompt_id") or uuid.uuid4().hex
+    unstored.update(event)
+    from keepsay._adapters.hooks import turns
+    from keepsay._api.memory import Memory
+
+    memory = Memory(store, user, background=False)
+    memory._store.close.detach()  # Closing may scrub the file, which is the slow path's work.
+    turn = turns.captured(memory, event)
+    unstored.clear()
+    try:
+        if reply := turns.recalled(memory, event, turn):
+            print(reply, file=host, flush=True)
+    finally:  # Only now, or starting it would slow the answer.
+        if turn:
+            _start_slow_path(store, user, {})
+
+
+def _start_slow_path(store: str | None, user: str | None, unstored: dict[str, Any]) -> None:
+    chosen = {name: value for name, value in (("KEEPSAY_STORE", store), ("KEEPSAY_USER", user)) if value}
+    environment, quiet = os.environ | chosen, subprocess.DEVNULL
+    command = [*PROGRAM, "hook", "--slow-path"]
+    # A pipe would hold this process up until the other had read it.
+    with tempfile.TemporaryFile("w+", encoding="utf-8") as event:
+        json.dump(unstored, event)
+        event.seek(0)
+        subprocess.Popen(command, env=environment, stdin=event, stdout=quiet, stderr=quiet, start_new_session=True)

@@ -1,0 +1,102 @@
+"""The tools that an MCP client gets: memory's read tools, its writes, and the task operations."""
+
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from keepsay._api.memory import Memory
+from keepsay._ask.citations import REFERENCE_LENGTH
+from keepsay._base.errors import InputError
+from keepsay._base.tools import Tool
+from keepsay._base.types import Role
+from keepsay._tasks.task import Task
+from keepsay._tasks.tools import tools_for
+
+Reference = Annotated[str, Field(description="The letters in a memory's square brackets")]
+TaskId = Annotated[str, Field(description="The id that task_start gave")]
+FactKind = Literal["core", "episodic", "semantic", "procedural", "resource"]
+
+
+def all_tools(memory: Memory, *, may_reveal: bool) -> list[Tool]:
+    own = _Tools(memory)
+    return [
+        Tool.of(own.remember),
+        Tool.of(own.context, read_only=True),
+        *memory.tools(),
+        Tool.of(own.correct),
+        Tool.of(own.forget, destructive=True),
+        Tool.of(own.task_start),
+        # Only the signatures are read here, so a task that was never opened will do.
+        *(_for_any_task(memory, tool) for tool in tools_for(Task.__new__(Task))),
+        *([Tool.of(own.reveal)] if may_reveal else []),
+    ]
+
+
+class _Tools:
+    def __init__(self, memory: Memory) -> None:
+        self._memory = memory
+
+    def remember(
+        self,
+        text: str,
+        kind: FactKind | None = None,
+        at: Annotated[str | None, Field(description="When it was said, in ISO form, if not just now")] = None,
+        speaker: Annotated[str | None, Field(description="Who said it, if not the user")] = None,
+        role: Role = "user",
+        session: str | None = None,
+        scope: Annotated[str | None, Field(description="The project that it belongs to")] = None,
+    ) -> str:
+        """Store something for later conversations. Without `kind`, give the words as they were said: facts and dates
+        are worked out from them. With `kind`, give one fact that stands alone: core (who the user is, their
+        preferences and standing instructions), episodic (a dated happening), semantic (about a person or thing),
+        procedural (how to do something) or resource (a document). A newer fact replaces the one that it contradicts."""
+        if kind is None:
+            stored = self._memory.add(text, at=at, speaker=speaker, role=role, session=session, scope=scope).id
+        elif speaker:
+            raise InputError("A fact with a kind has no speaker. Name the person in its text.")
+        else:
+            stored = self._memory.remember(text, kind, at=at, scope=scope).id
+        return f"Remembered as [{stored[:REFERENCE_LENGTH]}]."
+
+    def context(
+        self, query: str, max_tokens: Annotated[int, Field(ge=50, le=9000)] = 2000, scope: str | None = None
+    ) -> str:
+        """Get what memory holds on a question: who the user is, and dated quotations. Start here whenever the user
+        refers to the past, or their preferences might matter."""
+        return self._memory.context(query, max_tokens, scope=scope).text or "Nothing found."
+
+    def correct(self, reference: Reference, text: str) -> str:
+        """Replace a memory that is wrong with the right statement. The old one is kept, marked as outdated."""
+        return f"Corrected as [{self._memory.correct(reference, text).id[:REFERENCE_LENGTH]}]."
+
+    def forget(self, reference: Reference) -> str:
+        """Destroy a memory and all that came from it, for good. Do so only when the user asks for it."""
+        self._memory.forget(reference)
+        return "Forgotten."
+
+    def task_start(self, goal: str) -> str:
+        """Start working memory for a long task. It gives the task's id, and lessons from similar tasks."""
+        task = self._memory.task(goal)
+        return f"The task's id is {task.id}.\n{task.state().text}"
+
+    def reveal(self, reference: Reference, reason: str) -> str:
+        """Get the exact value of a vault item, such as a password. The access is recorded with your reason."""
+        return self._memory.vault.reveal(reference, reason=reason)
+
+
+def _for_any_task(memory: Memory, tool: Tool) -> Tool:
+    """One task's tool, made to take the task as its first argument."""
+
+    def call(task: str, **arguments: Any) -> Any:
+        (own,) = (each for each in memory.task(id=task).tools() if each.name == tool.name)
+        return own.function(**arguments)
+
+    signature = inspect.signature(tool.function)
+    first = inspect.Parameter("task", inspect.Parameter.POSITIONAL_OR_KEYWORD, annotation=TaskId)
+    widened: Callable[..., Any] = call
+    vars(widened)["__signature__"] = signature.replace(parameters=[first, *signature.parameters.values()])
+    call.__annotations__ = {"task": TaskId, **tool.function.__annotations__}
+    call.__doc__ = tool.description
+    return Tool.of(call, name=tool.name, read_only=tool.read_only)

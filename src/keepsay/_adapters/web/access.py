@@ -1,0 +1,97 @@
+"""Gives a route the memory that the request's key may use."""
+
+import itertools
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from fastapi import Depends, Header, HTTPException, Query, Request
+from pydantic import BaseModel, ConfigDict, model_validator
+
+from keepsay._adapters.web.gate import SERVERS_OWN
+from keepsay._api.memory import Memory
+from keepsay._base.checks import MAX_REQUEST_NESTING, nesting
+from keepsay._base.entries import derived_id
+from keepsay._store.api_keys import ApiKey, Scope
+
+User = Annotated[str | None, Query(description="Whose memory, for an administrator's key.")]
+Limit = Annotated[int, Query(ge=1, le=1000)]
+After = Annotated[str | None, Query(description="The `next` of the page before.")]
+
+
+class Body(BaseModel):
+    """A misspelled field is refused, not ignored."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _within_nesting_limit(cls, sent: Any) -> Any:
+        nesting("request", sent, MAX_REQUEST_NESTING)
+        return sent
+
+    def given(self) -> dict[str, Any]:
+        """The fields that were sent, so that Memory's own defaults apply to the rest."""
+        return self.model_dump(exclude_unset=True)
+
+
+def key_of(request: Request) -> ApiKey:
+    key: ApiKey = request.state.key
+    return key
+
+
+def is_at_the_screen(request: Request, memory: Memory) -> bool:
+    """Whether the request is from the person who runs this server, on their own machine, about their own memory."""
+    state = request.app.state
+    return bool(state.is_personal) and key_of(request) is SERVERS_OWN and memory.user == state.memory.user
+
+
+def _needing(*scopes: Scope) -> Callable[..., Memory]:
+    def memory_of(request: Request, user: User = None) -> Memory:
+        key = key_of(request)
+        if missing := [scope for scope in scopes if scope not in key.scopes]:
+            raise HTTPException(403, f"This key lacks the scope {missing[0]}.")
+        if key.user is not None and user not in (None, key.user):
+            raise HTTPException(403, "This key belongs to another user.")
+        served: Memory = request.app.state.memory
+        memory = served.for_user(next(name for name in (key.user, user, served.user) if name is not None))
+        memory._user_store.may_read, memory._user_store.may_reveal = "read" in key.scopes, "reveal" in key.scopes
+        return memory
+
+    return memory_of
+
+
+Reader = Annotated[Memory, Depends(_needing("read"))]
+Writer = Annotated[Memory, Depends(_needing("write"))]
+# An edit answers with what is stored, so it reads as well.
+Editor = Annotated[Memory, Depends(_needing("read", "write"))]
+Revealer = Annotated[Memory, Depends(_needing("reveal"))]
+IdempotencyKey = Annotated[
+    str | None, Header(max_length=200, description="Repeating a request with the same key stores nothing more.")
+]
+
+
+def _once(memory: Memory, request: Request, key: str | None) -> Memory:
+    if key:
+        route = (memory.user, request.url.path, key)
+        memory._user_store.repeatable_ids = (derived_id(*route, number) for number in itertools.count())
+    return memory
+
+
+async def _writes_once(memory: Writer, request: Request, idempotency_key: IdempotencyKey = None) -> Memory:
+    return _once(memory, request, idempotency_key)
+
+
+async def _edits_once(memory: Editor, request: Request, idempotency_key: IdempotencyKey = None) -> Memory:
+    return _once(memory, request, idempotency_key)
+
+
+async def _administrator(request: Request) -> Memory:
+    if key_of(request).user is not None:
+        raise HTTPException(403, "This needs an administrator's key.")
+    served: Memory = request.app.state.memory
+    return served
+
+
+WriterOnce = Annotated[Memory, Depends(_writes_once)]
+EditorOnce = Annotated[Memory, Depends(_edits_once)]
+Administrator = Annotated[Memory, Depends(_administrator)]

@@ -1,0 +1,133 @@
+"""What every request passes before its body is read: Host, Origin, token, rate and size."""
+
+import hmac
+import math
+import time
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import get_args
+from urllib.parse import urlsplit
+
+from anyio import to_thread
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from keepsay._adapters.web.errors import response_to
+from keepsay._base.errors import KeepsayError
+from keepsay._store import api_keys
+from keepsay._store.api_keys import ApiKey
+from keepsay._store.database import Database
+
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
+MAX_BODY_BYTES = 64 << 20
+MAX_UPLOAD_BYTES = 4 << 30
+UPLOADS = "/v1/imports"
+BURST_SECONDS = 5
+
+_GUARDED = ("/v1", "/metrics", "/mcp")
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; img-src 'self' data:;"
+        " connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none';"
+        " require-trusted-types-for 'script'; trusted-types 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-store",
+}
+SERVERS_OWN = ApiKey(id="token", user=None, scopes=get_args(api_keys.Scope))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rules:
+    """`token` is an administrator's. `rate` is in requests a second, for each key in this process."""
+
+    token: str
+    hosts: Collection[str] = LOOPBACK
+    rate: float = math.inf
+
+
+class Gate:
+    """Without a `database` of API keys, only the server's own token passes."""
+
+    def __init__(self, app: ASGIApp, rules: Rules, database: Database | None = None) -> None:
+        self._app = app
+        self._rules = rules
+        self._database = database
+        self._paid_until: dict[str, float] = {}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+
+        async def send_hardened(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        headers, most = Headers(scope=scope), MAX_UPLOAD_BYTES if scope["path"] == UPLOADS else MAX_BODY_BYTES
+        try:
+            # A load balancer's probe names the machine by its address, and is told nothing.
+            if scope["path"] not in ("/healthz", "/readyz"):
+                self._check_sender(headers)
+            if scope["path"].startswith(_GUARDED):
+                scope.setdefault("state", {})["key"] = key = await self._key(headers)
+                self._charge(key)
+            _check_size(int(headers.get("content-length", 0)), most)
+        except (HTTPException, KeepsayError) as error:
+            return await response_to(error)(scope, receive, send_hardened)
+        return await self._app(scope, _limited(receive, most), send_hardened)
+
+    def _check_sender(self, headers: Headers) -> None:
+        """A web page elsewhere must not reach this server, whether directly or by pointing its own name at it."""
+        host = headers.get("host", "").lower()
+        try:
+            name, origin = urlsplit(f"//{host}").hostname, urlsplit(headers.get("origin", f"//{host}")).netloc
+        except ValueError:
+            name = origin = None
+        if name not in self._rules.hosts:
+            raise HTTPException(403, "This server does not answer to that Host. Allow a name with --allow-host.")
+        if (origin or "").lower() != host:
+            raise HTTPException(403, "Requests from another Origin are refused.")
+
+    async def _key(self, headers: Headers) -> ApiKey:
+        scheme, _, token = headers.get("authorization", "").partition(" ")
+        if scheme.lower() == "bearer" and (token := token.strip()):
+            if hmac.compare_digest(token.encode("latin-1"), self._rules.token.encode()):
+                return SERVERS_OWN
+            if key := await to_thread.run_sync(self._stored_key, token):
+                return key
+        raise HTTPException(401, "Send a valid token as `Authorization: Bearer TOKEN`.", {"WWW-Authenticate": "Bearer"})
+
+    def _stored_key(self, token: str) -> ApiKey | None:
+        if self._database is None:
+            return None
+        with self._database.read() as connection:
+            return api_keys.find(connection, token)
+
+    def _charge(self, key: ApiKey) -> None:
+        now = time.monotonic()
+        owed = max(self._paid_until.get(key.id, now), now)
+        if owed - now >= BURST_SECONDS:
+            limit = f"This key is limited to {self._rules.rate:g} requests a second."
+            raise HTTPException(429, limit, {"Retry-After": str(int(owed - now - BURST_SECONDS) + 1)})
+        self._paid_until[key.id] = owed + 1 / self._rules.rate
+
+
+def _check_size(size: int, most: int) -> None:
+    if size > most:
+        raise HTTPException(413, f"The request's body is over the limit of {most >> 20:,} MB.")
+
+
+def _limited(receive: Receive, most: int) -> Receive:
+    received = 0
+
+    async def counting() -> Message:
+        nonlocal received
+        message = await receive()
+        received += len(message.get("body", b""))
+        _check_size(received, most)
+        return message
+
+    return counting

@@ -1,0 +1,68 @@
+"""Records, their revision, and core memory."""
+
+from typing import Any
+
+from fastapi import APIRouter
+
+from keepsay._adapters.web.access import After, Body, Editor, EditorOnce, Limit, Reader
+from keepsay._base.types import Event, Page, Record, RecordKind
+from keepsay._records.types import Block, CoreBlock
+
+router = APIRouter(prefix="/v1", tags=["records"])
+
+
+class Fact(Body):
+    text: str
+    kind: RecordKind | None = None
+    at: str | None = None
+    scope: str | None = None
+    ref: str | None = None
+    metadata: dict[str, Any] | None = None
+    expires_at: str | None = None
+
+
+class Text(Body):
+    text: str
+
+
+class CoreText(Text):
+    version: str | None = None
+
+
+@router.post("/remember")
+def remember(body: Fact, memory: EditorOnce) -> Record:
+    return memory.remember(**body.given())
+
+
+@router.get("/records")
+def records(
+    memory: Reader, kind: RecordKind | None = None, outdated: bool = False, limit: Limit = 100, after: After = None
+) -> Page[Record]:
+    return memory.records(kind, outdated=outdated, limit=limit, after=after)
+
+
+@router.get("/memories/{id}/history")
+def history(id: str, memory: Reader) -> list[Event | Record]:
+    return memory.history(id)
+
+
+@router.post("/memories/{id}/correct")
+def correct(id: str, body: Text, memory: EditorOnce) -> Record:
+    return memory.correct(id, body.text)
+
+
+@router.post("/memories/{id}/restore")
+def restore(id: str, memory: Editor) -> Event | Record:
+    return memory.restore(id)
+
+
+@router.get("/core/{block}")
+def get_core(block: Block, memory: Reader) -> CoreBlock:
+    return memory.core.read(block)
+
+
+@router.put("/core/{block}")
+def set_core(block: Block, body: CoreText, memory: Editor) -> CoreBlock:
+    """With the `version` that was read, what has changed since is left alone."""
+    memory.core.set(block, body.text, version=body.version)
+    return memory.core.read(block)

@@ -1,0 +1,72 @@
+"""Status and upkeep."""
+
+from dataclasses import dataclass, replace
+
+from fastapi import APIRouter, Request
+
+from keepsay._adapters.web.access import Body, Editor, Reader, is_at_the_screen, key_of
+from keepsay._api.status import Status
+from keepsay._base.types import Profile
+from keepsay._store.api_keys import Scope
+
+router = APIRouter(prefix="/v1", tags=["store"])
+
+
+class ProfileChange(Body):
+    names: list[str] | None = None
+    timezone: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Caller:
+    """Whose memory a key opens, and what it can do there. `llm` is None if no language model is named."""
+
+    user: str
+    scopes: tuple[Scope, ...]
+    profile: Profile
+    llm: str | None
+    can_watch: bool
+
+
+@router.get("/me")
+def me(request: Request, memory: Reader) -> Caller:
+    llm = memory._user_store.runtime.llm
+    return Caller(
+        user=memory.user,
+        scopes=tuple(key_of(request).scopes),
+        profile=memory.profile(),
+        llm=llm.name if llm else None,
+        can_watch=is_at_the_screen(request, memory),
+    )
+
+
+@router.get("/status")
+def status(request: Request, memory: Reader) -> Status:
+    return _shown(request, memory.status())
+
+
+@router.post("/consolidate")
+def consolidate(request: Request, memory: Editor) -> Status:
+    return _shown(request, memory.consolidate())
+
+
+@router.post("/rebuild")
+def rebuild(request: Request, memory: Editor) -> Status:
+    return _shown(request, memory.rebuild())
+
+
+@router.get("/profile")
+def profile(memory: Reader) -> Profile:
+    return memory.profile()
+
+
+@router.patch("/profile")
+def change_profile(body: ProfileChange, memory: Editor) -> Profile:
+    return memory.profile(**body.given())
+
+
+def _shown(request: Request, status: Status) -> Status:
+    """Only an administrator is told where the store is."""
+    if key_of(request).user is None:
+        return status
+    return replace(status, store="PostgreSQL" if status.store.startswith("postgresql://") else "SQLite")

@@ -1,0 +1,76 @@
+"""The screen watcher. It records the server's own screen, so only the person at that screen may run it."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, HTTPException, Request, Response
+
+from keepsay._adapters.web.access import Body, Reader, is_at_the_screen
+from keepsay._adapters.web.routes.log import Forgotten
+from keepsay._base.errors import NotFoundError
+from keepsay._sources.screen.pictures import thumbnail_of
+from keepsay._sources.screen.watcher import Watcher, WatchState
+
+router = APIRouter(prefix="/v1/watch", tags=["watch"])
+
+
+class Start(Body):
+    exclude: tuple[str, ...] = ()
+    thumbnails: bool = False
+
+
+class Recent(Body):
+    minutes: int = 10
+
+
+def _watcher(request: Request, memory: Reader) -> Watcher:
+    if not is_at_the_screen(request, memory):
+        raise HTTPException(403, "The watcher needs the server's own token and user, on loopback with a SQLite store.")
+    watcher: Watcher = request.app.state.watcher
+    return watcher
+
+
+Own = Annotated[Watcher, Depends(_watcher)]
+
+
+@router.get("")
+def watch_state(watcher: Own) -> WatchState:
+    return watcher.state()
+
+
+@router.post("/start")
+def start_watching(body: Start, watcher: Own) -> WatchState:
+    watcher.start(**body.given())
+    return watcher.state()
+
+
+@router.post("/pause")
+def pause_watching(watcher: Own) -> WatchState:
+    watcher.pause()
+    return watcher.state()
+
+
+@router.post("/resume")
+def resume_watching(watcher: Own) -> WatchState:
+    watcher.resume()
+    return watcher.state()
+
+
+@router.post("/stop")
+def stop_watching(watcher: Own) -> WatchState:
+    watcher.stop()
+    return watcher.state()
+
+
+@router.post("/forget")
+def forget_recent_frames(body: Recent, watcher: Own) -> Forgotten:
+    return Forgotten(watcher.forget_recent(**body.given()))
+
+
+@router.get("/thumbnails/{id}", response_class=Response, responses={200: {"content": {"image/webp": {}}}, 204: {}})
+def thumbnail(id: str, memory: Reader, _: Own) -> Response:
+    """Most frames have none, which is no error: the answer is then 204."""
+    frame = memory.get(id)
+    try:
+        return Response(thumbnail_of(memory._user_store, frame.id), media_type="image/webp")
+    except NotFoundError:
+        return Response(status_code=204)

@@ -1,0 +1,406 @@
+"""The facade. It only wires: each method hands the user's store to the feature that does the work."""
+
+from __future__ import annotations
+
+import copy
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, Self, Unpack
+
+from keepsay._api import status
+from keepsay._api.opening import OpenStore
+from keepsay._api.status import Status
+from keepsay._ask.results import Answer, ChatReply
+from keepsay._base import checks
+from keepsay._base.entries import Draft
+from keepsay._base.errors import InputError
+from keepsay._base.settings import OFF, Settings
+from keepsay._base.tools import Tool
+from keepsay._base.types import Context, Event, Hit, Kind, Page, Profile, Record, RecordKind, Role, Time
+from keepsay._exchange import copies
+from keepsay._jobs import run
+from keepsay._log import browse, calls, profile, rebuild
+from keepsay._log.forget import forget_where
+from keepsay._recall import search
+from keepsay._recall.augment import augment
+from keepsay._recall.request import Where, filters_of, query_of
+from keepsay._records import forgetting, lookup, reading, writing
+from keepsay._records.core import Core
+from keepsay._records.types import Forgetting
+from keepsay._sources.protocol import Importer
+from keepsay._sources.report import Import, ImportReport
+from keepsay._store import scrub
+from keepsay._store.log import Selection
+from keepsay._tasks.types import RAW_TOKENS, TaskInfo
+from keepsay._vault.vault import Vault
+
+if TYPE_CHECKING:
+    from keepsay._exchange.packs.packs import Packs
+    from keepsay._exchange.sync import SyncReport
+    from keepsay._graph.graph import Graph
+    from keepsay._tasks.task import Task
+    from keepsay._topics.topics import Topics
+
+
+class Memory:
+    """One user's long-term memory. Threads may share it, and processes may share its store.
+
+    `store` is a file's path or a postgresql:// URL. `llm` is "provider:model". `embedder` is a hub name, a folder or
+    "openai:model". What is not given comes from the environment, then the config file; "none" turns a model off.
+    With `background=False` no thread is started, and the slow path waits for `consolidate` or a worker.
+    """
+
+    def __init__(
+        self,
+        store: str | os.PathLike[str] | None = None,
+        user: str | None = None,
+        llm: str | None = None,
+        *,
+        embedder: str | os.PathLike[str] | None = None,
+        background: bool = True,
+    ) -> None:
+        """Opens a store, and creates it if it is missing."""
+        settings = Settings(store=store, user=user, llm=llm, embedder=embedder)
+        checks.label("user", settings.user)
+        self._store = OpenStore(settings, background=background)
+        self._user_store = self._store.user_store(settings.user)
+        self._owns_store = True
+
+    @property
+    def user(self) -> str:
+        """Whose memory this is."""
+        return self._user_store.user
+
+    @property
+    def vault(self) -> Vault:
+        """Credentials and other private values, kept encrypted."""
+        return Vault(self._user_store)
+
+    @property
+    def packs(self) -> Packs:
+        """Signed files of chosen memory, to share or to add."""
+        from keepsay._exchange.packs.packs import Packs
+
+        return Packs(self._user_store)
+
+    @property
+    def core(self) -> Core:
+        """The two blocks that are in every context: who the user is, and how the agent should behave."""
+        return Core(self._user_store)
+
+    @property
+    def topics(self) -> Topics:
+        """Memory as a wiki: documents to list, read, search, edit and export."""
+        from keepsay._topics.topics import Topics
+
+        return Topics(self._user_store)
+
+    @property
+    def graph(self) -> Graph:
+        """Entities, timelines, and the links between events."""
+        from keepsay._graph.graph import Graph
+
+        return Graph(self._user_store)
+
+    def for_user(self, user: str) -> Self:
+        """Another user's memory in the same store. It shares this one's connections and models, and closes with it."""
+        other = copy.copy(self)
+        other._user_store, other._owns_store = self._store.user_store(user), False
+        return other
+
+    def profile(self, *, names: Sequence[str] | None = None, timezone: str | None = None) -> Profile:
+        """The names that mean this user, and their time zone, after changing those given."""
+        return profile.change(self._user_store, names=names, timezone=timezone)
+
+    def add(
+        self,
+        text: str,
+        *,
+        speaker: str | None = None,
+        role: Role = "user",
+        at: Time | None = None,
+        session: str | None = None,
+        ref: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        scope: str | None = None,
+        expires_at: Time | None = None,
+    ) -> Event:
+        """Stores a message. When this returns it is durable and findable. A repeated `ref` and text add nothing."""
+        draft = Draft(
+            text=text,
+            speaker=speaker,
+            role=role,
+            at=at,
+            session=session,
+            ref=ref,
+            metadata=metadata,
+            scope=scope,
+            expires_at=expires_at,
+        )
+        return calls.add(self._user_store, draft)
+
+    def add_many(
+        self, messages: Iterable[Mapping[str, Any]], *, session: str | None = None, scope: str | None = None
+    ) -> list[Event]:
+        """Stores all of the messages or none. Each has the keys of `add`, or is a chat message with `content`."""
+        from keepsay._sources.screen.images import read_parts
+
+        return calls.add_many(self._user_store, messages, {"session": session, "scope": scope}, read_parts)
+
+    def remember(
+        self,
+        text: str,
+        kind: RecordKind | None = None,
+        *,
+        at: Time | None = None,
+        scope: str | None = None,
+        ref: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        expires_at: Time | None = None,
+    ) -> Record:
+        """Keeps a fact word for word, as a record that is searchable at once."""
+        return writing.remember(
+            self._user_store, text, kind, at=at, scope=scope, ref=ref, metadata=metadata, expires_at=expires_at
+        )
+
+    def correct(self, id: str, text: str) -> Record:
+        """Replaces a record or a message. The old one is kept, as outdated."""
+        return writing.correct(self._user_store, id, text)
+
+    def restore(self, id: str) -> Event | Record:
+        """Makes what was replaced current again. What replaced it stays."""
+        return writing.restore(self._user_store, id)
+
+    def consolidate(self) -> Status:
+        """Finishes the slow path now, tries failed jobs again, and scrubs what was forgotten."""
+        run.drain(self._user_store, retry=True)
+        scrub.run_if_due(self._user_store.runtime.database)
+        return self.status()
+
+    def search(
+        self,
+        query: str,
+        limit: int = 10,
+        *,
+        kind: Kind | None = None,
+        as_of: Time | None = None,
+        now: Time | None = None,
+        explain: bool = False,
+        **where: Unpack[Where],
+    ) -> list[Hit]:
+        """The best matches, best first. `as_of` searches memory as it stood then; `now` anchors "last week"."""
+        asked = query_of(self._user_store, query, kind=kind, as_of=as_of, now=now, explain=explain)
+        return search.search(self._user_store, asked, filters_of(self._user_store, where), checks.count("limit", limit))
+
+    def context(
+        self,
+        query: str,
+        max_tokens: int = 2000,
+        *,
+        as_of: Time | None = None,
+        now: Time | None = None,
+        **where: Unpack[Where],
+    ) -> Context:
+        """What memory holds on a question, dated and referenced, as text for a prompt."""
+        budget = checks.count("max_tokens", max_tokens, checks.MAX_CONTEXT_TOKENS)
+        asked = query_of(self._user_store, query, as_of=as_of, now=now)
+        return search.context(self._user_store, asked, filters_of(self._user_store, where), budget)
+
+    def augment(
+        self,
+        messages: Iterable[Mapping[str, Any]],
+        max_tokens: int = 1000,
+        *,
+        now: Time | None = None,
+        **where: Unpack[Where],
+    ) -> list[dict[str, Any]]:
+        """Chat messages with core memory, and whatever bears on their last turns, added to the system prompt."""
+        budget = checks.count("max_tokens", max_tokens, checks.MAX_CONTEXT_TOKENS)
+        return augment(self._user_store, messages, filters_of(self._user_store, where), budget, now)
+
+    def ask(self, question: str, *, now: Time | None = None, max_tokens: int = 2000, rounds: int = 7) -> Answer:
+        """An answer with checked citations. Without a language model, the best evidence as dated quotations."""
+        from keepsay._ask.ask import ask
+
+        return ask(self._user_store, question, now=now, max_tokens=max_tokens, rounds=rounds)
+
+    def chat(self, message: str | Sequence[Mapping[str, Any]], *, session: str | None = None) -> ChatReply:
+        """One turn with an assistant that recalls and remembers. Pass the reply's `session` to carry on."""
+        from keepsay._ask.chat import chat
+        from keepsay._sources.screen.images import read_parts
+
+        return chat(self._user_store, message, read_parts, session=session)
+
+    def tools(self) -> list[Tool]:
+        """The read tools that `ask` uses, for your own agent."""
+        from keepsay._ask.tools import read_tools
+
+        return read_tools(self._user_store)
+
+    def get(self, id: str) -> Event | Record:
+        """What an id names. The short reference that a context shows will do."""
+        return lookup.get(self._user_store, id)
+
+    def events(
+        self,
+        *,
+        session: str | None = None,
+        scope: str | None = None,
+        source: str | None = None,
+        since: Time | None = None,
+        until: Time | None = None,
+        newest_first: bool = False,
+        limit: int = 100,
+        after: str | None = None,
+    ) -> Page[Event]:
+        """The log in order of time, a page at a time."""
+        selection = browse.selection_of(
+            self._user_store, session=session, scope=scope, source=source, since=since, until=until
+        )
+        return browse.events(self._user_store, selection, limit=limit, after=after, newest_first=newest_first)
+
+    def records(
+        self, kind: RecordKind | None = None, *, outdated: bool = False, limit: int = 100, after: str | None = None
+    ) -> Page[Record]:
+        """What is known, newest first, a page at a time."""
+        return reading.list_records(self._user_store, kind, limit=limit, after=after, outdated=outdated)
+
+    def history(self, id: str) -> list[Event | Record]:
+        """How a fact or a message has changed, oldest first."""
+        return reading.history(self._user_store, id)
+
+    def preview_forget(self, id: str) -> Forgetting:
+        """What forgetting an id would take with it. Nothing is changed."""
+        return forgetting.preview(self._user_store, id)
+
+    def forget(
+        self,
+        id: str | None = None,
+        *,
+        session: str | None = None,
+        scope: str | None = None,
+        source: str | None = None,
+        since: Time | None = None,
+        until: Time | None = None,
+        everything: bool = False,
+        repeats: bool = False,
+    ) -> int:
+        """Destroys events and all that came from them, and counts the events. It cannot be undone.
+
+        With an id, `repeats` also takes the messages that `preview_forget` lists as saying the same.
+        """
+        selection = browse.selection_of(
+            self._user_store, session=session, scope=scope, source=source, since=since, until=until
+        )
+        if id is None:
+            if repeats:
+                raise InputError("Only one memory has repeats. Give its id, or forget without them.")
+            return forget_where(self._user_store, selection, everything=everything is True)
+        if everything or selection != Selection():
+            raise InputError("Give an id or filters to forget, not both.")
+        return forgetting.forget(self._user_store, id, repeats=repeats is True)
+
+    def task(
+        self, goal: str | None = None, *, id: str | None = None, checkpoint: Any = None, raw_tokens: int = RAW_TOKENS
+    ) -> Task:
+        """Starts a task's working memory, or resumes one by its id."""
+        from keepsay._tasks.task import open_task
+
+        return open_task(self._user_store, goal, id=id, checkpoint=checkpoint, raw_tokens=raw_tokens)
+
+    def tasks(self, *, limit: int = 50, after: str | None = None) -> Page[TaskInfo]:
+        """Tasks, newest first, a page at a time."""
+        from keepsay._tasks.task import list_tasks
+
+        return list_tasks(self._user_store, limit=limit, after=after)
+
+    def import_files(
+        self,
+        paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
+        *,
+        me: str | Sequence[str] = (),
+        format: str | None = None,
+        date_order: Literal["dmy", "mdy", "ymd"] | None = None,
+        encoding: str | None = None,
+        dry_run: bool = False,
+        progress: Callable[[float, int], object] | None = None,
+        replace: bool = False,
+        vault_key: str | None = None,
+        importers: Iterable[Importer] = (),
+    ) -> ImportReport:
+        """Reads exports, notes and documents from files, folders or ZIP archives. A repeat adds only what is new.
+
+        `vault_key` opens the vault values in an export from another machine. They are sealed again with the key here.
+        """
+        from keepsay._sources.importer import import_files
+
+        return import_files(
+            self._user_store,
+            paths,
+            me=me,
+            format=format,
+            date_order=date_order,
+            encoding=encoding,
+            dry_run=dry_run,
+            progress=progress,
+            replace=replace,
+            vault_key=vault_key,
+            importers=importers,
+        )
+
+    def imports(self) -> list[Import]:
+        """Past imports, with what is left of each."""
+        from keepsay._sources.history import list_imports
+
+        return list_imports(self._user_store)
+
+    def undo_import(self, id: str) -> int:
+        """Removes what only this import held, and counts the events. The same files can be imported again."""
+        from keepsay._sources.history import undo_import
+
+        return undo_import(self._user_store, id)
+
+    def export(self, path: str | os.PathLike[str]) -> int:
+        """Writes this user's whole log to a file that `import_files` reads, and counts its entries."""
+        return copies.export(self._user_store, path)
+
+    def sync(self, other: str | os.PathLike[str], *, vault: bool = False) -> SyncReport:
+        """Exchanges the log with this user's memory in another store, which is created if it is missing."""
+        from keepsay._exchange.sync import sync
+
+        with Memory(other or "", self.user, OFF, embedder=OFF, background=False) as there:
+            report = sync(self._user_store, there._user_store, vault=vault)
+            if there._user_store.runtime.database.path:  # A file has no worker of its own.
+                run.drain(there._user_store, retry=False, thorough=False)
+        return report
+
+    def backup(self, path: str | os.PathLike[str]) -> None:
+        """Copies a SQLite store, with all of its users, to a new file. It is safe while the store is in use."""
+        copies.backup(self._user_store, path)
+
+    def rebuild(self, *, reembed: bool = False) -> Status:
+        """Derives everything anew from the log. `reembed` first moves the whole store to this memory's embedder."""
+        if reembed:
+            rebuild.switch_embedder(self._user_store)
+        rebuild.rebuild(self._user_store)
+        return self.consolidate()
+
+    def status(self) -> Status:
+        """The store, the models, and any work that waits or has failed."""
+        return status.status(self._user_store)
+
+    def close(self) -> None:
+        """Scrubs what was forgotten and lets go of the store. Jobs that are left run when it is next open."""
+        if self._owns_store:
+            self._store.close()
+        elif not self._user_store.runtime.closing.is_set():
+            scrub.run_if_due(self._user_store.runtime.database)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"Memory({self._user_store.runtime.database.name!r}, user={self.user!r})"

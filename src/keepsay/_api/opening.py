@@ -1,0 +1,60 @@
+"""Opens a store with its models and its background thread, and closes them again."""
+
+import weakref
+from contextlib import suppress
+
+from keepsay._base.errors import StoreError
+from keepsay._base.settings import OFF, Settings
+from keepsay._extract.extractor import RuleExtractor
+from keepsay._jobs.background import Background
+from keepsay._log.expiry import retention
+from keepsay._models.availability import Embedding
+from keepsay._models.embedder import DEFAULT_EMBEDDER, Embedder, open_embedder
+from keepsay._records.rederive import follow_extractor
+from keepsay._runtime.metering import Budget, chosen_llm
+from keepsay._runtime.user_store import Runtime, UserStore
+from keepsay._store import scrub, upgrade
+from keepsay._store.database import Database
+
+
+class OpenStore:
+    """Closed by `close`, when nothing that uses it is left, or when the program ends."""
+
+    def __init__(self, settings: Settings, *, background: bool) -> None:
+        retention(settings)
+        embedding, llm, budget = Embedding(_embedder(settings)), chosen_llm(settings), Budget.of(settings)
+        database = Database(settings.store)
+        try:
+            self.runtime = Runtime(
+                database, upgrade.prepare(database), settings, embedding, llm, budget, RuleExtractor()
+            )
+        except BaseException:
+            database.close()
+            raise
+        self.background = Background(self.runtime)
+        self.close = weakref.finalize(self, _close, self.background, database)
+        if background:
+            self.background.start()
+
+    def user_store(self, user: str) -> UserStore:
+        user_store = UserStore(self.runtime, user, keeps_open=self)
+        with suppress(StoreError):  # A store that cannot be written now can still be read, and upkeep tries again.
+            follow_extractor(user_store)
+        self.background.serve(user)
+        return user_store
+
+
+def _close(background: Background, database: Database) -> None:
+    background.stop()
+    try:
+        if database.path and database.path.exists():
+            scrub.run_if_due(database)
+    finally:
+        database.close()
+
+
+def _embedder(settings: Settings) -> Embedder | None:
+    chosen = settings.get("embedder") or DEFAULT_EMBEDDER
+    if hasattr(chosen, "embed"):
+        return chosen  # type: ignore[return-value]
+    return None if chosen == OFF else open_embedder(str(chosen))

@@ -1,0 +1,56 @@
+"""References: how hits are shown with them, and how a model's are checked."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from keepsay._base.entries import ID_LENGTH
+from keepsay._base.types import Hit
+from keepsay._recall.quote import as_data, date_notes
+from keepsay._records.lookup import SHORTEST_REFERENCE
+from keepsay._text.tokens import truncate
+
+REFERENCE_LENGTH = 8
+MAX_QUOTATION_TOKENS = 600
+
+_REFERENCE = rf"[a-z]{{{SHORTEST_REFERENCE},{ID_LENGTH}}}"
+_CITATION = re.compile(rf" ?\[(?!vault\])({_REFERENCE}(?:[,;] ?{_REFERENCE}){{0,20}})\](?!\()")
+
+
+def line(hit: Hit) -> str:
+    """A dated quotation. Its text can form no tag and pose as no other line."""
+    who = hit.speaker or (hit.role if hit.kind == "event" else hit.kind)
+    origin = f" (from {hit.source})" if hit.source else ""
+    quoted = truncate(hit.text, MAX_QUOTATION_TOKENS)
+    notes = date_notes(quoted, hit.at) + ["outdated"] * hit.superseded
+    said = f'{who}{origin}: "{quoted}"' + (f" ({'; '.join(notes)})" if notes else "")
+    return as_data(f"[{hit.id[:REFERENCE_LENGTH]}] {hit.at:%Y-%m-%d} {said}")
+
+
+def checked(text: str, read: Iterable[Hit]) -> tuple[str, list[Hit]]:
+    """The text without citations of what was never read, and the hits that the others name, in order."""
+    hits = list(read)
+    cited: dict[str, Hit] = {}
+
+    def kept(citation: re.Match[str]) -> str:
+        named = [hit for reference in re.findall(_REFERENCE, citation[1]) if (hit := _named(reference, hits))]
+        is_subscript = citation[0].startswith("[") and text[max(0, citation.start() - 1) : citation.start()].isalnum()
+        if is_subscript and not named:
+            return citation[0]
+        cited.update({hit.id: hit for hit in named})
+        return "".join(f" [{hit.id[:REFERENCE_LENGTH]}]" for hit in named)
+
+    return _CITATION.sub(kept, text).strip(), list(cited.values())
+
+
+def without_citations(text: str, hits: Sequence[Hit]) -> str:
+    """Other words in brackets stay, and so does a text that is nothing but citations."""
+
+    def dropped(citation: re.Match[str]) -> str:
+        return "" if any(_named(each, hits) for each in re.findall(_REFERENCE, citation[1])) else citation[0]
+
+    return _CITATION.sub(dropped, text).strip() or text
+
+
+def _named(reference: str, hits: Sequence[Hit]) -> Hit | None:
+    by_source = (hit for hit in hits if any(source.startswith(reference) for source in hit.sources))
+    return next((hit for hit in hits if hit.id.startswith(reference)), None) or next(by_source, None)

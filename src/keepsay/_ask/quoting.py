@@ -1,0 +1,58 @@
+"""The answer when there is no language model: the best evidence, as it was said."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from keepsay._ask.citations import line
+from keepsay._ask.results import Answer
+from keepsay._base.types import Hit
+from keepsay._graph.store import edges as edge_store
+from keepsay._recall import search
+from keepsay._recall.evidence import Query
+from keepsay._recall.filters import Filters
+from keepsay._recall.question import read_question
+from keepsay._runtime.user_store import UserStore
+from keepsay._store import log
+from keepsay._store.users import Tx
+from keepsay._text.passages import sentences
+
+CONTEXT_TOKENS = 2000
+MAX_QUOTATIONS = 5
+NOT_IN_MEMORY = "Memory does not hold the answer."
+HEADING = "From memory, word for word (no language model wrote this):"
+
+# People often type a question without its mark. Its word order tells it from "When I was ten..." and "What a day".
+_ASKING = r"(?:who|what|when|where|which|why|how)"
+_AUXILIARY = r"(?:am|is|are|was|were|do|does|did|have|has|had|can|could|will|would|should)"
+_SUBJECT = r"(?:i|we|you|he|she|it|they|my|our|a|the)\b"
+_INVERTED = rf"{_ASKING}(?:['’]?s|(?: (?!{_SUBJECT})\w+)? {_AUXILIARY})|(?:am|is|are|do|does|did) (?:i|we|you|my|our)"
+_UNMARKED_QUESTION = re.compile(rf"(?i)(?:tell|remind|show) me (?:about|{_ASKING})\b|(?:{_INVERTED})\b(?!.*[.!]$)")
+
+
+def quoted_answer(user_store: UserStore, query: Query) -> Answer:
+    relevant = search.context(user_store, query, Filters(), CONTEXT_TOKENS, relevant_only=True).hits
+    if read_question(query.text, query.now).intent == "why":
+        with user_store.read() as tx:
+            relevant = _with_causes(tx, relevant)
+    hits = [hit for hit in relevant if not only_asks(hit.text)][:MAX_QUOTATIONS]
+    text = "\n".join([HEADING, *map(line, hits)]) if hits else NOT_IN_MEMORY
+    return Answer(text=text, hits=hits, found=bool(hits), quoted=True)
+
+
+def only_asks(text: str) -> bool:
+    said = (sentence.of(text) for sentence in sentences(text))
+    return all(each.endswith(("?", "？", "؟")) or _UNMARKED_QUESTION.match(each) for each in said)
+
+
+def _with_causes(tx: Tx, hits: Sequence[Hit]) -> list[Hit]:
+    """The same hits, each followed by its stated causes, which share few words with the question and rank low."""
+    place_of = {source: place for place, hit in enumerate(hits) for source in hit.sources}
+    events = {entry.key: place_of[entry.id] for entry in log.by_ids(tx, place_of).values()}
+    passages = {each.key: events[each.event_key] for each in edge_store.extents(tx, "event_key", events)}
+    causes = defaultdict(list)
+    for edge in edge_store.causes_around(tx, passages):
+        if edge.cause in passages and edge.effect in passages:
+            causes[passages[edge.effect]].append(passages[edge.cause])
+    order = dict.fromkeys(each for place in range(len(hits)) for each in (place, *sorted(causes[place])))
+    return [hits[place] for place in order]

@@ -1,0 +1,47 @@
+"""What `ask` and `chat` give back."""
+
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, field
+
+from keepsay._base.types import Hit
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answer:
+    """Each [reference] in `text` is the start of the id of one of `hits`.
+
+    `found` is False if memory holds no answer. `quoted` means that no model wrote the text: it is quotations.
+    `rounds` counts the rounds of tool use, and `note` says why the answer is less than it could be.
+    """
+
+    text: str
+    hits: list[Hit]
+    found: bool = True
+    quoted: bool = False
+    rounds: int = 0
+    note: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChatReply:
+    """Iterate it for the reply's pieces as they arrive, or read `text` for all of it. `hits` are what was recalled."""
+
+    session: str
+    hits: list[Hit]
+    quoted: bool
+    _coming: Generator[str, None, None] = field(repr=False, compare=False)
+    _received: list[str] = field(default_factory=list, repr=False, compare=False)
+
+    def __iter__(self) -> Iterator[str]:
+        for piece in self._coming:
+            self._received.append(piece)
+            yield piece
+
+    @property
+    def text(self) -> str:
+        self._received.extend(self._coming)
+        return "".join(self._received)
+
+    def close(self) -> None:
+        """Stops the model. A reply that was not read to its end is not remembered."""
+        self._coming.close()

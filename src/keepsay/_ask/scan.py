@@ -1,0 +1,96 @@
+"""Reads the log directly, by time or by pattern, for what ranking would miss."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from itertools import islice
+from typing import NamedTuple
+
+from keepsay._base.entries import SAID, Entry
+from keepsay._base.types import Hit
+from keepsay._records.store import records
+from keepsay._runtime.user_store import UserStore
+from keepsay._store import log
+from keepsay._store.log import Selection
+from keepsay._store.users import Tx
+from keepsay._text.passages import Span
+from keepsay._text.patterns import compile_pattern
+
+MAX_PATTERN_CHARACTERS = 500
+MAX_SCANNED_EVENTS = 100_000
+MAX_SCANNED_CHARACTERS = 50_000_000
+AROUND_MATCH = 200
+PAGE = 200
+
+
+class Excerpt(NamedTuple):
+    entry: Entry
+    span: Span
+
+
+def entries(
+    user_store: UserStore,
+    *,
+    since: datetime | None = None,
+    until: datetime | None = None,
+    beyond: Entry | None = None,
+    newest_first: bool = False,
+) -> Iterator[Entry]:
+    selection, now = Selection(since=since, until=until, types=SAID), user_store.now()
+    while True:
+        with user_store.read() as tx:
+            page = log.in_time_order(tx, selection, limit=PAGE, beyond=beyond, newest_first=newest_first)
+        yield from (entry for entry in page if not entry.has_expired(now))
+        if len(page) < PAGE:
+            return
+        beyond = page[-1]
+
+
+def around(tx: Tx, entry: Entry, count: int, now: datetime) -> tuple[list[Entry], list[Entry]]:
+    """The entries just before and just after this one in its session, each in order."""
+    thread = Selection(session=entry.session, source=entry.source, types=(entry.type,))
+    before, after = (
+        [
+            each
+            for each in log.in_time_order(tx, thread, limit=count, beyond=entry, newest_first=back)
+            if not each.has_expired(now)
+        ]
+        for back in (True, False)
+    )
+    return before[::-1], after
+
+
+def grep(user_store: UserStore, pattern: str, before: Entry | None, limit: int) -> tuple[list[Excerpt], str | None]:
+    """Matches, newest first, and the id of the last event scanned if older ones are left."""
+    compiled = compile_pattern(pattern)
+    found: list[Excerpt] = []
+    scanned, last = 0, None
+    remaining = entries(user_store, beyond=before, newest_first=True)
+    for last in islice(remaining, MAX_SCANNED_EVENTS):
+        if match := compiled.search(last.text):
+            start = max(0, match.start() - AROUND_MATCH)
+            found.append(Excerpt(last, Span(start, match.start() + 2 * AROUND_MATCH)))
+        scanned += len(last.text)
+        if len(found) == limit or scanned > MAX_SCANNED_CHARACTERS:
+            break
+    return found, last.id if last and next(remaining, None) else None
+
+
+def whole(entry: Entry) -> Excerpt:
+    return Excerpt(entry, Span(0, len(entry.text)))
+
+
+def holding(entry: Entry, passage: str) -> Excerpt:
+    start = max(0, entry.text.find(passage))
+    return Excerpt(entry, Span(start, start + len(passage)))
+
+
+def as_hits(tx: Tx, excerpts: Sequence[Excerpt]) -> list[Hit]:
+    """An excerpt is outdated if every record that it states is."""
+    stated = records.by(tx, "event_key", (entry.key for entry, _ in excerpts))
+    hits = []
+    for entry, span in excerpts:
+        own = [row for row in stated if row.event_key == entry.key and row.start < span.end and row.stop > span.start]
+        outdated = entry.superseded or (bool(own) and all(row.is_outdated() for row in own))
+        said = {name: getattr(entry, name) for name in ("id", "at", "speaker", "role", "session", "source")}
+        hits.append(Hit(kind="event", text=span.of(entry.text), sources=(entry.id,), superseded=outdated, **said))
+    return hits

@@ -1,0 +1,181 @@
+"""The read tools, defined once: for `ask`, for a caller's own agent and for MCP. Each returns text for a model."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import islice
+from typing import Annotated
+
+from pydantic import Field
+
+from keepsay import _vault
+from keepsay._ask import scan
+from keepsay._ask.citations import REFERENCE_LENGTH, line
+from keepsay._base.entries import SAID, Entry
+from keepsay._base.errors import NotFoundError
+from keepsay._base.tools import Tool
+from keepsay._base.types import Event, Hit, Kind
+from keepsay._graph.graph import Graph
+from keepsay._graph.types import EdgeType
+from keepsay._recall import search as recall
+from keepsay._recall.filters import Filters
+from keepsay._recall.quote import as_data
+from keepsay._recall.request import query_of
+from keepsay._records import lookup
+from keepsay._runtime.user_store import UserStore
+from keepsay._store import log
+from keepsay._text.passages import passages
+from keepsay._text.tokens import estimate_tokens
+from keepsay._topics.topics import Topics
+
+RESULT_TOKENS = 2000
+MAX_LINES = 30
+SEARCH_HITS = 10
+NEIGHBOURS = 2
+MAX_NODES = 100
+
+Day = Annotated[str, Field(description="An ISO date or time", max_length=40)]
+Line = Annotated[int, Field(ge=1)]
+Reference = Annotated[str, Field(description="The letters in a line's square brackets", max_length=40)]
+
+
+def read_tools(
+    user_store: UserStore,
+    *,
+    now: datetime | None = None,
+    on_read: Callable[[Sequence[Hit]], object] = lambda hits: None,
+) -> list[Tool]:
+    """`on_read` is told of the hits that each call shows."""
+    tools = _ReadTools(user_store, now, on_read)
+    offered = (tools.search, tools.grep, tools.timeline, tools.read, tools.follow, tools.list_topics, tools.read_topic)
+    return [Tool.of(each, read_only=True) for each in offered]
+
+
+@dataclass(frozen=True)
+class _ReadTools:
+    user_store: UserStore
+    now: datetime | None
+    on_read: Callable[[Sequence[Hit]], object]
+
+    def search(self, query: str, kind: Kind | None = None, as_of: Day | None = None) -> str:
+        """Search memory by words and meaning. Give as_of to see what was true on an earlier date."""
+        asked = query_of(self.user_store, query, kind=kind, as_of=as_of, now=self.now)
+        return self._shown(recall.search(self.user_store, asked, Filters(), SEARCH_HITS))[0]
+
+    def grep(
+        self,
+        pattern: Annotated[str, Field(min_length=1, max_length=scan.MAX_PATTERN_CHARACTERS)],
+        before: Reference | None = None,
+    ) -> str:
+        """Find exact words, names or numbers with a regular expression (any case), newest first. Good for counting."""
+        found, stopped_at = scan.grep(self.user_store, pattern, self._entry(before) if before else None, MAX_LINES)
+        text, shown = self._quoted(found)
+        stopped_at = found[shown - 1].entry.id if shown < len(found) else stopped_at
+        return text + (f"\nFor older matches, pass before={stopped_at[:REFERENCE_LENGTH]}" if stopped_at else "")
+
+    def timeline(self, since: Day, until: Day | None = None, after: Reference | None = None) -> str:
+        """List what was said from one time up to (not including) another, in order."""
+        beyond = self._entry(after) if after else None
+        said = scan.entries(
+            self.user_store, since=self.user_store.time(since), until=self.user_store.time(until), beyond=beyond
+        )
+        page = list(islice(said, MAX_LINES + 1))
+        text, shown = self._quoted(list(map(scan.whole, page)))
+        return text + (f"\nFor more, pass after={page[shown - 1].id[:REFERENCE_LENGTH]}" if shown < len(page) else "")
+
+    def read(self, reference: Reference, line: Line = 1) -> str:
+        """Read one memory in full, from a line on, with the messages around it."""
+        entry = self._entry(reference)
+        with self.user_store.read() as tx:
+            before, after = scan.around(tx, entry, NEIGHBOURS, self.user_store.now())
+        own = [scan.Excerpt(entry, part) for part in passages(entry.text)]
+        lead_in = list(map(scan.whole, before)) if line == 1 else []
+        text, shown = self._quoted([*lead_in, *own[line - 1 :], *map(scan.whole, after)])
+        return text + _more(line + shown - len(lead_in), len(own))
+
+    def follow(self, start: str, graph: EdgeType | None = None) -> str:
+        """From a name, list what involves it. From a reference, list its causes and effects, or what is like it."""
+        near = Graph(self.user_store).neighbourhood(start, depth=1 if graph != "entity" else 2, limit=MAX_NODES)
+        edges = [edge for edge in near.edges if graph in (None, edge.type)]
+        linked = {end for edge in edges for end in (edge.source, edge.target)}
+        nodes = [node for node in near.nodes if node.id in linked and node.type == "event"]
+        with self.user_store.read() as tx:
+            entries = log.by_ids(tx, (node.id for node in nodes))
+        text, shown = self._quoted([scan.holding(entries[node.id], node.text) for node in nodes if node.id in entries])
+        seen = {node.id for node in nodes[:shown]}
+        causes = (
+            f"[{edge.source[:REFERENCE_LENGTH]}] led to [{edge.target[:REFERENCE_LENGTH]}]"
+            for edge in edges
+            if edge.type == "causal" and edge.source != edge.target and {edge.source, edge.target} <= seen
+        )
+        return "\n".join([text, *causes])
+
+    def list_topics(self, line: Line = 1) -> str:
+        """List the topic documents, which gather all known facts on a subject, with their summaries."""
+        listed = Topics(self.user_store).list()
+        page = listed[line - 1 : line - 1 + MAX_LINES]
+        lines = [as_data(f"[{each.id[:REFERENCE_LENGTH]}] {each.title} ({each.facts}) {each.summary}") for each in page]
+        return _framed(lines) + _more(line + len(page), len(listed))
+
+    def read_topic(
+        self, topic: Annotated[str, Field(description="A title or an id", max_length=200)], line: Line = 1
+    ) -> str:
+        """Read a topic document's facts, from a line on. Good for questions about everything of one sort."""
+        document = Topics(self.user_store).read(topic)
+        facts = [*(record for section in document.sections for record in section.records), *document.history]
+        page = facts[line - 1 : line - 1 + MAX_LINES]
+        with self.user_store.read() as tx:
+            origins = log.by_ids(tx, (record.sources[0] for record in page))
+        hits = [
+            Hit(
+                id=each.id,
+                kind=each.kind,
+                text=each.text,
+                at=each.at,
+                sources=each.sources,
+                superseded=each.superseded,
+                source=origins[each.sources[0]].source,
+            )
+            for each in page
+            if each.sources[0] in origins
+        ]
+        text, shown = self._shown(hits)
+        return text + _more(line + shown, len(facts))
+
+    def _entry(self, reference: str) -> Entry:
+        """The event that a reference names, or the latest source of a record."""
+        found = lookup.get(self.user_store, reference)
+        with self.user_store.read() as tx:
+            sources = log.by_ids(tx, [found.id] if isinstance(found, Event) else found.sources[-1:])
+        for entry in sources.values():
+            if entry.type in SAID and not entry.has_expired(self.user_store.now()):
+                return entry
+        raise NotFoundError(f"{reference!r} names nothing that can be read here.")
+
+    def _quoted(self, excerpts: Sequence[scan.Excerpt]) -> tuple[str, int]:
+        with self.user_store.read() as tx:
+            hits = scan.as_hits(tx, excerpts[:MAX_LINES])
+        return self._shown(hits)
+
+    def _shown(self, hits: Sequence[Hit]) -> tuple[str, int]:
+        """As many of the hits as fit one result, and how many that is."""
+        shown: list[Hit] = []
+        lines: list[str] = []
+        room = RESULT_TOKENS
+        for hit in hits:
+            disclosed = replace(hit, text=_vault.disclose(self.user_store, hit.text))
+            room -= estimate_tokens(written := line(disclosed))
+            if shown and room < 0:
+                break
+            shown.append(disclosed)
+            lines.append(written)
+        self.on_read(shown)
+        return _framed(lines), len(shown)
+
+
+def _framed(lines: Sequence[str]) -> str:
+    return "\n".join(["<memory>", *lines, "</memory>"]) if lines else "Nothing found."
+
+
+def _more(following: int, total: int) -> str:
+    return f"\nFor more, pass line={following} of {total}" if following <= total else ""

@@ -1,0 +1,1 @@
+"""Plain values, errors, argument checks and settings. Everything may import them."""

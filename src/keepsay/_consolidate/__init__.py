@@ -1,1 +1,0 @@
-"""The slow path: what the log means, as records, edges and topics."""

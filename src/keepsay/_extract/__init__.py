@@ -1,0 +1,1 @@
+"""From a message to the statements in it, by the built-in models or by a language model."""

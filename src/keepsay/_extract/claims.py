@@ -1,0 +1,100 @@
+"""What a manager proposes to the reconciler, whether it works by rules or with a language model."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from typing import Any, Literal, Protocol
+
+from keepsay._base.entries import Entry
+from keepsay._base.types import Profile, RecordKind
+from keepsay._text.passages import Span
+from keepsay._text.words import fold
+
+OWNER = "@owner"
+UNNAMED_OWNER = "The user"
+MAX_CLAIMS_PER_EVENT = 200
+
+SingleValued = Literal["yes", "no", "unsure"]
+
+_ARTICLE = re.compile(r"(?<!\S)(?:an?|the) (?=\S)")
+_TOKEN = re.compile(r"(?:(?<!\w)-)?\d+(?:[.:]\d+)*|[^\W\d_]+[+#]*|[^\w\s!-#&-/:-@\[-`{-~“”‘–—…]")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Claim:
+    """One statement, understandable alone, with the words of the event that support it.
+
+    `subject` and `attribute` name a slot, and `value` fills it; all three are keys (see `key_of`). A claim with no
+    attribute has no slot. A negative claim denies its value, or every value of the slot if it has none.
+    `changed` means that the words themselves say so ("moved to", "no longer"); `replaces` is the old value that they
+    name ("from X to Y"). `at` and `until` are when it happened or held, if the words say.
+
+    `fields` holds JSON values. Any kind may have `name` and `value`: the subject and the value as they were written.
+    core: block (human, persona). episodic: actor, type (event, plan). procedural: goal, steps, type.
+    resource: title, summary, type. vault: type, caption, sensitivity.
+    """
+
+    kind: RecordKind
+    text: str
+    event_key: int
+    span: Span
+    subject: str = ""
+    attribute: str = ""
+    value: str = ""
+    single_valued: SingleValued = "no"
+    positive: bool = True
+    changed: bool = False
+    replaces: str = ""
+    at: datetime | None = None
+    until: datetime | None = None
+    fields: Mapping[str, Any] = field(default_factory=dict)
+
+    def to_json(self) -> dict[str, Any]:
+        times = {name: time.isoformat() for name in ("at", "until") if (time := getattr(self, name))}
+        return {**asdict(self), "span": list(self.span), **times}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> "Claim":
+        times = {name: datetime.fromisoformat(data[name]) for name in ("at", "until") if data.get(name)}
+        return cls(**{**data, "span": Span(*data["span"]), **times})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Batch:
+    """Entries to read, in log order. `earlier` ones are only context: nothing is claimed from them.
+
+    `before` has, by an entry's key, the few messages just before it in its session.
+    """
+
+    entries: Sequence[Entry]
+    profile: Profile
+    earlier: Sequence[Entry] = ()
+    before: Mapping[int, Sequence[Entry]] = field(default_factory=dict)
+
+    @property
+    def owner_name(self) -> str:
+        return self.profile.names[0] if self.profile.names else UNNAMED_OWNER
+
+    def is_owners(self, entry: Entry) -> bool:
+        """Whether these are the owner's own words, the only ones that may reach core memory."""
+        spoken = entry.type in ("message", "write", "correction") and entry.role == "user" and not entry.from_pack
+        return spoken and (not entry.speaker or self.subject_of(entry.speaker) == OWNER)
+
+    def subject_of(self, name: str) -> str:
+        """The subject key of a person or thing: `OWNER` for any name that means the owner."""
+        key = key_of(name)
+        return OWNER if any(key == key_of(own) for own in (*self.profile.names, UNNAMED_OWNER)) else key
+
+
+class Manager(Protocol):
+    def __call__(self, batch: Batch, /) -> list[Claim]: ...
+
+
+def key_of(words: str) -> str:
+    """Words without differences of case, accent, punctuation or article. Subjects and values share this form.
+
+    Nothing is stemmed, and numbers keep their signs: "Ann" is not "Anne", nor "$5" "€5".
+    """
+    folded = fold(words)
+    return " ".join(_TOKEN.findall(_ARTICLE.sub("", folded).replace("'", ""))) or folded.strip()

@@ -1,0 +1,115 @@
+"""Finds step lists that say what they are for."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from keepsay._extract.rules.clauses import without_code
+from keepsay._extract.rules.wording import stands_alone
+from keepsay._text.passages import Span
+
+MAX_STEPS = 50
+MAX_STEP_CHARACTERS = 300
+
+_NUMBERED = re.compile(
+    r"(?:^(?:#{1,6} )?\**|(?<=[:.,;] )|(?P<loose>(?<=\w )))(?:Step )?(?P<number>\d{1,2})[.):] (?=\S)", re.MULTILINE
+)
+_BULLET = re.compile(r"^[-*•] ", re.MULTILINE)
+_THEN = re.compile(r"[,.;]? (?:and )?(?:then|next|after that|finally|lastly),? ", re.IGNORECASE)
+_GOAL = re.compile(
+    r"(?:\b(?:how (?:to|I|we|you can)|steps? (?:you can take )?(?:to|for)|(?:guide|procedure|process|recipe"
+    r"|checklist|instructions) (?:to|for))|^to)"
+    r" (?:help you )?(?P<goal>(?:[^:.!?\n]|\.(?=\w)){3,160})",
+    re.IGNORECASE,
+)
+_TITLE = re.compile(
+    r"(?:here is |here's |this is )?(?P<goal>[^:.!?\n]{2,80} (?:steps|routine|process|procedure|checklist"
+    r"|recipe|workflow))(?: is| are)?",
+    re.IGNORECASE,
+)
+_INLINE = re.compile(
+    r"(?:^|(?<=[.!?] ))(?P<heading>[^:.!?\n]{5,130})(?::|,(?= first)) (?:first,? )?(?P<steps>[^\n]{10,1000})",
+    re.MULTILINE,
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Procedure:
+    goal: str
+    steps: list[str]
+    span: Span
+
+
+def procedures(text: str, *, by_title: bool) -> Iterator[Procedure]:
+    """Lists under a heading such as "How to deploy" or, if `by_title`, "My morning routine"."""
+    prose = without_code(text)
+    found = False
+    for marks in _runs(prose):
+        before = prose[max(0, marks[0].start() - 200) : marks[0].start()].rstrip()
+        heading = re.split(r"\n|(?<=[.!?]) ", before)[-1]
+        if len(marks) > 1 and (goal := _goal(heading, by_title)):
+            ends = [mark.start() for mark in marks[1:]] + [len(prose)]
+            lines = [
+                prose[mark.end() : min(end, mark.end() + MAX_STEP_CHARACTERS)].partition("\n")[0]
+                for mark, end in zip(marks, ends, strict=True)
+            ]
+            start = max(0, marks[0].start() - 200) + len(before) - len(heading)
+            found = True
+            yield Procedure(
+                goal=goal, steps=[_clean(line) for line in lines], span=Span(start, marks[-1].end() + len(lines[-1]))
+            )
+    for inline in () if found or not by_title else _INLINE.finditer(prose):
+        if _THEN.search(inline["steps"]) and (goal := _goal(inline["heading"], by_title)):
+            yield Procedure(
+                goal=goal, steps=[_clean(step) for step in _THEN.split(inline["steps"])], span=Span(*inline.span())
+            )
+
+
+def _runs(prose: str) -> Iterator[list[re.Match[str]]]:
+    """The marks of each list: numbers that count up from one, or bullets on adjoining lines."""
+    run: list[re.Match[str]] = []
+    for mark in _NUMBERED.finditer(prose):
+        # A number in mid-sentence is a mark only in a list that runs along one line.
+        if mark["loose"] is not None and not (run and _is_inline(prose, run[0], mark)):
+            continue
+        if mark["number"] == "1":
+            yield from [run] if run else []
+            run = [mark]
+        elif run and int(mark["number"]) == len(run) + 1 and len(run) < MAX_STEPS:
+            run.append(mark)
+    yield from [run] if run else []
+    run = []
+    for mark in _BULLET.finditer(prose):
+        if run and (prose.count("\n", run[-1].end(), mark.start()) > 1 or len(run) == MAX_STEPS):
+            yield run
+            run = []
+        run.append(mark)
+    yield from [run] if run else []
+
+
+def _is_inline(prose: str, first: re.Match[str], mark: re.Match[str]) -> bool:
+    return prose.find("\n", max(0, first.start() - 1), mark.start()) < 0
+
+
+def _goal(heading: str, by_title: bool) -> str:
+    heading = _clean(heading)
+    if "examples" not in heading and (named := _GOAL.search(heading)):
+        goal = re.sub(
+            r",? (?:follow|here|you can|do the|use the)\b.*|, (?:I|we|let|it|the following|try|consider|make sure)\b.*",
+            "",
+            named["goal"],
+        )
+        goal = re.sub(r"\byour\b", "the", goal)
+        if stands_alone(goal) and len(goal.split()) > (0 if by_title else 2):
+            return (
+                f"Steps for {goal}"
+                if re.match(r"\w+ing\b|an? |the ", goal) or " for " in named[0].removesuffix(named["goal"])
+                else f"How to {goal}"
+            )
+    elif by_title and (titled := _TITLE.fullmatch(heading)):
+        return titled["goal"]
+    return ""
+
+
+def _clean(line: str) -> str:
+    return line.replace("**", "").strip(" #:.,;\r")

@@ -1,0 +1,215 @@
+"""Takes a user's next batch of jobs under a lease, runs it, and records how it went."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from itertools import chain
+
+from keepsay._base.checks import storable
+from keepsay._base.entries import Entry, new_id
+from keepsay._base.errors import BudgetError, KeepsayError, ModelError, StoreError, for_clients
+from keepsay._jobs.stages import STAGES, UPKEEP, Stage
+from keepsay._runtime.user_store import UserStore
+from keepsay._store import jobs, log
+from keepsay._store.jobs import Lease
+from keepsay._store.users import Tx
+
+LEASE_SECONDS = 10.0
+BACKLOG = 300
+MAX_ATTEMPTS = 6
+SET_ASIDE_SECONDS = 6 * 3600
+LONGEST_BACKOFF_SECONDS = 900
+BUDGET_RECHECK_SECONDS = 300
+# How far the clocks of two workers may differ.
+SKEW_SECONDS = 2.0
+MAX_ERROR_CHARACTERS = 500
+
+logger = logging.getLogger("keepsay")
+
+
+@dataclass(frozen=True)
+class _Claim:
+    stage: Stage
+    lease: Lease
+    attempts: int
+    epoch: int
+
+
+def drain(user_store: UserStore, *, retry: bool, thorough: bool = True) -> None:
+    """Does all of a user's jobs that can be done now, and waits for those that another worker holds."""
+    if retry:
+        retry_failed(user_store)
+    while not user_store.runtime.closing.is_set():
+        if run_next(user_store):
+            continue
+        if _is_busy(user_store):
+            time.sleep(0.02)
+            continue
+        keep_up(user_store, thorough=thorough)
+        if not _is_busy(user_store):
+            return
+
+
+def has_backlog(user_store: UserStore) -> bool:
+    """Whether more waits than a few seconds would clear."""
+    with user_store.read() as tx:
+        queues = [jobs.first(tx, stage.name, BACKLOG) for stage in STAGES if stage.is_available(user_store)]
+    return any(len(queue) == BACKLOG and queue[0].error is None for queue in queues)
+
+
+def is_held(user_store: UserStore) -> bool:
+    """Whether some worker has a batch of this user's in hand."""
+    stages, now = [stage.name for stage in STAGES if stage.is_available(user_store)], _seconds(user_store)
+    with user_store.read() as tx:
+        return jobs.any_leased(tx, stages, now, now + LEASE_SECONDS + SKEW_SECONDS)
+
+
+def retry_failed(user_store: UserStore) -> None:
+    user_store.runtime.embedding.wake()
+    with user_store.write() as tx:
+        jobs.retry(tx)
+
+
+def keep_up(user_store: UserStore, *, thorough: bool) -> None:
+    for upkeep in UPKEEP:
+        upkeep(user_store, thorough)
+
+
+def run_next(user_store: UserStore) -> bool:
+    """Runs one batch. False if there was none to take."""
+    claim = _claim(user_store)
+    if claim is None and _shorten_impossible_waits(user_store):
+        claim = _claim(user_store)
+    if claim is None:
+        return False
+    try:
+        with _renewed(user_store, claim.lease):
+            with user_store.read() as tx:
+                entries = list(log.by_keys(tx, claim.lease.event_keys).values())
+            _run(user_store, claim, entries)
+    except Exception as error:  # noqa: BLE001 - whatever went wrong, the jobs must stay queued and show why.
+        _record_failure(user_store, claim, error)
+    except BaseException:
+        with user_store.write() as tx:
+            _release(tx, claim.lease)
+        raise
+    return True
+
+
+def _run(user_store: UserStore, claim: _Claim, entries: Sequence[Entry]) -> None:
+    apply = claim.stage.prepare(user_store, entries)
+    with user_store.write() as tx:
+        still_held = _release(tx, claim.lease) == len(claim.lease.event_keys)
+        # If anything was forgotten meanwhile, the result may quote it: do the work again.
+        if apply and still_held and tx.version().epoch == claim.epoch:
+            jobs.finish(tx, claim.lease)
+            apply(tx)
+
+
+def _claim(user_store: UserStore) -> _Claim | None:
+    with user_store.read() as tx:
+        if _next_batch(user_store, tx) is None:
+            return None
+    with user_store.write(wait=False) as tx:
+        claim = _next_batch(user_store, tx) if tx.locked_at else None
+        if claim:
+            jobs.take(tx, claim.lease, _seconds(user_store) + LEASE_SECONDS)
+        return claim
+
+
+def _next_batch(user_store: UserStore, tx: Tx) -> _Claim | None:
+    """The first stage whose head is free. A stage stays behind the one before it, unless that one is failing."""
+    now, horizon = _seconds(user_store), tx.end_key
+    for stage in (each for each in STAGES if each.is_available(user_store)):
+        for set_aside in (False, True):
+            queue = jobs.first(tx, stage.name, stage.batch, set_aside=set_aside)
+            if not queue:
+                continue
+            # Each failure halves the batch, until the event at fault stands alone.
+            size = stage.batch if set_aside else max(1, stage.batch >> queue[0].attempts)
+            keys = [job.event_key for job in queue[:size] if job.event_key < horizon and job.available_at <= now]
+            if keys[:1] == [queue[0].event_key] and not any(job.lease and job.available_at > now for job in queue):
+                return _Claim(stage, Lease(new_id(), stage.name, keys), queue[0].attempts, tx.version().epoch)
+            if not set_aside and queue[0].error is None:
+                horizon = min(horizon, queue[0].event_key)
+    return None
+
+
+def _shorten_impossible_waits(user_store: UserStore) -> bool:
+    """A wait that ends later than any that we set means that the clock has stepped back. False if there is none."""
+    stages = [stage for stage in STAGES if stage.is_available(user_store)]
+    with user_store.read() as tx:
+        queues = [jobs.first(tx, each.name, each.batch, set_aside=aside) for each in stages for aside in (False, True)]
+    now, impossible = _seconds(user_store), []
+    for job in chain(*queues):
+        longest = LEASE_SECONDS if job.lease else _longest_backoff(set_aside=job.set_aside)
+        if job.available_at > now + longest + SKEW_SECONDS:
+            impossible.append(job)
+    if impossible:
+        with user_store.write() as tx:
+            for job in impossible:
+                # A lease is not broken, since its holder may be alive and renew it.
+                jobs.bring_forward(tx, job, now + LEASE_SECONDS if job.lease else now)
+    return bool(impossible)
+
+
+def _longest_backoff(*, set_aside: bool) -> float:
+    return SET_ASIDE_SECONDS if set_aside else LONGEST_BACKOFF_SECONDS
+
+
+def _is_busy(user_store: UserStore) -> bool:
+    # Asked on both sides, since another worker may take a batch or finish one in between.
+    if is_held(user_store):
+        return True
+    with user_store.read() as tx:
+        has_next = _next_batch(user_store, tx) is not None
+    return has_next or is_held(user_store)
+
+
+def _release(tx: Tx, lease: Lease) -> int:
+    return jobs.amend(tx, lease, lease=None, available_at=0.0)
+
+
+def _record_failure(user_store: UserStore, claim: _Claim, error: Exception) -> None:
+    if isinstance(error, KeepsayError):
+        cause = storable(for_clients(error))[:MAX_ERROR_CHARACTERS]
+        if isinstance(error, StoreError):
+            logger.warning("The %s stage will be tried again. %s", claim.stage.name, error)
+    else:
+        cause = f"A fault in Keepsay ({type(error).__name__}). The `keepsay` logger has its traceback at level DEBUG."
+        logger.debug("The %s stage failed.", claim.stage.name, exc_info=error)
+    attempts = claim.attempts + (not isinstance(error, BudgetError))
+    set_aside = attempts >= MAX_ATTEMPTS
+    asked = error.retry_after or 0 if isinstance(error, ModelError) else 0
+    wait = SET_ASIDE_SECONDS if set_aside else max(asked, 3**attempts)
+    until = _seconds(user_store) + min(wait, _longest_backoff(set_aside=set_aside))
+    if isinstance(error, BudgetError):  # The user may raise the budget before the day ends.
+        until = _seconds(user_store) + BUDGET_RECHECK_SECONDS
+    with user_store.write() as tx:
+        jobs.amend(tx, claim.lease, lease=None, available_at=until, attempts=attempts, error=cause, set_aside=set_aside)
+
+
+@contextmanager
+def _renewed(user_store: UserStore, lease: Lease) -> Iterator[None]:
+    """Keeps a lease alive, which lets it be short: a dead worker's jobs are soon taken over."""
+    done = threading.Event()
+
+    def renew() -> None:
+        while not done.wait(LEASE_SECONDS / 3):
+            with suppress(StoreError), user_store.write() as tx:
+                jobs.amend(tx, lease, available_at=_seconds(user_store) + LEASE_SECONDS)
+
+    heartbeat = threading.Thread(target=renew, name="keepsay-lease", daemon=True)
+    heartbeat.start()
+    try:
+        yield
+    finally:
+        done.set()
+        heartbeat.join()
+
+
+def _seconds(user_store: UserStore) -> float:
+    return user_store.now().timestamp()

@@ -1,0 +1,63 @@
+"""The slow path's stages, in the order in which an event passes through them, and its user-wide upkeep."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from keepsay._base.entries import Entry
+from keepsay._graph import linker
+from keepsay._log.expiry import expire
+from keepsay._records import derive, rederive
+from keepsay._runtime.embedding import embed_passages
+from keepsay._runtime.user_store import UserStore
+from keepsay._store import vectors
+from keepsay._store.jobs import StageName
+from keepsay._store.users import Tx
+from keepsay._topics.librarian import flush
+
+Apply = Callable[[Tx], None]
+
+
+@dataclass(frozen=True)
+class Stage:
+    """`prepare` thinks outside any transaction. What it returns is applied in the one that ends the jobs.
+
+    None means that it was interrupted, and that the jobs remain.
+    """
+
+    name: StageName
+    batch: int
+    prepare: Callable[[UserStore, Sequence[Entry]], Apply | None]
+    is_available: Callable[[UserStore], bool] = lambda user_store: True
+
+
+def _embed(user_store: UserStore, entries: Sequence[Entry]) -> Apply | None:
+    with user_store.read() as tx:
+        lacking = vectors.lacking_for_events(tx, [entry.key for entry in entries])
+    return (lambda tx: None) if embed_passages(user_store, lacking) else None
+
+
+def _derive(user_store: UserStore, entries: Sequence[Entry]) -> Apply:
+    steps = derive.prepare(user_store, entries), linker.prepare(user_store, entries)
+
+    def apply(tx: Tx) -> None:
+        for step in steps:
+            step(tx)
+
+    return apply
+
+
+def _refine(user_store: UserStore, entries: Sequence[Entry]) -> Apply:
+    from keepsay._jobs import refine  # It loads pydantic, which a search can do without.
+
+    return refine.prepare(user_store, entries)
+
+
+STAGES = (
+    Stage("embed", 128, _embed, lambda user_store: user_store.runtime.embedding.embedder is not None),
+    Stage("derive", 64, _derive),
+    Stage("refine", 40, _refine, lambda user_store: user_store.runtime.llm is not None),
+    Stage("rederive", 64, derive.prepare_again),
+)
+
+# Each is called as upkeep(user_store, thorough), often, and returns at once when nothing is due.
+UPKEEP: tuple[Callable[[UserStore, bool], object], ...] = (expire, rederive.upkeep, flush.upkeep)

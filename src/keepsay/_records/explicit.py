@@ -1,0 +1,72 @@
+"""Explicit writes and corrections. Their words become a record exactly as they are, whatever any model says.
+
+A payload may hold `kind`, `fields`, `listed`, the ids that the entry `corrects` or `restores`, their `anchors`, and the
+time that it `acts_at` if that is not its own.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import get_args
+
+from keepsay._base.entries import Entry, is_id
+from keepsay._base.types import RecordKind
+from keepsay._extract.claims import Batch, Claim
+from keepsay._records.statements import arrival, statements, written_id
+from keepsay._records.store.edits import Edit
+from keepsay._records.store.records import Statement
+from keepsay._store.tables import microseconds
+from keepsay._text.passages import Span, sentences
+
+WRITTEN = ("write", "correction")
+MAX_FACT_CHARACTERS = 500
+
+
+def is_wordless(entry: Entry) -> bool:
+    """Whether this is an edit that only ends or restores something. Its text is a label, not a memory."""
+    return entry.type == "correction" and entry.payload.get("wordless") is True
+
+
+def kind_given(entry: Entry) -> RecordKind | None:
+    return entry.payload.get("kind") if entry.payload.get("kind") in get_args(RecordKind) else None
+
+
+def is_read(entry: Entry) -> bool:
+    """Whether the extractor has anything to say about this entry."""
+    return entry.type not in WRITTEN or not (is_wordless(entry) or kind_given(entry) in ("vault", "resource"))
+
+
+def read(entry: Entry, batch: Batch, found: Sequence[Claim]) -> tuple[Statement, list[Claim]]:
+    """Its record and, if that holds several facts, each of them too: they can then replace and be replaced."""
+    (legible,) = batch.entries
+    kind, whole = kind_given(entry), Span(0, len(entry.text))
+    if found and found[0].span == whole:
+        claim, *found = found
+    else:
+        claim = Claim(kind=found[0].kind if found else "semantic", text=entry.text, event_key=entry.key, span=whole)
+    # A slot would let one fact speak for all of a longer text, and take it along when it is replaced.
+    is_one_fact = kind not in ("procedural", "episodic") and len(sentences(legible.text[:MAX_FACT_CHARACTERS])) == 1
+    if claim.attribute != "steps" and not (is_one_fact and len(entry.text) < MAX_FACT_CHARACTERS):
+        fields = {name: value for name, value in claim.fields.items() if name != "value"}
+        claim = replace(claim, attribute="", value="", replaces="", positive=True, fields=fields)
+    given = entry.payload.get("fields")
+    fields = {**claim.fields, **(given if isinstance(given, dict) else {})}
+    claim = replace(claim, kind=kind or claim.kind, text=entry.text, fields=fields)
+    has_parts = not claim.attribute and claim.kind in ("core", "semantic") and not entry.from_pack
+    slotted = [fact for fact in found if has_parts and fact.attribute and fact.kind in ("core", "semantic")]
+    # Core holds the whole text already.
+    parts = [replace(fact, kind="semantic") for fact in slotted] if claim.kind == "core" else slotted
+    return statements(entry, batch, [claim], "write")[0], parts
+
+
+def edits_of(entry: Entry) -> list[Edit]:
+    if entry.type != "correction" or entry.from_pack:
+        return []
+    successor = None if is_wordless(entry) else written_id(entry)
+    acts_at = entry.payload.get("acts_at", microseconds(entry.at))
+    made = {
+        id: Edit(entry.key, id, action == "restores", successor, acts_at, arrival(entry))
+        for action in ("corrects", "restores")
+        if isinstance(ids := entry.payload.get(action), list)
+        for id in filter(is_id, ids)
+    }
+    return list(made.values())

@@ -1,0 +1,107 @@
+"""Turns claims into rows for the reconciler: an id, whose word it is, and the hashes by which statements meet."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from keepsay._base.entries import Entry, derived_id, stable_hash
+from keepsay._extract.claims import OWNER, Batch, Claim
+from keepsay._records.reflect import gist, habit_of
+from keepsay._records.store.records import Statement
+from keepsay._store.tables import compact_json, microseconds
+
+MAX_KEY_CHARACTERS = 200
+
+# A statement ends only those whose trust is no higher than its own.
+PACK, HEARSAY, FIRST_HAND = range(3)
+
+
+def written_id(entry: Entry) -> str:
+    """The id of the record that an explicit write or a correction makes."""
+    return derived_id(entry.id)
+
+
+def arrival(entry: Entry) -> int:
+    """Orders what was said at one instant, in the same way in every store."""
+    return microseconds(entry.learned_at) + entry.sequence % 2**40
+
+
+def statements(entry: Entry, batch: Batch, claims: Iterable[Claim], maker: str) -> list[Statement]:
+    """An id names an event and a span, never their words, so it outlives a rebuild and betrays nothing."""
+    seen: Counter[tuple[int, int]] = Counter()
+    rows = []
+    for claim in claims:
+        id = written_id(entry) if maker == "write" else derived_id(entry.id, maker, *claim.span, seen[claim.span])
+        seen[claim.span] += 1
+        rows.append(_statement(id, entry, batch, claim, maker))
+    return rows
+
+
+def twinned(row: Statement, built_in: Sequence[Statement]) -> Statement:
+    """A model's statement, made a repeat of the one that the rules found for the same thing in the same event."""
+    for twin in built_in:
+        if row.slot and twin.slot:
+            is_same = (row.fact, row.positive) == (twin.fact, twin.positive)
+        else:
+            same_words = row.start < twin.stop and twin.start < row.stop
+            is_same = same_words and row.kind == twin.kind and row.subject in ("", twin.subject)
+        if is_same or gist(row.text) == gist(twin.text):
+            shared = ("fact", "slot", "positive", "trust", "subject", "attribute", "value", "single_valued", "habit")
+            return row._replace(**{name: getattr(twin, name) for name in shared})
+    return row
+
+
+def _statement(id: str, entry: Entry, batch: Batch, claim: Claim, maker: str) -> Statement:
+    if claim.kind == "core" and not batch.is_owners(entry):
+        claim = replace(claim, kind="semantic")
+    # A pack keeps to itself, and so does a project: "the database" is another thing in each.
+    pool = entry.source if entry.from_pack else "" if claim.subject == OWNER else entry.scope or ""
+    pooled = (entry.from_pack, pool, claim.subject)
+    since, until = (microseconds(time) if time else None for time in (claim.at, claim.until))
+    has_slot = bool(claim.attribute)
+    is_exclusive = claim.single_valued == "yes" or (claim.single_valued == "unsure" and claim.changed)
+    return Statement(
+        key=0,
+        id=id,
+        event_key=entry.key,
+        event_id=entry.id,
+        start=claim.span.start,
+        stop=claim.span.end,
+        kind=claim.kind,
+        text=claim.text,
+        maker=maker,
+        trust=_trust(entry, batch, claim),
+        fact=stable_hash(*pooled, *([claim.value] if has_slot else [claim.kind, gist(claim.text), since])),
+        said_at=microseconds(entry.at),
+        arrival=arrival(entry),
+        subject=claim.subject[:MAX_KEY_CHARACTERS],
+        attribute=claim.attribute[:MAX_KEY_CHARACTERS],
+        value=claim.value if len(claim.value) <= MAX_KEY_CHARACTERS else "",
+        single_valued=claim.single_valued,
+        positive=claim.positive,
+        sweeps=has_slot and (is_exclusive if claim.positive else claim.attribute == "value" or not claim.value),
+        listed=entry.payload.get("listed") is True,
+        slot=stable_hash(*pooled, claim.attribute) if has_slot else None,
+        replaces=stable_hash(*pooled, claim.replaces) if claim.replaces else None,
+        habit=stable_hash(*pooled, "habit", habit) if (habit := gist(habit_of(claim))) else None,
+        valid_from=since,
+        valid_until=until,
+        prominence=_prominence(claim, maker) if claim.kind == "core" else None,
+        details=compact_json(dict(claim.fields)),
+    )
+
+
+def _prominence(claim: Claim, maker: str) -> int:
+    """What the user put in core comes first, then instructions, then who they are, and their tastes last."""
+    if maker == "write":
+        return 3
+    if claim.fields.get("block") == "persona":
+        return 2
+    return int(not claim.attribute.startswith(("like", "favorite", "prefer")))
+
+
+def _trust(entry: Entry, batch: Batch, claim: Claim) -> int:
+    if entry.from_pack:
+        return PACK
+    is_a_person = entry.role == "user" and entry.type not in ("document", "frame")
+    return FIRST_HAND if is_a_person and (claim.subject != OWNER or batch.is_owners(entry)) else HEARSAY

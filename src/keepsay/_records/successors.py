@@ -1,0 +1,45 @@
+"""Finds the current statement that should rank above an outdated one, or above an older rival."""
+
+from collections.abc import Iterable
+
+from keepsay._records.store import records
+from keepsay._records.store.records import Statement
+from keepsay._store.users import Tx
+
+MAX_HOPS = 8
+
+
+def successors(tx: Tx, first: dict[int, str], at: int) -> dict[int, Statement]:
+    """For each place, what was current at a time, starting from the id of a statement that replaced something."""
+    found: dict[int, Statement] = {}
+    latest: dict[int | None, Statement | None] = {}
+    pending = first
+    for _ in range(MAX_HOPS):
+        rows = {row.id: row for row in records.by(tx, "id", pending.values())}
+        waiting, pending = pending, {}
+        for place, row in ((place, rows[id]) for place, id in waiting.items() if id in rows):
+            last = row
+            if row.is_outdated(at) and row.sweeps:  # A value that has changed often: go straight to the last.
+                if row.slot not in latest:
+                    latest[row.slot] = records.latest_in_slot(tx, row, at)
+                newest = latest[row.slot]
+                last = newest if newest and not _denies_one_value(newest) else row
+            if not last.is_outdated(at):
+                found[place] = last
+            elif last.ended_by:
+                pending[place] = last.ended_by
+    return found
+
+
+def newer_rival(tx: Tx, rows: Iterable[Statement], at: int) -> Statement | None:
+    """A later value, also current, for a slot that may hold only one."""
+    for row in rows:
+        if row.slot and row.positive and row.single_valued != "no":
+            last = records.latest_in_slot(tx, row, at)
+            if last and last.order > row.order and last.fact != row.fact and last.event_key != row.event_key:
+                return None if last.is_outdated(at) or _denies_one_value(last) else last
+    return None
+
+
+def _denies_one_value(row: Statement) -> bool:
+    return not row.positive and bool(row.value)

@@ -1,0 +1,132 @@
+"""What every feature works with: one user's part of a store, the models and the clock."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import cache
+from typing import TYPE_CHECKING
+from zoneinfo import ZoneInfo
+
+from keepsay._base.checks import label
+from keepsay._base.errors import InputError
+from keepsay._base.settings import DEFAULT_USER, Settings
+from keepsay._base.types import Profile, Time
+from keepsay._models.availability import Embedding
+from keepsay._models.llm import LLM
+from keepsay._runtime.index import Index, Snapshot
+from keepsay._runtime.metering import Budget, MeteredLLM
+from keepsay._store import users
+from keepsay._store.database import Database
+from keepsay._store.users import Tx
+from keepsay._text.dates import parse_time
+
+if TYPE_CHECKING:
+    from keepsay._extract.extractor import Extractor
+
+CACHED_USERS = 1_000
+CACHE_BYTES = 1 << 30
+
+
+@dataclass
+class Runtime:
+    """What all users of one open store share."""
+
+    database: Database
+    store_id: str
+    settings: Settings
+    embedding: Embedding
+    llm: LLM | None
+    budget: Budget
+    extractor: "Extractor"
+    clock: Callable[[], datetime] = lambda: datetime.now(UTC)
+    closing: threading.Event = field(default_factory=threading.Event)
+    # Told which user has new jobs.
+    wake: Callable[[str], None] = lambda user: None
+    _indexes: OrderedDict[int, Index] = field(default_factory=OrderedDict)
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def index(self, user_id: int) -> Index:
+        """The user's cache. The caches that were used longest ago make room for it."""
+        with self._lock:
+            if user_id not in self._indexes:
+                held = sum(index.nbytes for index in self._indexes.values())
+                while self._indexes and (held > CACHE_BYTES or len(self._indexes) >= CACHED_USERS):
+                    held -= self._indexes.popitem(last=False)[1].nbytes
+                self._indexes[user_id] = Index()
+            self._indexes.move_to_end(user_id)
+            return self._indexes[user_id]
+
+
+class UserStore:
+    def __init__(self, runtime: Runtime, user: str, *, keeps_open: object = None) -> None:
+        if label("user", user) != user:
+            raise InputError(f"A user's name must be printable text that is not empty, not {user!r}.")
+        self.runtime = runtime
+        self.user = user
+        self._keeps_open = keeps_open
+        # Set for a request that may be repeated: its entries get the same ids each time, so they are stored once.
+        self.repeatable_ids: Iterator[str] | None = None
+        # Cleared for a request whose key lacks that scope.
+        self.may_read = self.may_reveal = True
+        with runtime.database.read() as connection:
+            user_id = users.find(connection, user)
+        if user_id is None:
+            with runtime.database.write() as connection:
+                user_id = users.create(connection, user)
+        self.user_id = user_id
+
+    @property
+    def llm(self) -> LLM | None:
+        return self.runtime.llm and MeteredLLM(self.runtime.llm, self.runtime.budget, self.write, self.now)
+
+    @contextmanager
+    def read(self) -> Iterator[Tx]:
+        with self.runtime.database.read() as connection:
+            yield Tx(connection, self.user_id)
+
+    @contextmanager
+    def write(self, *, wait: bool = True) -> Iterator[Tx]:
+        """Never nest it. Without `wait`, `tx.locked_at` is None if another PostgreSQL writer holds this user."""
+        with self.runtime.database.write() as connection:
+            tx = Tx(connection, self.user_id)
+            tx.lock(wait=wait)
+            yield tx
+            tx.save_version()
+
+    def snapshot(self, tx: Tx) -> Snapshot:
+        assert not tx.locked_at, "a cache must not see rows that may yet be rolled back"
+        return self.runtime.index(self.user_id).snapshot(tx)
+
+    def profile(self, tx: Tx | None = None) -> Profile:
+        if tx is None:
+            with self.read() as reading:
+                return self.profile(reading)
+        chosen = users.profile(tx)
+        names = list(chosen.get("names", ()))
+        is_a_name = self.user != DEFAULT_USER and self.user.replace(" ", "").isalpha()
+        if is_a_name and self.user.casefold() not in map(str.casefold, names):
+            names.append(self.user.title() if self.user.islower() else self.user)
+        return Profile(names=tuple(names), timezone=chosen.get("timezone") or _machine_zone())
+
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.profile().timezone)
+
+    def now(self) -> datetime:
+        return self.runtime.clock()
+
+    def time(self, value: Time | None) -> datetime | None:
+        """A caller's time, made aware. A naive one is in the user's zone."""
+        return None if value is None else parse_time(value, self.zone())
+
+
+@cache
+def _machine_zone() -> str:
+    import tzlocal
+
+    try:
+        return ZoneInfo(tzlocal.get_localzone_name() or "UTC").key
+    except (LookupError, ValueError):  # TZ may hold a rule that has no IANA name.
+        return "UTC"
