@@ -1,6 +1,6 @@
 import pytest
 
-from tests.managers.scripts import routing
+from tests.extract.llm.scripts import routing
 from tests.support.llm import ScriptedLLM
 
 SAID = [

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import keepsay
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 
 
 def test_the_reference_lists_exactly_the_public_names_flags_and_routes():

@@ -68,7 +68,7 @@ def test_a_mistyped_command_gets_a_guess(keepsay):
 
 
 def test_the_command_for_an_extra_names_this_python_and_every_package_of_it():
-    extras = tomllib.loads(Path(__file__).parents[2].joinpath("pyproject.toml").read_text())["project"]
+    extras = tomllib.loads(Path(__file__).parents[3].joinpath("pyproject.toml").read_text())["project"]
     for extra in EXTRAS:
         words = shlex.split(install_command(extra))
         wanted = {Requirement(each).name for each in extras["optional-dependencies"][extra]}

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from keepsay._extract.claims import MAX_CLAIMS_PER_EVENT, Claim
-from tests.rules.reading import claims, only
+from tests.extract.rules.reading import claims, only
 
 PIECES = [
     *"""I my we is was not moved to from live in at the of and , . ? : " ' ( ``` 1. 2. 3 Rome Bo's sister use

@@ -5,7 +5,7 @@ import pytest
 from keepsay._base.types import Profile
 from keepsay._extract.claims import OWNER, Batch, key_of
 from keepsay._extract.rules import propose, read_statement
-from tests.rules.reading import ANA, claims, entry, only, slot
+from tests.extract.rules.reading import ANA, claims, entry, only, slot
 
 
 @pytest.mark.parametrize(

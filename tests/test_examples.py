@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.llm import LLMServer, call
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
+EXAMPLES = Path(__file__).parents[1] / "examples"
 QUESTION = "Where does my sister live?"
 
 

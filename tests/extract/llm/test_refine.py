@@ -8,7 +8,7 @@ import pytest
 from keepsay._extract.llm.kinds import MANAGERS
 from keepsay._extract.llm.meta import MAX_CALLS_PER_SHEET, MAX_PROMPT_TOKENS
 from keepsay._text.tokens import estimate_tokens
-from tests.managers.scripts import fact, proposing, replies, routing
+from tests.extract.llm.scripts import fact, proposing, replies, routing
 from tests.support.extractors import Quoting, use
 from tests.support.llm import Completion, LLMServer, ScriptedLLM, Status
 

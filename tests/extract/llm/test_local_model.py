@@ -11,10 +11,10 @@ from pathlib import Path
 import pytest
 
 from keepsay._models.llm import LLM, Message, open_llm
-from tests.managers.scripts import routing
+from tests.extract.llm.scripts import routing
 from tests.support.postgres import free_port
 
-SCRIPT = Path(__file__).parents[2] / "scripts/local-model"
+SCRIPT = Path(__file__).parents[3] / "scripts/local-model"
 UNAVAILABLE = 69
 SAID = "I moved to Oslo last week."
 

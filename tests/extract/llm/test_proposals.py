@@ -17,7 +17,7 @@ from keepsay._extract.llm.meta import MAX_CALLS_PER_SHEET, MAX_PROMPT_TOKENS, re
 from keepsay._extract.llm.sheets import first_sheet
 from keepsay._text.passages import Span
 from keepsay._text.tokens import estimate_tokens
-from tests.managers.scripts import NOTHING, fact, proposing, routing
+from tests.extract.llm.scripts import NOTHING, fact, proposing, routing
 from tests.support.llm import ScriptedLLM
 
 SAID = datetime(2023, 5, 24, 9, tzinfo=UTC)
