@@ -1,0 +1,89 @@
+"""Reads marked messages, whose format is described in the README beside this file."""
+
+import random
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from keepsay._text.passages import Span
+
+KINDS = ("me", "like", "rule", "fact", "event", "plan")
+AREAS = (
+    *("identity", "home", "family", "partner", "friends", "pets", "health", "wellbeing", "food", "fitness", "work"),
+    *("study", "money", "belongings", "appearance", "transport", "travel", "hobbies", "arts", "entertainment"),
+    *("outdoors", "devices", "software", "business", "community", "admin", "assistant"),
+)
+TYPES = ("", "person", "pet", "org", "place", "project")
+RELATIONS = (
+    *("", "partner", "parent", "child", "sibling", "relative", "friend", "colleague", "boss", "client", "carer"),
+    *("neighbour", "pet", "lives_in", "from", "works_at", "studies_at", "member_of", "works_on", "visits", "left"),
+)
+
+_MARK = re.compile(r"\[(\w+)/(\w+) |\]|\{([^{}:]+):(\w+)(?::(\w+)(\^?))?\}")
+
+
+@dataclass(frozen=True)
+class Message:
+    text: str
+    # Each statement's span, kind and area.
+    statements: tuple[tuple[Span, int, int], ...]
+    # Each name's span, type and relation, and whether the relation is somebody else's.
+    names: tuple[tuple[Span, int, int, bool], ...]
+
+
+def read_messages(paths: Iterable[Path]) -> list[Message]:
+    found = []
+    for path in paths:
+        for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
+            try:
+                found.append(parse(line))
+            except ValueError as error:
+                raise ValueError(f"{path}, line {number}: {error}") from error
+    return found
+
+
+def parse(line: str) -> Message:
+    text, reached, statements, names, opened = "", 0, [], [], None
+    for mark in _MARK.finditer(line):
+        text, reached = text + line[reached : mark.start()], mark.end()
+        kind, area, name, type, relation, of_other = mark.groups()
+        if name:
+            span = Span(len(text), len(text) + len(name))
+            names.append((span, TYPES.index(type), RELATIONS.index(relation or ""), bool(of_other)))
+            text += name
+        elif bool(kind) == bool(opened):
+            raise ValueError("the brackets do not match")
+        elif kind:
+            opened = len(text), KINDS.index(kind), AREAS.index(area)
+        else:
+            statements.append((Span(opened[0], len(text)), *opened[1:]))
+            opened = None
+    text += line[reached:]
+    if opened or "{" in text or not text.strip():
+        raise ValueError("a mark is left open, or the line is empty")
+    return Message(text, tuple(statements), tuple(names))
+
+
+def varied(messages: list[Message], chance: random.Random) -> list[Message]:
+    """Some in lower case and some joined to another, so that neither capitals nor length gives a label away."""
+    pending, made = chance.sample(messages, len(messages)), []
+    while pending:
+        message = pending.pop()
+        while pending and message.text[-1] in ".!?。" and len(message.text) < 300 and chance.random() < 0.25:
+            message = _joined(message, pending.pop())
+        lower = message.text.lower()
+        made.append(
+            replace(message, text=lower) if chance.random() < 0.1 and len(lower) == len(message.text) else message
+        )
+    return made
+
+
+def _joined(first: Message, second: Message) -> Message:
+    shift = len(first.text) + 1
+
+    def moved(marks: tuple) -> tuple:
+        return tuple((Span(span.start + shift, span.end + shift), *rest) for span, *rest in marks)
+
+    statements, names = first.statements + moved(second.statements), first.names + moved(second.names)
+    return Message(f"{first.text} {second.text}", statements, names)
