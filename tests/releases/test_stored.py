@@ -21,7 +21,7 @@ SECRETS = {"door code": "4711", "locker": "line one\nline twö", "wifi": "Tr0ub4
 @pytest.fixture(params=[None, Quoting(3)], ids=["built in", "another extractor"])
 def extractor(request, monkeypatch):
     if request.param:
-        monkeypatch.setattr("keepsay._api.opening.RuleExtractor", lambda: request.param)
+        monkeypatch.setattr("keepsay._api.opening.BuiltInExtractor", lambda: request.param)
     return request.param
 
 

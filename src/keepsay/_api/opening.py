@@ -5,7 +5,8 @@ from contextlib import suppress
 
 from keepsay._base.errors import StoreError
 from keepsay._base.settings import OFF, Settings
-from keepsay._extract.extractor import RuleExtractor
+from keepsay._extract.extractor import BuiltInExtractor
+from keepsay._extract.understanding import Understanding
 from keepsay._jobs.background import Background
 from keepsay._log.expiry import retention
 from keepsay._models.availability import Embedding
@@ -23,10 +24,11 @@ class OpenStore:
     def __init__(self, settings: Settings, *, background: bool) -> None:
         retention(settings)
         embedding, llm, budget = Embedding(_embedder(settings)), chosen_llm(settings), Budget.of(settings)
+        understanding = None if settings.get("understanding") == OFF else Understanding()
         database = Database(settings.store)
         try:
             self.runtime = Runtime(
-                database, upgrade.prepare(database), settings, embedding, llm, budget, RuleExtractor()
+                database, upgrade.prepare(database), settings, embedding, llm, budget, BuiltInExtractor(), understanding
             )
         except BaseException:
             database.close()

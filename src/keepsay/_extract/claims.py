@@ -1,13 +1,14 @@
-"""What a manager proposes to the reconciler, whether it works by rules or with a language model."""
+"""What a manager proposes to the reconciler, whether it is built in or a language model."""
 
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
-from typing import Any, Literal, Protocol
+from typing import Any, Literal
 
 from keepsay._base.entries import Entry
 from keepsay._base.types import Profile, RecordKind
+from keepsay._extract.reading import Reading
 from keepsay._text.passages import Span
 from keepsay._text.words import fold
 
@@ -33,6 +34,9 @@ class Claim:
     `fields` holds JSON values. Any kind may have `name` and `value`: the subject and the value as they were written.
     core: block (human, persona). episodic: actor, type (event, plan). procedural: goal, steps, type.
     resource: title, summary, type. vault: type, caption, sensitivity.
+
+    `matter` is the trained reader's vector of what it is about. A claim that shows a stored record to a language model
+    has that record's `id`, and the model's own claim may name one as `replaces_id`.
     """
 
     kind: RecordKind
@@ -49,10 +53,14 @@ class Claim:
     at: datetime | None = None
     until: datetime | None = None
     fields: Mapping[str, Any] = field(default_factory=dict)
+    matter: bytes = b""
+    id: str = ""
+    replaces_id: str = ""
 
     def to_json(self) -> dict[str, Any]:
         times = {name: time.isoformat() for name in ("at", "until") if (time := getattr(self, name))}
-        return {**asdict(self), "span": list(self.span), **times}
+        kept = {name: value for name, value in asdict(self).items() if name not in ("matter", "id", "replaces_id")}
+        return {**kept, "span": list(self.span), **times}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Claim":
@@ -64,13 +72,13 @@ class Claim:
 class Batch:
     """Entries to read, in log order. `earlier` ones are only context: nothing is claimed from them.
 
-    `before` has, by an entry's key, the few messages just before it in its session.
+    `readings` has, by an entry's key, what the trained reader made of it.
     """
 
     entries: Sequence[Entry]
     profile: Profile
     earlier: Sequence[Entry] = ()
-    before: Mapping[int, Sequence[Entry]] = field(default_factory=dict)
+    readings: Mapping[int, Reading] = field(default_factory=dict)
 
     @property
     def owner_name(self) -> str:
@@ -81,14 +89,14 @@ class Batch:
         spoken = entry.type in ("message", "write", "correction") and entry.role == "user" and not entry.from_pack
         return spoken and (not entry.speaker or self.subject_of(entry.speaker) == OWNER)
 
+    def voice_of(self, entry: Entry) -> str:
+        """The subject key of whoever says "I" in an entry. It is empty if that is not known."""
+        return OWNER if self.is_owners(entry) else key_of(entry.speaker or "")
+
     def subject_of(self, name: str) -> str:
         """The subject key of a person or thing: `OWNER` for any name that means the owner."""
         key = key_of(name)
         return OWNER if any(key == key_of(own) for own in (*self.profile.names, UNNAMED_OWNER)) else key
-
-
-class Manager(Protocol):
-    def __call__(self, batch: Batch, /) -> list[Claim]: ...
 
 
 def key_of(words: str) -> str:

@@ -1,10 +1,12 @@
 """The seam between what reads events and all that is done with their statements."""
 
-from dataclasses import replace
+from collections.abc import Iterator
+from itertools import islice
 from typing import Protocol
 
-from keepsay._extract.claims import Batch, Claim
-from keepsay._records.explicit import WRITTEN, kind_given
+from keepsay._base.entries import Entry
+from keepsay._extract.claims import MAX_CLAIMS_PER_EVENT, Batch, Claim
+from keepsay._extract.reading import Reading
 from keepsay._runtime.pacing import giving_way
 
 
@@ -14,22 +16,32 @@ class Extractor(Protocol):
         """Changes whenever the same events could give other claims. Each user's records are then made anew."""
 
     def extract(self, batch: Batch, /) -> list[Claim]:
-        """The claims of the batch's entries. Those of one depend only on it and on what `batch.before` has for it.
-
-        An explicit write stays word for word. Its first claim gives it a kind and, if that spans all of it, a slot.
-        """
+        """The claims of the batch's entries. It calls no model, so it may run inside a transaction."""
 
 
-class RuleExtractor:
-    version = "rules 1"
+class BuiltInExtractor:
+    """Quotes what the trained reader found, and adds what exact rules find: steps, documents and screens."""
+
+    version = "2"
 
     def extract(self, batch: Batch, /) -> list[Claim]:
-        from keepsay._extract.rules import propose, read_statement
+        each_entrys = (islice(_claims(entry, batch), MAX_CLAIMS_PER_EVENT) for entry in giving_way(batch.entries))
+        return [claim for claims in each_entrys for claim in claims]
 
-        claims = []
-        for entry in giving_way(batch.entries):
-            if entry.type in WRITTEN:
-                claims.append(read_statement(entry.text, entry, batch.profile, kind_given(entry)))
-            said = replace(entry, type="message") if entry.type in WRITTEN else entry
-            claims += propose(Batch(entries=[said], profile=batch.profile, earlier=batch.before.get(entry.key, ())))
-        return claims
+
+def _claims(entry: Entry, batch: Batch) -> Iterator[Claim]:
+    # Their patterns are slow to compile, and a process that only searches does not need them.
+    from keepsay._extract.frames import frames
+    from keepsay._extract.procedures import procedures
+    from keepsay._extract.prose import prose_of
+    from keepsay._extract.quotations import quotations
+    from keepsay._extract.resources import resource
+
+    if entry.type == "frame":
+        yield from frames(entry, batch)
+    elif entry.role != "system":
+        prose, steps = prose_of(entry), list(procedures(entry))
+        yield from resource(entry) if prose.is_paste else ()
+        yield from steps
+        quoted = quotations(entry, batch, prose, batch.readings.get(entry.key) or Reading())
+        yield from (claim for claim in quoted if not any(claim.span.overlaps(each.span) for each in steps))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from keepsay._base.entries import Entry
 from keepsay._graph import linker
 from keepsay._log.expiry import expire
-from keepsay._records import derive, rederive
+from keepsay._records import compare, derive, rederive
 from keepsay._runtime.embedding import embed_passages
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import vectors
@@ -42,6 +42,7 @@ def _derive(user_store: UserStore, entries: Sequence[Entry]) -> Apply:
     def apply(tx: Tx) -> None:
         for step in steps:
             step(tx)
+        derive.queue_for_language_model(user_store, tx, entries)
 
     return apply
 
@@ -56,7 +57,8 @@ STAGES = (
     Stage("embed", 128, _embed, lambda user_store: user_store.runtime.embedding.embedder is not None),
     Stage("derive", 64, _derive),
     Stage("refine", 40, _refine, lambda user_store: user_store.runtime.llm is not None),
-    Stage("rederive", 64, derive.prepare_again),
+    Stage("rederive", 64, derive.prepare),
+    Stage("compare", 64, compare.prepare),
 )
 
 # Each is called as upkeep(user_store, thorough), often, and returns at once when nothing is due.

@@ -9,7 +9,7 @@ from keepsay._extract.claims import Batch
 from keepsay._graph import linker
 from keepsay._graph.store import edges as edge_store
 from keepsay._log.indexing import index_entries
-from keepsay._records import derive
+from keepsay._records import derive, reader_calls
 from keepsay._records import proposals as accepted
 from keepsay._records.explicit import WRITTEN, is_wordless
 from keepsay._records.store import proposals
@@ -48,6 +48,7 @@ def make_findable(user_store: UserStore, tx: Tx, entries: Sequence[Entry]) -> No
     jobs.add(tx, [entry.key for entry in searched], ("embed", "derive"))
     if blanked := [entry for entry in entries if accepted.BLANK in entry.text]:
         accepted.drop_blanked(tx, Batch(entries=blanked, profile=user_store.profile(tx)))
+        reader_calls.drop_blanked(tx, blanked)
     derive.derive_now(user_store, tx, [entry for entry in current if entry.type in WRITTEN])
 
 

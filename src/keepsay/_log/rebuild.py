@@ -16,7 +16,7 @@ def rebuild(user_store: UserStore) -> None:
     with user_store.write() as tx:
         integrity.rebuild_word_index(tx.connection)  # Deleting from an index that is out of step would fail.
         derived.clear(tx)
-        extractions.set_version(tx, user_store.runtime.extractor.version)
+        extractions.set_version(tx, user_store.runtime.extraction_version)
         key = 0
         while entries := log.after(tx, key, PAGE):
             derived.begin(user_store, tx, entries)

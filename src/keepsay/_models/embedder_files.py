@@ -1,9 +1,9 @@
 """Finds an ONNX sentence model's files: in a folder, in the hub's cache, or by downloading them once."""
 
-import os
 from pathlib import Path
 
 from keepsay._base.errors import ModelError
+from keepsay._models.hub import cached_folder, downloading
 
 # In order of preference: int8 is the fastest on a CPU.
 WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
@@ -20,24 +20,11 @@ def weights_in(folder: Path) -> Path | None:
 
 def hub_folder(name: str) -> Path:
     """The cached copy of a hub model. Only a model that is not yet there causes a request."""
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    # The hub client's own cache look-up takes longer to import than the model takes to load.
-    from huggingface_hub.constants import HF_HUB_CACHE
-
-    cache = Path(HF_HUB_CACHE, "--".join(["models", *name.split("/")]))
-    if (main := cache / "refs" / "main").is_file():
-        folder = cache / "snapshots" / main.read_text(encoding="ascii").strip()
-        if weights_in(folder) and (folder / TOKENIZER).is_file():
-            return folder
-    try:
+    folder = cached_folder(name)
+    if folder and weights_in(folder) and (folder / TOKENIZER).is_file():
+        return folder
+    with downloading(name):
         return _download(name)
-    except ModelError:
-        raise
-    except Exception as error:  # The hub client raises the errors of whichever HTTP library its version uses.
-        raise ModelError(
-            f"The embedder {name} cannot be downloaded ({type(error).__name__}). "
-            "Check its name and the network, or name a folder that holds it."
-        ) from error
 
 
 def _download(name: str) -> Path:

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import threading
 from collections.abc import Sequence
 from functools import cached_property
@@ -14,6 +13,7 @@ from numpy.typing import NDArray
 
 from keepsay._base.errors import ModelError
 from keepsay._models.embedder_files import LENGTH, POOLING, PROMPTS, TOKENIZER, hub_folder, weights_in
+from keepsay._models.onnx import open_session
 
 DEFAULT_MAX_TOKENS = 256
 MAX_CHARACTERS = 4000
@@ -67,15 +67,9 @@ class _Model:
         weights = weights_in(folder)
         if weights is None or not (folder / TOKENIZER).is_file():
             raise ModelError(f"{folder} is not an embedder's folder. It must hold an .onnx file and a {TOKENIZER}.")
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-        import onnxruntime
         from tokenizers import Tokenizer
 
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.log_severity_level = 4  # Its errors are raised as well.
-        options.intra_op_num_threads = 1  # No pool to spin or to lose in a fork; callers' threads run side by side.
-        self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+        self._session = open_session(weights)
         self._inputs = [each.name for each in self._session.get_inputs()]
         outputs = [each.name for each in self._session.get_outputs()]
         self._output = "sentence_embedding" if "sentence_embedding" in outputs else outputs[0]

@@ -15,10 +15,9 @@ from keepsay._records.statements import arrival, statements, written_id
 from keepsay._records.store.edits import Edit
 from keepsay._records.store.records import Statement
 from keepsay._store.tables import microseconds
-from keepsay._text.passages import Span, sentences
+from keepsay._text.passages import Span
 
 WRITTEN = ("write", "correction")
-MAX_FACT_CHARACTERS = 500
 
 
 def is_wordless(entry: Entry) -> bool:
@@ -37,24 +36,21 @@ def is_read(entry: Entry) -> bool:
 
 def read(entry: Entry, batch: Batch, found: Sequence[Claim]) -> tuple[Statement, list[Claim]]:
     """Its record and, if that holds several facts, each of them too: they can then replace and be replaced."""
-    (legible,) = batch.entries
     kind, whole = kind_given(entry), Span(0, len(entry.text))
-    if found and found[0].span == whole:
-        claim, *found = found
-    else:
-        claim = Claim(kind=found[0].kind if found else "semantic", text=entry.text, event_key=entry.key, span=whole)
-    # A slot would let one fact speak for all of a longer text, and take it along when it is replaced.
-    is_one_fact = kind not in ("procedural", "episodic") and len(sentences(legible.text[:MAX_FACT_CHARACTERS])) == 1
-    if claim.attribute != "steps" and not (is_one_fact and len(entry.text) < MAX_FACT_CHARACTERS):
-        fields = {name: value for name, value in claim.fields.items() if name != "value"}
-        claim = replace(claim, attribute="", value="", replaces="", positive=True, fields=fields)
+    claim = Claim(kind=found[0].kind if found else "semantic", text=entry.text, event_key=entry.key, span=whole)
+    # One fact must not speak for all of a longer text, and take it along when it is replaced.
+    if len(found) == 1 and not any(
+        map(str.isalnum, entry.text[: found[0].span.start] + entry.text[found[0].span.end :])
+    ):
+        claim, found = replace(found[0], text=entry.text, span=whole), []
     given = entry.payload.get("fields")
-    fields = {**claim.fields, **(given if isinstance(given, dict) else {})}
-    claim = replace(claim, kind=kind or claim.kind, text=entry.text, fields=fields)
-    has_parts = not claim.attribute and claim.kind in ("core", "semantic") and not entry.from_pack
-    slotted = [fact for fact in found if has_parts and fact.attribute and fact.kind in ("core", "semantic")]
+    claim = replace(
+        claim, kind=kind or claim.kind, fields={**claim.fields, **(given if isinstance(given, dict) else {})}
+    )
+    has_parts = claim.kind in ("core", "semantic") and not entry.from_pack
+    facts = [fact for fact in found if has_parts and fact.kind in ("core", "semantic")]
     # Core holds the whole text already.
-    parts = [replace(fact, kind="semantic") for fact in slotted] if claim.kind == "core" else slotted
+    parts = [replace(fact, kind="semantic") for fact in facts] if claim.kind == "core" else facts
     return statements(entry, batch, [claim], "write")[0], parts
 
 

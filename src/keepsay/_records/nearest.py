@@ -43,4 +43,5 @@ def _as_claim(row: Statement) -> Claim:
         single_valued=row.single_valued,
         positive=row.positive,
         fields=row.fields,
+        id=row.id,
     )

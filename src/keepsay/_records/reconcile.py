@@ -1,7 +1,8 @@
 """The reconciler: which statements repeat one another, and what ends each. Only the order of saying decides.
 
 A statement is ended by the first later one, of no less authority, that denies it, gives its single-valued slot another
-value, or names it as replaced; or by a correction. Statements of one meaning that end together are one record.
+value, or names it as replaced; or by a correction or a verdict.
+Statements of one meaning that end together are one record.
 """
 
 from bisect import bisect_right
@@ -16,7 +17,6 @@ from keepsay._records.store.records import FOREVER, Statement
 Ending = Statement | Edit
 
 _ORDER = attrgetter("order")
-_OUTLAST_LEAVING = ("hometown", "like", "favorite")
 
 
 def reconcile(
@@ -84,16 +84,7 @@ def _successor(ending: Ending) -> str | None:
 def _can_end(later: Statement, row: Statement) -> bool:
     same_breath = later.event_id == row.event_id and later.start < row.stop
     differs = (later.fact, later.positive) != (row.fact, row.positive)
-    return later.trust >= row.trust and not same_breath and differs and _bears_on(later, row)
-
-
-def _bears_on(later: Statement, row: Statement) -> bool:
-    if later.slot != row.slot:  # One who has left Leeds is still from Leeds, and may still love it.
-        return not (later.attribute in ("home", "employer", "be") and row.attribute.startswith(_OUTLAST_LEAVING))
-    if later.positive or not later.sweeps or later.replaces == row.fact:
-        return True
-    # A denial may shorten the name: "I sold the Honda" ends "Honda Jazz", and no other car.
-    return set(later.value.split()) <= set(row.value.split())
+    return later.trust >= row.trust and not same_breath and differs
 
 
 def _as_one_record(run: Sequence[Statement], ending: Ending | None) -> list[Statement]:
@@ -110,6 +101,6 @@ def _head(run: Sequence[Statement]) -> Statement:
     if written := [row for row in run if row.maker == "write"]:
         last = written[-1]
         return [*takewhile(lambda row: (row.text, row.kind) == (last.text, last.kind), reversed(written))][-1]
-    # Within one event the rules' wording is the safer, but a model sums up a document better.
+    # Within one event, a language model's wording reads better than the quotation that it was checked against.
     first = [row for row in run if row.event_id == run[0].event_id]
-    return min(first, key=lambda row: (row.maker == "model") != (row.kind == "resource"))
+    return min(first, key=lambda row: row.maker != "model")

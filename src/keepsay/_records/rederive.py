@@ -28,12 +28,12 @@ def follow_extractor(user_store: UserStore) -> None:
     with user_store.write() as tx:
         if not _is_current(user_store, tx):
             jobs.add_again(tx, log.keys(tx, Selection(types=SAID)), ("rederive",))
-            extractions.set_version(tx, user_store.runtime.extractor.version)
+            extractions.set_version(tx, user_store.runtime.extraction_version)
 
 
 def _is_current(user_store: UserStore, tx: Tx) -> bool:
     state = extractions.get(tx)
-    return state is None or state.version == user_store.runtime.extractor.version
+    return state is None or state.version == user_store.runtime.extraction_version
 
 
 def _seek_bare_ids(user_store: UserStore) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from keepsay._records.reconcile import reconcile
-from keepsay._records.store import anchors, edits, records
+from keepsay._records.store import anchors, edits, records, verdicts
 from keepsay._records.store.records import Moment, Statement
 from keepsay._store.users import Tx
 
@@ -11,7 +11,7 @@ from keepsay._store.users import Tx
 def revise(
     tx: Tx, *, added: Sequence[Statement] = (), removed: Sequence[Statement] = (), edited: Sequence[Statement] = ()
 ) -> None:
-    """Adds and removes statements. `edited` are stored ones for which an edit has just been added or removed."""
+    """Adds and removes statements. `edited` are stored ones whose edits or verdicts have just changed."""
     changes = [*added, *removed]
     if not changes and not edited:
         return
@@ -24,7 +24,8 @@ def revise(
 
     rows = [*stored.values(), *added]
     challengers = {row.id: row for row in (*records.challengers(tx, rows, since), *rows) if row.moment >= since}
-    made = [edit for edit in edits.since(tx, since[0]) if (edit.said_at, edit.arrival) >= since]
+    made = [*edits.since(tx, since[0]), *verdicts.endings_since(tx, since[0])]
+    made = [edit for edit in made if (edit.said_at, edit.arrival) >= since]
     _save(tx, stored, reconcile(rows, challengers.values(), edits.anchored(tx, made, added)))
     anchors.add(tx, filter(None, map(anchors.of, added)))
 

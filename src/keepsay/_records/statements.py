@@ -37,18 +37,31 @@ def statements(entry: Entry, batch: Batch, claims: Iterable[Claim], maker: str) 
     return rows
 
 
-def twinned(row: Statement, built_in: Sequence[Statement]) -> Statement:
-    """A model's statement, made a repeat of the one that the rules found for the same thing in the same event."""
-    for twin in built_in:
-        if row.slot and twin.slot:
-            is_same = (row.fact, row.positive) == (twin.fact, twin.positive)
+def twinned(built_in: Sequence[Statement], modelled: Sequence[Statement]) -> list[Statement]:
+    """One event's statements. A language model's and a built-in one that say the same become one record."""
+    single, rows = list(built_in), []
+    for row in modelled:
+        twin = next((each for each in single if _say_the_same(each, row)), None)
+        if twin:
+            single.remove(twin)
+            rows += [repeating(twin, row), row] if row.slot and not twin.slot else [twin, repeating(row, twin)]
         else:
-            same_words = row.start < twin.stop and twin.start < row.stop
-            is_same = same_words and row.kind == twin.kind and row.subject in ("", twin.subject)
-        if is_same or gist(row.text) == gist(twin.text):
-            shared = ("fact", "slot", "positive", "trust", "subject", "attribute", "value", "single_valued", "habit")
-            return row._replace(**{name: getattr(twin, name) for name in shared})
-    return row
+            rows.append(row)
+    return [*single, *rows]
+
+
+def repeating(row: Statement, other: Statement) -> Statement:
+    """The row with the other's meaning, so that the reconciler takes the two for one record."""
+    shared = ("fact", "slot", "positive", "trust", "subject", "attribute", "value", "single_valued", "habit")
+    return row._replace(**{name: getattr(other, name) for name in shared})
+
+
+def _say_the_same(built_in: Statement, modelled: Statement) -> bool:
+    if built_in.slot and modelled.slot:
+        return (built_in.fact, built_in.positive) == (modelled.fact, modelled.positive)
+    same_words = built_in.start < modelled.stop and modelled.start < built_in.stop
+    same_kind = built_in.kind == modelled.kind or {built_in.kind, modelled.kind} <= {"core", "semantic", "episodic"}
+    return same_words and same_kind and modelled.subject in ("", built_in.subject)
 
 
 def _statement(id: str, entry: Entry, batch: Batch, claim: Claim, maker: str) -> Statement:
@@ -88,6 +101,7 @@ def _statement(id: str, entry: Entry, batch: Batch, claim: Claim, maker: str) ->
         valid_until=until,
         prominence=_prominence(claim, maker) if claim.kind == "core" else None,
         details=compact_json(dict(claim.fields)),
+        matter=claim.matter or None,
     )
 
 
@@ -97,7 +111,7 @@ def _prominence(claim: Claim, maker: str) -> int:
         return 3
     if claim.fields.get("block") == "persona":
         return 2
-    return int(not claim.attribute.startswith(("like", "favorite", "prefer")))
+    return int(claim.fields.get("type") != "preference")
 
 
 def _trust(entry: Entry, batch: Batch, claim: Claim) -> int:

@@ -1,18 +1,21 @@
 """Explicit writes, corrections and restores. Each is an entry of the log, so a rebuild or a sync keeps it."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from keepsay._base import checks
 from keepsay._base.entries import Draft, Entry
-from keepsay._base.errors import ConflictError, InputError
+from keepsay._base.errors import ConflictError, InputError, ModelError
 from keepsay._base.types import Event, Record, RecordKind
+from keepsay._extract.reading import Reading, likeness
 from keepsay._log.append import Arrival, admit, prepare
 from keepsay._log.erase import recency
 from keepsay._records.amending import RESTORING, acting_on, uphold, with_payload
-from keepsay._records.derive import derive_now, slots_of
+from keepsay._records.derive import derive_now
 from keepsay._records.lookup import VaultId, find, shown, zone_of
+from keepsay._records.reader_calls import read_events, read_if_possible, save_readings
 from keepsay._records.statements import written_id
 from keepsay._records.store import edits, record_views, records
 from keepsay._records.store.records import Statement
@@ -22,6 +25,8 @@ from keepsay._store.users import Tx
 from keepsay._text.secrets import mask_secrets
 from keepsay._vault import items
 from keepsay._vault.vault import Vault
+
+SAME_MATTER = 0.4
 
 # A caption is not encrypted, so only a plain label in front of the value becomes one.
 _CAPTIONED = re.compile(
@@ -40,12 +45,16 @@ def remember(user_store: UserStore, text: str, kind: RecordKind | None = None, *
     arrivals = prepare(
         user_store, [Draft(type="write", text=text, payload={"kind": kind} if kind else None, **details)]
     )
+    reading = None if kind else read_if_possible(user_store, arrivals[0].entry)
     with user_store.write() as tx:
         entry = admit(user_store, tx, arrivals)[0].entry
         if entry.type == "tombstone":
             raise InputError("What had this ref was forgotten, and stays so. Give another ref.")
         if entry.type != "write":
             raise ConflictError("This ref already names a message with the same text. Give another ref.")
+        if reading:
+            save_readings(user_store, tx, {entry.key: reading})
+            derive_now(user_store, tx, [entry])
         record = _record_of(user_store, tx, entry)
     user_store.runtime.wake(user_store.user)
     return record
@@ -53,6 +62,7 @@ def remember(user_store: UserStore, text: str, kind: RecordKind | None = None, *
 
 def correct(user_store: UserStore, id: str, text: str) -> Record:
     new, restoring = prepare(user_store, [Draft(type="correction", text=text), RESTORING])
+    old_readings, reading = _read_for_correcting(user_store, id, new.entry)
     with user_store.write() as tx:
         found = find(tx, id)
         if isinstance(found, VaultId):
@@ -60,7 +70,8 @@ def correct(user_store: UserStore, id: str, text: str) -> Record:
         if isinstance(found, Entry) and (written := records.by(tx, "id", [written_id(found)])):
             found = written[0]
         if isinstance(found, Entry):
-            entry = _correcting_event(user_store, tx, found, new.entry)
+            save_readings(user_store, tx, old_readings)
+            entry = _correcting_event(user_store, tx, found, new.entry, reading)
         else:
             entry = correcting_record(tx, found, new.entry)
         saved = admit(user_store, tx, [replace(new, entry=entry)])
@@ -103,7 +114,7 @@ def correcting_record(tx: Tx, row: Statement, new: Entry, *, keeps_date: bool = 
     )
 
 
-def _correcting_event(user_store: UserStore, tx: Tx, event: Entry, new: Entry) -> Entry:
+def _correcting_event(user_store: UserStore, tx: Tx, event: Entry, new: Entry, reading: Reading | None) -> Entry:
     if event.type not in ("message", "document", "frame"):
         raise InputError(f"An entry of type {event.type} cannot be corrected. Messages, documents and records can.")
     if event.superseded:
@@ -115,11 +126,29 @@ def _correcting_event(user_store: UserStore, tx: Tx, event: Entry, new: Entry) -
     speaker = event.speaker if event.role == "user" else None
     new = replace(new, target=event.id, scope=event.scope, session=event.session, speaker=speaker)
     rows = [row for row in records.by(tx, "event_key", [event.key]) if row.maker != "habit"]
-    slots = slots_of(user_store, tx, new)
     # New words for one fact of a longer message leave its other facts alone.
-    meant = record_views.heads(tx, (row for row in rows if row.slot in slots))
+    meant = record_views.heads(tx, _on_the_same_matter(rows, reading))
     is_partial = 0 < len(meant) < len({row.record_id for row in rows})
     return acting_on(tx, new, "corrects", meant) if is_partial else acting_on(tx, new, "corrects", events=[event])
+
+
+def _read_for_correcting(user_store: UserStore, id: str, new: Entry) -> tuple[dict[int, Reading], Reading | None]:
+    """To tell which facts of a message a correction means, the reader must have read both."""
+    with user_store.read() as tx:
+        found = find(tx, id)
+    with suppress(ModelError):
+        if isinstance(found, Entry):
+            return read_events(user_store, [found]), read_if_possible(user_store, new)
+    return {}, None
+
+
+def _on_the_same_matter(rows: list[Statement], reading: Reading | None) -> list[Statement]:
+    """For each thing that the reading found, the row that is nearest to it, if any is near."""
+    matters = [each.matter for each in reading.findings] if reading else []
+    if not (matters and (rows := [row for row in rows if len(row.matter or b"") == len(matters[0])])):
+        return []
+    alike = likeness(matters, [row.matter or b"" for row in rows])
+    return [rows[line.argmax()] for line in alike if line.max() >= SAME_MATTER]
 
 
 def _as_last_corrected(tx: Tx, row: Statement) -> Statement:

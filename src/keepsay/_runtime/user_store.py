@@ -25,6 +25,7 @@ from keepsay._text.dates import parse_time
 
 if TYPE_CHECKING:
     from keepsay._extract.extractor import Extractor
+    from keepsay._extract.understanding import Understanding
 
 CACHED_USERS = 1_000
 CACHE_BYTES = 1 << 30
@@ -41,12 +42,18 @@ class Runtime:
     llm: LLM | None
     budget: Budget
     extractor: "Extractor"
+    understanding: "Understanding | None"
     clock: Callable[[], datetime] = lambda: datetime.now(UTC)
     closing: threading.Event = field(default_factory=threading.Event)
     # Told which user has new jobs.
     wake: Callable[[str], None] = lambda user: None
     _indexes: OrderedDict[int, Index] = field(default_factory=OrderedDict)
     _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    @property
+    def extraction_version(self) -> str:
+        """Changes whenever the same events could give other records."""
+        return f"{self.extractor.version} {self.understanding.version if self.understanding else 'exact'}"
 
     def index(self, user_id: int) -> Index:
         """The user's cache. The caches that were used longest ago make room for it."""

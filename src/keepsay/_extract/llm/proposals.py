@@ -56,10 +56,14 @@ class Fact(Proposal):
             return claim
         earlier = known[self.known - 1]
         require(earlier.subject == claim.subject, "wrong speaker")
+        if not earlier.attribute:  # It is a quotation, with no slot to share.
+            if self.relation == "replaces":
+                _require_news(evidence, earlier)
+            return replace(claim, replaces_id=earlier.id if self.relation == "replaces" else "")
         if self.relation == "repeats":
             require(earlier.positive == claim.positive and set(terms(earlier.value)) <= set(terms(evidence.words)))
             return _in_slot_of(earlier, claim, value=earlier.value)
-        require(earlier.attribute and (earlier.value, earlier.positive) != (claim.value, claim.positive), "no change")
+        require((earlier.value, earlier.positive) != (claim.value, claim.positive), "no change")
         _require_news(evidence, earlier)
         # One of many values, such as a pet, ends only if it is named: a dog does not replace a cat.
         if earlier.single_valued == "no" and not set(terms(earlier.value)) <= set(terms(evidence.words)):

@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import Row, bindparam, func, select, tuple_
 
 from keepsay._base.types import Record, RecordKind
+from keepsay._records.store import verdicts
 from keepsay._records.store.records import FOREVER, IS_CURRENT, IS_RECORD, STATEMENTS, Statement, by, read, records
 from keepsay._store.log import events
 from keepsay._store.tables import chunks, moment
@@ -66,6 +67,8 @@ def as_records(tx: Tx, rows: Iterable[Statement], zone: tzinfo) -> list[Record]:
     chosen = heads(tx, rows)
     stated_in = sources(tx, chosen)
     successors = {row.id: row for row in by(tx, "id", (head.ended_by for head in chosen if head.ended_by))}
+    judged = verdicts.by(tx, "earlier", (head.id for head in chosen if head.ended_by))
+    odds: dict[tuple[str, str | None], float] = {(each.earlier, each.later): each.replaces for each in judged}
     learned: dict[int, Row[Any, Any, Any]] = {}
     for chunk in chunks(head.event_key for head in chosen):
         arrivals = select(events.c.key, events.c.learned_at, events.c.source).where(events.c.key.in_(chunk))
@@ -76,6 +79,8 @@ def as_records(tx: Tx, rows: Iterable[Statement], zone: tzinfo) -> list[Record]:
 
     def record(head: Statement) -> Record:
         successor, fields = successors.get(head.ended_by or ""), head.fields
+        if (head.id, head.ended_by) in odds:
+            fields["replacement_odds"] = round(odds[head.id, head.ended_by], 2)
         since, until = _true_from(head), head.valid_until
         if head.is_outdated() and until is None:
             until = _true_from(successor) if successor and _true_from(successor) >= since else head.ended_at

@@ -11,6 +11,7 @@ from sqlalchemy import (
     Column,
     Index,
     Integer,
+    LargeBinary,
     Select,
     Table,
     Text,
@@ -58,6 +59,7 @@ records = Table(
     Column("ended_by", Id),
     # The last moment at which news can change this row: when its record ended, or for a repeat when it was said.
     *(Column(name, BigInteger, nullable=False) for name in ("until", "until_arrival")),
+    Column("matter", LargeBinary),
     Column("details", Text, nullable=False),
     Column("text", Text, nullable=False),
     Column("listed", Boolean, nullable=False, server_default=false()),
@@ -85,8 +87,8 @@ for _names in (["subject", "until"], ["kind", "said_at", "arrival"]):
 class Statement(NamedTuple):
     """A row. Times are microseconds. `fact` is a hash of subject and value, and `slot` of subject and attribute.
 
-    `maker` is rule, model, write or habit. One that `sweeps` ends its slot's other values. One that is `listed` is a
-    line that a person saved in core or a topic: it ends nothing, and merges only with the very same line.
+    `maker` is rule (built in), model, write or habit. One that `sweeps` ends its slot's other values. One that is
+    `listed` is a line that a person saved in core or a topic: it ends nothing, and merges only with the very same line.
     `ended_by`, `ended_at` and `ended_arrival` are those of the record that it belongs to.
     """
 
@@ -117,6 +119,7 @@ class Statement(NamedTuple):
     valid_until: int | None = None
     prominence: int | None = None
     details: str = "{}"
+    matter: bytes | None = None
     expires_at: int | None = None
     repeats: str | None = None
     ended_by: str | None = None

@@ -10,6 +10,7 @@ const STAGES = {
   embed: "Indexing by meaning",
   derive: "Finding facts and links",
   refine: "Reading with the language model",
+  compare: "Looking for changes",
   rederive: "Making records anew",
 };
 

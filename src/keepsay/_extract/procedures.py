@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from keepsay._extract.rules.clauses import without_code
-from keepsay._extract.rules.wording import stands_alone
+from keepsay._base.entries import Entry
+from keepsay._extract.claims import Claim, key_of
+from keepsay._extract.prose import without_code
 from keepsay._text.passages import Span
 
+MAX_CHARACTERS = 100_000
 MAX_STEPS = 50
 MAX_STEP_CHARACTERS = 300
 
@@ -22,6 +24,7 @@ _GOAL = re.compile(
     r" (?:help you )?(?P<goal>(?:[^:.!?\n]|\.(?=\w)){3,160})",
     re.IGNORECASE,
 )
+_POINTS_ELSEWHERE = re.compile(r"\b(?:it|this|that|these|those|them|you)\b")
 _TITLE = re.compile(
     r"(?:here is |here's |this is )?(?P<goal>[^:.!?\n]{2,80} (?:steps|routine|process|procedure|checklist"
     r"|recipe|workflow))(?: is| are)?",
@@ -40,7 +43,28 @@ class Procedure:
     span: Span
 
 
-def procedures(text: str, *, by_title: bool) -> Iterator[Procedure]:
+def procedures(entry: Entry) -> Iterator[Claim]:
+    """An assistant can teach a procedure too, though its word makes nothing a fact."""
+    for each in _step_lists(entry.text[:MAX_CHARACTERS], by_title=entry.role == "user"):
+        steps = " ".join(f"{number}. {step}." for number, step in enumerate(each.steps, 1))
+        yield Claim(
+            kind="procedural",
+            text=f"{each.goal}: {steps}",
+            event_key=entry.key,
+            span=each.span,
+            subject=key_of(each.goal),
+            attribute="steps",
+            value=key_of(steps),
+            single_valued="unsure",
+            fields={
+                "goal": each.goal,
+                "steps": each.steps,
+                "type": "guide" if entry.role == "assistant" else "workflow",
+            },
+        )
+
+
+def _step_lists(text: str, *, by_title: bool) -> Iterator[Procedure]:
     """Lists under a heading such as "How to deploy" or, if `by_title`, "My morning routine"."""
     prose = without_code(text)
     found = False
@@ -100,7 +124,7 @@ def _goal(heading: str, by_title: bool) -> str:
             named["goal"],
         )
         goal = re.sub(r"\byour\b", "the", goal)
-        if stands_alone(goal) and len(goal.split()) > (0 if by_title else 2):
+        if not _POINTS_ELSEWHERE.search(goal) and len(goal.split()) > (0 if by_title else 2):
             return (
                 f"Steps for {goal}"
                 if re.match(r"\w+ing\b|an? |the ", goal) or " for " in named[0].removesuffix(named["goal"])

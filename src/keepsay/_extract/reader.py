@@ -1,0 +1,138 @@
+"""The trained reader: which sentences of a text are worth keeping and as what, and whom or what the text names."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from keepsay._extract.reading import Finding, Name, Reading, likeness
+from keepsay._models.encoder import Encoded, Encoder, Floats
+from keepsay._text.passages import Span, sentences
+
+WINDOW_TOKENS = 96
+KEEP_ODDS = 0.5
+NAME_ODDS = 0.6
+RELATION_ODDS = 0.7
+MAX_JOINED_SENTENCES = 3
+
+# Where one sentence may hold two facts: at a comma or the like, or at "and" in the languages that were trained on.
+_JOINT = re.compile(r"[,;]\s+(?:(?:and|but) )?|[，、；]| (?:and|but|y|und|et|e) ")
+MAX_CLAUSES = 8
+CLAUSE_ODDS = 0.8
+# Clauses whose matters are more alike than this may be one fact.
+CLAUSE_LIKENESS = 0.4
+
+
+class Reader:
+    def __init__(self, encoder: Encoder) -> None:
+        self._encoder, self._labels = encoder, encoder.about["labels"]
+
+    def read(self, texts: Sequence[str], keep_all: Sequence[bool]) -> list[Reading]:
+        """In a text with `keep_all`, every sentence is part of a finding: the user has said that it matters."""
+        windows = [(place, spans) for place, text in enumerate(texts) for spans in self._windows(text)]
+        encoded = self._encoder.encode([texts[place][spans[0].start : spans[-1].end] for place, spans in windows])
+        readings = [Reading() for _ in texts]
+        for (place, spans), each in zip(windows, encoded, strict=True):
+            tokens = each._replace(offsets=each.offsets + spans[0].start)
+            for span in self._kept(spans, tokens, keep_all[place]):
+                readings[place].findings += self._by_clause(texts[place], span, tokens)
+            readings[place].names += self._names(texts[place], tokens)
+        return readings
+
+    def _windows(self, text: str) -> Iterator[list[Span]]:
+        window: list[Span] = []
+        filled = 0
+        for span in sentences(text):
+            tokens = self._encoder.count_tokens(span.of(text))
+            if window and filled + tokens > WINDOW_TOKENS:
+                yield window
+                window, filled = [], 0
+            window.append(span)
+            filled += tokens
+        if window:
+            yield window
+
+    def _kept(self, spans: Sequence[Span], tokens: Encoded, keep_all: bool) -> list[Span]:
+        runs: list[list[Span]] = []
+        previous = None
+        for span in spans:
+            state = _mean_state(tokens, span)
+            if keep_all or (state.any() and self._encoder.odds("keep", state)[1] >= KEEP_ODDS):
+                follows = bool(runs) and runs[-1][-1] == previous and len(runs[-1]) < MAX_JOINED_SENTENCES
+                if follows and self._encoder.odds("joins", state).argmax():
+                    runs[-1].append(span)
+                else:
+                    runs.append([span])
+            previous = span
+        return [Span(run[0].start, run[-1].end) for run in runs]
+
+    def _by_clause(self, text: str, span: Span, tokens: Encoded) -> list[Finding]:
+        """Parts "I live in Rome and I'm allergic to nuts", so that a move does not outdate the allergy."""
+        whole = self._finding(span, _mean_state(tokens, span))
+        joints = list(_JOINT.finditer(text, *span))
+        if whole.sort not in ("me", "like") or not 0 < len(joints) < MAX_CLAUSES:
+            return [whole]
+        starts, ends = [span.start, *(each.end() for each in joints)], [*(each.start() for each in joints), span.end]
+        clauses = [Span(start, end) for start, end in zip(starts, ends, strict=True) if start < end]
+        parts: list[Finding] = []
+        for clause, alone in zip(clauses, self._encoder.encode([each.of(text) for each in clauses]), strict=True):
+            state = _mean_state(alone, Span(0, clause.end - clause.start))
+            part = self._finding(clause, state)
+            is_a_fact = part.sort in ("me", "like") and self._encoder.odds("keep", state)[1] >= CLAUSE_ODDS
+            if is_a_fact and all(_differ(part, other) for other in parts):
+                parts.append(part)
+        if len(parts) < 2:
+            return [whole]
+        # The clauses between two facts stay with the first, whose sense they may limit.
+        firsts = [span.start, *(part.span.start for part in parts[1:])]
+        lasts = [*(ends[starts.index(first) - 1] for first in firsts[1:]), span.end]
+        return [part._replace(span=Span(*bounds)) for part, *bounds in zip(parts, firsts, lasts, strict=True)]
+
+    def _finding(self, span: Span, state: Floats) -> Finding:
+        matter = self._encoder.scores("matter", state)
+        small = np.rint(127 * matter / np.abs(matter).max()).astype(np.int8)
+        return Finding(span, self._label("kind", state), self._label("area", state), small.tobytes())
+
+    def _names(self, text: str, tokens: Encoded) -> Iterator[Name]:
+        """Neighbouring tokens of one type are one name. It must still seem one when widened to whole words."""
+        types, reached = self._encoder.odds("name", tokens.states).argmax(axis=1), 0
+        for type, run in groupby(np.flatnonzero(tokens.offsets[:, 1] > tokens.offsets[:, 0]), key=types.__getitem__):
+            places = list(run)
+            span = _whole_words(text, int(tokens.offsets[places[0], 0]), int(tokens.offsets[places[-1], 1]))
+            if type and span.start >= reached and any(map(str.isalpha, span.of(text))):
+                state = _mean_state(tokens, span)
+                if sort := self._label("name", state, NAME_ODDS):
+                    relation, reached = self._label("relation", state, RELATION_ODDS), span.end
+                    yield Name(span, sort, relation, bool(relation and self._encoder.odds("of_other", state).argmax()))
+
+    def _label(self, head: str, state: Floats, least_odds: float = 0) -> Any:
+        odds = self._encoder.odds(head, state)
+        return self._labels[head][odds.argmax()] if odds.max() >= least_odds else ""
+
+
+def _differ(first: Finding, second: Finding) -> bool:
+    return first.area != second.area and likeness([first.matter], [second.matter]).item() < CLAUSE_LIKENESS
+
+
+def _mean_state(tokens: Encoded, span: Span) -> Floats:
+    inside = np.maximum(tokens.offsets[:, 0], span.start) < np.minimum(tokens.offsets[:, 1], span.end)
+    return np.asarray(tokens.states[inside].sum(axis=0) / max(inside.sum(), 1), np.float32)
+
+
+def _whole_words(text: str, start: int, end: int) -> Span:
+    """Scripts without letter case are written without spaces too, so there a name ends where its tokens do."""
+
+    def splits_a_word(place: int) -> bool:
+        return 0 < place < len(text) and all(each.islower() or each.isupper() for each in text[place - 1 : place + 1])
+
+    while start < end and not text[start].isalnum():
+        start += 1
+    while start < end and not text[end - 1].isalnum():
+        end -= 1
+    while splits_a_word(start):
+        start -= 1
+    while splits_a_word(end):
+        end += 1
+    return Span(start, end)

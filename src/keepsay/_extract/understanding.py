@@ -1,0 +1,67 @@
+"""The built-in models: a reader of messages, and a judge of what a later statement does to an earlier one.
+
+Each loads when first used, so a process that only searches loads neither.
+"""
+
+import threading
+import zlib
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from keepsay._extract.reading import Reading
+from keepsay._models.hub import folder_with
+
+if TYPE_CHECKING:
+    from keepsay._models.encoder import Encoder
+
+TRAINED = Path(__file__).with_name("trained")
+
+# One copy serves every store that a process has open.
+_loaded: dict[Path, "Encoder"] = {}
+_loading = threading.Lock()
+
+
+class Odds(NamedTuple):
+    """That the later statement replaces the earlier, and that it repeats it. The rest is that it stands beside it."""
+
+    replaces: float
+    repeats: float
+
+
+class Understanding:
+    def __init__(self, language: str = "english") -> None:
+        self._reader, self._judge = (TRAINED / f"{language}-{model}.npz" for model in ("reader", "judge"))
+
+    @property
+    def version(self) -> str:
+        return f"{_checksum(self._reader)}{_checksum(self._judge)}"
+
+    def read(self, texts: Sequence[str], keep_all: Sequence[bool]) -> list[Reading]:
+        """Raises ModelError if the model cannot be had."""
+        from keepsay._extract.reader import Reader
+
+        return Reader(_encoder(self._reader)).read(texts, keep_all) if texts else []
+
+    def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Odds]:
+        """Each pair is an earlier and a later statement. Raises ModelError if the model cannot be had."""
+        if not pairs:
+            return []
+        encoder = _encoder(self._judge)
+        encoded = encoder.encode([(later, earlier) for earlier, later in pairs])
+        return [Odds(*encoder.odds("verdict", each.states[0])[:2].tolist()) for each in encoded]
+
+
+@cache
+def _checksum(path: Path) -> str:
+    return f"{zlib.crc32(path.read_bytes()):08x}"
+
+
+def _encoder(path: Path) -> "Encoder":
+    from keepsay._models.encoder import Encoder
+
+    if path not in _loaded:
+        with _loading:
+            _loaded[path] = _loaded.get(path) or Encoder(path, folder_with)
+    return _loaded[path]

@@ -1,0 +1,43 @@
+"""Finds a published model's files in the hub's cache, and downloads those that are missing."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from keepsay._base.errors import ModelError
+
+
+def cached_folder(name: str) -> Path | None:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    # The hub client's own cache look-up takes longer to import than a model takes to load.
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    cache = Path(HF_HUB_CACHE, "--".join(["models", *name.split("/")]))
+    main = cache / "refs" / "main"
+    return cache / "snapshots" / main.read_text(encoding="ascii").strip() if main.is_file() else None
+
+
+def folder_with(name: str, files: Sequence[str]) -> Path:
+    """Only a file that is not yet in the cache causes a request."""
+    folder = cached_folder(name)
+    if folder and all((folder / file).is_file() for file in files):
+        return folder
+    from huggingface_hub import hf_hub_download
+
+    with downloading(name):
+        paths = [Path(hf_hub_download(name, file)) for file in files]
+    return paths[0].parents[files[0].count("/")]
+
+
+@contextmanager
+def downloading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except ModelError:
+        raise
+    except Exception as error:  # The hub client raises the errors of whichever HTTP library its version uses.
+        raise ModelError(
+            f"The model {name} cannot be downloaded ({type(error).__name__}). "
+            "Check its name and the network, or name a folder that holds it."
+        ) from error

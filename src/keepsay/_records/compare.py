@@ -1,0 +1,137 @@
+"""The compare stage: each new statement meets the few others about the same matter, and the judge weighs each pair."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from keepsay._base.entries import Entry
+from keepsay._extract.claims import OWNER, Batch
+from keepsay._extract.reading import likeness
+from keepsay._extract.understanding import Odds
+from keepsay._records.derive import derive_now
+from keepsay._records.revise import revise
+from keepsay._records.statements import PACK
+from keepsay._records.store import records, verdicts
+from keepsay._records.store.records import Statement
+from keepsay._records.store.verdicts import MAY_REPLACE, SURELY_REPEATS, Rival, Verdict
+from keepsay._runtime.user_store import UserStore
+from keepsay._store import log
+from keepsay._store.users import Tx
+
+MAX_RIVALS = 10_000
+# Of the rivals that are at least this alike, so many are looked at, and so many of those that qualify are judged.
+LEAST_LIKENESS = 0.35
+LOOKED_AT, JUDGED = 16, 3
+# A rival that is much less alike than the best is not worth the judge's time.
+WITHIN_OF_BEST = 0.2
+# The judge reads this much of each statement.
+JUDGED_CHARACTERS = 280
+# What a team says of these areas is about things that it shares, so one member's word may replace another's.
+SHARED_AREAS = ("software", "business")
+
+
+class _Said(NamedTuple):
+    row: Statement
+    entry: Entry
+    voice: str
+
+    @property
+    def words(self) -> str:
+        return self.entry.text[self.row.start : self.row.stop][:JUDGED_CHARACTERS]
+
+
+def prepare(user_store: UserStore, entries: Sequence[Entry]) -> Callable[[Tx], None]:
+    keys, understanding = [entry.key for entry in entries], user_store.runtime.understanding
+    with user_store.read() as tx:
+        pairs = _pairs(user_store, tx, [row for row in records.by(tx, "event_key", keys) if row.matter])
+    odds = understanding.judge([(earlier.words, later.words) for earlier, later in pairs]) if understanding else []
+    found = [
+        Verdict(earlier.row.id, later.row.id, earlier.entry.key, later.entry.key, *each, *later.row.moment)
+        for (earlier, later), each in zip(pairs, map(_within_reason, pairs, odds), strict=False)
+        if each.replaces >= MAY_REPLACE or each.repeats >= SURELY_REPEATS
+    ]
+    return lambda tx: _save(user_store, tx, keys, found)
+
+
+def _within_reason(pair: tuple[_Said, _Said], odds: Odds) -> Odds:
+    """The judge sees only words. The same words on another day, or with another value, are no repeat."""
+    old, new = (each.row for each in pair)
+    has_other_value = old.slot and old.slot == new.slot and old.value != new.value
+    may_repeat = old.valid_from == new.valid_from and old.trust == new.trust and not has_other_value
+    return odds if may_repeat and (old.kind == "vault") == (new.kind == "vault") else odds._replace(repeats=0)
+
+
+def _save(user_store: UserStore, tx: Tx, event_keys: Sequence[int], found: Sequence[Verdict]) -> None:
+    """The verdicts found take the place of any that these events had, as the later of a pair."""
+    ids = {row.id for row in records.by(tx, "id", (id for each in found for id in each[:2]))}
+    new = [each for each in found if ids.issuperset(each[:2])]
+    pairs = {each[:2] for each in new}
+    held = {*verdicts.by(tx, "later_event_key", event_keys), *verdicts.by(tx, "earlier_event_key", event_keys)}
+    old = [each for each in held if each.later_event_key in event_keys or each[:2] in pairs]
+    verdicts.remove(tx, old)
+    verdicts.add(tx, new)
+    repeating = (each.later_event_key for each in (*old, *new) if each.repeats >= SURELY_REPEATS)
+    derive_now(user_store, tx, list(log.by_keys(tx, set(repeating)).values()))
+    revise(tx, edited=records.by(tx, "id", (each.earlier for each in (*old, *new))))
+
+
+def _pairs(user_store: UserStore, tx: Tx, rows: Sequence[Statement]) -> list[tuple[_Said, _Said]]:
+    """A statement looks back in time. One that arrived late also looks ahead, at those that could not see it."""
+    if not rows:
+        return []
+    # While an import is worked through, what lies far beyond this batch would crowd out what came before it.
+    rivals = verdicts.rivals(tx, min(max(row.key for row in rows) + MAX_RIVALS, tx.end_key), MAX_RIVALS)
+    rivals = [each for each in rivals if len(each.matter) == len(rows[0].matter or b"")]
+    alike = likeness([row.matter or b"" for row in rows], [each.matter for each in rivals])
+    near = [(row, side) for row, line in zip(rows, alike, strict=True) for side in _nearest(row, rivals, line)]
+    others = records.by(tx, "id", (id for _, side in near for id in side))
+    entries = log.by_keys(tx, (row.event_key for row in (*rows, *others)))
+    batch = Batch(entries=[], profile=user_store.profile(tx))
+    said = {
+        row.id: _Said(row, entries[row.event_key], batch.voice_of(entries[row.event_key])) for row in (*rows, *others)
+    }
+    pairs = {}
+    for row, side in near:
+        in_order = {id: sorted((said[id], said[row.id]), key=lambda each: each.row.order) for id in side}
+        allowed = {said[id].row.record_id: id for id in reversed(side) if _may_bear_on(*in_order[id])}.values()
+        for id in _worth_judging({id: side[id] for id in allowed}, said):
+            earlier, later = in_order[id]
+            pairs[earlier.row.id, later.row.id] = earlier, later
+    return list(pairs.values())
+
+
+def _nearest(row: Statement, rivals: Sequence[Rival], alike: NDArray[np.float32]) -> Iterator[dict[str, float]]:
+    """The likest that were current before the row was said, then the likest that were said after it."""
+    places = np.flatnonzero(alike >= LEAST_LIKENESS)
+    before: dict[str, float] = {}
+    after: dict[str, float] = {}
+    for place in places[np.argsort(-alike[places], kind="stable")].tolist():
+        rival = rivals[place]
+        is_earlier = (rival.said_at, rival.arrival) < row.moment
+        side, counts = (before, rival.ended_at >= row.said_at) if is_earlier else (after, not rival.waits)
+        if counts and rival.event_key != row.event_key and len(side) < LOOKED_AT:
+            side[rival.id] = float(alike[place])
+    yield from (before, after)
+
+
+def _worth_judging(alike: dict[str, float], said: dict[str, _Said]) -> set[str]:
+    """The likest few, and the last said: of a value that has changed many times, that one is current."""
+    best = max(alike.values(), default=0)
+    close = sorted((id for id in alike if alike[id] >= best - WITHIN_OF_BEST), key=lambda id: -alike[id])
+    return {*close[:JUDGED], *sorted(close, key=lambda id: said[id].row.order)[-1:]}
+
+
+def _may_bear_on(earlier: _Said, later: _Said) -> bool:
+    old, new = earlier.row, later.row
+    if new.trust < old.trust or PACK in (old.trust, new.trust) or new.listed or old.record_id == new.record_id:
+        return False
+    if old.slot and new.slot and old.subject != new.subject:
+        return False
+    # What is true of the user holds in every project. Everything else, instructions too, keeps to its scope.
+    is_personal = old.kind == "core" and old.subject == OWNER and old.fields.get("block") != "persona"
+    if earlier.entry.scope != later.entry.scope and not is_personal:
+        return False
+    is_shared = old.kind != "core" and all(row.fields.get("area") in SHARED_AREAS for row in (old, new))
+    return earlier.voice == later.voice or is_shared or (old.subject == new.subject and old.subject != "")
