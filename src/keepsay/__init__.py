@@ -39,6 +39,8 @@ if _typing.TYPE_CHECKING:
     from keepsay._vault.items import VaultAccess, VaultItem
     from keepsay._vault.vault import Vault
 
+    __version__: str
+
 # These need the database and numpy, so they load when first used: importing keepsay stays instant.
 _LAZY = {
     "_topics.types": ("Topic", "TopicDocument", "TopicLink", "TopicMatch", "TopicSection"),
@@ -129,6 +131,8 @@ __all__ = [
 if not _typing.TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
+        if name == "__version__":
+            return _importlib.import_module("importlib.metadata").version("keepsay")
         for module, names in _LAZY.items():
             if name in names:
                 return getattr(_importlib.import_module(f"keepsay.{module}"), name)

@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterable, Sequence
 
 from keepsay._base.entries import ID_LENGTH
-from keepsay._base.types import Hit
+from keepsay._base.types import REFERENCE_LENGTH, Hit
 from keepsay._recall.quote import as_data, date_notes
 from keepsay._records.lookup import SHORTEST_REFERENCE
 from keepsay._text.tokens import truncate
 
-REFERENCE_LENGTH = 8
 MAX_QUOTATION_TOKENS = 600
 
 _REFERENCE = rf"[a-z]{{{SHORTEST_REFERENCE},{ID_LENGTH}}}"

@@ -10,11 +10,11 @@ from pydantic import Field
 
 from keepsay import _vault
 from keepsay._ask import scan
-from keepsay._ask.citations import REFERENCE_LENGTH, line
+from keepsay._ask.citations import line
 from keepsay._base.entries import SAID, Entry
 from keepsay._base.errors import NotFoundError
 from keepsay._base.tools import Tool
-from keepsay._base.types import Event, Hit, Kind
+from keepsay._base.types import REFERENCE_LENGTH, Event, Hit, Kind
 from keepsay._graph.graph import Graph
 from keepsay._graph.types import EdgeType
 from keepsay._recall import search as recall

@@ -13,6 +13,9 @@ EventType = Literal[
 ]
 Time = datetime | str
 
+# How many letters of an id are shown in its place, to people and to models.
+REFERENCE_LENGTH = 8
+
 T = TypeVar("T")
 
 

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from keepsay import Memory
-from keepsay._store import api_keys
+from keepsay._api.host import keys
 from tests.support.browser import chromium
 from tests.support.serving import serving
 
@@ -53,8 +53,7 @@ def noor(server, home, monkeypatch):
 @pytest.fixture
 def key(noor):
     def make(scopes=("read", "write", "reveal")):
-        with noor._user_store.runtime.database.write() as connection:
-            return api_keys.create(connection, user=noor.user, scopes=scopes, label=None, now=noor._user_store.now())[1]
+        return keys.create(noor, scopes)[1]
 
     return make
 

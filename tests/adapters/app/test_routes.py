@@ -11,8 +11,8 @@ from keepsay._adapters.cli.demo import demo_command
 from keepsay._adapters.web import server
 from keepsay._adapters.web.app import create_app
 from keepsay._adapters.web.gate import LOOPBACK, Rules
+from keepsay._api.host import keys
 from keepsay._sources.screen.watcher import Watcher
-from keepsay._store import api_keys
 from tests.support.serving import AUTHORIZED, TOKEN
 
 
@@ -49,13 +49,10 @@ def test_a_conversation_is_of_one_session_and_leaves_out_what_has_expired(memory
 
 
 def test_the_watcher_is_only_for_the_person_at_the_screen(memory):
-    with memory._user_store.runtime.database.write() as connection:
-        _, key = api_keys.create(
-            connection, user=None, scopes=["read", "write"], label=None, now=memory._user_store.now()
-        )
+    _, key = keys.create(memory, ["read", "write"], admin=True)
     own, reachable = client(memory), client(memory, hosts={*LOOPBACK, "memory.example"})
     for api, sent, allowed in [
-        (own, {}, bool(memory._user_store.runtime.database.path)),
+        (own, {}, not memory.status().store.startswith("postgresql")),
         (own, {"params": {"user": "another"}}, False),
         (own, {"headers": {"Authorization": f"Bearer {key}"}}, False),
         (reachable, {}, False),

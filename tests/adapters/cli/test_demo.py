@@ -1,7 +1,5 @@
 import json
 
-from keepsay._adapters.cli.demo import conversation
-from keepsay._log.append import append
 from keepsay._models.embedder import DEFAULT_EMBEDDER
 
 
@@ -17,9 +15,9 @@ def test_the_demo_keeps_out_of_real_memories(keepsay, file_store):
     assert "Name another --user" in keepsay("demo", "--store", file_store, check=False).stderr
 
 
-def test_the_owners_own_fact_comes_before_the_same_fact_about_another(open_memory):
+def test_the_owners_own_fact_comes_before_the_same_fact_about_another(keepsay, file_store, open_memory):
+    keepsay("demo", "--json", "--store", file_store)
     memory = open_memory(user="noor", embedder=None)
-    append(memory._user_store, conversation())
     memory.consolidate()
     answers = {"Where does Noor live": "Bergen", "where do i live": "Bergen", "Where does my sister live": "Porto"}
     assert [query for query, town in answers.items() if town not in memory.search(query)[0].text] == []

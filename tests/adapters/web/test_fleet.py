@@ -3,6 +3,7 @@ import pytest
 
 from benchmarks import fleet
 from keepsay._runtime import index
+from tests.support.embedders import WordEmbedder
 
 
 def test_killing_a_server_a_worker_and_the_database_loses_doubles_and_leaks_nothing(postgres):
@@ -26,7 +27,7 @@ def test_pgvector_finds_what_a_process_does_not_hold_and_only_the_users_own(post
     small = writer.for_user("small")
     small.add_many({"text": text} for text in ["A heron by the lake", *(f"filler {n}" for n in range(20))])
     small.consolidate(), writer.for_user("huge").consolidate()
-    (query,) = writer._user_store.runtime.embedding.embedder.embed(["heron"])
+    (query,) = WordEmbedder().embed(["heron"])
 
     def similarities(memory):
         with memory._user_store.read() as tx:
@@ -44,10 +45,10 @@ def test_pgvector_finds_what_a_process_does_not_hold_and_only_the_users_own(post
 
 def test_an_export_from_sqlite_gives_the_same_answers_on_postgresql(postgres, open_memory, tmp_path):
     from keepsay._adapters.cli.demo import QUESTIONS, TODAY, conversation
-    from keepsay._log.append import append
+    from keepsay._api.host.conversations import add_drafts
 
     here, there = open_memory(user="noor"), open_memory(postgres.new_database(), "noor")
-    append(here._user_store, conversation())
+    add_drafts(here, conversation())
     here.consolidate()
     here.export(tmp_path / "export.jsonl")
     there.import_files(tmp_path / "export.jsonl")

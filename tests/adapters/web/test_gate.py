@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from keepsay._adapters.web import gate
-from keepsay._store import api_keys
+from keepsay._api.host import keys
 from tests.support.serving import serving
 
 
@@ -19,10 +19,7 @@ def code(response):
 @pytest.fixture
 def key(file_memory):
     def create(user, *scopes):
-        with file_memory._user_store.runtime.database.write() as connection:
-            _, token = api_keys.create(
-                connection, user=user, scopes=scopes, label=None, now=file_memory._user_store.now()
-            )
+        _, token = keys.create(file_memory.for_user(user or file_memory.user), scopes, admin=user is None)
         return {"Authorization": f"Bearer {token}"}
 
     return create

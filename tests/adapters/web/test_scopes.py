@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from keepsay._store import api_keys
+from keepsay._api.host import keys
 
 SCOPES = ("read", "write", "reveal")
 # What a user's key needs for each route. No user's key opens those under "nobody".
@@ -42,9 +42,7 @@ NEEDS = {
 @pytest.fixture
 def key(file_memory):
     def create(*scopes):
-        with file_memory._user_store.runtime.database.write() as connection:
-            now = file_memory._user_store.now()
-            _, token = api_keys.create(connection, user=file_memory.user, scopes=scopes, label=None, now=now)
+        _, token = keys.create(file_memory, scopes)
         return {"Authorization": f"Bearer {token}"}
 
     return create

@@ -12,8 +12,8 @@ from typing import Any
 
 import click
 
+from keepsay import KeepsayError
 from keepsay._adapters.cli.printing import printable, say
-from keepsay._base.errors import KeepsayError
 
 # Under the headings of the help, each command and its module, where its name has "_command" after it.
 SECTIONS = {

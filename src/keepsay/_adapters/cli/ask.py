@@ -9,15 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from keepsay import InputError, ModelError
 from keepsay._adapters.cli.opened import with_memory
 from keepsay._adapters.cli.options import json_option, llm_option, store_option, user_option
 from keepsay._adapters.cli.printing import describe_hit, printable, say, show
-from keepsay._base.errors import InputError, ModelError
 
 if TYPE_CHECKING:
-    from keepsay._api.memory import Memory
-    from keepsay._ask.results import Answer
-    from keepsay._base.types import Hit
+    from keepsay import Answer, Hit, Memory
 
 CHAT_HELP = "/sources shows what the last reply drew on. /quit or Ctrl-D leaves."
 
@@ -45,10 +43,11 @@ def ask_command(memory: Memory, question: str, as_json: bool, **options: Any) ->
 @user_option
 def chat_command(session: str | None, llm: str | None, store: str | None, user: str | None) -> None:
     """Talk with an assistant that remembers. It recalls at every turn, and stores the conversation."""
-    from keepsay._api.memory import Memory
+    from keepsay import Memory
+    from keepsay._api.host import setup
 
     with Memory(store, user, llm) as memory:
-        if memory._user_store.llm is None:
+        if setup.llm_name(memory) is None:
             say("No language model is named (--llm), so replies are quotations from memory.")
         say(CHAT_HELP)
         hits: Sequence[Hit] = []

@@ -16,15 +16,14 @@ from typing import TYPE_CHECKING
 
 import click
 
+from keepsay import InputError
 from keepsay._adapters.cli.options import json_option, store_option, user_option
 from keepsay._adapters.cli.printing import to_json
 from keepsay._adapters.cli.serve import run_server
-from keepsay._base.entries import Draft
-from keepsay._base.errors import InputError
-from keepsay._base.settings import OFF
+from keepsay._api.host.basics import OFF, Draft
 
 if TYPE_CHECKING:
-    from keepsay._api.memory import Memory
+    from keepsay import Memory
 
 SOURCE = "demo"
 TODAY = "2026-10-01T12:00+02:00"
@@ -57,7 +56,7 @@ def conversation() -> Iterator[Draft]:
 @json_option
 def demo_command(store: str | None, user: str | None, opens: bool, as_json: bool) -> None:
     """Remember a months-long conversation, then question it. Without --store it uses a throwaway file."""
-    from keepsay._api.memory import Memory
+    from keepsay import Memory
 
     with tempfile.TemporaryDirectory() as folder:
         place = store or Path(folder, "demo.db"), user or "noor"
@@ -74,12 +73,12 @@ def demo_command(store: str | None, user: str | None, opens: bool, as_json: bool
 
 
 def _fill(memory: Memory) -> None:
-    from keepsay._log.append import append
+    from keepsay._api.host import conversations
 
     if any(event.source != SOURCE for event in memory.events().items):
         raise InputError(f"{memory.user!r} has memories of their own in that store. Name another --user.")
     memory.profile(names=["Noor"], timezone="Europe/Paris")
-    append(memory._user_store, conversation())
+    conversations.add_drafts(memory, conversation())
     memory.consolidate()
 
 

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Literal
 
 import click
 
+from keepsay import KeepsayError
 from keepsay._adapters.cli.options import json_option, llm_option, store_option, user_option
 from keepsay._adapters.cli.printing import counted, show
-from keepsay._base.errors import KeepsayError, StoreError, install_command
+from keepsay._api.host.basics import install_command
 
 if TYPE_CHECKING:
-    from keepsay._runtime.user_store import UserStore
+    from keepsay import Memory
 
 EXTRAS = {
     "postgres": "psycopg",
@@ -47,20 +48,25 @@ def doctor_command(store: str | None, user: str | None, llm: str | None, as_json
 
 
 def _of_memory(store: str | None, user: str | None, llm: str | None) -> Iterator[Finding]:
-    from keepsay._api.memory import Memory
+    from keepsay import Memory
+    from keepsay._api.host import health
 
-    checks: dict[str, Callable[[UserStore], str]] = {
-        "store": _store,
+    def vault(memory: Memory) -> str:
+        values = health.check_vault(memory)
+        return f"{counted(values, 'value')}, and the key fits" if values else "empty"
+
+    checks: dict[str, Callable[[Memory], str]] = {
+        "store": health.check_store,
         "jobs": _jobs,
-        "embedder": _embedder,
-        "llm": _llm,
-        "vault": _vault,
+        "embedder": lambda memory: health.check_embedder(memory) or "switched off: search goes by words",
+        "llm": lambda memory: health.check_llm(memory) or "none named: the built-in rules are used",
+        "vault": vault,
     }
     try:
         with Memory(store, user, llm, background=False) as memory:
             for name, check in checks.items():
                 try:
-                    yield Finding(name, "ok", check(memory._user_store))
+                    yield Finding(name, "ok", check(memory))
                 except KeepsayError as error:
                     yield Finding(name, "problem", str(error))
     except KeepsayError as error:
@@ -75,57 +81,9 @@ def _of_extras() -> Iterator[Finding]:
             yield Finding(extra, "absent", f"to install it: {install_command(extra)}")
 
 
-def _store(user_store: UserStore) -> str:
-    from keepsay._store import integrity
-
-    database = user_store.runtime.database
-    with database.read() as connection:
-        if damage := integrity.damage(connection):
-            raise StoreError(f"The file is damaged ({damage[0]}). Restore a backup, or export it into a new store.")
-    with database.write() as connection:
-        if stale := integrity.stale_derivations(connection):
-            raise StoreError(f"The log is whole, but {' and '.join(stale)}. Run `keepsay rebuild`.")
-    return database.name
-
-
-def _jobs(user_store: UserStore) -> str:
-    from keepsay._api.status import status
-
-    now = status(user_store)
+def _jobs(memory: Memory) -> str:
+    now = memory.status()
     for failure in now.failures:
         what = f"{failure.stage} failed for {counted(failure.events, 'event')}"
         raise KeepsayError(f"{what}: {failure.error} Mend that, then run `keepsay consolidate`.")
     return f"{counted(sum(now.pending.values()), 'job')} waiting"
-
-
-def _embedder(user_store: UserStore) -> str:
-    from keepsay._store import properties
-
-    embedding = user_store.runtime.embedding
-    if embedding.embedder is None:
-        return "switched off: search goes by words"
-    with user_store.read() as tx:
-        stored_with = properties.get(tx.connection, properties.EMBEDDER)
-    embedding.embed(["Is it working?"], stored_with=stored_with)
-    return embedding.embedder.name
-
-
-def _llm(user_store: UserStore) -> str:
-    from keepsay._models.llm import Message
-
-    if (llm := user_store.llm) is None:
-        return "none named: the built-in rules are used"
-    llm.turn("Reply with one word.", [Message("user", "Say yes.")])
-    return llm.name
-
-
-def _vault(user_store: UserStore) -> str:
-    from keepsay._vault import store as vault_store
-    from keepsay._vault.keyring import open_keyring
-
-    with user_store.read() as tx:
-        values = vault_store.values(tx)
-    if not values:
-        return "empty"
-    open_keyring(user_store)
-    return f"{counted(len(values), 'value')}, and the key fits"

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
+from keepsay import Entity, Event, Neighbourhood, Node
 from keepsay._adapters.cli.opened import with_memory
 from keepsay._adapters.cli.options import after_option, json_option, limit_option
 from keepsay._adapters.cli.printing import counted, reference, show, show_page
-from keepsay._base.types import Event
-from keepsay._graph.types import Entity, EntityType, Neighbourhood, Node
+from keepsay._api.host.basics import EntityType
 
 if TYPE_CHECKING:
-    from keepsay._api.memory import Memory
+    from keepsay import Memory
 
 LINE_CHARACTERS = 160
 

@@ -8,11 +8,11 @@ from urllib.parse import urlsplit
 
 import click
 
+from keepsay import InputError
 from keepsay._adapters.cli.options import store_option, user_option
 from keepsay._adapters.cli.printing import say, to_json
 from keepsay._adapters.hooks import run, settings
-from keepsay._base.errors import InputError
-from keepsay._base.settings import Settings
+from keepsay._api.host.basics import Settings
 
 
 class _NeverBlocking(click.Group):

@@ -13,8 +13,7 @@ from keepsay._adapters.cli.printing import counted, show
 from keepsay._adapters.cli.private import ask_privately
 
 if TYPE_CHECKING:
-    from keepsay._api.memory import Memory
-    from keepsay._sources.report import Import, ImportReport
+    from keepsay import Import, ImportReport, Memory
 
 
 @click.command("import")
@@ -47,25 +46,21 @@ def import_command(
     **options: Any,
 ) -> None:
     """Bring in chats, notes, documents, images and recordings. A PATH is a file, a folder or a ZIP archive."""
-    from keepsay._sources.history import list_imports, undo_import
-    from keepsay._sources.importer import import_files
-
-    user_store = memory._user_store
     if bool(paths) + listing + (undo is not None) != 1 or (options["dry_run"] and not paths):
         raise click.UsageError("Give one of these: paths to import, --list, or --undo ID. --dry-run needs paths.")
     if listing:
-        past = list_imports(user_store)
+        past = memory.imports()
         show(past, as_json, lambda: "\n".join(map(_row, past)) or "Nothing has been imported.")
     elif undo is not None:
-        count = undo_import(user_store, undo)
+        count = memory.undo_import(undo)
         finish(memory)
         memory.close()
         show({"removed": count}, as_json, lambda: f"Removed {counted(count, 'event')}.")
     else:
         options["vault_key"] = ask_privately("The vault key of the store that wrote the export") if asks_key else None
         with in_steps(), progress.bar() as update:
-            report = import_files(
-                user_store, paths, progress=lambda done, n: update(done, f"Read {counted(n, 'event')}"), **options
+            report = memory.import_files(
+                paths, progress=lambda done, n: update(done, f"Read {counted(n, 'event')}"), **options
             )
         show(report, as_json, lambda: _summary(report, options["dry_run"]))
         if not options["dry_run"] and (report.imported or report.removed or wait):

@@ -9,11 +9,9 @@ import click
 from keepsay._adapters.cli.opened import with_memory
 from keepsay._adapters.cli.options import json_option
 from keepsay._adapters.cli.printing import show
-from keepsay._base import checks
-from keepsay._base.errors import NotFoundError
 
 if TYPE_CHECKING:
-    from keepsay._api.memory import Memory
+    from keepsay import Memory
 
 
 @click.group("keys")
@@ -37,13 +35,9 @@ def keys_command() -> None:
 @with_memory
 def create(memory: Memory, admin: bool, scopes: tuple[Any, ...], label: str | None, as_json: bool) -> None:
     """Print a new key. It is stored hashed, so this is the only time that it is shown."""
-    from keepsay._store import api_keys
+    from keepsay._api.host import keys
 
-    user_store, label = memory._user_store, checks.optional_label("label", label)
-    with user_store.runtime.database.write() as connection:
-        key, token = api_keys.create(
-            connection, user=None if admin else user_store.user, scopes=scopes, label=label, now=user_store.now()
-        )
+    key, token = keys.create(memory, scopes, admin=admin, label=label)
     show(vars(key) | {"token": token}, as_json, lambda: token)
 
 
@@ -52,14 +46,13 @@ def create(memory: Memory, admin: bool, scopes: tuple[Any, ...], label: str | No
 @with_memory
 def list_keys(memory: Memory, as_json: bool) -> None:
     """List the store's keys."""
-    from keepsay._store import api_keys
+    from keepsay._api.host import keys
 
-    with memory._user_store.runtime.database.read() as connection:
-        keys = api_keys.listed(connection)
+    listed = keys.listed(memory)
     lines = (
-        f"{key.id}  {key.user or '(administrator)':<20}{','.join(key.scopes):<19}{key.label or ''}" for key in keys
+        f"{key.id}  {key.user or '(administrator)':<20}{','.join(key.scopes):<19}{key.label or ''}" for key in listed
     )
-    show(keys, as_json, lambda: "\n".join(lines) or "There are no keys. Make one with `keepsay keys create`.")
+    show(listed, as_json, lambda: "\n".join(lines) or "There are no keys. Make one with `keepsay keys create`.")
 
 
 @keys_command.command("revoke")
@@ -67,8 +60,6 @@ def list_keys(memory: Memory, as_json: bool) -> None:
 @with_memory
 def revoke(memory: Memory, id: str) -> None:
     """End a key, at once and on every server."""
-    from keepsay._store import api_keys
+    from keepsay._api.host import keys
 
-    with memory._user_store.runtime.database.write() as connection:
-        if not api_keys.revoke(connection, checks.label("id", id)):
-            raise NotFoundError(f"There is no key {id!r}. `keepsay keys list` shows their ids.")
+    keys.revoke(memory, id)

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 
 import click
 
+from keepsay import MissingExtraError
 from keepsay._adapters.cli.options import llm_option, store_option, user_option
 from keepsay._adapters.cli.serve import run_app
-from keepsay._base.errors import MissingExtraError
 
 DEFAULT_PORT = 8766
 
@@ -40,7 +40,7 @@ def mcp_command(
             from keepsay._adapters.web.gate import Gate
         except ImportError as error:
             raise MissingExtraError("server", "The MCP server") from error
-        from keepsay._api.memory import Memory
+        from keepsay import Memory
 
         memory = Memory(store, user, llm)
         server = build(memory, may_reveal=allow_reveal)

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
+from keepsay import StoreError
 from keepsay._adapters.cli.options import Command, store_option, user_option
 from keepsay._adapters.cli.printing import say
-from keepsay._base.errors import StoreError
 
 if TYPE_CHECKING:
-    from keepsay._api.memory import Memory
+    from keepsay import Memory
 
 
 def with_memory(command: Command) -> Command:
@@ -22,7 +22,7 @@ def with_memory(command: Command) -> Command:
     @user_option
     @functools.wraps(command)
     def opened(store: str | None, user: str | None, **options: Any) -> None:
-        from keepsay._api.memory import Memory
+        from keepsay import Memory
 
         llm, embedder = options.pop("llm", None), options.pop("embedder", None)
         memory = Memory(store, user, llm, embedder=embedder, background=False)
@@ -61,10 +61,10 @@ def finish(memory: Memory, *, wrote_much: bool = False) -> None:
 
     A user's jobs run in order, so a small write would otherwise wait for an import that was left for later.
     """
-    from keepsay._jobs.run import drain, has_backlog
+    from keepsay._api.host import work
 
     with after_storing():
-        if not wrote_much and has_backlog(memory._user_store):
+        if not wrote_much and work.has_backlog(memory):
             say("Earlier work is still waiting. `keepsay consolidate` finishes it, and this with it.")
         else:
-            drain(memory._user_store, retry=False, thorough=False)
+            work.finish(memory)

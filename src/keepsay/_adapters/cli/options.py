@@ -6,8 +6,8 @@ from typing import Any, TextIO
 
 import click
 
-from keepsay._base.checks import MAX_TEXT_BYTES, parsed_json
-from keepsay._base.errors import InputError
+from keepsay import InputError
+from keepsay._api.host.basics import MAX_TEXT_BYTES, parsed_json
 
 Command = Callable[..., None]
 

@@ -12,10 +12,9 @@ from keepsay._adapters.cli.opened import finish, with_memory
 from keepsay._adapters.cli.options import json_option, yes_option
 from keepsay._adapters.cli.printing import counted, say, show
 from keepsay._adapters.cli.private import ask_privately
-from keepsay._exchange.packs.types import Pack, PackItem
 
 if TYPE_CHECKING:
-    from keepsay._api.memory import Memory
+    from keepsay import Memory, Pack, PackItem
 
 _CHOICE = ("topic", "kind", "entity", "since", "until", "everything", "sources", "from_packs")
 
@@ -88,15 +87,14 @@ def inspect(memory: Memory, pack: str, passphrase: bool, catalogue: str | None, 
 @with_memory
 def add(memory: Memory, pack: str, passphrase: bool, yes: bool, as_json: bool, **given: Any) -> None:
     """Verify a file, or a catalogue's pack, and make it searchable."""
-    from keepsay._exchange.packs import packs, shelf
+    from keepsay._api.host import files
 
-    # It is opened once, so that what is added is what was shown.
-    opened = packs.open_pack(memory._user_store, pack, ask_privately("Passphrase") if passphrase else None, **given)
-    found = opened.manifest.as_pack()
-    if not yes:
-        say(_summary(found))
-        click.confirm("Add it?", abort=True, err=True)
-    shelf.install(memory._user_store, opened)
+    def confirm(found: Pack) -> None:
+        if not yes:
+            say(_summary(found))
+            click.confirm("Add it?", abort=True, err=True)
+
+    found = files.add_pack(memory, pack, ask_privately("Passphrase") if passphrase else None, confirm, **given)
     show(
         found,
         as_json,
@@ -156,7 +154,7 @@ def search(memory: Memory, query: str, catalogue: str | None, as_json: bool) -> 
 @with_memory
 def key(memory: Memory, as_json: bool) -> None:
     """Print your public key, to which others can encrypt, and its fingerprint."""
-    from keepsay._exchange.packs.identity import fingerprint
+    from keepsay._api.host.files import fingerprint
 
     public = memory.packs.key()
     show({"key": public, "fingerprint": fingerprint(public)}, as_json, lambda: f"{public} {fingerprint(public)}")

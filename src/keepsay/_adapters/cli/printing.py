@@ -12,9 +12,9 @@ from typing import Any
 
 import click
 
-from keepsay._base.types import Hit, Page
+from keepsay import Hit, Page
+from keepsay._api.host.basics import REFERENCE_LENGTH
 
-REFERENCE_LENGTH = 8
 DONE_BUT_NOT_PRINTED = 3
 
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")

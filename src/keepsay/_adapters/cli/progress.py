@@ -14,8 +14,7 @@ from keepsay._adapters.cli.opened import after_storing, finish
 from keepsay._adapters.cli.printing import counted, say
 
 if TYPE_CHECKING:
-    from keepsay._api.memory import Memory
-    from keepsay._runtime.user_store import UserStore
+    from keepsay import Memory
 
 TRIAL_SECONDS = 5
 LONG_WAIT_SECONDS = 600
@@ -26,18 +25,19 @@ _LATER = "They can be searched by their words now. `keepsay consolidate` does th
 
 @after_storing()
 def consolidate(memory: Memory, wait: bool | None, yes: bool) -> None:
-    user_store = memory._user_store
+    from keepsay._api.host import setup, work
+
     if wait is False:
         say(_LATER)
         return
     events = memory.status().pending.get("derive", 0)
-    if (llm := user_store.runtime.llm) and events > EVENTS_WITHOUT_ASKING and not yes:
-        question = f"Let {llm.name} read {counted(events, 'event')}? That spends tokens."
+    if (llm := setup.llm_name(memory)) and events > EVENTS_WITHOUT_ASKING and not yes:
+        question = f"Let {llm} read {counted(events, 'event')}? That spends tokens."
         if not _agrees(question, default=False):
-            say(f"{llm.name} is left out, and the built-in rules read these events. --yes lets it read an import.")
-            user_store.runtime.llm = None
+            say(f"{llm} is left out, and the built-in rules read these events. --yes lets it read an import.")
+            work.leave_out_llm(memory)
     try:
-        if _work(user_store, patient=wait or yes):
+        if _work(memory, patient=wait or yes):
             finish(memory)
             return
     except KeyboardInterrupt:
@@ -45,39 +45,28 @@ def consolidate(memory: Memory, wait: bool | None, yes: bool) -> None:
     say(_LATER)
 
 
-def _work(user_store: UserStore, *, patient: bool) -> bool:
+def _work(memory: Memory, *, patient: bool) -> bool:
     """Runs the jobs, and says how long they will take once their pace is known. False if they are left for later."""
-    from keepsay._jobs.run import run_next
+    from keepsay._api.host import work
 
-    if not run_next(user_store):  # The first batch loads the models, so it says nothing of the pace.
+    if not work.run_batch(memory):  # The first batch loads the models, so it says nothing of the pace.
         return True
-    total, started = _waiting(user_store), time.monotonic()
+    total, started = work.jobs_left(memory), time.monotonic()
     while time.monotonic() - started < TRIAL_SECONDS:
-        if not run_next(user_store):
+        if not work.run_batch(memory):
             return True
-    left = _waiting(user_store)
+    left = work.jobs_left(memory)
     seconds = (time.monotonic() - started) * left / max(total - left, 1)
     say(f"The rest will take about {_duration(seconds)}. Ctrl-C leaves it for later.")
     if seconds > LONG_WAIT_SECONDS and not patient and not _agrees("Do it now?", default=True):
         return False
     with bar() as update:
         shown = 0.0
-        while run_next(user_store):
+        while work.run_batch(memory):
             if time.monotonic() - shown > 2:
-                update(1 - _waiting(user_store) / max(left, 1), "Consolidating")
+                update(1 - work.jobs_left(memory) / max(left, 1), "Consolidating")
                 shown = time.monotonic()
     return True
-
-
-def _waiting(user_store: UserStore) -> int:
-    from keepsay._jobs.stages import STAGES
-    from keepsay._store import jobs
-
-    stages = {stage.name for stage in STAGES if stage.is_available(user_store)}
-    with user_store.read() as tx:
-        groups = [group for group in jobs.summary(tx) if group.stage in stages and not group.set_aside]
-    # An event's job for the language model is queued only once the rules have read it.
-    return sum(group.events * (2 if group.stage == "derive" and "refine" in stages else 1) for group in groups)
 
 
 def _duration(seconds: float) -> str:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, TextIO, get_args
 
 import click
 
+from keepsay import Event, Record
 from keepsay._adapters.cli.opened import with_memory
 from keepsay._adapters.cli.options import (
     Command,
@@ -17,10 +18,10 @@ from keepsay._adapters.cli.options import (
     metadata_option,
 )
 from keepsay._adapters.cli.printing import describe_hit, show, to_json
-from keepsay._base.types import Event, Kind, Record
+from keepsay._api.host.basics import Kind
 
 if TYPE_CHECKING:
-    from keepsay._api.memory import Memory
+    from keepsay import Memory
 
 as_of_option = click.option("--as-of", metavar="TIME", help="Search memory as it stood at this time.")
 

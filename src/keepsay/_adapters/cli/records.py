@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
+from keepsay import Event, Record
 from keepsay._adapters.cli.opened import finish, with_memory
 from keepsay._adapters.cli.options import (
     after_option,
@@ -19,11 +20,10 @@ from keepsay._adapters.cli.options import (
     metadata_option,
 )
 from keepsay._adapters.cli.printing import reference, show, show_page
-from keepsay._base.types import Event, Record, RecordKind
-from keepsay._records.types import Block
+from keepsay._api.host.basics import Block, RecordKind
 
 if TYPE_CHECKING:
-    from keepsay._api.memory import Memory
+    from keepsay import Memory
 
 _KINDS = click.Choice(get_args(RecordKind))
 

@@ -12,15 +12,15 @@ from urllib.parse import quote
 
 import click
 
+from keepsay import MissingExtraError
 from keepsay._adapters.cli.options import llm_option, store_option, user_option
 from keepsay._adapters.cli.printing import say
-from keepsay._base.errors import MissingExtraError
 
 if TYPE_CHECKING:
     from starlette.types import ASGIApp
 
+    from keepsay import Memory
     from keepsay._adapters.web.gate import Rules
-    from keepsay._api.memory import Memory
 
 DEFAULT_PORT = 8765
 DEFAULT_RATE = 200
@@ -44,10 +44,11 @@ DEFAULT_RATE = 200
 @llm_option
 def serve_command(store: str | None, user: str | None, llm: str | None, no_worker: bool, **options: Any) -> None:
     """Serve the REST API and the web app. The token is KEEPSAY_TOKEN, or a new one that is printed."""
-    from keepsay._api.memory import Memory
+    from keepsay import Memory
+    from keepsay._api.host import work
 
     with Memory(store, user, llm, background=not no_worker) as memory:
-        memory._store.background.serve_everyone()
+        work.serve_all_users(memory)
         run_server(memory, **options)
 
 
@@ -72,10 +73,10 @@ def run_app(
 ) -> None:
     from keepsay._adapters.web.gate import LOOPBACK, Rules
     from keepsay._adapters.web.server import serve
-    from keepsay._store.api_keys import new_token
+    from keepsay._api.host import keys, setup
 
-    chosen = str(memory._user_store.runtime.settings.get("token") or "").strip()
-    rules = Rules(token=chosen or new_token(), hosts={*LOOPBACK, host, *map(str.lower, hosts)}, rate=rate)
+    chosen = str(setup.setting(memory, "token") or "").strip()
+    rules = Rules(token=chosen or keys.new_token(), hosts={*LOOPBACK, host, *map(str.lower, hosts)}, rate=rate)
 
     def announce(address: str) -> None:
         say(f"Serving at {address}{path}. Stop with Ctrl-C.")

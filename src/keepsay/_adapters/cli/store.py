@@ -11,9 +11,7 @@ from keepsay._adapters.cli.options import json_option, llm_option
 from keepsay._adapters.cli.printing import counted, say, show
 
 if TYPE_CHECKING:
-    from keepsay._api.memory import Memory
-    from keepsay._api.status import Status
-    from keepsay._runtime.metering import Usage
+    from keepsay import Memory, Status, Usage
 
 
 @click.command("status")
@@ -52,12 +50,11 @@ def rebuild_command(memory: Memory, reembed: bool, as_json: bool) -> None:
 def export_command(memory: Memory, file: str, as_json: bool) -> None:
     """Write the user's whole log as JSON Lines. Without FILE, it goes to standard output."""
     if file == "-":
-        from keepsay._exchange.export import export_lines
-        from keepsay._vault.moving import key_needed
+        from keepsay._api.host import files
 
-        for line in export_lines(memory._user_store):
+        for line in files.export_lines(memory):
             click.echo(line, nl=False)
-        if reminder := key_needed(memory._user_store):
+        if reminder := files.export_reminder(memory):
             say(reminder)
     else:
         count = memory.export(file)

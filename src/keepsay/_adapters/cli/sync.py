@@ -11,7 +11,7 @@ from keepsay._adapters.cli.options import json_option
 from keepsay._adapters.cli.printing import counted, show
 
 if TYPE_CHECKING:
-    from keepsay._api.memory import Memory
+    from keepsay import Memory
 
 
 @click.command("sync")

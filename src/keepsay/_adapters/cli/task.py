@@ -10,11 +10,10 @@ import click
 from keepsay._adapters.cli.opened import with_memory
 from keepsay._adapters.cli.options import json_option, limit_option, max_tokens_option
 from keepsay._adapters.cli.printing import counted, reference, show
-from keepsay._text.tokens import truncate
+from keepsay._api.host.basics import truncate
 
 if TYPE_CHECKING:
-    from keepsay._api.memory import Memory
-    from keepsay._tasks.types import TaskInfo, TaskNode
+    from keepsay import Memory, TaskInfo, TaskNode
 
 _LINE_TOKENS = 30
 

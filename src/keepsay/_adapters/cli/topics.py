@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 import click
 
+from keepsay import InputError, KeepsayError
 from keepsay._adapters.cli.opened import finish, with_memory
 from keepsay._adapters.cli.options import json_option, limit_option
 from keepsay._adapters.cli.printing import counted, reference, show
-from keepsay._base.errors import InputError, KeepsayError
 
 if TYPE_CHECKING:
-    from keepsay._api.memory import Memory
+    from keepsay import Memory
 
 
 @click.group("topics")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from typing import TYPE_CHECKING, Any
+from zoneinfo import ZoneInfo
 
 import click
 
@@ -13,8 +14,8 @@ from keepsay._adapters.cli.printing import counted, reference, show
 from keepsay._adapters.cli.private import ask_privately
 
 if TYPE_CHECKING:
-    from keepsay._api.memory import Memory
-    from keepsay._vault.items import Sensitivity, VaultAccess, VaultItem
+    from keepsay import Memory, VaultAccess, VaultItem
+    from keepsay._api.host.setup import Sensitivity
 
 _LEVELS = click.Choice(["low", "medium", "high"])
 
@@ -100,7 +101,7 @@ def forget(memory: Memory, id: str) -> None:
 @with_memory
 def audit(memory: Memory, limit: int, as_json: bool) -> None:
     """Show the latest reveals and changes."""
-    trail, zone = memory.vault.audit(limit), memory._user_store.zone()
+    trail, zone = memory.vault.audit(limit), ZoneInfo(memory.profile().timezone)
 
     def line(access: VaultAccess) -> str:
         when = f"{access.at.astimezone(zone):%Y-%m-%d %H:%M:%S}"
@@ -118,11 +119,11 @@ def rotate(memory: Memory, as_json: bool) -> None:
     If KEEPSAY_VAULT_KEY is set, the new key is asked for or read from standard input. If not, a random one is added
     to the key file.
     """
-    from keepsay._vault import keys
+    from keepsay._api.host import setup
 
-    named = keys.named_key(memory._user_store.runtime.settings)
-    count = memory.vault.rotate(ask_privately("New key", confirm=True) if named else None)
-    next_step = "Now set KEEPSAY_VAULT_KEY to it." if named else f"Back up {keys.key_file()}."
+    key_file = setup.vault_key_file(memory)
+    count = memory.vault.rotate(None if key_file else ask_privately("New key", confirm=True))
+    next_step = f"Back up {key_file}." if key_file else "Now set KEEPSAY_VAULT_KEY to it."
     show({"sealed": count}, as_json, lambda: f"Sealed {counted(count, 'value')} with the new key. {next_step}")
 
 

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 import click
 
+from keepsay import InputError, KeepsayError, StoreError
 from keepsay._adapters.cli.options import json_option, llm_option, store_option, user_option
 from keepsay._adapters.cli.printing import counted, say, show
-from keepsay._base.errors import InputError, KeepsayError, StoreError
 
 if TYPE_CHECKING:
-    from keepsay._api.memory import Memory
+    from keepsay import Memory
 
 FOLDER_SECONDS = 3.0
 STATE_SECONDS = 1.0
@@ -43,7 +43,7 @@ def watch_command(
 
     From another terminal, `pause` and `resume` it, or `forget` its last minutes.
     """
-    from keepsay._api.memory import Memory
+    from keepsay import Memory
 
     if minutes is not None and action != "forget":
         raise InputError("--minutes goes with `keepsay watch forget`.")
@@ -59,22 +59,22 @@ def watch_command(
 
 
 def _control(memory: Memory, action: str, minutes: float, as_json: bool) -> None:
-    from keepsay._sources.screen import controls
+    from keepsay._api.host import watching
 
     if action == "forget":
-        count = controls.forget_recent(memory._user_store, minutes)
+        count = watching.forget_recent(memory, minutes)
         show(
             {"forgotten": count}, as_json, lambda: f"Forgot {counted(count, 'event')}, and all that was not yet stored."
         )
     else:
-        controls.set_paused(memory._user_store, action == "pause")
+        watching.set_paused(memory, action == "pause")
         show({"paused": action == "pause"}, as_json, lambda: f"A running `keepsay watch` is now {action}d.")
 
 
 def _watch_screen(memory: Memory, exclude: tuple[str, ...], thumbnails: bool, as_json: bool) -> None:
-    from keepsay._sources.screen.watcher import Watcher
+    from keepsay._api.host import watching
 
-    watcher, stopping, said = Watcher(memory._user_store), _until_stopped(), "Recording."
+    watcher, stopping, said = watching.screen_watcher(memory), _until_stopped(), "Recording."
     watcher.start(exclude, thumbnails)
     say("Recording the screen. Stop with Ctrl-C; from another terminal: keepsay watch pause, resume or forget.")
     try:
@@ -97,9 +97,9 @@ def _watch_screen(memory: Memory, exclude: tuple[str, ...], thumbnails: bool, as
 
 
 def _watch_folder(memory: Memory, folder: Path) -> None:
-    from keepsay._sources.inbox import Inbox
+    from keepsay._api.host import watching
 
-    inbox, stopping = Inbox(memory._user_store, folder), _until_stopped()
+    inbox, stopping = watching.folder_inbox(memory, folder), _until_stopped()
     say(f"Taking recordings and photos from {folder}. Stop with Ctrl-C.")
     while not stopping.wait(FOLDER_SECONDS):
         try:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import signal
-import time
+import threading
 from typing import TYPE_CHECKING
 
 import click
@@ -13,7 +13,7 @@ from keepsay._adapters.cli.options import llm_option
 from keepsay._adapters.cli.printing import say
 
 if TYPE_CHECKING:
-    from keepsay._api.memory import Memory
+    from keepsay import Memory
 
 
 @click.command("worker")
@@ -21,12 +21,10 @@ if TYPE_CHECKING:
 @with_memory
 def worker_command(memory: Memory) -> None:
     """Run the slow path for every user of a store, until stopped. Any number of workers can share one store."""
-    runtime, background = memory._user_store.runtime, memory._store.background
-    background.serve_everyone()
+    from keepsay._api.host import setup, work
+
+    stopping = threading.Event()
     for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, lambda *_: runtime.closing.set())
-    say(f"Working on {runtime.database.name}. Stop with Ctrl-C.")
-    background.start()
-    while not runtime.closing.is_set():
-        time.sleep(0.2)
-    background.stop()
+        signal.signal(stop, lambda *_: stopping.set())
+    say(f"Working on {setup.store_name(memory)}. Stop with Ctrl-C.")
+    work.work_until(memory, stopping.is_set)

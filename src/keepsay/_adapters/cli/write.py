@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TextIO, get_args
 
 import click
 
+from keepsay import Event, Record
 from keepsay._adapters.cli.opened import finish, with_memory
 from keepsay._adapters.cli.options import (
     at_option,
@@ -20,11 +21,10 @@ from keepsay._adapters.cli.options import (
     yes_option,
 )
 from keepsay._adapters.cli.printing import counted, reference, say, show
-from keepsay._base.types import Event, Record, Role
+from keepsay._api.host.basics import Role
 
 if TYPE_CHECKING:
-    from keepsay._api.memory import Memory
-    from keepsay._records.types import Forgetting
+    from keepsay import Forgetting, Memory
 
 
 @click.command("add")

@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import Any, NoReturn, TextIO
 
 from keepsay._adapters.hooks.settings import PROGRAM
-from keepsay._base.checks import MAX_TEXT_BYTES, parsed_json
+from keepsay._api.host.basics import MAX_TEXT_BYTES, parsed_json
 
 DEADLINE_SECONDS = 5.0
 
@@ -40,17 +40,17 @@ def answer_host(store: str | None, user: str | None) -> NoReturn:
 
 def slow_path(store: str | None, user: str | None) -> None:
     """The detached process. Its standard input holds any turn that the hook had no time to store."""
+    from keepsay import Memory
     from keepsay._adapters.hooks import turns
-    from keepsay._api.memory import Memory
-    from keepsay._jobs.run import drain, is_held
+    from keepsay._api.host import work
 
     if hasattr(os, "nice"):
         os.nice(10)
     with Memory(store, user, background=False) as memory:
         turns.captured(memory, json.load(sys.stdin))
         # If another process is at work, it will come to this turn too.
-        if not is_held(memory._user_store):
-            drain(memory._user_store, retry=False, thorough=False)
+        if not work.is_being_done(memory):
+            work.finish(memory)
 
 
 def _answer(store: str | None, user: str | None, host: TextIO, unstored: dict[str, Any]) -> None:
@@ -59,11 +59,12 @@ def _answer(store: str | None, user: str | None, host: TextIO, unstored: dict[st
     # With an id, a turn that is stored just as it is handed over is not stored twice.
     event["prompt_id"] = event.get("prompt_id") or uuid.uuid4().hex
     unstored.update(event)
+    from keepsay import Memory
     from keepsay._adapters.hooks import turns
-    from keepsay._api.memory import Memory
+    from keepsay._api.host import work
 
     memory = Memory(store, user, background=False)
-    memory._store.close.detach()  # Closing may scrub the file, which is the slow path's work.
+    work.skip_closing(memory)
     turn = turns.captured(memory, event)
     unstored.clear()
     try:

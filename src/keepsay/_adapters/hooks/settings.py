@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from keepsay._base.errors import InputError
+from keepsay import InputError
 
 EVENTS = ("SessionStart", "UserPromptSubmit", "Stop")
 TIMEOUT_SECONDS = 10

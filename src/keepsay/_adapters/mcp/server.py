@@ -3,7 +3,6 @@
 import functools
 import logging
 from collections.abc import Callable
-from importlib.metadata import version
 from typing import Any
 
 from mcp.server import MCPServer
@@ -12,10 +11,9 @@ from mcp.server.transport_security import TransportSecuritySettings
 from mcp.types import ToolAnnotations
 from starlette.types import ASGIApp
 
+from keepsay import KeepsayError, Memory, StoreError, __version__
 from keepsay._adapters.mcp.tools import all_tools
-from keepsay._api.memory import Memory
-from keepsay._base.errors import KeepsayError, StoreError, for_clients
-from keepsay._text.inert import inert
+from keepsay._api.host.basics import for_clients, inert
 
 INSTRUCTIONS = (
     "Keepsay is the user's long-term memory. Call `context` before you answer anything that may depend on earlier"
@@ -25,7 +23,7 @@ INSTRUCTIONS = (
 
 
 def build(memory: Memory, *, may_reveal: bool) -> MCPServer:
-    server = MCPServer("keepsay", instructions=INSTRUCTIONS, version=version("keepsay"), log_level="WARNING")
+    server = MCPServer("keepsay", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING")
     for tool in all_tools(memory, may_reveal=may_reveal):
         hints = ToolAnnotations(read_only_hint=tool.read_only, destructive_hint=tool.destructive, open_world_hint=False)
         function = _explaining(tool.function, ToolError)

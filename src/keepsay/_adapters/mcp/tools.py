@@ -6,13 +6,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from keepsay._api.memory import Memory
-from keepsay._ask.citations import REFERENCE_LENGTH
-from keepsay._base.errors import InputError
-from keepsay._base.tools import Tool
-from keepsay._base.types import Role
-from keepsay._tasks.task import Task
-from keepsay._tasks.tools import tools_for
+from keepsay import InputError, Memory, Task, Tool
+from keepsay._api.host.basics import REFERENCE_LENGTH, Role
 
 Reference = Annotated[str, Field(description="The letters in a memory's square brackets")]
 TaskId = Annotated[str, Field(description="The id that task_start gave")]
@@ -29,7 +24,7 @@ def all_tools(memory: Memory, *, may_reveal: bool) -> list[Tool]:
         Tool.of(own.forget, destructive=True),
         Tool.of(own.task_start),
         # Only the signatures are read here, so a task that was never opened will do.
-        *(_for_any_task(memory, tool) for tool in tools_for(Task.__new__(Task))),
+        *(_for_any_task(memory, tool) for tool in Task.__new__(Task).tools()),
         *([Tool.of(own.reveal)] if may_reveal else []),
     ]
 

@@ -1,17 +1,16 @@
 """Gives a route the memory that the request's key may use."""
 
-import itertools
 from collections.abc import Callable
 from typing import Annotated, Any
 
 from fastapi import Depends, Header, HTTPException, Query, Request
 from pydantic import BaseModel, ConfigDict, model_validator
 
-from keepsay._adapters.web.gate import SERVERS_OWN
-from keepsay._api.memory import Memory
-from keepsay._base.checks import MAX_REQUEST_NESTING, nesting
-from keepsay._base.entries import derived_id
-from keepsay._store.api_keys import ApiKey, Scope
+from keepsay import Memory
+from keepsay._adapters.web.gate import SERVER_KEY
+from keepsay._api.host import keys
+from keepsay._api.host.basics import MAX_REQUEST_NESTING, nesting
+from keepsay._api.host.keys import ApiKey, Scope
 
 User = Annotated[str | None, Query(description="Whose memory, for an administrator's key.")]
 Limit = Annotated[int, Query(ge=1, le=1000)]
@@ -42,7 +41,7 @@ def key_of(request: Request) -> ApiKey:
 def is_at_the_screen(request: Request, memory: Memory) -> bool:
     """Whether the request is from the person who runs this server, on their own machine, about their own memory."""
     state = request.app.state
-    return bool(state.is_personal) and key_of(request) is SERVERS_OWN and memory.user == state.memory.user
+    return bool(state.is_personal) and key_of(request) is SERVER_KEY and memory.user == state.memory.user
 
 
 def _needing(*scopes: Scope) -> Callable[..., Memory]:
@@ -53,9 +52,7 @@ def _needing(*scopes: Scope) -> Callable[..., Memory]:
         if key.user is not None and user not in (None, key.user):
             raise HTTPException(403, "This key belongs to another user.")
         served: Memory = request.app.state.memory
-        memory = served.for_user(next(name for name in (key.user, user, served.user) if name is not None))
-        memory._user_store.may_read, memory._user_store.may_reveal = "read" in key.scopes, "reveal" in key.scopes
-        return memory
+        return keys.memory_for(served, next(name for name in (key.user, user, served.user) if name is not None), key)
 
     return memory_of
 
@@ -72,8 +69,7 @@ IdempotencyKey = Annotated[
 
 def _once(memory: Memory, request: Request, key: str | None) -> Memory:
     if key:
-        route = (memory.user, request.url.path, key)
-        memory._user_store.repeatable_ids = (derived_id(*route, number) for number in itertools.count())
+        keys.store_once(memory, request.url.path, key)
     return memory
 
 

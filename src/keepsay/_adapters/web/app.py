@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from importlib.metadata import version
 
 from anyio import to_thread
 from fastapi import FastAPI, Response, Security
@@ -10,14 +9,13 @@ from fastapi.responses import PlainTextResponse
 from fastapi.security import HTTPBearer
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
 
+from keepsay import Memory, __version__
 from keepsay._adapters.web import errors, pages
 from keepsay._adapters.web.access import Administrator
 from keepsay._adapters.web.gate import LOOPBACK, Gate, Rules
 from keepsay._adapters.web.observe import Observer
 from keepsay._adapters.web.routes import files, graph, log, recall, records, store, tasks, topics, vault, watch
-from keepsay._api.memory import Memory
-from keepsay._sources.screen.watcher import Watcher
-from keepsay._store import properties
+from keepsay._api.host import health, setup, watching
 
 ROUTES = (log, recall, records, topics, graph, tasks, vault, files, watch, store)
 
@@ -31,7 +29,7 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
 def create_app(memory: Memory, rules: Rules) -> FastAPI:
     app = FastAPI(
         title="Keepsay",
-        version=version("keepsay"),
+        version=__version__,
         lifespan=_lifespan,
         # FastAPI's documentation pages load their scripts from a CDN.
         docs_url=None,
@@ -47,13 +45,13 @@ def create_app(memory: Memory, rules: Rules) -> FastAPI:
         responses={span: {"model": errors.Failed} for span in ("4XX", "5XX")},
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.memory, app.state.watcher = memory, Watcher(memory._user_store)
-    database, registry = memory._user_store.runtime.database, CollectorRegistry()
+    app.state.memory, app.state.watcher = memory, watching.screen_watcher(memory)
+    registry = CollectorRegistry()
     # A further host name means that others can reach it, if only through a proxy.
-    app.state.is_personal = bool(database.path) and set(rules.hosts) <= set(LOOPBACK)
+    app.state.is_personal = setup.is_file(memory) and set(rules.hosts) <= set(LOOPBACK)
     errors.install(app)
     pages.install(app)
-    app.add_middleware(Gate, rules=rules, database=database)
+    app.add_middleware(Gate, rules=rules, memory=memory)
     app.add_middleware(Observer, registry=registry)
     # The gate checks the token; this only tells OpenAPI about it.
     bearer = [Security(HTTPBearer(auto_error=False))]
@@ -67,8 +65,7 @@ def create_app(memory: Memory, rules: Rules) -> FastAPI:
     @app.get("/readyz", tags=["operations"])
     def ready() -> dict[str, bool]:
         """It answers 503 while the store cannot be reached."""
-        with database.read() as connection:
-            return {"ok": bool(properties.get(connection, properties.STORE_ID))}
+        return {"ok": health.is_ready(memory)}
 
     @app.get("/metrics", tags=["operations"], dependencies=bearer, response_class=PlainTextResponse)
     def metrics(_: Administrator) -> Response:

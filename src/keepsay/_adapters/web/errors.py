@@ -10,19 +10,19 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from keepsay._base import errors
-from keepsay._base.checks import MAX_REQUEST_NESTING, storable, too_deep
+import keepsay
+from keepsay._api.host.basics import MAX_REQUEST_NESTING, for_clients, storable, too_deep
 
 _ANSWERS = (
-    (errors.InputError, 400, "invalid_input"),
-    (errors.NotFoundError, 404, "not_found"),
-    (errors.ConflictError, 409, "conflict"),
-    (errors.VaultError, 423, "vault_locked"),
-    (errors.BudgetError, 429, "budget_spent"),
-    (errors.MissingExtraError, 501, "missing_extra"),
-    (errors.ModelError, 502, "model_unavailable"),
-    (errors.StoreError, 503, "store_unavailable"),
-    (errors.KeepsayError, 400, "refused"),
+    (keepsay.InputError, 400, "invalid_input"),
+    (keepsay.NotFoundError, 404, "not_found"),
+    (keepsay.ConflictError, 409, "conflict"),
+    (keepsay.VaultError, 423, "vault_locked"),
+    (keepsay.BudgetError, 429, "budget_spent"),
+    (keepsay.MissingExtraError, 501, "missing_extra"),
+    (keepsay.ModelError, 502, "model_unavailable"),
+    (keepsay.StoreError, 503, "store_unavailable"),
+    (keepsay.KeepsayError, 400, "refused"),
 )
 _CODES = {400: "invalid_input", 413: "too_large", 500: "internal"}
 
@@ -44,14 +44,14 @@ def problem_of(error: Exception) -> tuple[int, Problem]:
         return 400, Problem("invalid_input", storable("; ".join(faults)))
     if isinstance(error, HTTPException) and isinstance(error.__cause__, RecursionError):
         error = too_deep("request", MAX_REQUEST_NESTING)
-    if isinstance(error, errors.StoreError):
+    if isinstance(error, keepsay.StoreError):
         logging.getLogger("keepsay").warning("%s", error)
     if isinstance(error, HTTPException):
         status = error.status_code
         return status, Problem(_CODES.get(status) or HTTPStatus(status).name.lower(), error.detail)
     for kind, status, code in _ANSWERS:
         if isinstance(error, kind):
-            return status, Problem(code, storable(errors.for_clients(error)))
+            return status, Problem(code, storable(for_clients(error)))
     return 500, Problem("internal", f"A fault in Keepsay ({type(error).__name__}). The server's log says where.")
 
 
@@ -65,5 +65,5 @@ def install(app: FastAPI) -> None:
     async def answer(request: Request, error: Exception) -> JSONResponse:
         return response_to(error)
 
-    for kind in (errors.KeepsayError, RequestValidationError, HTTPException):
+    for kind in (keepsay.KeepsayError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, answer)

@@ -13,11 +13,10 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from keepsay import KeepsayError, Memory
 from keepsay._adapters.web.errors import response_to
-from keepsay._base.errors import KeepsayError
-from keepsay._store import api_keys
-from keepsay._store.api_keys import ApiKey
-from keepsay._store.database import Database
+from keepsay._api.host import keys
+from keepsay._api.host.keys import ApiKey
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 MAX_BODY_BYTES = 64 << 20
@@ -36,7 +35,7 @@ _HEADERS = {
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "no-store",
 }
-SERVERS_OWN = ApiKey(id="token", user=None, scopes=get_args(api_keys.Scope))
+SERVER_KEY = ApiKey(id="token", user=None, scopes=get_args(keys.Scope))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,12 +48,12 @@ class Rules:
 
 
 class Gate:
-    """Without a `database` of API keys, only the server's own token passes."""
+    """The API keys of the store of `memory` pass. Without one, only the server's own token does."""
 
-    def __init__(self, app: ASGIApp, rules: Rules, database: Database | None = None) -> None:
+    def __init__(self, app: ASGIApp, rules: Rules, memory: Memory | None = None) -> None:
         self._app = app
         self._rules = rules
-        self._database = database
+        self._memory = memory
         self._paid_until: dict[str, float] = {}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -95,16 +94,10 @@ class Gate:
         scheme, _, token = headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer" and (token := token.strip()):
             if hmac.compare_digest(token.encode("latin-1"), self._rules.token.encode()):
-                return SERVERS_OWN
-            if key := await to_thread.run_sync(self._stored_key, token):
+                return SERVER_KEY
+            if self._memory and (key := await to_thread.run_sync(keys.find, self._memory, token)):
                 return key
         raise HTTPException(401, "Send a valid token as `Authorization: Bearer TOKEN`.", {"WWW-Authenticate": "Bearer"})
-
-    def _stored_key(self, token: str) -> ApiKey | None:
-        if self._database is None:
-            return None
-        with self._database.read() as connection:
-            return api_keys.find(connection, token)
 
     def _charge(self, key: ApiKey) -> None:
         now = time.monotonic()

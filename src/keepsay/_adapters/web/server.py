@@ -7,7 +7,7 @@ from collections.abc import Callable
 import uvicorn
 from starlette.types import ASGIApp
 
-from keepsay._base.errors import InputError
+from keepsay import InputError
 
 SHUTDOWN_SECONDS = 10
 

@@ -6,8 +6,8 @@ from typing import Any
 from fastapi.responses import StreamingResponse
 from pydantic_core import to_json
 
+from keepsay import KeepsayError
 from keepsay._adapters.web.errors import problem_of
-from keepsay._base.errors import KeepsayError
 
 MEDIA_TYPE = "application/x-ndjson"
 DOCUMENTED: dict[int | str, dict[str, Any]] = {200: {"content": {MEDIA_TYPE: {}}}}

@@ -11,13 +11,11 @@ import anyio
 from fastapi import APIRouter, Depends, Header, Query, Request
 from fastapi.responses import StreamingResponse
 
+from keepsay import Import, ImportReport, Pack
 from keepsay._adapters.web.access import Reader, Writer
 from keepsay._adapters.web.routes.log import Forgotten
 from keepsay._adapters.web.streams import DOCUMENTED, MEDIA_TYPE, streamed
-from keepsay._exchange.export import export_lines
-from keepsay._exchange.packs.types import Pack
-from keepsay._sources.importer import import_files
-from keepsay._sources.report import Import, ImportReport
+from keepsay._api.host import files
 
 router = APIRouter(prefix="/v1", tags=["files"])
 
@@ -65,11 +63,9 @@ def import_file(
 
     def run(told: Callable[[float, int], object] | None) -> ImportReport:
         options: dict[str, Any] = {"me": me, "format": format, "date_order": date_order, "encoding": encoding}
+        options |= {"replace": replace, "dry_run": dry_run, "vault_key": keepsay_vault_key}
         # With no leading slash, the name cannot be the path of a file that was imported on the server.
-        options |= {"replace": replace, "uploaded_as": name.lstrip("/") or file.name}
-        return import_files(
-            memory._user_store, [file], dry_run=dry_run, progress=told, vault_key=keepsay_vault_key, **options
-        )
+        return files.import_upload(memory, file, name.lstrip("/") or file.name, progress=told, **options)
 
     return streamed(_with_progress(run)) if progress else run(None)
 
@@ -86,7 +82,7 @@ def undo_import(id: str, memory: Writer) -> Forgotten:
 
 @router.get("/export", response_class=StreamingResponse, responses=DOCUMENTED)
 def export(memory: Reader) -> StreamingResponse:
-    return StreamingResponse(export_lines(memory._user_store), media_type=MEDIA_TYPE)
+    return StreamingResponse(files.export_lines(memory), media_type=MEDIA_TYPE)
 
 
 @router.get("/packs")

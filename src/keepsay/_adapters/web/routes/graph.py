@@ -2,9 +2,9 @@
 
 from fastapi import APIRouter
 
+from keepsay import Entity, Event, Neighbourhood, Page
 from keepsay._adapters.web.access import After, Body, Editor, Limit, Reader
-from keepsay._base.types import Event, Page
-from keepsay._graph.types import Entity, EntityType, Neighbourhood
+from keepsay._api.host.basics import EntityType
 
 router = APIRouter(prefix="/v1/graph", tags=["graph"])
 

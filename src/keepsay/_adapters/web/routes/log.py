@@ -5,10 +5,10 @@ from typing import Any
 
 from fastapi import APIRouter
 
+from keepsay import Event, Forgetting, Page, Record
 from keepsay._adapters.web.access import After, Body, Limit, Reader, Writer, WriterOnce
-from keepsay._base.types import Event, Page, Record, Role
-from keepsay._records.surroundings import Surroundings, surroundings
-from keepsay._records.types import Forgetting
+from keepsay._api.host import conversations
+from keepsay._api.host.basics import Role
 
 router = APIRouter(prefix="/v1", tags=["log"])
 
@@ -79,9 +79,9 @@ def get(id: str, memory: Reader) -> Event | Record:
 
 
 @router.get("/memories/{id}/conversation")
-def conversation(id: str, memory: Reader, reach: Limit = 3) -> Surroundings:
+def conversation(id: str, memory: Reader, reach: Limit = 3) -> conversations.Surroundings:
     """An event, up to `reach` of its session's on either side, and the records that were made of it."""
-    return surroundings(memory._user_store, id, reach)
+    return conversations.around(memory, id, reach)
 
 
 @router.get("/memories/{id}/preview-forget")

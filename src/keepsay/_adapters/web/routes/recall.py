@@ -7,10 +7,10 @@ from typing import Any
 from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
 
+from keepsay import Answer, ChatReply, Context, Hit
 from keepsay._adapters.web.access import Body, Editor, Reader
 from keepsay._adapters.web.streams import DOCUMENTED, streamed
-from keepsay._ask.results import Answer, ChatReply
-from keepsay._base.types import Context, Hit, Kind
+from keepsay._api.host.basics import Kind
 
 router = APIRouter(prefix="/v1", tags=["recall"])
 

@@ -4,9 +4,9 @@ from typing import Any
 
 from fastapi import APIRouter
 
+from keepsay import CoreBlock, Event, Page, Record
 from keepsay._adapters.web.access import After, Body, Editor, EditorOnce, Limit, Reader
-from keepsay._base.types import Event, Page, Record, RecordKind
-from keepsay._records.types import Block, CoreBlock
+from keepsay._api.host.basics import Block, RecordKind
 
 router = APIRouter(prefix="/v1", tags=["records"])
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 from fastapi import APIRouter, Request
 
+from keepsay import Profile, Status
 from keepsay._adapters.web.access import Body, Editor, Reader, is_at_the_screen, key_of
-from keepsay._api.status import Status
-from keepsay._base.types import Profile
-from keepsay._store.api_keys import Scope
+from keepsay._api.host import setup
+from keepsay._api.host.keys import Scope
 
 router = APIRouter(prefix="/v1", tags=["store"])
 
@@ -30,12 +30,11 @@ class Caller:
 
 @router.get("/me")
 def me(request: Request, memory: Reader) -> Caller:
-    llm = memory._user_store.runtime.llm
     return Caller(
         user=memory.user,
         scopes=tuple(key_of(request).scopes),
         profile=memory.profile(),
-        llm=llm.name if llm else None,
+        llm=setup.llm_name(memory),
         can_watch=is_at_the_screen(request, memory),
     )
 

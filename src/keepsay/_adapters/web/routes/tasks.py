@@ -4,9 +4,9 @@ from typing import Any
 
 from fastapi import APIRouter
 
+from keepsay import Boundary, Page, Revision, Step, TaskInfo, TaskNode, TaskState, Verdict
 from keepsay._adapters.web.access import After, Body, Editor, EditorOnce, Limit, Reader
-from keepsay._base.types import Page
-from keepsay._tasks.types import RAW_TOKENS, Boundary, Revision, Step, TaskInfo, TaskNode, TaskState, Verdict
+from keepsay._api.host.basics import RAW_TOKENS
 
 router = APIRouter(prefix="/v1/tasks", tags=["tasks"])
 

@@ -2,9 +2,9 @@
 
 from fastapi import APIRouter
 
+from keepsay import Topic, TopicDocument, TopicMatch
 from keepsay._adapters.web.access import Body, Editor, Reader
 from keepsay._adapters.web.routes.records import Text
-from keepsay._topics.types import Topic, TopicDocument, TopicMatch
 
 router = APIRouter(prefix="/v1/topics", tags=["topics"])
 

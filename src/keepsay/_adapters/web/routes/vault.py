@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from fastapi import APIRouter
 
+from keepsay import VaultAccess, VaultItem
 from keepsay._adapters.web.access import Body, Editor, Limit, Reader, Revealer, Writer
-from keepsay._vault.items import Sensitivity, VaultAccess, VaultItem
+from keepsay._api.host.setup import Sensitivity
 
 router = APIRouter(prefix="/v1/vault", tags=["vault"])
 

@@ -4,11 +4,11 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
 
+from keepsay import NotFoundError
 from keepsay._adapters.web.access import Body, Reader, is_at_the_screen
 from keepsay._adapters.web.routes.log import Forgotten
-from keepsay._base.errors import NotFoundError
-from keepsay._sources.screen.pictures import thumbnail_of
-from keepsay._sources.screen.watcher import Watcher, WatchState
+from keepsay._api.host import watching
+from keepsay._api.host.watching import Watcher, WatchState
 
 router = APIRouter(prefix="/v1/watch", tags=["watch"])
 
@@ -71,6 +71,6 @@ def thumbnail(id: str, memory: Reader, _: Own) -> Response:
     """Most frames have none, which is no error: the answer is then 204."""
     frame = memory.get(id)
     try:
-        return Response(thumbnail_of(memory._user_store, frame.id), media_type="image/webp")
+        return Response(watching.thumbnail(memory, frame.id), media_type="image/webp")
     except NotFoundError:
         return Response(status_code=204)

@@ -1,0 +1,44 @@
+"""The choices, limits and text helpers that hosts share with the core. Importing this loads no database or model."""
+
+from keepsay._base.checks import (
+    MAX_LABEL_CHARACTERS,
+    MAX_REQUEST_NESTING,
+    MAX_TEXT_BYTES,
+    nesting,
+    parsed_json,
+    storable,
+    too_deep,
+)
+from keepsay._base.entries import Draft
+from keepsay._base.errors import for_clients, install_command
+from keepsay._base.settings import OFF, Settings
+from keepsay._base.types import REFERENCE_LENGTH, Kind, RecordKind, Role
+from keepsay._graph.types import EntityType
+from keepsay._records.types import Block
+from keepsay._tasks.types import RAW_TOKENS
+from keepsay._text.inert import inert
+from keepsay._text.tokens import truncate
+
+__all__ = [
+    "MAX_LABEL_CHARACTERS",
+    "MAX_REQUEST_NESTING",
+    "MAX_TEXT_BYTES",
+    "OFF",
+    "RAW_TOKENS",
+    "REFERENCE_LENGTH",
+    "Block",
+    "Draft",
+    "EntityType",
+    "Kind",
+    "RecordKind",
+    "Role",
+    "Settings",
+    "for_clients",
+    "inert",
+    "install_command",
+    "nesting",
+    "parsed_json",
+    "storable",
+    "too_deep",
+    "truncate",
+]

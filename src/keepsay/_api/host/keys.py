@@ -1,0 +1,53 @@
+"""A server's API keys, and the memory that a request with one of them may use."""
+
+import itertools
+from collections.abc import Sequence
+
+from keepsay._api.memory import Memory
+from keepsay._base import checks
+from keepsay._base.entries import derived_id
+from keepsay._base.errors import NotFoundError
+from keepsay._store import api_keys
+from keepsay._store.api_keys import ApiKey, Scope, new_token
+
+__all__ = ["ApiKey", "Scope", "create", "find", "listed", "memory_for", "new_token", "revoke", "store_once"]
+
+
+def create(
+    memory: Memory, scopes: Sequence[Scope], *, admin: bool = False, label: str | None = None
+) -> tuple[ApiKey, str]:
+    """A key for this memory's user, or for any user, and its token."""
+    user_store, label = memory._user_store, checks.optional_label("label", label)
+    with user_store.runtime.database.write() as connection:
+        user = None if admin else memory.user
+        return api_keys.create(connection, user=user, scopes=scopes, label=label, now=user_store.now())
+
+
+def find(memory: Memory, token: str) -> ApiKey | None:
+    with memory._user_store.runtime.database.read() as connection:
+        return api_keys.find(connection, token)
+
+
+def listed(memory: Memory) -> list[ApiKey]:
+    with memory._user_store.runtime.database.read() as connection:
+        return api_keys.listed(connection)
+
+
+def revoke(memory: Memory, id: str) -> None:
+    with memory._user_store.runtime.database.write() as connection:
+        if not api_keys.revoke(connection, checks.label("id", id)):
+            raise NotFoundError(f"There is no key {id!r}. `keepsay keys list` shows their ids.")
+
+
+def memory_for(served: Memory, user: str, key: ApiKey) -> Memory:
+    """A user's memory for one request. Its writes tell the caller no more than the key's scopes allow."""
+    memory = served.for_user(user)
+    memory._user_store.may_read = "read" in key.scopes
+    memory._user_store.may_reveal = "reveal" in key.scopes
+    return memory
+
+
+def store_once(memory: Memory, route: str, idempotency_key: str) -> None:
+    """Gives this request's events the ids that any repeat of it would get, so that a repeat stores nothing more."""
+    ids = (derived_id(memory.user, route, idempotency_key, number) for number in itertools.count())
+    memory._user_store.repeatable_ids = ids
