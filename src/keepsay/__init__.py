@@ -21,6 +21,7 @@ if _typing.TYPE_CHECKING:
     from keepsay._api.asynchronous import AsyncChatReply, AsyncMemory, AsyncTask
     from keepsay._api.memory import Memory
     from keepsay._api.status import Failure, Status
+    from keepsay._api.vault import Vault
     from keepsay._ask.results import Answer, ChatReply
     from keepsay._exchange.packs.packs import Packs
     from keepsay._exchange.packs.types import Pack, PackItem
@@ -37,7 +38,6 @@ if _typing.TYPE_CHECKING:
     from keepsay._topics.topics import Topics
     from keepsay._topics.types import Topic, TopicDocument, TopicLink, TopicMatch, TopicSection
     from keepsay._vault.items import VaultAccess, VaultItem
-    from keepsay._vault.vault import Vault
 
     __version__: str
 
@@ -54,7 +54,7 @@ _LAZY = {
     "_exchange.packs.types": ("Pack", "PackItem"),
     "_exchange.packs.packs": ("Packs",),
     "_vault.items": ("VaultAccess", "VaultItem"),
-    "_vault.vault": ("Vault",),
+    "_api.vault": ("Vault",),
     "_ask.results": ("Answer", "ChatReply"),
     "_sources.protocol": ("ImportFile", "Importer"),
     "_sources.report": ("Import", "ImportNote", "ImportReport"),

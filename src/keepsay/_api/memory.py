@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, Unpack
 from keepsay._api import status
 from keepsay._api.opening import OpenStore
 from keepsay._api.status import Status
+from keepsay._api.vault import Vault
 from keepsay._ask.results import Answer, ChatReply
 from keepsay._base import checks
 from keepsay._base.entries import Draft
@@ -32,7 +33,6 @@ from keepsay._sources.report import Import, ImportReport
 from keepsay._store import scrub
 from keepsay._store.log import Selection
 from keepsay._tasks.types import RAW_TOKENS, TaskInfo
-from keepsay._vault.vault import Vault
 
 if TYPE_CHECKING:
     from keepsay._exchange.packs.packs import Packs

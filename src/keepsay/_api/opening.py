@@ -3,6 +3,7 @@
 import weakref
 from contextlib import suppress
 
+from keepsay._api.derived import DERIVED
 from keepsay._base.errors import StoreError
 from keepsay._base.settings import OFF, Settings
 from keepsay._extract.extractor import BuiltInExtractor
@@ -16,6 +17,7 @@ from keepsay._runtime.metering import Budget, chosen_llm
 from keepsay._runtime.user_store import Runtime, UserStore
 from keepsay._store import scrub, upgrade
 from keepsay._store.database import Database
+from keepsay._vault.hooks import VaultGuard
 
 
 class OpenStore:
@@ -28,7 +30,16 @@ class OpenStore:
         database = Database(settings.store)
         try:
             self.runtime = Runtime(
-                database, upgrade.prepare(database), settings, embedding, llm, budget, BuiltInExtractor(), understanding
+                database,
+                upgrade.prepare(database),
+                settings,
+                embedding,
+                llm,
+                budget,
+                BuiltInExtractor(),
+                understanding,
+                VaultGuard(),
+                DERIVED,
             )
         except BaseException:
             database.close()

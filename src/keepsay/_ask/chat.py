@@ -9,11 +9,10 @@ from keepsay._ask.citations import checked, without_citations
 from keepsay._ask.quoting import CONTEXT_TOKENS, only_asks, quoted_answer
 from keepsay._ask.results import ChatReply
 from keepsay._base import checks
-from keepsay._base.entries import Draft, Entry, new_id
+from keepsay._base.entries import DREW_ON, Draft, Entry, new_id
 from keepsay._base.types import Hit
 from keepsay._log import calls
 from keepsay._log.append import append
-from keepsay._log.replies import DREW_ON
 from keepsay._models.llm import Message
 from keepsay._models.llm_replies import without_thinking
 from keepsay._recall.augment import recall, topic_of

@@ -10,11 +10,10 @@ from datetime import datetime
 from functools import cached_property
 
 from keepsay._ask.quoting import only_asks
-from keepsay._base.entries import Entry
+from keepsay._ask.replies import Link, links_of
+from keepsay._base.entries import BLANK, Entry
 from keepsay._base.types import Hit
-from keepsay._log.replies import Link, links_of
 from keepsay._records.core_lines import CONTEXT_LINES, fitting
-from keepsay._records.proposals import BLANK
 from keepsay._store import log
 from keepsay._store.tables import microseconds
 from keepsay._store.users import Tx

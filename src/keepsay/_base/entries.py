@@ -14,6 +14,12 @@ ID_LENGTH = 20
 # The types of entry that hold something said or seen, as opposed to the log's own bookkeeping.
 SAID = ("message", "document", "frame", "write", "correction")
 PACK_SOURCE = "pack:"
+# The key under which the payload of a reply lists the words that the reply drew on.
+DREW_ON = "drew_on"
+# It stands in an entry's text for each character that was forgotten.
+BLANK = "█"
+# The fields of an entry, other than its text, that a caller fills.
+DETAILS = ("ref", "metadata", "payload", "session", "scope", "speaker")
 
 # An id is a number in base 26, lowest digit first. Spelling two digits at a time is several times quicker.
 _PAIRS = [low + high for high in string.ascii_lowercase for low in string.ascii_lowercase]
@@ -82,6 +88,11 @@ class Entry:
 
 
 _EVENT_FIELDS = [each.name for each in fields(Event) if each.name != "kind"]
+
+
+def is_wordless(entry: Entry) -> bool:
+    """Whether this is an edit that only ends or restores something. Its text is a label, not a memory."""
+    return entry.type == "correction" and entry.payload.get("wordless") is True
 
 
 def new_id() -> str:

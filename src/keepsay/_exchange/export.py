@@ -9,23 +9,23 @@ from datetime import UTC, datetime
 from typing import Any
 
 from keepsay._base import checks
-from keepsay._base.entries import Draft, Entry, is_id
+from keepsay._base.entries import BLANK, Draft, Entry, is_id
 from keepsay._base.errors import InputError
 from keepsay._exchange import import_history
 from keepsay._exchange.payloads import check_payload
-from keepsay._log import derived, profile
+from keepsay._exchange.store import imports as import_store
+from keepsay._log import profile
 from keepsay._log.append import MAX_ENTRY_CHARACTERS, Arrival, Outcome, admit, sealed
 from keepsay._log.expiry import expire
 from keepsay._log.intake import check
-from keepsay._records.proposals import BLANK
 from keepsay._runtime.user_store import UserStore
-from keepsay._store import exchange, log, users
+from keepsay._store import log, users
 from keepsay._store.tables import chunks
 from keepsay._store.users import Tx
 from keepsay._text.dates import parse_time
 from keepsay._text.secrets import PLACEHOLDER
 from keepsay._vault import store as stored
-from keepsay._vault.intake import sealed_values
+from keepsay._vault.intake import VAULT, sealed_values
 from keepsay._vault.moving import Resealer
 
 FORMAT = "keepsay"
@@ -52,8 +52,8 @@ def export_lines(user_store: UserStore) -> Iterator[str]:
     key = count = 0
     while True:
         with user_store.read() as tx:
-            page = with_attachments(tx, log.after(tx, key, PAGE))
-            holders = exchange.holders(tx, [arrival.entry.key for arrival in page])
+            page = with_attachments(user_store, tx, log.after(tx, key, PAGE))
+            holders = import_store.holders(tx, [arrival.entry.key for arrival in page])
         if not page:
             break
         for arrival in page:
@@ -81,7 +81,7 @@ def restore(
     resealer = Resealer(user_store, vault_key)
     for page in chunks(_arrivals(user_store, rows), PAGE):
         arrivals = [_resealed(arrival, resealer) for arrival, _ in page]
-        values = [value for each in arrivals for value in sealed_values(each.attachments.get(derived.VAULT, ()))]
+        values = [value for each in arrivals for value in sealed_values(each.attachments.get(VAULT, ()))]
         with user_store.write() as tx:
             outcomes = admit(user_store, tx, arrivals)
             stored.add_missing(tx, values)  # An earlier import may have brought their entries, but lacked the key.
@@ -93,9 +93,13 @@ def restore(
         warn(warning)
 
 
-def with_attachments(tx: Tx, entries: Sequence[Entry]) -> list[Arrival]:
-    attached = derived.attachments(tx, [entry.key for entry in entries])
-    return [Arrival(entry, attached.get(entry.key, {})) for entry in entries]
+def with_attachments(user_store: UserStore, tx: Tx, entries: Sequence[Entry]) -> list[Arrival]:
+    keys = [entry.key for entry in entries]
+    by_kind = {kind.name: kind.attachments(tx, keys) for kind in user_store.runtime.derived}
+    return [
+        Arrival(entry, {name: held[entry.key] for name, held in by_kind.items() if entry.key in held})
+        for entry in entries
+    ]
 
 
 def encode(arrival: Arrival) -> dict[str, Any]:
@@ -150,8 +154,8 @@ def _checked(given: Mapping[str, Any], learned_at: datetime) -> Entry:
 
 
 def _resealed(arrival: Arrival, resealer: Resealer) -> Arrival:
-    values = resealer.resealed(sealed_values(arrival.attachments.get(derived.VAULT, ())))
-    return Arrival(arrival.entry, {**arrival.attachments, derived.VAULT: [*map(vars, values)]})
+    values = resealer.resealed(sealed_values(arrival.attachments.get(VAULT, ())))
+    return Arrival(arrival.entry, {**arrival.attachments, VAULT: [*map(vars, values)]})
 
 
 def _line(row: Mapping[str, Any]) -> str:

@@ -8,8 +8,7 @@ from pydantic import AwareDatetime, BaseModel, Field, TypeAdapter, ValidationErr
 
 from keepsay._base.entries import ID_LENGTH, Entry
 from keepsay._base.errors import InputError
-from keepsay._sources import store as import_store
-from keepsay._store import exchange
+from keepsay._exchange.store import imports as import_store
 from keepsay._store.users import Tx
 
 _Id = Annotated[str, Field(pattern=rf"^[a-z]{{{ID_LENGTH}}}$")]
@@ -57,7 +56,7 @@ class History:
             for holder in holders:
                 held[holder].add(entry.key)
         for id in named & self._imports.keys():
-            exchange.adopt_import(tx, **vars(self._imports[id]))
+            import_store.adopt(tx, **vars(self._imports[id]))
         for (id, place), keys in held.items():
             if id in self._imports:
                 import_store.hold(tx, id, place, keys)

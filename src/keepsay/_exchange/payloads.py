@@ -5,10 +5,9 @@ from datetime import UTC, datetime
 from operator import call
 from typing import Any, get_args
 
-from keepsay._base.entries import Entry, is_id
+from keepsay._base.entries import DREW_ON, Entry, is_id
 from keepsay._base.errors import InputError
 from keepsay._base.types import RecordKind
-from keepsay._log.replies import DREW_ON
 from keepsay._store.tables import microseconds
 from keepsay._tasks.store import ALL
 

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 from keepsay._base.errors import InputError
 from keepsay._exchange.export import PAGE, with_attachments
+from keepsay._exchange.store import entries as entry_store
 from keepsay._log.append import Arrival, admit
-from keepsay._log.derived import VAULT
 from keepsay._log.expiry import expire
 from keepsay._runtime.user_store import UserStore
-from keepsay._store import exchange, log, users
+from keepsay._store import log, users
 from keepsay._store.tables import chunks
 from keepsay._vault import store as stored
+from keepsay._vault.intake import VAULT
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,13 +42,15 @@ def sync(here: UserStore, there: UserStore, *, vault: bool) -> SyncReport:
 def _pull(into: UserStore, source: UserStore) -> int:
     """Nothing is kept about earlier syncs, so no copy or restore of a store can make this skip an entry."""
     with into.read() as tx:
-        held = exchange.keys_by_id(tx)
+        held = entry_store.keys_by_id(tx)
     with source.read() as tx:
-        lacking = sorted(key for id, key in exchange.keys_by_id(tx).items() if id not in held)
+        lacking = sorted(key for id, key in entry_store.keys_by_id(tx).items() if id not in held)
     count = 0
     for keys in chunks(lacking, PAGE):
         with source.read() as tx:
-            page = with_attachments(tx, [entry for entry in log.by_keys(tx, keys).values() if not entry.from_pack])
+            page = with_attachments(
+                source, tx, [entry for entry in log.by_keys(tx, keys).values() if not entry.from_pack]
+            )
         with into.write() as tx:
             outcomes = admit(into, tx, [_without_values(arrival) for arrival in page])
         into.runtime.wake(into.user)
@@ -60,7 +63,7 @@ def _have_met(here: UserStore, there: UserStore) -> bool:
     known = []
     for user_store in (here, there):
         with user_store.read() as tx:
-            known.append(exchange.keys_by_id(tx).keys() | exchange.forgotten_ids(tx))
+            known.append(entry_store.keys_by_id(tx).keys() | entry_store.forgotten_ids(tx))
     return not known[0].isdisjoint(known[1])
 
 

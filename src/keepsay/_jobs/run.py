@@ -11,7 +11,8 @@ from itertools import chain
 from keepsay._base.checks import storable
 from keepsay._base.entries import Entry, new_id
 from keepsay._base.errors import BudgetError, KeepsayError, ModelError, StoreError, for_clients
-from keepsay._jobs.stages import STAGES, UPKEEP, Stage
+from keepsay._jobs.stages import STAGES, Stage
+from keepsay._log.expiry import expire
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import jobs, log
 from keepsay._store.jobs import Lease
@@ -74,7 +75,7 @@ def retry_failed(user_store: UserStore) -> None:
 
 
 def keep_up(user_store: UserStore, *, thorough: bool) -> None:
-    for upkeep in UPKEEP:
+    for upkeep in (expire, *(kind.upkeep for kind in user_store.runtime.derived)):
         upkeep(user_store, thorough)
 
 

@@ -1,18 +1,15 @@
-"""The slow path's stages, in the order in which an event passes through them, and its user-wide upkeep."""
+"""The slow path's stages, in the order in which an event passes through them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from keepsay._base.entries import Entry
-from keepsay._graph import linker
-from keepsay._log.expiry import expire
-from keepsay._records import compare, derive, rederive
+from keepsay._records import compare, derive
 from keepsay._runtime.embedding import embed_passages
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import vectors
 from keepsay._store.jobs import StageName
 from keepsay._store.users import Tx
-from keepsay._topics.librarian import flush
 
 Apply = Callable[[Tx], None]
 
@@ -37,7 +34,7 @@ def _embed(user_store: UserStore, entries: Sequence[Entry]) -> Apply | None:
 
 
 def _derive(user_store: UserStore, entries: Sequence[Entry]) -> Apply:
-    steps = derive.prepare(user_store, entries), linker.prepare(user_store, entries)
+    steps = [kind.add_later(user_store, entries) for kind in user_store.runtime.derived]
 
     def apply(tx: Tx) -> None:
         for step in steps:
@@ -60,6 +57,3 @@ STAGES = (
     Stage("rederive", 64, derive.prepare),
     Stage("compare", 64, compare.prepare),
 )
-
-# Each is called as upkeep(user_store, thorough), often, and returns at once when nothing is due.
-UPKEEP: tuple[Callable[[UserStore, bool], object], ...] = (expire, rederive.upkeep, flush.upkeep)

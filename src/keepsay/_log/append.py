@@ -2,20 +2,18 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Protocol
 
-from keepsay._base.entries import Draft, Entry
+from keepsay._base.entries import BLANK, Draft, Entry
 from keepsay._base.errors import ConflictError, InputError
-from keepsay._log import derived, erase, replies
+from keepsay._log import erase, indexing
 from keepsay._log.intake import check
-from keepsay._records.proposals import BLANK
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import log
 from keepsay._store.users import Tx
-from keepsay._vault.arriving import Arriving
 
 # An entry is one line of an export, and an import reads lines of up to 100 MB.
 MAX_ENTRY_CHARACTERS = 90 * 1024 * 1024
@@ -23,7 +21,7 @@ MAX_ENTRY_CHARACTERS = 90 * 1024 * 1024
 
 @dataclass(frozen=True)
 class Arrival:
-    """A checked entry, with what travels beside it by area: sealed secrets, accepted proposals."""
+    """A checked entry, with what travels beside it, under the name of each kind of derived data."""
 
     entry: Entry
     attachments: Mapping[str, Any] = field(default_factory=dict)
@@ -34,6 +32,21 @@ class Outcome(NamedTuple):
 
     entry: Entry
     status: Literal["added", "replaced", "duplicate", "forgotten"]
+
+
+class SecretGuard(Protocol):
+    """What the log needs from the vault, so that no secret is stored in clear."""
+
+    def seal(self, user_store: UserStore, entry: Entry) -> Arrival:
+        """The entry with placeholders for the secrets that it shows, and those encrypted as an attachment."""
+
+    def seal_repeats(
+        self, user_store: UserStore, tx: Tx, arrivals: Sequence[Arrival]
+    ) -> tuple[list[Arrival], Callable[[], list[Entry]]]:
+        """Seals known values too. Call the function once they are stored: it gives tombstones for earlier copies."""
+
+    def spellings(self, user_store: UserStore, name: str, given: object) -> tuple[str, ...] | None:
+        """The forms in which the log may hold a label that a caller filters by."""
 
 
 def append(user_store: UserStore, drafts: Iterable[Draft]) -> list[Outcome]:
@@ -49,10 +62,11 @@ def prepare(user_store: UserStore, drafts: Iterable[Draft]) -> list[Arrival]:
 def sealed(user_store: UserStore, entry: Entry) -> Arrival:
     if user_store.repeatable_ids:
         entry = replace(entry, id=next(user_store.repeatable_ids))
-    entry, attachments = derived.seal(user_store, entry)
-    if len(json.dumps([entry.text, entry.payload, attachments], ensure_ascii=False)) > MAX_ENTRY_CHARACTERS:
+    arrival = user_store.runtime.secrets.seal(user_store, entry)
+    stored = [arrival.entry.text, arrival.entry.payload, arrival.attachments]
+    if len(json.dumps(stored, ensure_ascii=False)) > MAX_ENTRY_CHARACTERS:
         raise InputError("With its secrets sealed, the entry is over the limit of 90 MB of JSON. Give it in parts.")
-    return Arrival(entry, attachments)
+    return arrival
 
 
 def commit(user_store: UserStore, arrivals: Sequence[Arrival]) -> list[Outcome]:
@@ -71,32 +85,30 @@ def commit(user_store: UserStore, arrivals: Sequence[Arrival]) -> list[Outcome]:
 def admit(user_store: UserStore, tx: Tx, arrivals: Sequence[Arrival]) -> list[Outcome]:
     """Writes arrivals in order. One whose entry has an `origin` comes from another store, and keeps its identity."""
     outcomes, erased = _write(user_store, tx, arrivals)
-    gone = {reply.id for reply in _forget_replies(user_store, tx, [each.entry for each in outcomes], erased)}
+    gone = {orphan.id for orphan in _forget_orphans(user_store, tx, [each.entry for each in outcomes], erased)}
     return [Outcome(each.entry, "forgotten") if each.entry.id in gone else each for each in outcomes]
 
 
 def admit_tombstones(user_store: UserStore, tx: Tx, tombstones: Sequence[Entry]) -> int:
-    """Like `admit`, but it counts the replies that went with what the tombstones name."""
+    """Like `admit`, but it counts the further entries, such as replies, that had to be forgotten too."""
     _, erased = _write(user_store, tx, [Arrival(each) for each in tombstones])
-    return len(_forget_replies(user_store, tx, [], erased))
+    return len(_forget_orphans(user_store, tx, [], erased))
 
 
-def _forget_replies(user_store: UserStore, tx: Tx, arrived: Sequence[Entry], erased: set[str]) -> list[Entry]:
-    """Forgets the replies that drew on what was erased, then the replies that drew on those, and so on."""
-    gone = []
-    while unfounded := replies.unfounded(tx, arrived, erased):
-        gone += unfounded
-        _, erased = _write(
-            user_store, tx, [Arrival(erase.tombstone_of(reply, user_store.now())) for reply in unfounded]
-        )
+def _forget_orphans(user_store: UserStore, tx: Tx, arrived: Sequence[Entry], erased: set[str]) -> list[Entry]:
+    """Forgets the entries that cannot outlive what was erased, then those that cannot outlive these, and so on."""
+    gone: list[Entry] = []
+    kinds = user_store.runtime.derived
+    while orphans := {entry.key: entry for kind in kinds for entry in kind.orphans(tx, arrived, erased)}.values():
+        gone += orphans
+        _, erased = _write(user_store, tx, [Arrival(erase.tombstone_of(each, user_store.now())) for each in orphans])
         arrived = []
     return gone
 
 
 def _write(user_store: UserStore, tx: Tx, arrivals: Sequence[Arrival]) -> tuple[list[Outcome], set[str]]:
     """The outcomes, and the ids of the entries that tombstones have destroyed or blanked."""
-    vault = Arriving(user_store, tx, [(each.entry, each.attachments.get(derived.VAULT, ())) for each in arrivals])
-    arrivals = [_guarded(vault, arrival) for arrival in arrivals]
+    arrivals, blank_earlier_copies = user_store.runtime.secrets.seal_repeats(user_store, tx, arrivals)
     known = _Known(tx, [arrival.entry for arrival in arrivals], may_repeat=bool(user_store.repeatable_ids))
     outcomes, new = [], []
     for key, arrival in zip(tx.new_keys(len(arrivals)), arrivals, strict=True):
@@ -114,23 +126,17 @@ def _write(user_store: UserStore, tx: Tx, arrivals: Sequence[Arrival]) -> tuple[
 
     entries = [arrival.entry for arrival in new]
     log.add(tx, entries)
-    replies.note_links(tx, entries)
-    for arrival in new:
-        derived.attach(tx, arrival.entry, arrival.attachments)
-    derived.begin(user_store, tx, entries)
+    for kind in user_store.runtime.derived:
+        for arrival in new:
+            kind.attach(tx, arrival.entry, arrival.attachments.get(kind.name))
+    indexing.add(user_store, tx, entries)
     if replaced := {each.entry.ref_hash for each in outcomes if each.status == "replaced"}:
         erase.settle_versions(user_store, tx, replaced)
     tombstones = [entry for entry in entries if entry.type == "tombstone"]
     erased = erase.carry_out(user_store, tx, tombstones + known.early_blankings)
-    if blankings := vault.finish():
+    if blankings := blank_earlier_copies():
         erased |= _write(user_store, tx, [Arrival(tombstone) for tombstone in blankings])[1]
     return outcomes, erased
-
-
-def _guarded(vault: Arriving, arrival: Arrival) -> Arrival:
-    entry, sealed = vault.guarded(arrival.entry)
-    carried = {derived.VAULT: [*arrival.attachments.get(derived.VAULT, ()), *sealed]} if sealed else {}
-    return Arrival(entry, {**arrival.attachments, **carried})
 
 
 class _Known:

@@ -10,7 +10,6 @@ from keepsay._runtime.user_store import UserStore
 from keepsay._store import log
 from keepsay._store.log import Selection
 from keepsay._store.tables import microseconds, moment
-from keepsay._vault.known import spellings
 
 
 def selection_of(
@@ -23,8 +22,8 @@ def selection_of(
     until: Time | None,
 ) -> Selection:
     return Selection(
-        session=spellings(user_store, "session", session),
-        scope=spellings(user_store, "scope", scope),
+        session=user_store.runtime.secrets.spellings(user_store, "session", session),
+        scope=user_store.runtime.secrets.spellings(user_store, "scope", scope),
         source=checks.optional_label("source", source),
         since=user_store.time(since),
         until=user_store.time(until),

@@ -1,20 +1,18 @@
 """What tombstones and new versions do to the entries already in the log."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from keepsay._base.entries import Entry, new_id
-from keepsay._log import derived
-from keepsay._records.proposals import BLANK
+from keepsay._base.entries import BLANK, DETAILS, Entry, new_id
+from keepsay._log import indexing
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import log, scrub
 from keepsay._store.users import Tx
-from keepsay._tasks import store as task_store
-from keepsay._vault import intake as vault_intake
-from keepsay._vault import store as vault_store
+from keepsay._text.secrets import MASK, placeholder
 
 
 def is_partial(tombstone: Entry) -> bool:
@@ -47,7 +45,7 @@ def carry_out(user_store: UserStore, tx: Tx, tombstones: Sequence[Entry]) -> set
     if not tombstones:
         return set()
     whole = [each for each in tombstones if not is_partial(each)]
-    doomed = with_dependents(tx, log.by_ids(tx, (each.target for each in whole if each.target)).values())
+    doomed = with_companions(user_store, tx, log.by_ids(tx, (each.target for each in whole if each.target)).values())
     by_ref = defaultdict(list)
     for tombstone in tombstones:
         by_ref[tombstone.ref_hash].append(tombstone)
@@ -67,18 +65,16 @@ def bars(tombstone: Entry, version: Entry) -> bool:
 def destroy(user_store: UserStore, tx: Tx, entries: Sequence[Entry]) -> None:
     """Deletes entries and what came from them. This alone leaves no tombstone, so a sync would not pass it on."""
     if keys := sorted({entry.key for entry in entries}):
-        derived.retract(user_store, tx, keys)
-        vault_store.retract(tx, keys)
+        indexing.retract(user_store, tx, deleted=keys)
         log.remove(tx, keys)
         scrub.request(tx)
         settle_versions(user_store, tx, {entry.ref_hash for entry in entries})
 
 
-def with_dependents(tx: Tx, entries: Iterable[Entry]) -> list[Entry]:
-    """The entries, with the whole of any task among them: its summaries and lessons quote its steps."""
+def with_companions(user_store: UserStore, tx: Tx, entries: Iterable[Entry]) -> list[Entry]:
     found = {entry.key: entry for entry in entries}
-    task_ids = {entry.target or entry.id for entry in found.values() if entry.type == "task"}
-    return list((found | log.by_keys(tx, (key for task in task_ids for key in task_store.keys_of(tx, task)))).values())
+    others = [key for kind in user_store.runtime.derived for key in kind.companions(tx, found.values())]
+    return list((found | log.by_keys(tx, others)).values())
 
 
 def settle_versions(user_store: UserStore, tx: Tx, ref_hashes: Iterable[int | None]) -> None:
@@ -94,8 +90,8 @@ def settle_versions(user_store: UserStore, tx: Tx, ref_hashes: Iterable[int | No
         revived += [newest] if newest.superseded else []
     for entry in retired + revived:
         log.change(tx, entry.key, superseded=not entry.superseded)
-    derived.retract(user_store, tx, [entry.key for entry in retired])
-    derived.make_findable(user_store, tx, [replace(entry, superseded=False) for entry in revived])
+    indexing.retract(user_store, tx, replaced=[entry.key for entry in retired])
+    indexing.add(user_store, tx, [replace(entry, superseded=False) for entry in revived])
 
 
 def _blank(user_store: UserStore, tx: Tx, tombstones: Sequence[Entry]) -> None:
@@ -105,20 +101,24 @@ def _blank(user_store: UserStore, tx: Tx, tombstones: Sequence[Entry]) -> None:
     for tombstone in tombstones:
         if entry := after.get(tombstone.target or ""):
             if item_id := tombstone.payload.get("secret"):
-                entry = vault_intake.without_item(entry, item_id)
+                entry = _without_placeholder(entry, item_id)
             if entry.type == "frame":  # Its thumbnail would still show the words.
                 entry = replace(entry, payload={})
             after[entry.id] = replace(entry, text=blanked(entry.text, tombstone.payload["spans"]))
     if changed := [entry for entry in after.values() if entry != held[entry.id]]:
-        derived.link_again(tx, [entry.key for entry in changed])
-        derived.retract(user_store, tx, [entry.key for entry in changed])
+        indexing.retract(user_store, tx, blanked=changed)
         for entry in changed:
             details = {"ref": entry.ref, "metadata": entry.metadata or None, "payload": entry.payload or None}
             labels = {"session": entry.session, "scope": entry.scope, "speaker": entry.speaker}
             log.change(tx, entry.key, text=entry.text, **details, **labels)
-        vault_intake.reproject(tx, changed)
-        derived.make_findable(user_store, tx, changed)
+        indexing.add(user_store, tx, changed)
         scrub.request(tx)
+
+
+def _without_placeholder(entry: Entry, item_id: str) -> Entry:
+    """The entry with no placeholder for this vault item outside its text."""
+    details = json.dumps({name: getattr(entry, name) for name in DETAILS})
+    return replace(entry, **json.loads(details.replace(placeholder(item_id), MASK)))
 
 
 def blanked(text: str, spans: Iterable[Sequence[int]]) -> str:

@@ -4,15 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from keepsay._base.entries import Entry
 from keepsay._base.errors import InputError
-from keepsay._log import derived, erase
+from keepsay._log import erase, indexing
 from keepsay._log.append import admit_tombstones
 from keepsay._runtime.user_store import UserStore
-from keepsay._sources import store as import_store
 from keepsay._store import log, users
 from keepsay._store.log import Selection
 from keepsay._store.tables import chunks
 from keepsay._store.users import Tx
-from keepsay._vault import store as vault_store
 
 
 def forget_where(user_store: UserStore, selection: Selection, *, everything: bool) -> int:
@@ -24,9 +22,9 @@ def forget_where(user_store: UserStore, selection: Selection, *, everything: boo
     if everything:
         with user_store.write() as tx:
             users.save_profile(tx, {})
-            import_store.clear(tx)
-            derived.clear(tx)
-            vault_store.clear_accesses(tx)
+            indexing.clear(user_store, tx)
+            for kind in user_store.runtime.derived:
+                kind.purge(tx)
     return count
 
 
@@ -42,7 +40,7 @@ def forget_selection(user_store: UserStore, selection: Selection, *, for_good: b
 
 
 def forget_entries(user_store: UserStore, tx: Tx, entries: Iterable[Entry], *, for_good: bool = True) -> int:
-    doomed = {entry.key: entry for entry in erase.with_dependents(tx, entries)}
+    doomed = {entry.key: entry for entry in erase.with_companions(user_store, tx, entries)}
     if for_good:
         doomed |= {entry.key: entry for entry in _versions(tx, doomed.values())}
     tombstones = [erase.tombstone_of(entry, user_store.now(), for_good=for_good) for entry in doomed.values()]

@@ -1,9 +1,11 @@
-"""Cuts entries into passages and makes them findable by their words."""
+"""Keeps the word index, the job queue and every kind of derived data in step with the log."""
 
 from collections.abc import Sequence
 
-from keepsay._base.entries import Entry
-from keepsay._store import passages
+from keepsay._base.entries import Entry, is_wordless
+from keepsay._log.derived import Retraction
+from keepsay._runtime.user_store import UserStore
+from keepsay._store import jobs, passages
 from keepsay._store.passages import Passage
 from keepsay._store.users import Tx
 from keepsay._text import passages as cutting
@@ -11,8 +13,52 @@ from keepsay._text.passages import Span
 from keepsay._text.traits import traits
 from keepsay._text.words import terms
 
+_UNSEARCHED = ("task", "entity", "secret", "pack")
 
-def index_entries(tx: Tx, entries: Sequence[Entry]) -> None:
+
+def add(user_store: UserStore, tx: Tx, entries: Sequence[Entry]) -> None:
+    """Makes the current ones among these entries findable by their words, and starts deriving from them."""
+    current = [entry for entry in entries if entry.type != "tombstone" and not entry.superseded]
+    if not current:
+        return
+    searched = [entry for entry in current if entry.type not in _UNSEARCHED and not is_wordless(entry)]
+    _index_words(tx, searched)
+    jobs.add(tx, [entry.key for entry in searched], ("embed", "derive"))
+    for kind in user_store.runtime.derived:
+        kind.add(user_store, tx, current)
+
+
+def retract(
+    user_store: UserStore,
+    tx: Tx,
+    *,
+    deleted: Sequence[int] = (),
+    replaced: Sequence[int] = (),
+    blanked: Sequence[Entry] = (),
+) -> None:
+    """Undoes `add`. Call it before the entries' rows change, and `add` the blanked ones again afterwards."""
+    keys = [*deleted, *replaced, *(entry.key for entry in blanked)]
+    if not keys:
+        return
+    kinds = user_store.runtime.derived
+    borrowers = list({entry.key: entry for kind in kinds for entry in kind.release(tx, keys)}.values())
+    retraction = Retraction([*keys, *(entry.key for entry in borrowers)], deleted, [*blanked, *borrowers])
+    for kind in reversed(kinds):
+        kind.retract(user_store, tx, retraction)
+    passages.remove_of_events(tx, retraction.keys)
+    jobs.remove(tx, retraction.keys)
+    add(user_store, tx, borrowers)
+    tx.note_removal()
+
+
+def clear(user_store: UserStore, tx: Tx) -> None:
+    for kind in reversed(user_store.runtime.derived):
+        kind.clear(user_store, tx)
+    passages.clear(tx)
+    jobs.clear(tx)
+
+
+def _index_words(tx: Tx, entries: Sequence[Entry]) -> None:
     cut = [(entry, span) for entry in entries for span in cutting.passages(entry.text)]
     keys = tx.new_keys(len(cut))
     passages.add(

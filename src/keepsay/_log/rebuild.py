@@ -1,8 +1,7 @@
 """Makes derived memory anew from the log."""
 
 from keepsay._base.errors import InputError
-from keepsay._log import derived
-from keepsay._records.store import extractions
+from keepsay._log import indexing
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import integrity, jobs, log, properties, users, vectors
 from keepsay._store.log import Selection
@@ -15,11 +14,10 @@ def rebuild(user_store: UserStore) -> None:
     """One transaction, so that every event stays findable by its words throughout."""
     with user_store.write() as tx:
         integrity.rebuild_word_index(tx.connection)  # Deleting from an index that is out of step would fail.
-        derived.clear(tx)
-        extractions.set_version(tx, user_store.runtime.extraction_version)
+        indexing.clear(user_store, tx)
         key = 0
         while entries := log.after(tx, key, PAGE):
-            derived.begin(user_store, tx, entries)
+            indexing.add(user_store, tx, entries)
             key = entries[-1].key
     user_store.runtime.wake(user_store.user)
 

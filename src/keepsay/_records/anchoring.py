@@ -5,10 +5,9 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Any, cast
 
-from keepsay._base.entries import Entry
+from keepsay._base.entries import BLANK, Entry
 from keepsay._base.types import Profile, RecordKind
 from keepsay._extract.claims import Batch, Claim
-from keepsay._records.proposals import BLANK
 from keepsay._records.statements import statements
 from keepsay._records.store import anchors, records
 from keepsay._records.store.anchors import Anchor
@@ -17,7 +16,6 @@ from keepsay._store import log
 from keepsay._store.tables import microseconds
 from keepsay._store.users import Tx
 from keepsay._text.passages import Span, sentences
-from keepsay._topics import store as topic_store
 
 
 def for_payload(rows: Iterable[Statement]) -> list[list[Any]]:
@@ -78,16 +76,6 @@ def successor(tx: Tx, anchor: Anchor) -> Statement | None:
     if last := max(heirs, key=lambda row: row.ended_at, default=None):
         quotation = quotation._replace(ended_by=last.ended_by, ended_at=last.ended_at, ended_arrival=last.ended_arrival)
     return quotation._replace(expires_at=microseconds(entry.expires_at) if entry.expires_at else None)
-
-
-def hand_down_filings(tx: Tx, rows: dict[int, list[Statement]]) -> None:
-    """Files these events' statements where those were that they take over from, so topics keep their arrangement."""
-    filed = {each.record_id: each for each in topic_store.filings_by(tx, "event_key", rows)}
-    former = anchors.by_ids(tx, filed.keys() - {row.id for each in rows.values() for row in each})
-    heirs = {each.id: found for each in sorted(former, reverse=True) if (found := each.heirs(rows[each.event_key]))}
-    new = {row.id: filed[id]._replace(record_id=row.id) for id in heirs for row in heirs[id] if row.id not in filed}
-    topic_store.unfile(tx, heirs)
-    topic_store.file(tx, list(new.values()))
 
 
 def _is_in_place_of(row: Statement, anchor: Anchor, entry: Entry) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from keepsay._base.entries import SAID, Entry
+from keepsay._base.entries import SAID, Entry, is_wordless
 from keepsay._base.types import Profile
 from keepsay._extract.claims import Batch, Claim
 from keepsay._extract.reading import Reading
@@ -125,7 +125,7 @@ def _statements(
     extracted: _Extracted, proposed: Sequence[Accepted], edited: Sequence[Anchor]
 ) -> tuple[list[Statement], list[Edit]]:
     entry, batch = extracted.entry, extracted.batch
-    if explicit.is_wordless(entry):
+    if is_wordless(entry):
         return [], explicit.edits_of(entry)
     if entry.type in WRITTEN:
         whole, parts = explicit.read(entry, batch, extracted.claims)
@@ -166,7 +166,8 @@ def _store(user_store: UserStore, tx: Tx, extracted: Sequence[_Extracted]) -> No
     heirs = [row for row in stored if edited[row.event_key] and row.content in same]
     revise(tx, added=added, edited=[*heirs, *(row for _, row in edits.anchored(tx, made))])
     reflect(tx, added=added)
-    anchoring.hand_down_filings(tx, rows)
+    for kind in user_store.runtime.derived:
+        kind.records_changed(tx, keys)
     _index_new_words(tx, entries, [*{row.id for row in added if row.maker == "model"} - {row.id for row in stored}])
     _note_extractor(tx, user_store.runtime.extraction_version)
 

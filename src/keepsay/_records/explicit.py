@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import get_args
 
-from keepsay._base.entries import Entry, is_id
+from keepsay._base.entries import Entry, is_id, is_wordless
 from keepsay._base.types import RecordKind
 from keepsay._extract.claims import Batch, Claim
 from keepsay._records.statements import arrival, statements, written_id
@@ -18,11 +18,6 @@ from keepsay._store.tables import microseconds
 from keepsay._text.passages import Span
 
 WRITTEN = ("write", "correction")
-
-
-def is_wordless(entry: Entry) -> bool:
-    """Whether this is an edit that only ends or restores something. Its text is a label, not a memory."""
-    return entry.type == "correction" and entry.payload.get("wordless") is True
 
 
 def kind_given(entry: Entry) -> RecordKind | None:

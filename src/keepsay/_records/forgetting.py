@@ -15,7 +15,7 @@ from keepsay._records.types import Forgetting
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import log
 from keepsay._store.users import Tx
-from keepsay._vault.vault import forget_item
+from keepsay._vault.editing import forget_item
 
 
 class _OnlyATrialError(Exception):

@@ -14,7 +14,6 @@ from keepsay._runtime.user_store import UserStore
 from keepsay._store import log
 from keepsay._store.tables import microseconds
 from keepsay._store.users import Tx
-from keepsay._topics import store as topic_store
 from keepsay._vault import items
 from keepsay._vault import store as vault_store
 
@@ -38,13 +37,13 @@ def find(tx: Tx, reference: str) -> Found:
     if spelled := _REFERENCE.fullmatch(reference.strip().lower()):
         found += [*log.by_prefix(tx, spelled[1], 2), *records.by_prefix(tx, spelled[1], 2)]
         found += map(VaultId, vault_store.ids_by_prefix(tx, spelled[1]))
-        if not found and topic_store.by_prefix(tx, spelled[1]):
-            raise NotFoundError(f"The id {spelled[1]!r} names a topic, not a memory. Use `topics read`.")
         if not found:
             former = anchors.by_prefix(tx, spelled[1], 2) or bare_ids.look_up(tx, spelled[1])
             found += (row for each in former if (row := anchoring.successor(tx, each)))
     if not found:
-        raise NotFoundError(f"Nothing in this user's memory has the id {reference[:60]!r}.")
+        raise NotFoundError(
+            f"Nothing in this user's memory has the id {reference[:60]!r}. If it names a topic, use `topics read`."
+        )
     if len(found) > 1:
         raise InputError(f"More than one id starts with {reference!r}. Give more of it.")
     return found[0]

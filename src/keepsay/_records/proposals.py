@@ -6,7 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from keepsay._base.checks import MAX_LABEL_CHARACTERS, storable
-from keepsay._base.entries import Entry
+from keepsay._base.entries import BLANK, Entry
 from keepsay._base.errors import InputError
 from keepsay._extract.claims import MAX_CLAIMS_PER_EVENT, Batch, Claim
 from keepsay._records.store import proposals
@@ -17,7 +17,6 @@ from keepsay._text.words import terms
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
 
-BLANK = "█"
 READ_CHARACTERS = 100_000
 
 

@@ -4,13 +4,12 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from keepsay._base.entries import Entry
+from keepsay._base.entries import BLANK, Entry
 from keepsay._base.errors import ModelError
 from keepsay._extract.prose import prose_of
 from keepsay._extract.reading import Reading
 from keepsay._records import explicit
 from keepsay._records.explicit import WRITTEN
-from keepsay._records.proposals import BLANK
 from keepsay._records.store import readings
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import log

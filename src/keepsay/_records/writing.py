@@ -23,8 +23,8 @@ from keepsay._runtime.user_store import UserStore
 from keepsay._store import log
 from keepsay._store.users import Tx
 from keepsay._text.secrets import mask_secrets
+from keepsay._vault import editing as vault
 from keepsay._vault import items
-from keepsay._vault.vault import Vault
 
 SAME_MATTER = 0.4
 
@@ -179,6 +179,6 @@ def _seal(user_store: UserStore, text: str) -> Record:
         caption, value = mask_secrets(parts[1] or parts[2]), parts[3]
     else:
         caption, value = "A private note" if masked == text else masked[: checks.MAX_LABEL_CHARACTERS], text
-    item = Vault(user_store).add(caption, value)
+    item = vault.add(user_store, caption, value)
     with user_store.read() as tx:
         return items.as_record(tx, item.id)

@@ -2,7 +2,7 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -26,6 +26,8 @@ from keepsay._text.dates import parse_time
 if TYPE_CHECKING:
     from keepsay._extract.extractor import Extractor
     from keepsay._extract.understanding import Understanding
+    from keepsay._log.append import SecretGuard
+    from keepsay._log.derived import Derived
 
 CACHED_USERS = 1_000
 CACHE_BYTES = 1 << 30
@@ -43,6 +45,8 @@ class Runtime:
     budget: Budget
     extractor: "Extractor"
     understanding: "Understanding | None"
+    secrets: "SecretGuard"
+    derived: Sequence["Derived"]
     clock: Callable[[], datetime] = lambda: datetime.now(UTC)
     closing: threading.Event = field(default_factory=threading.Event)
     # Told which user has new jobs.

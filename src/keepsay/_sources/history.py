@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from keepsay._base import checks
 from keepsay._base.errors import InputError, NotFoundError
+from keepsay._exchange.store import imports as import_store
 from keepsay._log.forget import forget_entries
 from keepsay._runtime.user_store import UserStore
-from keepsay._sources import store as import_store
 from keepsay._sources.report import Import
 from keepsay._store import log
 from keepsay._store.log import Selection

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from keepsay._base.entries import Entry, stable_hash
+from keepsay._exchange.store import imports as import_store
 from keepsay._log import erase
 from keepsay._runtime.user_store import UserStore
-from keepsay._sources import store as import_store
 from keepsay._sources.files import File
 from keepsay._store import log
 from keepsay._store.users import Tx

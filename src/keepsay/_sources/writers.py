@@ -6,10 +6,10 @@ from typing import Protocol
 
 from keepsay._base.entries import Entry, new_id, stable_hash
 from keepsay._exchange.export import restore
+from keepsay._exchange.store import imports as import_store
 from keepsay._log import profile
 from keepsay._log.append import admit, sealed
 from keepsay._runtime.user_store import UserStore
-from keepsay._sources import store as import_store
 from keepsay._sources.files import File
 from keepsay._sources.history import withdraw
 from keepsay._sources.json_records import records

@@ -90,8 +90,8 @@ def chunks(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:
 
 
 def all_tables() -> MetaData:
-    """The metadata, with every area's tables in it."""
-    package = importlib.import_module("keepsay._store")
-    for module in pkgutil.iter_modules(package.__path__):
-        importlib.import_module(f"{package.__name__}.{module.name}")
+    """The metadata, with the tables of this package and of every feature's `store` in it."""
+    for module in pkgutil.walk_packages(importlib.import_module("keepsay").__path__, "keepsay."):
+        if {"_store", "store"} & set(module.name.split(".")[1:3]) and "migrations" not in module.name:
+            importlib.import_module(module.name)
     return metadata

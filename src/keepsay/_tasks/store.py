@@ -96,14 +96,17 @@ _LATER_REVISE = select(func.min(nodes.c.number)).where(
     _OF_TASK, nodes.c.number > bindparam("place"), nodes.c.since <= bindparam("place")
 )
 _ABANDON = update(nodes).where(_OF_TASK, _IN_RANGE, nodes.c.abandoned_by == _ACTIVE)
+_INDEXED = select(nodes.c.key).where(nodes.c.key == bindparam("key"))
 _INSERT = insert(nodes)
 
 
-def project(tx: Tx, entries: Iterable[Entry]) -> None:
+def add(tx: Tx, entries: Iterable[Entry]) -> None:
     """Indexes the entries that belong to tasks. They may arrive in any order, as they do in a sync."""
     for entry in entries:
         payload = entry.payload
         if entry.type not in ("task", "write") or "op" not in payload:
+            continue
+        if tx.rows(_INDEXED, key=entry.key):  # A step keeps its place when a secret in it is blanked.
             continue
         task, op, number = payload.get("task") or entry.target or entry.id, payload["op"], payload["number"]
         revise = tx.connection.scalar(_LATER_REVISE, {"user": tx.user_id, "of": task, "place": number})

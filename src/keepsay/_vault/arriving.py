@@ -9,7 +9,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any, get_args
 
-from keepsay._base.entries import Entry, new_id
+from keepsay._base.entries import DETAILS, Entry, new_id
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import log, passages
 from keepsay._store.users import Tx
@@ -17,7 +17,7 @@ from keepsay._text.secrets import PLACEHOLDER, placeholder, replace_spans
 from keepsay._text.words import terms
 from keepsay._vault import known
 from keepsay._vault import store as stored
-from keepsay._vault.intake import DETAILS, VAULT_SOURCE, sensitivity_set_by
+from keepsay._vault.intake import VAULT_SOURCE, sensitivity_set_by
 from keepsay._vault.items import Sensitivity, items
 from keepsay._vault.store import SealedValue
 

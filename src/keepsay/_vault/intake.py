@@ -2,27 +2,25 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, get_args
 
 from keepsay._base import checks
-from keepsay._base.entries import Entry
+from keepsay._base.entries import DETAILS, Entry
 from keepsay._base.errors import InputError
 from keepsay._runtime.user_store import UserStore
-from keepsay._store.users import Tx
-from keepsay._text.secrets import MASK, PLACEHOLDER, field_type, placeholder, replace_secrets
-from keepsay._vault import store as stored
+from keepsay._text.secrets import PLACEHOLDER, field_type, placeholder, replace_secrets
 from keepsay._vault.items import Sensitivity
 from keepsay._vault.keyring import Keyring, open_keyring
 from keepsay._vault.store import Mention, SealedValue
 
 # The source of the entries that the vault writes itself, each to give one item its caption and sensitivity.
 VAULT_SOURCE = "vault"
+# The name under which sealed values are attached to an entry.
+VAULT = "vault"
 
-# The fields of an entry, other than its text, that a caller fills.
-DETAILS = ("ref", "metadata", "payload", "session", "scope", "speaker")
 _CAPTION_REACH = 80
 _BREAK = re.compile(r"[.!?]\s|\n|\[vault[:a-z]*\]")
 
@@ -61,25 +59,6 @@ def protect(user_store: UserStore, entry: Entry) -> tuple[Entry, list[dict[str, 
     return (replace(entry, **cleaned) if extractor.sealed else entry), [*map(vars, extractor.sealed.values())]
 
 
-def project(tx: Tx, entry: Entry, attached: Any) -> None:
-    """Notes a new entry's placeholders, and keeps the sealed values that came with it."""
-    if mentions := list(_mentions(entry)):
-        stored.add_mentions(tx, mentions)
-        stored.add_missing(tx, sealed_values(attached))
-
-
-def without_item(entry: Entry, item_id: str) -> Entry:
-    """The entry with no pointer to this item outside its text."""
-    details = json.dumps({name: getattr(entry, name) for name in DETAILS})
-    return replace(entry, **json.loads(details.replace(placeholder(item_id), MASK)))
-
-
-def reproject(tx: Tx, entries: Sequence[Entry]) -> None:
-    """Follows entries whose text was partly blanked: their captions change, and a value may lose its last mention."""
-    remaining = [mention for entry in entries for mention in _mentions(entry)]
-    stored.retract(tx, [entry.key for entry in entries], keep=remaining)
-
-
 def sensitivity_set_by(entry: Entry) -> str | None:
     fields = entry.payload.get("fields") if entry.source == VAULT_SOURCE else None
     sensitivity = fields.get("sensitivity") if isinstance(fields, dict) else None
@@ -96,7 +75,7 @@ def sealed_values(attached: Any) -> list[SealedValue]:
         raise InputError("An entry's vault values are not as Keepsay wrote them.") from error
 
 
-def _mentions(entry: Entry) -> Iterator[Mention]:
+def mentions_in(entry: Entry) -> Iterator[Mention]:
     if entry.from_pack:
         return
     details = [json.dumps(held, ensure_ascii=False) for name in DETAILS if (held := getattr(entry, name))]

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, cast
@@ -10,7 +10,6 @@ from typing import Literal, cast
 from keepsay._base import checks
 from keepsay._base.errors import InputError, NotFoundError
 from keepsay._base.types import Hit, Record
-from keepsay._records.store import records
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import log
 from keepsay._store.users import Tx
@@ -76,13 +75,13 @@ def items(tx: Tx, ids: Sequence[str] | None = None) -> list[VaultItem]:
     return sorted(found, key=lambda item: (item.at, item.id), reverse=True)
 
 
-def find(tx: Tx, reference: str) -> VaultItem:
+def find(tx: Tx, reference: str, record_texts: Callable[[str], Iterable[str]] = lambda start: ()) -> VaultItem:
     """The item that an id, its start or a placeholder names, or the only one in the event or record that it names."""
     spelled = _REFERENCE.fullmatch(checks.label("id", reference).strip())
     ids = stored.ids_by_prefix(tx, spelled[1]) if spelled else []
     if spelled and not ids:
         texts = [entry.text for entry in log.by_prefix(tx, spelled[1], 2)]
-        texts += (row.text for row in records.by_prefix(tx, spelled[1], 2))
+        texts += record_texts(spelled[1])
         held = {match["id"] for text in texts for match in PLACEHOLDER.finditer(text) if match["id"]}
         ids = [item.id for item in items(tx, list(held))]
     if not ids:

@@ -16,6 +16,7 @@ from keepsay._exchange.packs.shelf import without_vault
 from keepsay._exchange.packs.types import PackItem
 from keepsay._graph.graph import Graph
 from keepsay._log.expiry import expire
+from keepsay._records.contacts import contacts
 from keepsay._records.store import edits, record_views
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import log
@@ -25,7 +26,6 @@ from keepsay._text.secrets import MASK
 from keepsay._text.words import fold, terms
 from keepsay._topics.topics import Topics
 from keepsay._vault import known
-from keepsay._vault.contacts import contacts
 
 _PAGE = 1_000
 _SAID = ("message", "document")

@@ -4,19 +4,14 @@ from collections.abc import Callable, Sequence
 
 from keepsay._base.entries import Entry
 from keepsay._extract.claims import Batch
-from keepsay._graph.linker.identity import project, retract
-from keepsay._graph.linker.kept import attach, kept_links
+from keepsay._graph.linker.kept import kept_links
 from keepsay._graph.linker.likeness import link_similar
 from keepsay._graph.linker.saving import save
 from keepsay._graph.store import edges as edge_store
-from keepsay._graph.store.edges import proposed as attachments
-from keepsay._graph.store.entities import clear
 from keepsay._runtime.pacing import giving_way
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import log
 from keepsay._store.users import Tx
-
-__all__ = ["attach", "attachments", "clear", "prepare", "project", "retract"]
 
 LEAD_IN_TURNS = 4
 

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
-from keepsay._base.entries import Entry
+from keepsay._base.entries import BLANK, Entry
 from keepsay._graph.linker.links import Causing, Words
-from keepsay._records.proposals import BLANK
 from keepsay._text.passages import Span, sentences
 
 LONGEST_PAUSE = timedelta(hours=12)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from keepsay._base.entries import Entry
+from keepsay._base.entries import BLANK, Entry
 from keepsay._base.errors import InputError
 from keepsay._extract.claims import Batch
 from keepsay._graph.linker.links import (
@@ -21,7 +21,6 @@ from keepsay._graph.linker.links import (
 )
 from keepsay._graph.store import edges as edge_store
 from keepsay._graph.store.entities import Sort
-from keepsay._records.proposals import BLANK
 from keepsay._store import log
 from keepsay._store.users import Tx
 from keepsay._text.passages import Span

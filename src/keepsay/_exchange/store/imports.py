@@ -132,6 +132,21 @@ def hold(tx: Tx, id: str, place: int, event_keys: Collection[int]) -> None:
         tx.run(_HOLD, ({"event_key": key, **row} for key in chunk if key not in before))
 
 
+def holders(tx: Tx, event_keys: Iterable[int]) -> dict[int, list[tuple[str, int]]]:
+    """For each of these events, the imports that held it and the places where they found it."""
+    found = defaultdict(list)
+    for chunk in chunks(event_keys):
+        for row in tx.connection.execute(select(holdings).where(holdings.c.event_key.in_(chunk))):
+            found[row.event_key].append((row.import_id, row.place))
+    return found
+
+
+def adopt(tx: Tx, id: str, at: datetime, paths: Sequence[str], finished: bool) -> None:
+    """Puts another store's import on record here, unless it already is."""
+    if not is_on_record(tx, id):
+        tx.connection.execute(insert(imports).values(user_id=tx.user_id, id=id, at=at, paths=paths, finished=finished))
+
+
 def release(tx: Tx, place: int, event_keys: Iterable[int]) -> None:
     """Notes that a file no longer has these events."""
     for chunk in chunks(event_keys):

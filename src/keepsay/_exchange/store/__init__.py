@@ -1,0 +1,1 @@
+"""The SQL of exports, syncs and the history of imports."""
