@@ -1,11 +1,13 @@
 import os
 import subprocess
 import sys
+from unittest.mock import patch
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from keepsay import Memory
+from keepsay._models.encoder import Encoder
 from tests.support.embedders import WordEmbedder
 from tests.support.postgres import NotInstalledError, Postgres
 
@@ -35,6 +37,20 @@ def own_settings(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("KEEPSAY_STORE", str(home / "default.db"))
     monkeypatch.setenv("KEEPSAY_CONFIG", str(home / "config/config.toml"))
     monkeypatch.setenv("TZ", "UTC")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def remembered_model_results():
+    """Most tests repeat a few sentences, and the trained models give the same for each every time."""
+    encode, results = Encoder.encode, {}
+
+    def encode_once(encoder, texts):
+        new = [text for text in dict.fromkeys(texts) if (encoder, text) not in results]
+        results.update(((encoder, text), each) for text, each in zip(new, encode(encoder, new), strict=True))
+        return [results[encoder, text] for text in texts]
+
+    with patch.object(Encoder, "encode", encode_once):
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,13 @@
 import pytest
 
+from tests.support.understanding import ScriptedUnderstanding
+
+
+@pytest.fixture(autouse=True)
+def scripted_understanding(monkeypatch):
+    """These tests are about what becomes of the models' answers. tests/extract has the models themselves."""
+    monkeypatch.setattr("keepsay._api.opening.Understanding", lambda *_, **__: ScriptedUnderstanding())
+
 
 @pytest.fixture
 def tell():

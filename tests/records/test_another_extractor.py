@@ -57,7 +57,7 @@ def test_records_are_made_anew_and_every_edit_holds(memory, tell, other):
     tell(memory, *SAID)
     ids = edit_in_every_way(memory)
     assert use(memory, other).consolidate().pending == {}
-    assert "The user has a cat" not in current(memory)
+    assert "The user: Oh, I have a cat." not in current(memory)
     assert_edits_hold(memory, ids, other)
     before = derived_memory(memory)
     memory.rebuild()
@@ -130,18 +130,21 @@ def test_a_store_is_queued_when_it_is_opened_and_serves_meanwhile(open_memory, t
     assert second.status().pending == {"rederive": len(SAID)}
     assert SAID[0] in current(second)
     second.consolidate()
-    assert "The user has a cat." in current(second)
+    assert "The user: Oh, I have a cat." in current(second)
     assert open_memory().status().pending == {}
 
 
 def test_a_topic_keeps_its_arrangement_and_refuses_a_copy_of_the_old_records(file_memory, tell):
-    tell(file_memory, "Oh, I have a cat.")
+    tell(use(file_memory, Quoting(3)), "Oh, I have a cat. So, I have a cat.")
     (topic,) = file_memory.topics.list()
     text = file_memory.topics.read(topic.id).text
     heading = file_memory.topics.read(topic.id).sections[0].heading
     copy = file_memory.topics.edit(topic.id, text.replace(f"## {heading}", "## Flatmates"))
     use(file_memory, Quoting(1)).consolidate()
     (section,) = file_memory.topics.read(topic.id).sections
-    assert (section.heading, [each.text for each in section.records]) == ("Flatmates", ["Oh, I have a cat."])
+    assert (section.heading, [each.text for each in section.records]) == (
+        "Flatmates",
+        ["Oh, I have a cat.", "So, I have a cat."],
+    )
     with pytest.raises(ConflictError, match="made anew"):
-        file_memory.topics.edit(topic.id, copy.text.replace("has a cat", "has a dog"))
+        file_memory.topics.edit(topic.id, copy.text.replace("have a cat", "have a dog"))

@@ -47,12 +47,13 @@ def test_every_line_of_a_topic_is_kept(file_memory, tell, lines):
     topic = topic_of(file_memory, "Acme")
     saved = file_memory.topics.edit(topic.id, topic.text + "".join(f"- {line}\n" for line in lines))
     shown = {record.text for section in saved.sections for record in section.records}
-    assert shown >= {"The user works at Acme.", *lines}
+    assert shown >= {"The user: I work at Acme.", *lines}
 
 
 def test_later_news_still_replaces_a_saved_line(file_memory):
     file_memory.core.set("human", "I live in Rome.")
     file_memory.remember("I moved to Oslo.")
+    file_memory.consolidate()
     assert file_memory.core.get() == "I moved to Oslo."
 
 
@@ -63,11 +64,11 @@ def test_a_stale_save_of_core_changes_only_what_the_person_changed(memory, tell)
     tell(memory, "I moved to Oslo.", "I work at Acme.", start=9)
     memory.forget(memory.search("money")[0].id)
     memory.rebuild()
-    edited = copy.text.replace("The user is a vegetarian.", "Eats fish.")
+    edited = copy.text.replace("The user: I am a vegetarian.", "Eats fish.")
     assert set(memory.core.set("human", edited, version=copy.version).split("\n")) == {
-        "The user is allergic to nuts.",
-        "The user moved to Oslo.",
-        "The user works at Acme.",
+        "The user: I am allergic to nuts.",
+        "The user: I moved to Oslo.",
+        "The user: I work at Acme.",
         "Eats fish.",
     }
     assert memory.core.read().version != copy.version
@@ -95,7 +96,7 @@ def test_a_reworded_line_of_a_topic_keeps_its_date(memory, tell):
         memory.topics.edit(topic.id, topic.text.replace(f"{old}. *", f"{new}. *", 1))
         memory.rebuild()
         (record,) = memory.records().items
-        assert (record.text, record.at) == (f"The user's cat is called {new}.", first.at)
+        assert (record.text, record.at) == (f"The user: My cat is called {new}.", first.at)
     assert memory.search("What is my cat called?")[0].at == first.at
 
 
@@ -103,8 +104,8 @@ def test_a_restored_line_can_be_reworded(file_memory, tell):
     rome, _ = tell(file_memory, "I live in Rome.", "I moved to Oslo.")
     file_memory.restore(rome.id)
     topic = topic_of(file_memory, "Rome")
-    file_memory.topics.edit(topic.id, topic.text.replace("The user lives in Rome", "I live in Pisa"))
-    assert current(file_memory) == {"I live in Pisa.", "The user moved to Oslo."}
+    file_memory.topics.edit(topic.id, topic.text.replace("The user: I live in Rome", "I live in Pisa"))
+    assert current(file_memory) == {"I live in Pisa.", "The user: I moved to Oslo."}
 
 
 def test_each_edit_outranks_the_last_while_the_clock_runs_backwards(memory, open_memory, tmp_path):

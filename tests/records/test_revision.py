@@ -82,7 +82,10 @@ def test_other_sources_do_not_replace_the_users_word(file_memory, tell, draft):
     tell(file_memory, "Bo lives in Lima.")
     append(file_memory._user_store, [draft])
     file_memory.consolidate()
-    assert current(file_memory, "semantic") == ["Bo lives in Lima.", "Bo lives in Quito."]
+    assert sorted(text.removeprefix("The user: ") for text in current(file_memory, "semantic")) == [
+        "Bo lives in Lima.",
+        "Bo lives in Quito.",
+    ]
 
 
 def test_a_pack_neither_adds_a_source_nor_enters_core(file_memory):
@@ -106,7 +109,7 @@ def test_a_new_version_under_a_ref_takes_back_the_old_ones_records(memory):
     assert [(each.id, each.superseded) for each in memory.history(new.id)] == [(old.id, True), (new.id, False)]
     assert memory.restore(old.id).text == old.text
     memory.consolidate()
-    assert current(memory) == ["The user lives in Rome."]
+    assert current(memory) == ["The user: I live in Rome."]
 
 
 def test_rewordings_merge_and_numbers_do_not(file_memory):
@@ -129,7 +132,7 @@ def test_three_occasions_make_a_habit_and_two_do_not(memory, tell):
     events += tell(memory, "I went to the gym today.", start=9)
     (habit,) = memory.records("semantic").items
     assert (habit.text, habit.sources) == (
-        "Time and again: The user went to the gym.",
+        "Time and again: The user: I went to the gym.",
         tuple(each.id for each in events),
     )
     memory.rebuild()
@@ -143,7 +146,7 @@ def test_users_do_not_meet(memory, tell):
     (figs,) = tell(memory, "Sam lives in Figueres.")
     tell(other, "Sam lives in Golfito.", start=5)
     assert [each.id for each in memory.history(figs.id)] == [figs.id]
-    assert current(memory) == ["Sam lives in Figueres."]
+    assert current(memory) == ["The user: Sam lives in Figueres."]
     for call in (memory.get, memory.history, memory.forget, memory.restore, memory.preview_forget):
         with pytest.raises(LookupError):
             call(other.records().items[0].id)

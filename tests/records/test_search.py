@@ -57,7 +57,7 @@ def test_a_context_says_which_part_is_outdated(file_memory, tell):
         file_memory, "I live in Rome. My cat is called Tom.", "I work at Acme.", "I moved to Oslo.", "I quit my job."
     )
     text = file_memory.context("Rome Acme").text
-    assert 'My cat is called Tom. (outdated: "The user lives in Rome.")' in text
+    assert 'My cat is called Tom. (outdated: "The user: I live in Rome.")' in text
     assert "I work at Acme. (outdated)" in text
     assert file_memory.search("What is my cat called?")[0].id == both.id
 
@@ -70,8 +70,8 @@ def test_of_two_unsure_rivals_the_newer_is_first_and_neither_is_outdated(file_me
 
 def test_core_is_in_every_context_as_it_stood(memory, tell):
     tell(memory, "I live in Rome.", "I moved to Oslo.")
-    assert "# Core\n- The user moved to Oslo.\n" in memory.context("quantum").text
-    assert "# Core\n- The user lives in Rome.\n" in memory.context("quantum", as_of="2024-01-01T12:00").text
+    assert "# Core\n- The user: I moved to Oslo.\n" in memory.context("quantum").text
+    assert "# Core\n- The user: I live in Rome.\n" in memory.context("quantum", as_of="2024-01-01T12:00").text
 
 
 def test_what_has_expired_is_in_no_context_or_list(file_memory):

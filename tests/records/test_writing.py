@@ -43,7 +43,7 @@ def test_each_fact_of_a_write_can_be_replaced(file_memory):
 def test_a_longer_core_write_stays_whole_when_one_of_its_facts_changes(file_memory):
     record = file_memory.remember("I live in Rome. Carry an inhaler on trips.", "core")
     file_memory.remember("I moved to Oslo.")
-    assert f'{record.text} (outdated: "The user lives in Rome.")' in file_memory.context("quantum").text
+    assert f'{record.text} (outdated: "The user: I live in Rome.")' in file_memory.context("quantum").text
 
 
 def test_correcting_a_write_ends_the_facts_that_were_read_from_it(file_memory):
@@ -109,7 +109,7 @@ def test_a_message_can_be_corrected_and_restored(memory, text):
 def test_correcting_one_fact_of_a_message_spares_the_others(file_memory, tell):
     (event,) = tell(file_memory, "I live in Rome. I have a cat.")
     file_memory.correct(event.id, "I live in Oslo.")
-    assert [record.text for record in file_memory.records().items] == ["I live in Oslo.", "The user has a cat."]
+    assert [record.text for record in file_memory.records().items] == ["I live in Oslo.", "The user: I have a cat."]
 
 
 def test_a_replacement_can_be_undone_until_the_next_one(memory, tell):
@@ -160,8 +160,8 @@ def test_bad_input_changes_nothing(file_memory):
 
 def test_core_blocks_are_edited_by_line_and_lose_nothing(memory, tell):
     tell(memory, "I live in Rome.", "I am a vegetarian.")
-    assert memory.core.get("human") == "The user lives in Rome.\nThe user is a vegetarian."
-    edited = "The user is a vegetarian.\nPrefers mornings."
+    assert memory.core.get("human") == "The user: I live in Rome.\nThe user: I am a vegetarian."
+    edited = "The user: I am a vegetarian.\nPrefers mornings."
     assert memory.core.set("human", edited) == edited
     assert memory.core.set("persona", "You are Atlas.\n\nBe terse.") == "You are Atlas.\nBe terse."
     memory.rebuild()

@@ -13,6 +13,7 @@ from keepsay._text.passages import Span, sentences
 
 WINDOW_TOKENS = 96
 KEEP_ODDS = 0.5
+JOIN_ODDS = 0.8
 NAME_ODDS = 0.6
 RELATION_ODDS = 0.7
 MAX_JOINED_SENTENCES = 3
@@ -61,7 +62,7 @@ class Reader:
             state = _mean_state(tokens, span)
             if keep_all or (state.any() and self._encoder.odds("keep", state)[1] >= KEEP_ODDS):
                 follows = bool(runs) and runs[-1][-1] == previous and len(runs[-1]) < MAX_JOINED_SENTENCES
-                if follows and self._encoder.odds("joins", state).argmax():
+                if follows and self._encoder.odds("joins", state)[1] >= JOIN_ODDS:
                     runs[-1].append(span)
                 else:
                     runs.append([span])

@@ -3,10 +3,9 @@
 Each loads when first used, so a process that only searches loads neither.
 """
 
-import threading
 import zlib
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -20,7 +19,6 @@ TRAINED = Path(__file__).with_name("trained")
 
 # One copy serves every store that a process has open.
 _loaded: dict[Path, "Encoder"] = {}
-_loading = threading.Lock()
 
 
 class Odds(NamedTuple):
@@ -40,28 +38,29 @@ class Understanding:
 
     def read(self, texts: Sequence[str], keep_all: Sequence[bool]) -> list[Reading]:
         """Raises ModelError if the model cannot be had."""
+        if not texts:
+            return []
         from keepsay._extract.reader import Reader
 
-        return Reader(_encoder(self._reader)).read(texts, keep_all) if texts else []
+        return Reader(self._encoder(self._reader, folder_with)).read(texts, keep_all)
 
-    def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Odds]:
+    def judge(self, pairs: Sequence[tuple[str, str]], *, may_download: bool = True) -> list[Odds]:
         """Each pair is an earlier and a later statement. Raises ModelError if the model cannot be had."""
         if not pairs:
             return []
-        encoder = _encoder(self._judge)
+        encoder = self._encoder(self._judge, partial(folder_with, may_download=may_download))
         encoded = encoder.encode([(later, earlier) for earlier, later in pairs])
         return [Odds(*encoder.odds("verdict", each.states[0])[:2].tolist()) for each in encoded]
+
+    def _encoder(self, path: Path, folder_of: Callable[[str, Sequence[str]], Path]) -> "Encoder":
+        """No lock is held, since a download may be slow. At worst, two threads both load a model."""
+        from keepsay._models.encoder import Encoder
+
+        if path not in _loaded:
+            _loaded.setdefault(path, Encoder(path, folder_of))
+        return _loaded[path]
 
 
 @cache
 def _checksum(path: Path) -> str:
     return f"{zlib.crc32(path.read_bytes()):08x}"
-
-
-def _encoder(path: Path) -> "Encoder":
-    from keepsay._models.encoder import Encoder
-
-    if path not in _loaded:
-        with _loading:
-            _loaded[path] = _loaded.get(path) or Encoder(path, folder_with)
-    return _loaded[path]

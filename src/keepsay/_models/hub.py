@@ -18,11 +18,13 @@ def cached_folder(name: str) -> Path | None:
     return cache / "snapshots" / main.read_text(encoding="ascii").strip() if main.is_file() else None
 
 
-def folder_with(name: str, files: Sequence[str]) -> Path:
+def folder_with(name: str, files: Sequence[str], *, may_download: bool = True) -> Path:
     """Only a file that is not yet in the cache causes a request."""
     folder = cached_folder(name)
     if folder and all((folder / file).is_file() for file in files):
         return folder
+    if not may_download:
+        raise ModelError(f"The model {name} has not been downloaded yet.")
     from huggingface_hub import hf_hub_download
 
     with downloading(name):

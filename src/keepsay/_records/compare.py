@@ -1,12 +1,14 @@
 """The compare stage: each new statement meets the few others about the same matter, and the judge weighs each pair."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from keepsay._base.entries import Entry
+from keepsay._base.errors import ModelError
 from keepsay._extract.claims import OWNER, Batch
 from keepsay._extract.reading import likeness
 from keepsay._extract.understanding import Odds
@@ -42,17 +44,26 @@ class _Said(NamedTuple):
         return self.entry.text[self.row.start : self.row.stop][:JUDGED_CHARACTERS]
 
 
-def prepare(user_store: UserStore, entries: Sequence[Entry]) -> Callable[[Tx], None]:
+def prepare(user_store: UserStore, entries: Sequence[Entry], *, may_download: bool = True) -> Callable[[Tx], None]:
     keys, understanding = [entry.key for entry in entries], user_store.runtime.understanding
     with user_store.read() as tx:
         pairs = _pairs(user_store, tx, [row for row in records.by(tx, "event_key", keys) if row.matter])
-    odds = understanding.judge([(earlier.words, later.words) for earlier, later in pairs]) if understanding else []
+    words = [(earlier.words, later.words) for earlier, later in pairs]
+    odds = understanding.judge(words, may_download=may_download) if understanding else []
     found = [
         Verdict(earlier.row.id, later.row.id, earlier.entry.key, later.entry.key, *each, *later.row.moment)
         for (earlier, later), each in zip(pairs, map(_within_reason, pairs, odds), strict=False)
         if each.replaces >= MAY_REPLACE or each.repeats >= SURELY_REPEATS
     ]
     return lambda tx: _save(user_store, tx, keys, found)
+
+
+def compare_now(user_store: UserStore, entry: Entry) -> None:
+    """Lets an explicit write take effect at once. If the judge is yet to be downloaded, the slow path does it."""
+    with suppress(ModelError):
+        save = prepare(user_store, [entry], may_download=False)
+        with user_store.write() as tx:
+            save(tx)
 
 
 def _within_reason(pair: tuple[_Said, _Said], odds: Odds) -> Odds:
@@ -70,6 +81,8 @@ def _save(user_store: UserStore, tx: Tx, event_keys: Sequence[int], found: Seque
     pairs = {each[:2] for each in new}
     held = {*verdicts.by(tx, "later_event_key", event_keys), *verdicts.by(tx, "earlier_event_key", event_keys)}
     old = [each for each in held if each.later_event_key in event_keys or each[:2] in pairs]
+    if set(old) == set(new):
+        return
     verdicts.remove(tx, old)
     verdicts.add(tx, new)
     repeating = (each.later_event_key for each in (*old, *new) if each.repeats >= SURELY_REPEATS)
@@ -126,6 +139,9 @@ def _worth_judging(alike: dict[str, float], said: dict[str, _Said]) -> set[str]:
 def _may_bear_on(earlier: _Said, later: _Said) -> bool:
     old, new = earlier.row, later.row
     if new.trust < old.trust or PACK in (old.trust, new.trust) or new.listed or old.record_id == new.record_id:
+        return False
+    # A person who saves or corrects a line has seen what was said until then, whatever its date.
+    if (old.listed or earlier.entry.type == "correction") and earlier.entry.learned_at > later.entry.learned_at:
         return False
     if old.slot and new.slot and old.subject != new.subject:
         return False

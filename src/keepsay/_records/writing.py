@@ -7,12 +7,13 @@ from typing import Any
 
 from keepsay._base import checks
 from keepsay._base.entries import Draft, Entry
-from keepsay._base.errors import ConflictError, InputError, ModelError
+from keepsay._base.errors import ConflictError, InputError, ModelError, NotFoundError
 from keepsay._base.types import Event, Record, RecordKind
 from keepsay._extract.reading import Reading, likeness
 from keepsay._log.append import Arrival, admit, prepare
 from keepsay._log.erase import recency
 from keepsay._records.amending import RESTORING, acting_on, uphold, with_payload
+from keepsay._records.compare import compare_now
 from keepsay._records.derive import derive_now
 from keepsay._records.lookup import VaultId, find, shown, zone_of
 from keepsay._records.reader_calls import read_events, read_if_possible, save_readings
@@ -45,19 +46,15 @@ def remember(user_store: UserStore, text: str, kind: RecordKind | None = None, *
     arrivals = prepare(
         user_store, [Draft(type="write", text=text, payload={"kind": kind} if kind else None, **details)]
     )
-    reading = None if kind else read_if_possible(user_store, arrivals[0].entry)
+    reading = read_if_possible(user_store, arrivals[0].entry)
     with user_store.write() as tx:
         entry = admit(user_store, tx, arrivals)[0].entry
         if entry.type == "tombstone":
             raise InputError("What had this ref was forgotten, and stays so. Give another ref.")
         if entry.type != "write":
             raise ConflictError("This ref already names a message with the same text. Give another ref.")
-        if reading:
-            save_readings(user_store, tx, {entry.key: reading})
-            derive_now(user_store, tx, [entry])
-        record = _record_of(user_store, tx, entry)
-    user_store.runtime.wake(user_store.user)
-    return record
+        _apply_reading(user_store, tx, entry, reading)
+    return _settled_record(user_store, entry)
 
 
 def correct(user_store: UserStore, id: str, text: str) -> Record:
@@ -75,10 +72,9 @@ def correct(user_store: UserStore, id: str, text: str) -> Record:
         else:
             entry = correcting_record(tx, found, new.entry)
         saved = admit(user_store, tx, [replace(new, entry=entry)])
+        _apply_reading(user_store, tx, saved[0].entry, reading)
         uphold(user_store, tx, restoring, saved)
-        record = _record_of(user_store, tx, saved[0].entry)
-    user_store.runtime.wake(user_store.user)
-    return record
+    return _settled_record(user_store, saved[0].entry)
 
 
 def restore(user_store: UserStore, id: str) -> Event | Record:
@@ -137,8 +133,7 @@ def _read_for_correcting(user_store: UserStore, id: str, new: Entry) -> tuple[di
     with user_store.read() as tx:
         found = find(tx, id)
     with suppress(ModelError):
-        if isinstance(found, Entry):
-            return read_events(user_store, [found]), read_if_possible(user_store, new)
+        return read_events(user_store, [found] if isinstance(found, Entry) else []), read_if_possible(user_store, new)
     return {}, None
 
 
@@ -169,8 +164,23 @@ def _as_newest_version(user_store: UserStore, tx: Tx, old: Entry, fresh: Entry) 
     return admit(user_store, tx, [Arrival(again)])[0].entry
 
 
-def _record_of(user_store: UserStore, tx: Tx, entry: Entry) -> Record:
-    return record_views.as_records(tx, records.by(tx, "id", [written_id(entry)]), zone_of(user_store, tx))[0]
+def _apply_reading(user_store: UserStore, tx: Tx, entry: Entry, reading: Reading | None) -> None:
+    if reading:
+        save_readings(user_store, tx, {entry.key: reading})
+        derive_now(user_store, tx, [entry])
+
+
+def _settled_record(user_store: UserStore, entry: Entry) -> Record:
+    compare_now(user_store, entry)
+    user_store.runtime.wake(user_store.user)
+    with user_store.read() as tx:
+        return record_views.as_records(tx, [_written(tx, entry)], zone_of(user_store, tx))[0]
+
+
+def _written(tx: Tx, entry: Entry) -> Statement:
+    if rows := records.by(tx, "id", [written_id(entry)]):
+        return rows[0]
+    raise NotFoundError("That was stored, and has been forgotten or replaced since.")
 
 
 def _seal(user_store: UserStore, text: str) -> Record:

@@ -67,8 +67,7 @@ def as_records(tx: Tx, rows: Iterable[Statement], zone: tzinfo) -> list[Record]:
     chosen = heads(tx, rows)
     stated_in = sources(tx, chosen)
     successors = {row.id: row for row in by(tx, "id", (head.ended_by for head in chosen if head.ended_by))}
-    judged = verdicts.by(tx, "earlier", (head.id for head in chosen if head.ended_by))
-    odds: dict[tuple[str, str | None], float] = {(each.earlier, each.later): each.replaces for each in judged}
+    odds = _replacement_odds(tx, successors.values())
     learned: dict[int, Row[Any, Any, Any]] = {}
     for chunk in chunks(head.event_key for head in chosen):
         arrivals = select(events.c.key, events.c.learned_at, events.c.source).where(events.c.key.in_(chunk))
@@ -101,6 +100,13 @@ def as_records(tx: Tx, rows: Iterable[Statement], zone: tzinfo) -> list[Record]:
         )
 
     return [record(head) for head in chosen]
+
+
+def _replacement_odds(tx: Tx, successors: Iterable[Statement]) -> dict[tuple[str, str | None], float]:
+    """By a record's id and the id of what ended it. The judge may have seen any of the record's statements."""
+    judged = verdicts.by(tx, "later_event_key", (row.event_key for row in successors))
+    record_of = {row.id: row.record_id for row in by(tx, "id", (each.earlier for each in judged))}
+    return {(record_of.get(each.earlier, ""), each.later): each.replaces for each in sorted(judged)}
 
 
 def core(tx: Tx, at: int, limit: int) -> list[Statement]:
