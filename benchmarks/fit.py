@@ -8,7 +8,7 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
 from unittest.mock import patch
@@ -18,8 +18,10 @@ import numpy as np
 from benchmarks import recall, shapes
 from benchmarks.datasets import Conversation
 from keepsay import Memory
-from keepsay._recall import rank, search, weights
+from keepsay._recall import search, weights
+from keepsay._recall.candidates import find_candidates
 from keepsay._recall.request import query_of
+from keepsay._recall.signals import signals
 from keepsay._store import log
 
 FOLDS = 5
@@ -53,6 +55,7 @@ BOUNDS = {
     "crowded sitting": (-math.inf, -1),
     "only the time is asked": (16, math.inf),
     "bare question": (-math.inf, -4),
+    "earlier asking": (-math.inf, -8),
     "newer": (0.5, math.inf),
     "repeats": (-math.inf, -2),
 }
@@ -73,22 +76,23 @@ def examples_of(shape: str, fold: int, conversation: Conversation, folder: Path)
     with recall.remembered(conversation, folder) as memory:
         user_store = memory._user_store
         for number, question in enumerate(question for question in conversation.questions if question.evidence):
-            query = search.with_vector(user_store, query_of(user_store, question.text, now=question.now))
+            query = query_of(user_store, question.text, now=question.now)
+            embedded = search.embed_question(user_store, query)
             texts = {conversation.messages[position]["text"].strip() for position in question.evidence}
-            for asked in (query,) if number % 4 else (query, replace(query, vector=None)):
+            for vector in (embedded,) if number % 4 else (embedded, None):
                 with user_store.read() as tx:
                     snapshot = user_store.snapshot(tx)
-                    case, rows, values, _ = rank.candidates(snapshot, asked, np.ones(snapshot.size, bool), CANDIDATES)
+                    found = find_candidates(snapshot, query, vector, np.ones(snapshot.size, bool), CANDIDATES)
+                    rows = found.rows
                     # A label names a message, so only its best passage is judged.
-                    order = np.argsort(-case.match.overall(rows), kind="stable")
+                    order = np.argsort(-found.match.overall(rows), kind="stable")
                     keys, firsts = np.unique(snapshot["event"][rows[order]], return_index=True)
                     entries = log.by_keys(tx, keys.tolist())
                 evidence = np.array([entries[key].text.strip() in texts for key in keys.tolist()]) / len(texts)
                 if evidence.any():
-                    signals = np.array([values.get(name, 0 * rows) for name in weights.WEIGHTS], np.float32).T[
-                        order[firsts]
-                    ]
-                    yield Example(shape, fold, asked.vector is not None, signals, evidence)
+                    values = signals(found)
+                    table = np.array([values.get(name, 0 * rows) for name in weights.WEIGHTS], np.float32).T
+                    yield Example(shape, fold, vector is not None, table[order[firsts]], evidence)
 
 
 def fit(examples: Sequence[Example]) -> dict[str, float]:

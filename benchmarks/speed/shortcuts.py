@@ -16,7 +16,7 @@ import numpy as np
 from benchmarks import datasets, recall
 from benchmarks.speed.cache import CachedEmbedder
 from keepsay import Memory
-from keepsay._recall import rank, search
+from keepsay._recall import candidates, search
 from keepsay._runtime.embedding import text_to_embed
 from keepsay._runtime.index import Snapshot
 from keepsay._store import log, passages
@@ -32,7 +32,7 @@ def exact_paths(memory: Memory) -> dict[str, AbstractContextManager[Any]]:
     exact = np.concatenate([user_store.runtime.embedding.embedder.embed(chunk) for chunk in chunks(texts)])
     return {
         "float32 scan": patch.object(Snapshot, "similarities", lambda snapshot, query: exact @ query),
-        "every passage a candidate": patch.object(rank, "SPARE_CANDIDATES", len(held)),
+        "every passage a candidate": patch.object(candidates, "SPARE_CANDIDATES", len(held)),
         "every ranked passage read": patch.object(search, "worth_reading", lambda snapshot, ranked, budget: ranked),
     }
 

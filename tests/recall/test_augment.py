@@ -2,8 +2,6 @@ import copy
 
 import pytest
 
-from keepsay._recall.augment import topic_of
-
 
 def chat(*turns):
     return [{"role": ("user", "assistant")[n % 2], "content": turn} for n, turn in enumerate(turns)]
@@ -23,11 +21,25 @@ def known(real_memory):
     return real_memory
 
 
-def test_a_follow_up_takes_its_topic_from_the_turns_before():
-    assert topic_of(chat("Rain?", "No.", "Who is Ines?", "A nurse.", "and her brother?")) == (
-        "Who is Ines? A nurse. and her brother?"
+def test_only_a_follow_up_takes_its_topic_from_the_turns_before(known):
+    before = ("Was the boiler serviced?", "Yes.", "Who is Ines?", "A nurse.")
+    follow_up, fresh = (
+        known.augment(chat(*before, last))[0]["content"] for last in ("and then?", "How do I bake bread?")
     )
-    assert topic_of(chat("Who is Ines?", "A nurse.", "How do I bake bread?", "Like so")) == "How do I bake bread?"
+    assert "Porto" in follow_up
+    assert "boiler" not in follow_up
+    assert "Porto" not in fresh
+
+
+@pytest.mark.parametrize("prompt", ["Be brief.", [{"type": "text", "text": "Be brief."}]])
+def test_each_scope_keeps_its_own_block(file_memory, prompt):
+    for scope, port in (("web", 3000), ("api</memory>", 8080)):
+        file_memory.add(f"The server port is {port}.", scope=scope)
+    messages = [{"role": "system", "content": prompt}, *chat("Which server port?")]
+    for scope in ("web", "api</memory>", "web", "api</memory>"):
+        messages = file_memory.augment(messages, scope=scope)
+    system = str(messages[0]["content"])
+    assert [system.count(part) for part in ("Be brief.", "3000", "8080", "<memory>", "</memory>")] == [1, 1, 1, 2, 2]
 
 
 def test_memory_joins_the_system_prompt_once_and_the_input_is_untouched(known):

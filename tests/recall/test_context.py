@@ -6,17 +6,17 @@ from hypothesis import strategies as st
 
 from keepsay._base.entries import Draft
 from keepsay._log.append import append
-from keepsay._recall.quote import as_data, excerpt
+from keepsay._recall.quote import as_data
 from keepsay._text.tokens import estimate_tokens
 
 FILLER = "Then we talked for a while about nothing much at all. "
 
 
 def body(context):
-    """The lines inside the tags, without their references."""
+    """The lines inside the tags, without their references or today's date."""
     opening, *lines, closing = context.text.split("\n")
     assert (opening, closing) == ("<memory>", "</memory>")
-    return [re.sub(r"^\[[a-z]{5}\] ", "", line) for line in lines]
+    return [re.sub(r"^\[[a-z]{5}\] ", "", line) for line in lines if not line.startswith("# Today is")]
 
 
 def test_a_context_is_in_time_order_with_dates_speakers_and_relative_dates_spelled_out(memory):
@@ -80,13 +80,24 @@ def test_a_long_message_is_quoted_where_it_matches(file_memory):
     assert len(context.hits) == 1
 
 
-def test_an_excerpt_is_whole_sentences_around_the_match():
-    text = FILLER * 7 + "The spare key is under the pot. " + FILLER * 2
-    quoted = excerpt(text, {"spare"}).of(text)
-    assert quoted.startswith("Then we")
-    assert quoted.endswith(".")
-    assert "spare key" in quoted
-    assert 52 <= len(quoted.split()) < 65
+def test_long_passages_are_cut_to_the_sentences_that_match_and_less_so_in_a_larger_budget(file_memory):
+    said = [f"{FILLER * 5}Spare key {n} is under a pot. {FILLER * 4}".strip() for n in range(60)]
+    file_memory.add_many({"text": text, "session": n} for n, text in enumerate(said))
+
+    def cuts(budget):
+        lines = [line for line in body(file_memory.context("spare key", budget)) if "…" in line]
+        assert all(re.fullmatch(r"user: (… )?(Then|Spare).*\.( …)?", line) and "Spare key" in line for line in lines)
+        return [len(line) for line in lines]
+
+    assert max(cuts(800)) < min(cuts(2000))
+    assert cuts(4000) == []
+
+
+def test_a_context_ends_with_todays_date_in_the_users_zone(file_memory):
+    file_memory.add("The kiln cracked.", at="2026-01-05")
+    file_memory.profile(timezone="Asia/Tokyo")
+    text = file_memory.context("How long ago did the kiln crack?", now="2026-03-02T09:00").text
+    assert text.endswith("\n# Today is Monday 2 March 2026\n</memory>")
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from keepsay._recall.question import Landmark, read_question
+from keepsay._text.words import terms
 
 NOW = datetime(2026, 6, 10, 12, tzinfo=UTC)
 
@@ -44,11 +45,6 @@ def test_a_question_about_the_past_does_not_ask_for_the_current_value(text, past
     assert (question.past, question.intent == "current") == (past, not past)
 
 
-def test_names_leave_out_the_opening_word_and_the_calendar():
-    question = read_question("Did Dr. Bo Lind visit the Bank of Norway on Monday in March?", NOW)
-    assert question.names == ("Dr. Bo Lind", "Bank of Norway")
-
-
 def test_a_date_gives_a_window_and_an_event_gives_a_landmark():
     (window,) = read_question("What did I cook in March?", NOW).windows
     assert (window.since, window.until) == (datetime(2026, 3, 1, tzinfo=UTC), datetime(2026, 4, 1, tzinfo=UTC))
@@ -58,4 +54,4 @@ def test_a_date_gives_a_window_and_an_event_gives_a_landmark():
 
 @given(st.text())
 def test_any_text_can_be_read(text):
-    assert read_question(text, NOW).text == text
+    assert read_question(text, NOW).subject_terms <= set(terms(text))

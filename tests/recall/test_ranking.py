@@ -1,11 +1,10 @@
 """Plain expectations of the ranker, with the real embedder, on stores unlike those that it was fitted on."""
 
+import re
+
 import pytest
 
 from keepsay import Memory
-from keepsay._recall import search
-from keepsay._recall.filters import Filters
-from keepsay._recall.request import query_of
 
 NOTES = {
     "Peanuts give me a rash.": "What am I allergic to?",
@@ -46,8 +45,9 @@ def texts(memory, question, limit=10, **options):
 
 
 def bearing(memory, message):
-    hits = search.search(memory._user_store, query_of(memory._user_store, message), Filters(), 10, relevant_only=True)
-    return [hit.text for hit in hits]
+    """What `augment` quotes for a message, in time order."""
+    system = memory.augment([{"role": "user", "content": message}])[0]["content"]
+    return re.findall(r"^\[\w+\] (?:<\w+> )*\w+: (.*)", system, re.MULTILINE)
 
 
 def small_talk(count, **fields):
@@ -67,7 +67,7 @@ def test_nothing_bears_on_an_unrelated_message(notes, message):
 
 def test_little_but_the_right_note_bears_on_a_related_message(notes):
     found = bearing(notes, "What is my dog called?")
-    assert "Biscuit" in found[0]
+    assert any("Biscuit" in text for text in found)
     assert len(found) <= 2
 
 
@@ -81,7 +81,7 @@ def test_by_words_alone_only_matches_are_found(open_memory):
 def test_a_message_without_a_vector_yet_is_not_outranked_by_those_with_one(real_memory):
     real_memory.add_many(small_talk(20))
     real_memory.consolidate()
-    real_memory.add_many([*small_talk(search.SMALL_BACKLOG), {"text": "The boiler leaks."}, *small_talk(3)])
+    real_memory.add_many([*small_talk(200), {"text": "The boiler leaks."}, *small_talk(3)])
     assert texts(real_memory, "Is the boiler working?")[0] == "The boiler leaks."
 
 
@@ -128,10 +128,33 @@ def test_a_list_question_is_not_filled_by_one_thing_said_many_times(real_memory)
     assert set(others.values()) <= set(texts(real_memory, "Which cities have I visited?"))
 
 
-def test_an_explanation_adds_up_to_the_score(notes):
-    hit = notes.search("wifi name", explain=True)[0]
-    assert sum(hit.explanation.signals.values()) == pytest.approx(hit.score)
-    assert {"words", "meaning"} <= hit.explanation.signals.keys()
+@pytest.mark.parametrize("speaker", [None, "Noor"])
+def test_a_name_counts_the_same_in_the_text_as_in_the_speaker(open_memory, speaker):
+    memory = open_memory(user="Noor", embedder=None)
+    memory.add("I moved to Oslo last week.", speaker=speaker)
+    memory.correct(memory.remember("Noor is allergic to cats.").id, "Noor is allergic to nickel.")
+    memory.consolidate()
+    assert "Oslo" in texts(memory, "Where does Noor live?")[0]
+    assert "nickel" in texts(memory, "What is Noor allergic to?")[0]
+
+
+@pytest.mark.parametrize("asking", ["What is my rent?", "whats my rent", "How much do I pay in rent?"])
+def test_stored_questions_do_not_crowd_out_their_answers(real_memory, asking):
+    real_memory.add("My rent is £850 a month.", at="2026-01-01")
+    real_memory.add("Rent's gone up to £920.", at="2026-03-01")
+    real_memory.consolidate()
+    before = texts(real_memory, "What is my rent?", 2)
+    real_memory.add_many([{"text": asking, "session": n} for n in range(120)])
+    real_memory.consolidate()
+    assert texts(real_memory, "What is my rent?", 2) == before
+    assert "£920" in before[0]
+    assert asking not in bearing(real_memory, "What is my rent?")
+    assert asking in texts(real_memory, asking)
+
+
+def test_a_question_that_tells_something_is_still_found(real_memory):
+    real_memory.add_many([*small_talk(10), {"text": "Dentist is on 14 January at 3pm, can you remember that?"}])
+    assert "14 January" in texts(real_memory, "When is the dentist?")[0]
 
 
 def test_a_filter_also_holds_for_neighbours(memory):
@@ -161,11 +184,19 @@ def test_a_question_that_names_only_a_time_is_answered_from_that_time(real_memor
     assert "Ingrid" in texts(real_memory, "What did I do in February?", now="2026-06-01")[0]
 
 
-def test_an_answer_ranks_above_an_earlier_asking_of_its_question(real_memory):
-    real_memory.add("My bike is a green Brompton.", session="a", at="2026-01-01")
-    real_memory.add("Which bike do I have?", session="b", at="2026-02-01")
-    real_memory.add_many(small_talk(10))
-    assert "Brompton" in texts(real_memory, "Which bike do I have?")[0]
+@pytest.mark.parametrize(("side", "place"), [("before I moved", "river"), ("after I moved", "forest")])
+def test_an_event_dates_a_question(real_memory, side, place):
+    for month, text in enumerate(["I ran by the river.", "I moved to Oslo.", "I ran in the forest."], 1):
+        real_memory.add(text, at=f"2026-0{month}-01")
+    assert place in next(text for text in texts(real_memory, f"Where was it that I ran {side}?") if "ran" in text)
+
+
+@pytest.mark.parametrize(("who", "days"), [("I", {1, 2}), ("Bo", {1})])
+def test_an_event_is_dated_by_the_one_it_happened_to(file_memory, who, days):
+    for day, speaker in enumerate(["Eva", "Bo", None], 1):
+        file_memory.add("I moved house.", speaker=speaker, at=f"2026-01-0{day}T12:00Z")
+    hits = file_memory.search(f"What happened before {who} moved?", explain=True)
+    assert {hit.at.day for hit in hits if "before or after" in hit.explanation.signals} == days
 
 
 def test_a_stated_cause_bears_on_a_why_question(real_memory):

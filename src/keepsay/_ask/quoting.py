@@ -1,6 +1,5 @@
 """The answer when there is no language model: the best evidence, as it was said."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -11,28 +10,21 @@ from keepsay._graph.store import edges as edge_store
 from keepsay._recall import search
 from keepsay._recall.evidence import Query
 from keepsay._recall.filters import Filters
-from keepsay._recall.question import read_question
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import log
 from keepsay._store.users import Tx
 from keepsay._text.passages import sentences
+from keepsay._text.traits import QUESTION_BY_WORD_ORDER
 
 CONTEXT_TOKENS = 2000
 MAX_QUOTATIONS = 5
 NOT_IN_MEMORY = "Memory does not hold the answer."
 HEADING = "From memory, word for word (no language model wrote this):"
 
-# People often type a question without its mark. Its word order tells it from "When I was ten..." and "What a day".
-_ASKING = r"(?:who|what|when|where|which|why|how)"
-_AUXILIARY = r"(?:am|is|are|was|were|do|does|did|have|has|had|can|could|will|would|should)"
-_SUBJECT = r"(?:i|we|you|he|she|it|they|my|our|a|the)\b"
-_INVERTED = rf"{_ASKING}(?:['’]?s|(?: (?!{_SUBJECT})\w+)? {_AUXILIARY})|(?:am|is|are|do|does|did) (?:i|we|you|my|our)"
-_UNMARKED_QUESTION = re.compile(rf"(?i)(?:tell|remind|show) me (?:about|{_ASKING})\b|(?:{_INVERTED})\b(?!.*[.!]$)")
-
 
 def quoted_answer(user_store: UserStore, query: Query) -> Answer:
     relevant = search.context(user_store, query, Filters(), CONTEXT_TOKENS, relevant_only=True).hits
-    if read_question(query.text, query.now).intent == "why":
+    if query.question.intent == "why":
         with user_store.read() as tx:
             relevant = _with_causes(tx, relevant)
     hits = [hit for hit in relevant if not only_asks(hit.text)][:MAX_QUOTATIONS]
@@ -42,7 +34,7 @@ def quoted_answer(user_store: UserStore, query: Query) -> Answer:
 
 def only_asks(text: str) -> bool:
     said = (sentence.of(text) for sentence in sentences(text))
-    return all(each.endswith(("?", "？", "؟")) or _UNMARKED_QUESTION.match(each) for each in said)
+    return all(each.endswith(("?", "？", "؟")) or QUESTION_BY_WORD_ORDER.match(each) for each in said)
 
 
 def _with_causes(tx: Tx, hits: Sequence[Hit]) -> list[Hit]:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 from keepsay._base.types import Profile
 from keepsay._extract.claims import OWNER, Batch, key_of
@@ -32,12 +31,7 @@ class Phrases:
 
 def phrases_of(query: Query) -> Phrases:
     # A long prompt tends to ask last.
-    return _phrases(query.text[-20 * MAX_WORDS :], query.profile)
-
-
-@lru_cache(maxsize=8)
-def _phrases(asked: str, profile: Profile) -> Phrases:
-    words = asked.split()[-MAX_WORDS:]
+    words, profile = query.text[-20 * MAX_WORDS :].split()[-MAX_WORDS:], query.profile
     text, batch = " ".join(words), Batch(entries=(), profile=profile)
     plain = _POSSESSIVE.sub("", text)
     marked = (word for at, word in enumerate(plain.split()) if not word.islower() and (at or len(words) < 3))

@@ -1,34 +1,39 @@
 """Chooses the evidence that is worth its tokens, and lays it out as a context."""
 
 import math
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from datetime import datetime
 
 from keepsay._base.entries import ID_LENGTH
 from keepsay._base.types import Context
 from keepsay._recall import quote
-from keepsay._recall.evidence import Evidence, Query, Ranked, hits_of
+from keepsay._recall.evidence import Evidence, Query, Scored, hits_of
 from keepsay._runtime.index import Snapshot
 from keepsay._text.passages import Span
 from keepsay._text.tokens import estimate_tokens, fractional_tokens, truncate
-from keepsay._text.words import terms
 
 OPENING, CLOSING = "<memory>", "</memory>"
 CORE_HEADING = "# Core"
 CORE_SHARE = 0.2
 # The best few go in first and uncut, whatever their length.
 LEADING = 3
-LINE_TOKENS = 8
+# Each of the others may take this share of the budget, so that a few long passages cannot fill it.
+HIT_SHARE = 1 / 20
+LEAST_HIT_TOKENS = 40
+# The usual cost of a line's reference and speaker, and of a word.
+LINE_TOKENS, WORD_TOKENS = 8, 1.3
+# In a smaller budget, today's date would take the room of the best hit.
+LEAST_TOKENS_FOR_TODAY = 100
 # More is read than can fit, since repeats merge and what has expired drops out.
 OVERREAD, ALWAYS_READ = 1.4, 12
-# A score is a logarithm of odds, and so is this: a further passage of a quoted event is worth about a seventh.
+# Taken off the score, a logarithm of odds, of a further passage of a quoted event: it is worth about a seventh.
 SAME_EVENT_DISCOUNT = 2.0
-# The chance that a short reference also starts another id.
+# References are long enough that the chance of one starting two ids stays below this.
 AMBIGUITY = 2e-4
 
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
+_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 
 @dataclass(frozen=True)
@@ -46,29 +51,29 @@ def pack(
     *,
     passages: int,
     marked: bool,
-    arrange: Callable[[Sequence[int]], Sequence[int]],
+    title: str,
 ) -> Context:
-    """`core` lines come first, most important first. `passages` is the store's size; `marked` shows kinds.
-
-    `arrange` is given the chosen passages' keys in time order, and returns them in the order to show.
-    """
+    """`core` lines come first, most important first. `passages` is the store's size; `marked` shows kinds."""
     reference_length = min(ID_LENGTH, max(5, math.ceil(math.log(max(passages, 1) / AMBIGUITY, 26))))
-    opening = [OPENING, *_core_lines(core, int(max_tokens * CORE_SHARE))]
-    items = _Chooser(query, max_tokens - _cost(*opening, CLOSING), reference_length, marked).choose(evidence)
-    while len(opening) > 1 or items:
-        text = "\n".join([*opening, *_laid_out(items, arrange), CLOSING])
+    opening = [OPENING, title] if title else [OPENING]
+    closing = [_today(query.now), CLOSING] if max_tokens >= LEAST_TOKENS_FOR_TODAY else [CLOSING]
+    core_lines = _core_lines(core, int(max_tokens * CORE_SHARE))
+    room = max_tokens - _cost(*opening, *core_lines, *closing)
+    items = _Chooser(query.question.terms, room, _hit_tokens(max_tokens), reference_length, marked).choose(evidence)
+    while core_lines[1:] or items:
+        text = "\n".join([*opening, *core_lines, *_laid_out(items), *closing])
         if (tokens := estimate_tokens(text)) <= max_tokens:
-            chosen = {id(item.evidence) for item in items}
-            return Context(text=text, hits=hits_of(each for each in evidence if id(each) in chosen), tokens=tokens)
-        (items or opening).pop()  # A cause that was moved up may have repeated a day's heading.
+            chosen = {item.evidence for item in items}
+            return Context(text=text, hits=hits_of(each for each in evidence if each in chosen), tokens=tokens)
+        (items or core_lines).pop()  # Speakers in different time zones can repeat a day's heading.
     return Context(text="", hits=[], tokens=0)
 
 
-def worth_reading(snapshot: Snapshot, ranked: Sequence[Ranked], max_tokens: int) -> list[Ranked]:
+def worth_reading(snapshot: Snapshot, ranked: Sequence[Scored], max_tokens: int) -> list[Scored]:
     """Those that have a chance of a place, in their order. Reading passages costs more than ranking them."""
     rows = snapshot.rows([each.key for each in ranked])
     costs, events = (
-        [_likely_tokens(words) for words in snapshot["words"][rows].tolist()],
+        [_likely_tokens(words, _hit_tokens(max_tokens)) for words in snapshot["words"][rows].tolist()],
         snapshot["event"][rows].tolist(),
     )
     kept, room = [], OVERREAD * max_tokens
@@ -80,8 +85,11 @@ def worth_reading(snapshot: Snapshot, ranked: Sequence[Ranked], max_tokens: int)
 
 
 class _Chooser:
-    def __init__(self, query: Query, room: float, reference_length: int, marked: bool) -> None:
-        self._asked = set(terms(query.text))
+    """Fills the room with the lines that are worth most for their tokens."""
+
+    def __init__(self, asked: Set[str], room: float, hit_tokens: float, reference_length: int, marked: bool) -> None:
+        self._asked = asked
+        self._hit_tokens = hit_tokens
         self._room = room
         self._reference_length = reference_length
         self._marked = marked
@@ -89,19 +97,20 @@ class _Chooser:
 
     def choose(self, evidence: Sequence[Evidence]) -> list[_Item]:
         items: list[_Item] = []
-        # What records know may have reordered the evidence, so each place keeps its score.
-        scores = sorted((each.hit.score for each in evidence), reverse=True)
-        costs = [_likely_tokens(each.passage.words) for each in evidence]
+        scores = [each.hit.score for each in evidence]
+        costs = [_likely_tokens(each.passage.words, self._hit_tokens) for each in evidence]
         for place in _by_worth(scores, costs, [each.hit.id for each in evidence]):
             each = evidence[place]
             if items and costs[place] > 1.2 * self._room:
                 continue
             whole = Span(0, len(each.hit.text))
             item = self._take(each, whole) if place < LEADING else None
-            item = item or self._take(each, quote.excerpt(each.hit.text, self._asked))
+            item = item or self._take(
+                each, quote.excerpt(each.hit.text, self._asked, min(self._hit_tokens, self._room - LINE_TOKENS))
+            )
             if item := item or (self._take_start(each) if place == 0 else None):
                 items.append(item)
-        return [self._restored(item) for item in items]
+        return [self._uncut(item) for item in items]
 
     def _item(self, evidence: Evidence, span: Span) -> _Item:
         return _Item(evidence, span, quote.line(evidence, span, self._reference_length, marked=self._marked))
@@ -123,10 +132,10 @@ class _Chooser:
                 return item
         return None
 
-    def _restored(self, item: _Item) -> _Item:
+    def _uncut(self, item: _Item) -> _Item:
         """Room that is left goes to what excerpts left out."""
         text = item.evidence.hit.text
-        if item.span == (0, len(text)) or self._room < quote.SAVED_WORDS:
+        if item.span == (0, len(text)) or self._room < LINE_TOKENS:
             return item
         whole = self._item(item.evidence, Span(0, len(text)))
         if (more := _cost(whole.line) - _cost(item.line)) > self._room:
@@ -146,8 +155,12 @@ def _by_worth(scores: Sequence[float], costs: Sequence[float], events: Sequence[
     return [*places[:LEADING], *sorted(places[LEADING:], key=worth, reverse=True)]
 
 
-def _likely_tokens(words: int) -> float:
-    return LINE_TOKENS + 1.3 * min(words, quote.EXCERPT_WORDS + quote.SAVED_WORDS)
+def _hit_tokens(max_tokens: int) -> float:
+    return max(LEAST_HIT_TOKENS, HIT_SHARE * max_tokens)
+
+
+def _likely_tokens(words: int, hit_tokens: float) -> float:
+    return LINE_TOKENS + min(WORD_TOKENS * words, hit_tokens)
 
 
 def _core_lines(core: Sequence[str], room: float) -> list[str]:
@@ -161,12 +174,9 @@ def _core_lines(core: Sequence[str], room: float) -> list[str]:
     return [CORE_HEADING, *lines] if lines else []
 
 
-def _laid_out(items: Sequence[_Item], arrange: Callable[[Sequence[int]], Sequence[int]]) -> Iterator[str]:
-    by_passage: dict[int, list[_Item]] = defaultdict(list)
-    for item in sorted(items, key=lambda item: _place_in_time(item.evidence)):
-        by_passage[item.evidence.passage.key].append(item)
+def _laid_out(items: Sequence[_Item]) -> Iterator[str]:
     heading = None
-    for item in (item for key in arrange(list(by_passage)) for item in by_passage[key]):
+    for item in sorted(items, key=lambda item: _place_in_time(item.evidence)):
         if heading != (heading := _heading(item.evidence.hit.at)):
             yield heading
         yield item.line
@@ -177,7 +187,15 @@ def _place_in_time(evidence: Evidence) -> tuple[datetime, int, int]:
 
 
 def _heading(at: datetime) -> str:
-    return f"# {at.day} {_MONTHS[at.month - 1]} {at.year}"
+    return f"# {_day(at)}"
+
+
+def _today(now: datetime) -> str:
+    return f"# Today is {_WEEKDAYS[now.weekday()]} {_day(now)}"
+
+
+def _day(at: datetime) -> str:
+    return f"{at.day} {_MONTHS[at.month - 1]} {at.year}"
 
 
 def _cost(*lines: str) -> float:

@@ -1,4 +1,4 @@
-"""Reads a question: what sort of answer it wants, whom it names and what time it means."""
+"""Reads a question's wording: what sort of answer it wants, whose words, and from what time."""
 
 import re
 from dataclasses import dataclass
@@ -7,10 +7,11 @@ from typing import Literal, NamedTuple
 
 from keepsay._text.dates import find_dates
 from keepsay._text.names import find_names
+from keepsay._text.words import terms
 
 Intent = Literal["why", "when", "count", "list", "entity", "current", "related"]
 
-# A pasted page is searched by all of its words, but read for intent only this far.
+# A pasted page is searched by all of its words, but its intent and dates are read only this far.
 MAX_READ_CHARACTERS = 2_000
 
 _PLURAL = r"(?:people|children|(?!(?:is|was|has|does|his|its|this)\b)\w+[^\Wsu]s)"
@@ -39,6 +40,20 @@ _PAST = re.compile(
     r"\b(?:used to|use to|previous(?:ly)?|former(?:ly)?|original(?:ly)?|initial(?:ly)?|at first|earlier|before|prior to"
     r"|in the past|back then|ever|history|over time|changed?|(?:my|our|his|her|their|the) (?:old|first))\b"
 )
+_FORMER = re.compile(r"\b(?:used? to|previous(?:ly)?|former(?:ly)?|before|(?:my|our|his|her|the) old)\b")
+_WHAT_HAPPENED = re.compile(
+    r"\b(?:did|was|were|why|(?:what|which|where|who|how many)\b.{0,40} ha(?:s|ve) \w+ (?:been|\w+ed))\b"
+)
+_PAST_TENSE = re.compile(r"\b(?:did|was|were|said|told|ha(?:ve|s) (?:i|we|you|\w+ been)|[a-z]{2,20}[^e]ed)\b")
+_ME = re.compile(r"\b(?:i|my|mine|we|our)\b")
+_POSSESSIVE = re.compile(r"\b(?:my|our|his|her|their)\b|\w's\b")
+_YOU_SAID = re.compile(
+    r"\b(?:you(?:'ve| have| had)? (?:\w+ly )?(?:said|told|gave|wrote|made|[a-z]{2,20}[^e]ed)|did you"
+    r"|your (?:\w+ )?(?:advice|answer|suggestion|recommendation)s?|the assistant)\b"
+)
+_ANY_EVENT = frozenset(
+    terms("happened say said tell told talk discuss mention go went get got up done during anything")
+)
 _PLACE = re.compile(
     r"^where\b|\b(?:what|which) (?:\w+ ){0,2}(?:places?|cit(?:y|ies)|countr(?:y|ies)|towns?|states?|locations?)\b"
 )
@@ -62,34 +77,54 @@ class Landmark(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Question:
-    """`past` means that it asks how things were, so that replaced facts answer it. `names` are as written."""
+    """What the wording of a question says, without a look at memory."""
 
-    text: str
-    intent: Intent = "related"
-    past: bool = False
-    seeks_place: bool = False
-    names: tuple[str, ...] = ()
-    windows: tuple[Window, ...] = ()
-    landmark: Landmark | None = None
+    # Its stemmed words, and those of them that say what it is about: no date, and no "happened".
+    terms: frozenset[str]
+    subject_terms: frozenset[str]
+    intent: Intent
+    seeks_place: bool
+    # It asks how things were, so outdated facts may answer it.
+    past: bool
+    # It asks for the value before the current one: "Where did I use to live?"
+    seeks_former: bool
+    # It asks for one value as it is now, so a later statement is a better answer than an earlier one.
+    seeks_latest: bool
+    has_past_tense: bool
+    about_me: bool
+    has_possessive: bool
+    asks_for_assistant: bool
+    windows: tuple[Window, ...]
+    landmark: Landmark | None
+
+    @property
+    def wants_many(self) -> bool:
+        return self.intent in ("list", "count")
 
 
 def read_question(text: str, now: datetime) -> Question:
-    head = " ".join(text[:MAX_READ_CHARACTERS].replace("’", "'").split())
+    plain = " ".join(text.replace("’", "'").split())
+    head, whole = plain[:MAX_READ_CHARACTERS], plain.lower()
     lowered = head.lower().rstrip("?.! ")
-    dates = find_dates(head, now)
-    names = [span.of(head) for span in find_names(head)]
+    dates, words = find_dates(head, now), frozenset(terms(text))
     intent: Intent = next((intent for intent, cue in _INTENTS.items() if cue.search(lowered)), "related")
     past = bool(_PAST.search(lowered)) or any(date.until <= now for date in dates)
     if intent == "current" and past:
         intent = "related"
-    elif intent == "related" and [name.lower() for name in names] == [lowered]:
+    elif intent == "related" and [span.of(head).lower() for span in find_names(head)] == [lowered]:
         intent = "entity"
     return Question(
-        text=text,
+        terms=words,
+        subject_terms=words.difference(_ANY_EVENT, *(terms(date.phrase) for date in dates)),
         intent=intent,
-        past=past,
         seeks_place=bool(_PLACE.search(lowered)),
-        names=tuple(dict.fromkeys(names)),
+        past=past,
+        seeks_former=bool(_FORMER.search(lowered)),
+        seeks_latest=not (past or intent == "list" or _WHAT_HAPPENED.search(lowered)),
+        has_past_tense=bool(_PAST_TENSE.search(whole)),
+        about_me=bool(_ME.search(whole)),
+        has_possessive=bool(_POSSESSIVE.search(whole)),
+        asks_for_assistant=bool(_YOU_SAID.search(whole)),
         windows=tuple(Window(date.since, date.until, date.open_ended) for date in dates),
         landmark=None if dates else _landmark(lowered),
     )

@@ -8,18 +8,15 @@ from keepsay._base.entries import PACK_SOURCE, Entry
 from keepsay._recall.evidence import Evidence
 from keepsay._text.dates import find_dates
 from keepsay._text.inert import inert
-from keepsay._text.passages import Span, count_words, sentences
+from keepsay._text.passages import Span, sentences
+from keepsay._text.tokens import fractional_tokens
 from keepsay._text.traits import Trait
 from keepsay._text.words import terms
 
-EXCERPT_WORDS = 52
-# A passage is cut only where that saves at least this much.
-SAVED_WORDS = 10
 LABEL_CHARACTERS = 60
 MAX_DATE_NOTES = 4
 
 _FORGOTTEN = re.compile("█{2,}")
-_SPOKEN_WORD = re.compile(r"(?<!\S)[^\w\s]*+\w")
 
 
 def as_data(text: str) -> str:
@@ -48,23 +45,23 @@ def date_notes(text: str, said_at: datetime) -> list[str]:
     return list(dict.fromkeys(f"{date.phrase} = {date.label}" for date in dates if date.relative))[:MAX_DATE_NOTES]
 
 
-def excerpt(text: str, asked: Set[str]) -> Span:
-    """The earliest run of whole sentences, just long enough to stand alone, with most of the question's terms."""
-    whole = Span(0, len(text))
-    if count_words(text) < EXCERPT_WORDS + SAVED_WORDS:
-        return whole
-    spans = sentences(text)
-    sizes = [len(_SPOKEN_WORD.findall(span.of(text))) for span in spans]
+def excerpt(text: str, asked: Set[str], max_tokens: float) -> Span:
+    """The earliest run of whole sentences within `max_tokens` that has most of the question's terms.
+
+    A sentence that is longer than that is a run by itself.
+    """
+    if fractional_tokens(text) <= max_tokens or not (spans := sentences(text)):
+        return Span(0, len(text))
+    costs = [fractional_tokens(span.of(text)) for span in spans]
     held = [asked & set(terms(span.of(text))) for span in spans]
-    best, most = whole, -1
+    runs = []
     for first in range(len(spans)):
-        last, size = first, sizes[first]
-        while size < EXCERPT_WORDS and last + 1 < len(spans):
-            last += 1
-            size += sizes[last]
-        if size >= EXCERPT_WORDS and (found := len(set().union(*held[first : last + 1]))) > most:
-            best, most = Span(spans[first].start, spans[last].end) if sum(sizes) - size >= SAVED_WORDS else whole, found
-    return best
+        stop, cost = first + 1, costs[first]
+        while stop < len(spans) and (cost := cost + costs[stop]) <= max_tokens:
+            stop += 1
+        runs.append((first, stop))
+    first, stop = max(runs, key=lambda run: len(set().union(*held[run[0] : run[1]])))
+    return Span(spans[first].start, spans[stop - 1].end)
 
 
 def _who(entry: Entry) -> str:

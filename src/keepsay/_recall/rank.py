@@ -1,92 +1,66 @@
-"""The one ranker: a quick pass over every passage picks candidates, and their weighed signals order them."""
+"""The one ranking. A hit's score is the sum of its signals, and hits are in the order of their scores.
 
-from typing import NamedTuple
+Most signals are weighed for all candidates at once. Those of precedence need records, so only the best get them.
+"""
+
+import math
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from keepsay._recall import people
-from keepsay._recall.evidence import Query, Ranked
-from keepsay._recall.match import Scores, best_rows, match
-from keepsay._recall.named import entities_named, phrases_of, spellings
-from keepsay._recall.neighbours import LONE_VOICE, side
-from keepsay._recall.order import with_landmark
-from keepsay._recall.question import Question, read_question
-from keepsay._recall.relevance import relevant
-from keepsay._recall.signals import Case, Signals, signals
-from keepsay._recall.timing import timing
-from keepsay._recall.walk import GRAPHS, Walk, walk
+from keepsay._recall.candidates import Candidates, has
+from keepsay._recall.evidence import Evidence, Scored
+from keepsay._recall.hits import HitReader, without_repeats
+from keepsay._recall.precedence import add_precedence, best_first
+from keepsay._recall.signals import Signals, signals
 from keepsay._recall.weights import WEIGHTS
-from keepsay._runtime.index import Rows, Snapshot
+from keepsay._runtime.index import Rows
+from keepsay._text.traits import Trait
 
-SPARE_CANDIDATES = 80
-# The best eighth of the quick pass bring along what was said around them.
-SEEDS = 1 / 8
+# Scores are rounded, so that passages which differ only by floating-point noise tie.
+DECIMALS = 4
 CHAIN_STEP = 0.001
 
+# The bars of relevance are for ten passages, and rise with every tenfold more, since more of them match by chance.
+CLOSENESS, CLOSENESS_RISE = 0.25, 0.03
+WORDS_ALONE, WORDS_ALONE_RISE = 0.3, 0.08
+# What is added to a passage's closeness for holding all of the question's words, and for a speaker that it names.
+WORDS_LIFT, SPEAKER_LIFT = 0.2, 0.1
 
-class Candidates(NamedTuple):
-    case: Case
-    rows: Rows
-    signals: Signals
-    walked: Walk
 
-
-def rank(snapshot: Snapshot, query: Query, allowed: NDArray[np.bool_], limit: int) -> list[Ranked]:
-    """The best of the allowed rows, best first."""
-    case, rows, values, walked = candidates(snapshot, query, allowed, limit)
+def shortlist(found: Candidates, limit: int) -> list[Scored]:
+    """The best candidates by their weighed signals, best first."""
+    snapshot, rows, explain = found.snapshot, found.rows, found.query.explain
     if not len(rows):
         return []
-    parts = {name: WEIGHTS[name] * value.astype(np.float64) for name, value in values.items()}
-    chain = np.searchsorted(rows, [row for row in walked.chain if allowed[row]])
-    parts["chain of facts"] = _lift(chain, rows == walked.answer, np.sum(list(parts.values()), axis=0))
-    scores = np.sum(list(parts.values()), axis=0)
+    values = signals(found)
+    parts = {name: (WEIGHTS[name] * value.astype(np.float64)).round(DECIMALS) for name, value in values.items()}
+    chain = np.searchsorted(rows, [row for row in found.walked.chain if row in rows])
+    parts["chain of facts"] = _chain_signal(chain, rows == found.walked.answer, np.sum(list(parts.values()), axis=0))
+    scores = np.sum(list(parts.values()), axis=0).round(DECIMALS)
     # Of two that score alike, the newer comes first.
-    best = np.lexsort((-rows, -snapshot["at"][rows], -scores.round(4)))[:limit]
-    bears = relevant(case, rows[best]) | np.isin(best, chain) | (values["cause"][best] > 0)
+    best = np.lexsort((-rows, -snapshot["at"][rows], -scores))[:limit]
+    relevant = _relevant(found, rows[best]) | np.isin(best, chain) | (values["cause"][best] > 0)
     return [
-        Ranked(
+        Scored(
             key=int(snapshot["key"][rows[place]]),
             score=float(scores[place]),
             relevant=bool(is_relevant),
-            signals=_largest_first(parts, place) if query.explain else {},
-            path=walked.path(int(rows[place])) if query.explain else (),
+            signals=_largest_first(parts, place) if explain else {},
+            path=found.walked.path(int(rows[place])) if explain else (),
         )
-        for place, is_relevant in zip(best, bears, strict=True)
+        for place, is_relevant in zip(best, relevant, strict=True)
     ]
 
 
-def candidates(snapshot: Snapshot, query: Query, allowed: NDArray[np.bool_], limit: int) -> Candidates:
-    """The rows worth a closer look, ascending, and their signals."""
-    case = _case(snapshot, query)
-    quick, leads = _quick_scores(case), allowed & _has_a_lead(case)
-    rows = best_rows(quick, leads, limit + SPARE_CANDIDATES)
-    fit = quick.clip(0) * leads
-    walked = walk(snapshot, query, case.question, case.entities, fit / max(float(fit.max()), 1e-9), allowed)
-    # Which rows in line are a talk's, and not unrelated notes, is for `side` to say.
-    linked = np.any([walked.scores[name][walked.rows] for name in GRAPHS if name != "temporal"], axis=0)
-    found = [rows, walked.rows[linked], np.array(walked.chain, np.intp)]
-    if "temporal" not in query.off:
-        seeds = rows[: int(SEEDS * (limit + SPARE_CANDIDATES))]
-        sides = side(snapshot, seeds, "previous"), side(snapshot, seeds, "next")
-        found += [near.rows[near.wide > LONE_VOICE] for near in sides]
-    rows = np.unique(np.concatenate(found))
-    rows = rows[allowed[rows]]
-    return Candidates(case, rows, signals(case, rows, walked) if len(rows) else {}, walked)
+def rank(reader: HitReader, shortlisted: Sequence[Scored]) -> list[Evidence]:
+    """The shortlist as hits, with all of their signals, best first."""
+    evidence = add_precedence(reader, reader.read(shortlisted))
+    return without_repeats(best_first(evidence), reader.query.question.terms)
 
 
-def _case(snapshot: Snapshot, query: Query) -> Case:
-    question = read_question(query.text, query.now)
-    question = Question(text=query.text, windows=question.windows) if "intent" in query.off else question
-    question = question if "temporal" in query.off else with_landmark(snapshot, question)
-    named = {} if "entity" in query.off else entities_named(snapshot.tx, phrases_of(query))
-    others = spellings(named, query.profile)
-    naming = people.naming(snapshot, query.text, others)
-    matched = match(snapshot, naming.rest, query.vector, others)
-    return Case(snapshot, query, question, named, naming, matched, timing(snapshot, query, question))
-
-
-def _lift(chain: Rows, is_answer: NDArray[np.bool_], scores: NDArray[np.float64]) -> NDArray[np.float64]:
+def _chain_signal(chain: Rows, is_answer: NDArray[np.bool_], scores: NDArray[np.float64]) -> NDArray[np.float64]:
     """A chain's facts share few words with the question. They go right behind the best hit, and an answer ahead."""
     lift = np.zeros_like(scores)
     lift[chain] = (scores.max() - CHAIN_STEP * np.arange(1, len(chain) + 1) - scores[chain]).clip(0)
@@ -94,21 +68,28 @@ def _lift(chain: Rows, is_answer: NDArray[np.bool_], scores: NDArray[np.float64]
     return lift
 
 
-def _has_a_lead(case: Case) -> NDArray[np.bool_]:
-    """With no vector and no word, time or name in common, nothing ties a passage to the question."""
-    is_named = people.spoken_by(case.snapshot, () if case.naming.names else case.naming.speakers)
-    return (case.match.words > 0) | ~np.isnan(case.match.closeness) | (case.timing.near > 0.5) | is_named
+def _relevant(found: Candidates, rows: Rows) -> NDArray[np.bool_]:
+    """Whether each row bears on the question at all, or replies to a stored question that does.
+
+    A score cannot say that: something is first even when nothing fits.
+    """
+    snapshot, before = found.snapshot, found.snapshot["previous"][rows]
+    is_other_party = (snapshot["speaker"][before] != snapshot["speaker"][rows]) | (
+        snapshot["role"][before] != snapshot["role"][rows]
+    )
+    is_reply = (before >= 0) & is_other_party & has(snapshot, Trait.ASKS, before)
+    passes, before_passes = _passes_bar(found, np.concatenate([rows, before])).reshape(2, -1)
+    return np.asarray((passes | (is_reply & before_passes)) & ~found.is_earlier_asking[rows])
 
 
-def _quick_scores(case: Case) -> Scores:
-    snapshot, everything = case.snapshot, slice(None)
-    scores = case.match.overall(everything) + 0.4 * case.timing.near
-    scores += snapshot["words"].clip(max=25).astype(np.float32) * 0.008
-    if case.naming.speakers:
-        scores += np.float32(0.25) * people.spoken_by(snapshot, case.naming.speakers)
-    if not people.asks_for_the_assistant(case.query.text):
-        scores -= np.float32(0.25) * case.by_assistant(everything)
-    return np.asarray(scores, np.float32)
+def _passes_bar(found: Candidates, rows: Rows) -> NDArray[np.bool_]:
+    share, closeness, is_named = found.match.share(rows), found.match.closeness[rows], found.by_named_speaker[rows]
+    tenfolds = max(0, math.log10(found.snapshot.size / 10))
+    by_meaning = closeness + WORDS_LIFT * share + SPEAKER_LIFT * is_named >= CLOSENESS + CLOSENESS_RISE * tenfolds
+    by_words = np.isnan(closeness) & (share >= WORDS_ALONE + WORDS_ALONE_RISE * tenfolds)
+    # "What did I do yesterday?" shares nothing with its answer but the day.
+    by_time = (found.time.near[rows] == 1) & (is_named | found.query.question.about_me)
+    return np.asarray(by_meaning | by_words | by_time)
 
 
 def _largest_first(parts: Signals, place: int) -> dict[str, float]:

@@ -1,33 +1,35 @@
-"""A question's way through memory: embed it, rank the passages, read the best, and see what is known of them."""
+"""A read from top to bottom: embed the question, find candidates, rank them, and fit the best to the budget."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from keepsay import _vault
 from keepsay._base.errors import ModelError
-from keepsay._base.types import Context, Explanation, Hit
-from keepsay._recall import knowledge, people
-from keepsay._recall.evidence import Evidence, Query, Ranked, hits_of
+from keepsay._base.types import Context, Hit
+from keepsay._recall import people
+from keepsay._recall.candidates import find_candidates
+from keepsay._recall.evidence import Evidence, Query, Scored, hits_of
 from keepsay._recall.filters import Filters, allowed_rows
-from keepsay._recall.order import causes_first
+from keepsay._recall.hits import HitReader
+from keepsay._recall.match import Scores
 from keepsay._recall.pack import pack, worth_reading
-from keepsay._recall.question import read_question
-from keepsay._recall.rank import rank
+from keepsay._recall.rank import rank, shortlist
 from keepsay._recall.topics import EVIDENCE_PER_TOPIC, topic_hits
+from keepsay._records.core_lines import core_lines
+from keepsay._records.store import record_views
 from keepsay._runtime.embedding import embed_passages
-from keepsay._runtime.index import Snapshot
 from keepsay._runtime.user_store import UserStore
-from keepsay._store import log, passages
-from keepsay._store.passages import Passage
+from keepsay._store import passages
+from keepsay._store.tables import microseconds
+from keepsay._store.users import Tx
 
 # A search embeds this many waiting passages itself, so that what was just added is found by meaning.
 SMALL_BACKLOG = 64
 TOKENS_PER_CANDIDATE = 16
+# A read looks past this many repeats of one fact for something else.
 MAX_REPEATS = 1_000
 
 
@@ -35,20 +37,19 @@ def search(
     user_store: UserStore, query: Query, filters: Filters, limit: int, *, relevant_only: bool = False
 ) -> list[Hit]:
     if query.kind == "topic":
-        return _topics(user_store, query, filters, limit, relevant_only)
+        return _topics(user_store, replace(query, kind=None), filters, limit, relevant_only)
     sealed = _vault.search_hits(user_store, query.text, limit) if query.kind == "vault" else []
-    query = with_vector(user_store, query)
+    vector = embed_question(user_store, query)
     with user_store.read() as tx:
-        snapshot, wanted = user_store.snapshot(tx), limit + limit // 2 + 5
-        allowed = allowed_rows(snapshot, filters, query.as_of)
+        reader, wanted = _reader(user_store, tx, query, filters), limit + limit // 2 + 5
         # Passages of one event, and repeats of one fact, take one place: read on until the page is full.
         while True:
-            ranked = _ranked(snapshot, query, allowed, wanted)
-            evidence = _evidence(user_store, snapshot, query, allowed, ranked)
-            if len(hits_of(evidence)) >= limit or len(ranked) < wanted or wanted >= 20 * limit + MAX_REPEATS:
+            best = _best(reader, vector, wanted)
+            evidence = rank(reader, best)
+            if len(hits_of(evidence)) >= limit or len(best) < wanted or wanted >= 20 * limit + MAX_REPEATS:
                 break
             wanted *= 4
-    hits = hits_of(each for each in evidence if each.relevant or not relevant_only)
+    hits = hits_of(_chosen(evidence, relevant_only))
     return [*sealed, *(_disclosed(user_store, hit) for hit in hits[: limit - len(sealed)])]
 
 
@@ -60,104 +61,68 @@ def context(
     *,
     relevant_only: bool = False,
     marked: bool = False,
+    title: str = "",
 ) -> Context:
-    query = with_vector(user_store, query)
+    """`marked` shows the kinds of each line's records, and a `title` is the context's first line."""
+    vector = embed_question(user_store, query)
     with user_store.read() as tx:
-        snapshot, wanted = user_store.snapshot(tx), max(20, max_tokens // TOKENS_PER_CANDIDATE)
-        allowed = allowed_rows(snapshot, filters, query.as_of)
-        ranked = worth_reading(snapshot, _ranked(snapshot, query, allowed, wanted), max_tokens)
-        evidence = _evidence(user_store, snapshot, query, allowed, ranked)
-        if len(evidence) < len(ranked) / 2:  # Most were repeats, or had expired.
-            evidence = _evidence(
-                user_store, snapshot, query, allowed, _ranked(snapshot, query, allowed, wanted + MAX_REPEATS)
-            )
-        core = knowledge.core_lines(tx, query, filters.scopes or ((*filters.scope, None) if filters.scope else None))
-    chosen = [_with_values(user_store, each) for each in evidence if each.relevant or not relevant_only]
-
-    def arrange(keys: Sequence[int]) -> Sequence[int]:
-        if not query.off.isdisjoint({"intent", "causal"}) or read_question(query.text, query.now).intent != "why":
-            return keys
-        with user_store.read() as tx:
-            return causes_first(tx, keys)
-
-    return pack(query, chosen, core, max_tokens, passages=snapshot.size, marked=marked, arrange=arrange)
+        reader, wanted = _reader(user_store, tx, query, filters), max(20, max_tokens // TOKENS_PER_CANDIDATE)
+        best = worth_reading(reader.snapshot, _best(reader, vector, wanted), max_tokens)
+        evidence = rank(reader, best)
+        if len(evidence) < len(best) / 2:  # Most were repeats, or had expired.
+            evidence = rank(reader, _best(reader, vector, wanted + MAX_REPEATS))
+        scopes = filters.scopes or ((*filters.scope, None) if filters.scope else None)
+        core = core_lines(tx, microseconds(query.now), query.at, scopes)
+    chosen = _chosen(evidence, relevant_only)
+    for each in chosen:
+        each.hit = _disclosed(user_store, each.hit)
+    return pack(query, chosen, core, max_tokens, passages=reader.snapshot.size, marked=marked, title=title)
 
 
-def with_vector(user_store: UserStore, query: Query) -> Query:
-    """The query, embedded if the embedder can be had. Without it, search goes by words."""
+def embed_question(user_store: UserStore, query: Query) -> Scores | None:
+    """None if the embedder cannot be had. Search then goes by words."""
     if user_store.runtime.embedding.embedder is None:
-        return query
+        return None
     with user_store.read() as tx:
         snapshot = user_store.snapshot(tx)
         waiting = snapshot["key"][snapshot["slot"] < 0]
         waiting = waiting[waiting > snapshot.remote_through]
         lacking = list(passages.by_keys(tx, waiting.tolist()).values()) if len(waiting) <= SMALL_BACKLOG else []
-        text = people.to_embed(snapshot, query.text)
+        text = people.text_to_embed(snapshot, query.text, query.profile)
     if snapshot.size:
         with suppress(ModelError):
             (vector,) = user_store.runtime.embedding.embed([text], stored_with=snapshot.embedder, query=True)
             embed_passages(user_store, lacking)
-            return replace(query, vector=vector)
-    return query
+            return np.asarray(vector)
+    return None
 
 
 def _topics(user_store: UserStore, query: Query, filters: Filters, limit: int, relevant_only: bool) -> list[Hit]:
-    query = with_vector(user_store, replace(query, kind=None))
+    vector = embed_question(user_store, query)
     with user_store.read() as tx:
-        snapshot = user_store.snapshot(tx)
-        allowed = allowed_rows(snapshot, filters, query.as_of)
-        ranked = _ranked(snapshot, query, allowed, EVIDENCE_PER_TOPIC * max(limit, 10))
-        evidence = _evidence(user_store, snapshot, query, allowed, ranked)
-        return topic_hits(tx, query.text, [each for each in evidence if each.relevant or not relevant_only])[:limit]
+        reader = _reader(user_store, tx, query, filters)
+        evidence = rank(reader, _best(reader, vector, EVIDENCE_PER_TOPIC * max(limit, 10)))
+        return topic_hits(tx, query.text, _chosen(evidence, relevant_only))[:limit]
+
+
+def _reader(user_store: UserStore, tx: Tx, query: Query, filters: Filters) -> HitReader:
+    snapshot = user_store.snapshot(tx)
+    return HitReader(snapshot, query, allowed_rows(snapshot, filters, query.as_of), user_store.now())
+
+
+def _best(reader: HitReader, vector: Scores | None, wanted: int) -> list[Scored]:
+    snapshot, query, allowed = reader.snapshot, reader.query, reader.allowed
+    if vector is not None and len(vector) != snapshot.matrix.shape[1]:
+        vector = None
+    if query.kind and query.kind != "event":
+        allowed = allowed & np.isin(snapshot["event"], record_views.events_of_kind(snapshot.tx, query.kind))
+    return shortlist(find_candidates(snapshot, query, vector, allowed, wanted), wanted) if allowed.any() else []
+
+
+def _chosen(evidence: Iterable[Evidence], relevant_only: bool) -> list[Evidence]:
+    return [each for each in evidence if each.relevant or not relevant_only]
 
 
 def _disclosed(user_store: UserStore, hit: Hit) -> Hit:
     text = _vault.disclose(user_store, hit.text)
     return hit if text == hit.text else replace(hit, text=text)
-
-
-def _with_values(user_store: UserStore, evidence: Evidence) -> Evidence:
-    hit = _disclosed(user_store, evidence.hit)
-    return evidence if hit is evidence.hit else replace(evidence, hit=hit)
-
-
-def _ranked(snapshot: Snapshot, query: Query, allowed: NDArray[np.bool_], wanted: int) -> list[Ranked]:
-    if query.vector is not None and len(query.vector) != snapshot.matrix.shape[1]:
-        query = replace(query, vector=None)
-    candidates = allowed & knowledge.rows_of_kind(snapshot, query) if query.kind else allowed
-    return rank(snapshot, query, candidates, wanted) if candidates.any() else []
-
-
-def _evidence(
-    user_store: UserStore, snapshot: Snapshot, query: Query, allowed: NDArray[np.bool_], ranked: Sequence[Ranked]
-) -> list[Evidence]:
-    fetch = partial(_read, user_store, snapshot, query, allowed)
-    return knowledge.informed(snapshot, query, fetch(ranked), fetch)
-
-
-def _read(
-    user_store: UserStore, snapshot: Snapshot, query: Query, allowed: NDArray[np.bool_], ranked: Sequence[Ranked]
-) -> list[Evidence]:
-    rows = snapshot.rows([each.key for each in ranked])
-    found = passages.by_keys(snapshot.tx, snapshot["key"][rows[allowed[rows]]].tolist())
-    entries = log.by_keys(snapshot.tx, {passage.event_key for passage in found.values()})
-    now, evidence = user_store.now(), []
-    for each in ranked:
-        passage: Passage | None = found.get(each.key)
-        entry = entries.get(passage.event_key) if passage else None
-        if passage and entry and not (entry.expires_at and entry.expires_at <= now):
-            hit = Hit(
-                id=entry.id,
-                kind="event",
-                text=entry.text[passage.start : passage.stop],
-                at=entry.at,
-                sources=(entry.id,),
-                score=each.score,
-                speaker=entry.speaker,
-                role=entry.role,
-                session=entry.session,
-                source=entry.source,
-                explanation=Explanation(signals=each.signals, path=each.path) if query.explain else None,
-            )
-            evidence.append(Evidence(hit=hit, entry=entry, passage=passage, relevant=each.relevant))
-    return evidence

@@ -15,8 +15,8 @@ from keepsay._graph.store.entities import Name, Sort
 from keepsay._recall.chains import Follower, answer_in, rows_on
 from keepsay._recall.evidence import Query
 from keepsay._recall.match import best_rows
-from keepsay._recall.named import Entities, phrases_of
-from keepsay._recall.question import Intent, Question
+from keepsay._recall.named import Entities, Phrases
+from keepsay._recall.question import Intent
 from keepsay._runtime.index import Rows, Snapshot
 
 GRAPHS = ("temporal", "semantic", "causal", "entity")
@@ -83,13 +83,13 @@ class Walk:
 def walk(
     snapshot: Snapshot,
     query: Query,
-    question: Question,
+    phrases: Phrases,
     named: Entities,
     fit: NDArray[np.float32],
     allowed: NDArray[np.bool_],
 ) -> Walk:
     """`fit` says how well each row matches the question by itself, from 0 to 1."""
-    intent: Intent = "related" if "intent" in query.off else question.intent
+    intent = query.question.intent
     weights, edges = dict(zip(GRAPHS, WEIGHTS[intent], strict=True)), _Edges(snapshot, intent)
     found = Walk({name: np.zeros(snapshot.size, np.float32) for name in GRAPHS})
     near = best_rows(fit, allowed & (fit >= LEAST_SCORE), NEAR_MATCHES).tolist()
@@ -97,10 +97,10 @@ def walk(
     beam: dict[int, Reached] = {row: (float(fit[row]), (f"match {place}",)) for place, row in enumerate(anchors, 1)}
     steps: list[Step] = []
     if "entity" not in query.off:
-        chains = Follower(snapshot, query, phrases_of(query), fit, allowed, anchors).follow(named)
+        chains = Follower(snapshot, query, phrases, fit, allowed, anchors).follow(named)
         found.chained, found.answer = rows_on(chains), answer_in(chains)
         steps += edges.from_question(named)
-        if question.seeks_place:
+        if query.question.seeks_place:
             steps += edges.to_places(near)
 
     visited: set[int] = set()

@@ -36,6 +36,7 @@ WEIGHTS = {
     "opens the talk": 0.37,
     "opens the turn": 0.24,
     "bare question": -4.0,
+    "earlier asking": -8.0,
     "asks": -0.05,
     "first person": 0.17,
     "second person": -0.18,

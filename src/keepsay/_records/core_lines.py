@@ -4,12 +4,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection
 
-from keepsay._recall import restored
-from keepsay._recall.evidence import Query
+from keepsay._records import restores
 from keepsay._records.store import record_views, records
 from keepsay._records.store.records import NOW, Statement
 from keepsay._store import log
-from keepsay._store.tables import microseconds
 from keepsay._store.users import Tx
 
 BLOCK_CHARACTERS = 5_000
@@ -38,24 +36,23 @@ def line_of(text: str) -> str:
     return " ".join(text.split())
 
 
-def core_lines(tx: Tx, query: Query, scopes: Collection[str | None] | None = None) -> list[str]:
-    """With `scopes`, what was only ever said in other projects is left out."""
-    as_of = microseconds(query.as_of) if query.as_of else NOW
-    rows = fitting(tx, CONTEXT_LINES, microseconds(query.now), as_of)
+def core_lines(tx: Tx, now: int, as_of: int, scopes: Collection[str | None] | None = None) -> list[str]:
+    """Core memory as it stood at `as_of`, most important first. With `scopes`, only what was said in one of them."""
+    rows = fitting(tx, CONTEXT_LINES, now, as_of)
     if scopes is not None:
-        stated = record_views.members(tx, rows)
-        entries = log.by_keys(tx, (row.event_key for row in stated))
-        here = {row.record_id for row in stated if (entry := entries.get(row.event_key)) and entry.scope in scopes}
+        members = record_views.members(tx, rows)
+        entries = log.by_keys(tx, (row.event_key for row in members))
+        here = {row.record_id for row in members if (entry := entries.get(row.event_key)) and entry.scope in scopes}
         rows = [row for row in rows if row.id in here]
     parts = records.by(tx, "event_key", (row.event_key for row in rows if row.maker == "write" and not row.slot))
     notes: defaultdict[int, str] = defaultdict(str)
     for part in sorted(part for part in parts if part.is_outdated(as_of)):
         notes[part.event_key] += f' (outdated: "{line_of(part.text)}")'
-    upheld = {
-        each.row.record_id for each in restored.restored(tx, as_of) if each.row and any(map(each.overrules, rows))
+    restored = {
+        each.row.record_id for each in restores.in_force(tx, as_of) if each.row and any(map(each.overrules, rows))
     }
-    rows.sort(key=lambda row: row.id not in upheld)
-    lines = (_in_context(row) + notes[row.event_key] + f" ({restored.NOTE})" * (row.id in upheld) for row in rows)
+    rows.sort(key=lambda row: row.id not in restored)
+    lines = (_in_context(row) + notes[row.event_key] + f" ({restores.NOTE})" * (row.id in restored) for row in rows)
     return list(dict.fromkeys(lines))
 
 

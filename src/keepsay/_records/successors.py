@@ -1,8 +1,8 @@
-"""Finds the current statement that should rank above an outdated one, or above an older rival."""
+"""Finds the current statement that should rank above an earlier one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
-from keepsay._records.store import records
+from keepsay._records.store import records, verdicts
 from keepsay._records.store.records import Statement
 from keepsay._store.users import Tx
 
@@ -10,7 +10,7 @@ MAX_HOPS = 8
 
 
 def successors(tx: Tx, first: dict[int, str], at: int) -> dict[int, Statement]:
-    """For each place, what was current at a time, starting from the id of a statement that replaced something."""
+    """Follows each statement id in `first` through its replacements, to the statement that was current at a time."""
     found: dict[int, Statement] = {}
     latest: dict[int | None, Statement | None] = {}
     pending = first
@@ -31,8 +31,20 @@ def successors(tx: Tx, first: dict[int, str], at: int) -> dict[int, Statement]:
     return found
 
 
-def newer_rival(tx: Tx, rows: Iterable[Statement], at: int) -> Statement | None:
-    """A later value, also current, for a slot that may hold only one."""
+def probable_updates(tx: Tx, earlier: Mapping[int, Sequence[str]], at: int) -> dict[int, Statement]:
+    """For each group of statement ids, the last current statement that the judge thinks may have replaced one."""
+    last: dict[int, str] = {}
+    for _ in range(MAX_HOPS):  # An update may have been updated in turn.
+        found = verdicts.against(tx, (id for ids in earlier.values() for id in ids), at)
+        found.sort(key=lambda each: (each.said_at, each.arrival))
+        later = {group: each.later for group, ids in earlier.items() for each in found if each.earlier in ids}
+        last |= later
+        earlier = {group: [id] for group, id in later.items()}
+    return successors(tx, last, at)
+
+
+def newer_value(tx: Tx, rows: Iterable[Statement], at: int) -> Statement | None:
+    """A later value for one of these statements' slots, where the slot may hold only one and yet both are current."""
     for row in rows:
         if row.slot and row.positive and row.single_valued != "no":
             last = records.latest_in_slot(tx, row, at)

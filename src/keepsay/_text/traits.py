@@ -17,6 +17,8 @@ class Trait(IntFlag):
     NUMBER = auto()
     NAME = auto()
     DATE = auto()
+    # One sentence that opens as a question does, with or without its mark: "what is my rent".
+    DIRECT_QUESTION = auto()
 
 
 class Traits(NamedTuple):
@@ -26,6 +28,14 @@ class Traits(NamedTuple):
     first_day: int
     last_day: int
 
+
+# People often type a question without its mark. Its word order tells it from "When I was ten..." and "What a day".
+_ASKING = r"(?:who|what|when|where|which|why|how)"
+_AUXILIARY = r"(?:am|is|are|was|were|do|does|did|have|has|had|can|could|will|would|should)"
+_SUBJECT = r"(?:i|we|you|he|she|it|they|my|our|a|the)\b"
+_INVERTED = rf"{_ASKING}(?:['’]?s|(?: (?!{_SUBJECT})\w+)? {_AUXILIARY})|(?:am|is|are|do|does|did) (?:i|we|you|my|our)"
+QUESTION_BY_WORD_ORDER = re.compile(rf"(?i)(?:tell|remind|show) me (?:about|{_ASKING})\b|(?:{_INVERTED})\b(?!.*[.!]$)")
+_SENTENCE_BREAK = re.compile(r"[.!?]\s+\S|\n")
 
 _WORD = re.compile(r"[a-z]+")
 _BY_WORDS = {
@@ -48,6 +58,8 @@ def traits(text: str, said_at: datetime) -> Traits:
     """`said_at` is in the speaker's zone."""
     words = set(_WORD.findall(text.lower()))
     found = {trait for trait, cues in _BY_WORDS.items() if not cues.isdisjoint(words)}
+    if QUESTION_BY_WORD_ORDER.match(text) and not _SENTENCE_BREAK.search(text):
+        found.add(Trait.DIRECT_QUESTION.value)
     flags = sum(found.union(trait for trait, pattern in _BY_PATTERN.items() if pattern.search(text)))
     dates = [date for date in find_dates(text, said_at) if not date.open_ended]
     if not dates:

@@ -1,0 +1,144 @@
+"""Picks the passages worth scoring: the best by a quick pass, their neighbours, and what the graphs lead to."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from keepsay._recall import people
+from keepsay._recall.evidence import Query
+from keepsay._recall.match import Match, Scores, TimeMatch, best_rows, match, match_time
+from keepsay._recall.named import entities_named, phrases_of, spellings
+from keepsay._recall.walk import GRAPHS, Walk, walk
+from keepsay._runtime.index import Rows, Snapshot
+from keepsay._text.traits import Trait
+
+SPARE_CANDIDATES = 80
+# This share of the quick pass, from the top, brings along what was said around it.
+SEED_SHARE = 1 / 8
+
+# A question this short tells nothing of its own.
+BARE_WORDS = 12
+# A stored question asks the same as this one if it has this share of its words, or is this close in meaning.
+SAME_WORDS, SAME_MEANING = 0.5, 0.6
+# With only a question mark to go by, as in other languages, it must be this close.
+SAME_WORDING = 0.9
+# Only the latest askings are candidates. They lead to the replies that they got.
+MAX_ASKINGS = 2
+
+NEIGHBOURS = 8
+NEAR_WORDS, FAR_WORDS = 40, 100
+# Messages of a session within twelve hours, in microseconds, are one sitting.
+SITTING = 12 * 3_600_000_000
+# The weight of neighbours where only one person speaks: that is often a list of unrelated notes.
+LONE_VOICE, LONE_VOICE_IN_SESSION = 0.2, 0.5
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """`rows` are the candidates, ascending. The other arrays have a value for every row of the snapshot."""
+
+    snapshot: Snapshot
+    query: Query
+    rows: Rows
+    match: Match
+    time: TimeMatch
+    walked: Walk
+    named: people.NamedPeople
+    by_named_speaker: NDArray[np.bool_]
+    # The user asked this same question before. That matches best of all, and answers nothing.
+    is_earlier_asking: NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """The passages before or after some rows, nearest first, each with weights that are 0 where there is none."""
+
+    rows: Rows
+    same_turn: Scores
+    other_partys_turn: Scores
+    within_reach: Scores
+    # For each of the rows themselves: near 1 where the talk begins or ends close by on this side.
+    edge: Scores
+
+
+def find_candidates(
+    snapshot: Snapshot, query: Query, vector: Scores | None, allowed: NDArray[np.bool_], limit: int
+) -> Candidates:
+    """Enough of the allowed rows to choose the best `limit` from."""
+    phrases = phrases_of(query)
+    entities = {} if "entity" in query.off else entities_named(snapshot.tx, phrases)
+    other_spellings = spellings(entities, query.profile)
+    named = people.named_in(snapshot, query.text, query.profile, other_spellings)
+    matched, time = match(snapshot, named.rest, vector, other_spellings), match_time(snapshot, query)
+    by_named = people.spoken_by(snapshot, named.speakers)
+    is_asking = _earlier_askings(snapshot, query, matched)
+
+    # With no vector, word or time in common, only a question that is just a speaker's name reaches a passage.
+    is_tied = (matched.words > 0) | ~np.isnan(matched.closeness) | (time.near > 0.5) | (by_named & (not named.names))
+    allowed = allowed.copy()
+    allowed[np.flatnonzero(is_asking & allowed)[:-MAX_ASKINGS]] = False
+    is_tied &= allowed
+
+    quick = matched.overall(slice(None)) + 0.4 * time.near + np.float32(0.25) * by_named
+    quick += snapshot["words"].clip(max=25).astype(np.float32) * 0.008
+    if not query.question.asks_for_assistant:
+        quick -= np.float32(0.25) * by_assistant(snapshot, slice(None))
+    best = best_rows(quick, is_tied, limit + SPARE_CANDIDATES)
+
+    fit = quick.clip(0) * is_tied
+    walked = walk(snapshot, query, phrases, entities, fit / max(float(fit.max()), 1e-9), allowed)
+    # The temporal graph also links unrelated notes, so `neighbours` decides which of its rows count.
+    linked = np.any([walked.scores[name][walked.rows] for name in GRAPHS if name != "temporal"], axis=0)
+    found = [best, walked.rows[linked], np.array(walked.chain, np.intp)]
+    if "temporal" not in query.off:
+        seeds = best[: int(SEED_SHARE * (limit + SPARE_CANDIDATES))]
+        sides = neighbours(snapshot, seeds, "previous"), neighbours(snapshot, seeds, "next")
+        found += [side.rows[side.within_reach > LONE_VOICE] for side in sides]
+    rows = np.unique(np.concatenate(found))
+    return Candidates(snapshot, query, rows[allowed[rows]], matched, time, walked, named, by_named, is_asking)
+
+
+def neighbours(snapshot: Snapshot, rows: Rows, direction: Literal["previous", "next"]) -> Neighbours:
+    """Distance is in words, so a burst of short messages reads like one long one."""
+    links, steps = snapshot[direction], [rows]
+    for _ in range(NEIGHBOURS):
+        steps.append(links[steps[-1]])  # `present` masks whatever follows the first -1.
+    chain = np.stack(steps, axis=1)
+    near = chain[:, 1:]
+    present = np.logical_and.accumulate((near >= 0) & (np.abs(np.diff(snapshot["at"][chain])) < SITTING), axis=1)
+    changes = ((np.diff(snapshot["speaker"][chain]) != 0) | (np.diff(snapshot["role"][chain]) != 0)) & present
+    turns = changes.cumsum(axis=1)
+    words = snapshot["words"][near].astype(np.float32) * present
+    between = words.cumsum(axis=1) - words
+    talk = np.where(changes.any(axis=1), 1, np.where(snapshot["session"][rows] != 0, LONE_VOICE_IN_SESSION, LONE_VOICE))
+    linked = present * np.where(snapshot["event"][near] == snapshot["event"][rows, None], 1, talk[:, None])
+    close = (linked * np.exp(-between / NEAR_WORDS)).astype(np.float32)
+    return Neighbours(
+        rows=np.where(present, near, rows[:, None]),
+        same_turn=close * (turns == 0),
+        other_partys_turn=close * (turns == 1),
+        within_reach=(linked * np.exp(-between / FAR_WORDS)).astype(np.float32),
+        edge=np.asarray(
+            (snapshot["session"][rows] != 0) * ~present[:, -1] * np.exp(-words.sum(axis=1) / FAR_WORDS), np.float32
+        ),
+    )
+
+
+def has(snapshot: Snapshot, trait: Trait, rows: Rows | slice) -> NDArray[np.bool_]:
+    return np.asarray(snapshot["traits"][rows] & int(trait), np.bool_)
+
+
+def by_assistant(snapshot: Snapshot, rows: Rows | slice) -> NDArray[np.bool_]:
+    return np.asarray(snapshot["role"][rows] == snapshot.codes("role").get("assistant", -1))
+
+
+def _earlier_askings(snapshot: Snapshot, query: Query, matched: Match) -> NDArray[np.bool_]:
+    asks = has(snapshot, Trait.ONLY_ASKS | Trait.DIRECT_QUESTION, slice(None))
+    rows = np.flatnonzero(asks & (snapshot["words"] <= BARE_WORDS))
+    rows = rows[people.by_the_user(snapshot, query.profile, rows)]
+    is_alike = (matched.share(rows) >= SAME_WORDS) | (matched.closeness[rows] >= SAME_MEANING)
+    found = np.zeros(snapshot.size, np.bool_)
+    found[rows] = (is_alike & has(snapshot, Trait.DIRECT_QUESTION, rows)) | (matched.closeness[rows] >= SAME_WORDING)
+    return found
