@@ -11,6 +11,7 @@ import torch
 
 from training import judge, reader
 from training.encoder import Base, Encoder
+from training.fitting import Model
 from training.messages import read_messages
 from training.pairs import REPLACES, Pair, case_pairs, diary_pairs, labelled_pairs
 
@@ -21,6 +22,7 @@ BASES = {
     # The default embedder's own file, so that the reader needs no download of its own.
     "english-reader": Base("Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx"),
     "english-judge": Base("cross-encoder/nli-deberta-v3-xsmall"),
+    "multilingual-embedder": MULTILINGUAL,
     "multilingual-reader": MULTILINGUAL,
     "multilingual-judge": MULTILINGUAL,
 }
@@ -42,6 +44,9 @@ def pairs(model: str, seed: int, *, development: bool = False) -> list[Pair]:
 def train(name: str, epochs: int, checkpoint: Path, folder: Path) -> None:
     torch.manual_seed(0)
     encoder, development = Encoder(BASES[name]), pairs(name, 0, development=True)
+    if name.endswith("embedder"):  # It is used as published, and needs only a graph.
+        Model(encoder).save(folder / f"{name}.npz")
+        return
     encoder.adapt()
     if name.endswith("reader"):
         messages = read_messages(files("messages", name))
@@ -71,4 +76,4 @@ if __name__ == "__main__":
     torch.set_num_threads(arguments.threads)
     arguments.checkpoints.mkdir(exist_ok=True)
     for each in arguments.models:
-        train(each, arguments.epochs or EPOCHS[each], arguments.checkpoints / f"{each}.pt", arguments.to)
+        train(each, arguments.epochs or EPOCHS.get(each, 0), arguments.checkpoints / f"{each}.pt", arguments.to)

@@ -14,7 +14,7 @@ KEPT = r"\b(?:I|[Mm]y|lives|works|moved)\b"
 
 
 class ScriptedUnderstanding:
-    version = "scripted"
+    version, language = "scripted", "english"
 
     def read(self, texts, keep_all):
         return [Reading(list(_findings(text, keep))) for text, keep in zip(texts, keep_all, strict=True)]

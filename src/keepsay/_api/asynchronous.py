@@ -114,10 +114,13 @@ class AsyncMemory:
         llm: str | None = None,
         *,
         embedder: str | os.PathLike[str] | None = None,
+        multilingual: bool | None = None,
         background: bool = True,
     ) -> None:
         self._user: str = Settings(user=user).user
-        self._open_by(lambda: Memory(store, user, llm, embedder=embedder, background=background))
+        self._open_by(
+            lambda: Memory(store, user, llm, embedder=embedder, multilingual=multilingual, background=background)
+        )
 
     def _open_by(self, opener: Callable[[], Memory]) -> None:
         self._opener = opener

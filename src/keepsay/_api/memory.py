@@ -47,6 +47,7 @@ class Memory:
 
     `store` is a file's path or a postgresql:// URL. `llm` is "provider:model". `embedder` is a hub name, a folder or
     "openai:model". What is not given comes from the environment, then the config file; "none" turns a model off.
+    `multilingual` chooses models for languages other than English, and the store remembers it.
     With `background=False` no thread is started, and the slow path waits for `consolidate` or a worker.
     """
 
@@ -57,10 +58,11 @@ class Memory:
         llm: str | None = None,
         *,
         embedder: str | os.PathLike[str] | None = None,
+        multilingual: bool | None = None,
         background: bool = True,
     ) -> None:
         """Opens a store, and creates it if it is missing."""
-        settings = Settings(store=store, user=user, llm=llm, embedder=embedder)
+        settings = Settings(store=store, user=user, llm=llm, embedder=embedder, multilingual=multilingual)
         checks.label("user", settings.user)
         self._store = OpenStore(settings, background=background)
         self._user_store = self._store.user_store(settings.user)
@@ -380,9 +382,7 @@ class Memory:
 
     def rebuild(self, *, reembed: bool = False) -> Status:
         """Derives everything anew from the log. `reembed` first moves the whole store to this memory's embedder."""
-        if reembed:
-            rebuild.switch_embedder(self._user_store)
-        rebuild.rebuild(self._user_store)
+        rebuild.rebuild(self._user_store, reembed=reembed)
         return self.consolidate()
 
     def status(self) -> Status:

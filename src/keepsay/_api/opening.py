@@ -6,6 +6,7 @@ from contextlib import suppress
 from keepsay._api.derived import DERIVED
 from keepsay._base.errors import StoreError
 from keepsay._base.settings import OFF, Settings
+from keepsay._extract import languages
 from keepsay._extract.extractor import BuiltInExtractor
 from keepsay._extract.understanding import Understanding
 from keepsay._jobs.background import Background
@@ -27,6 +28,7 @@ class OpenStore:
         retention(settings)
         embedding, llm, budget = Embedding(_embedder(settings)), chosen_llm(settings), Budget.of(settings)
         understanding = None if settings.get("understanding") == OFF else Understanding()
+        multilingual = settings.flag("multilingual")
         database = Database(settings.store)
         try:
             self.runtime = Runtime(
@@ -41,6 +43,9 @@ class OpenStore:
                 VaultGuard(),
                 DERIVED,
             )
+            if multilingual is not None:
+                languages.choose(self.runtime, multilingual)
+            languages.follow(self.runtime)
         except BaseException:
             database.close()
             raise

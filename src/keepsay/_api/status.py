@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from keepsay._base.errors import ModelError
+from keepsay._extract import languages
 from keepsay._records.store import record_views
 from keepsay._runtime.metering import Usage, recent_usage
 from keepsay._runtime.user_store import UserStore
@@ -68,7 +69,7 @@ def status(user_store: UserStore) -> Status:
                 for group in groups
                 if group.error
             ],
-            warnings=[problem] if problem else [],
+            warnings=[each for each in (problem, languages.suggestion(tx)) if each],
             usage=recent_usage(tx, user_store.now()),
         )
 

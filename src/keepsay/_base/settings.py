@@ -15,6 +15,8 @@ from keepsay._base.errors import InputError
 DEFAULT_USER = "default"
 OFF = "none"
 
+_FLAGS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
+
 # The ways to name a database other than by URL: keywords and values, or a URL without its "//".
 _CONNECTION_STRING = re.compile(
     r"\s*(?:(?:host|hostaddr|dbname|service|password)\s*=|[a-z_][a-z_ ]*=.*[\s;][a-z_]+\s*="
@@ -33,6 +35,12 @@ class Settings:
         if (argument := self._arguments.get(name)) is not None:
             return argument
         return os.environ.get(f"KEEPSAY_{name.upper()}") or self._file.get(name)
+
+    def flag(self, name: str) -> bool | None:
+        chosen = self.get(name)
+        if chosen is not None and str(chosen).lower() not in _FLAGS:
+            raise InputError(f"The setting {name} (KEEPSAY_{name.upper()}) must be true or false, not {chosen!r}.")
+        return _FLAGS.get(str(chosen).lower())
 
     def json(self, name: str) -> dict[str, Any]:
         """A setting that is a table in the config file, and a JSON object in the environment."""

@@ -30,6 +30,7 @@ class Odds(NamedTuple):
 
 class Understanding:
     def __init__(self, language: str = "english") -> None:
+        self.language = language
         self._reader, self._judge = (TRAINED / f"{language}-{model}.npz" for model in ("reader", "judge"))
 
     @property
@@ -51,6 +52,11 @@ class Understanding:
         encoder = self._encoder(self._judge, partial(folder_with, may_download=may_download))
         encoded = encoder.encode([(later, earlier) for earlier, later in pairs])
         return [Odds(*encoder.odds("verdict", each.states[0])[:2].tolist()) for each in encoded]
+
+    def load(self) -> None:
+        """Downloads and loads both models now. Raises ModelError if either cannot be had."""
+        for path in (self._reader, self._judge):
+            self._encoder(path, folder_with)
 
     def _encoder(self, path: Path, folder_of: Callable[[str, Sequence[str]], Path]) -> "Encoder":
         """No lock is held, since a download may be slow. At worst, two threads both load a model."""

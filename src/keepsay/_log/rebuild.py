@@ -1,5 +1,9 @@
 """Makes derived memory anew from the log."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from keepsay._base.errors import InputError
 from keepsay._log import indexing
 from keepsay._runtime.user_store import UserStore
@@ -7,11 +11,16 @@ from keepsay._store import integrity, jobs, log, properties, users, vectors
 from keepsay._store.log import Selection
 from keepsay._store.users import Tx
 
+if TYPE_CHECKING:
+    from sqlalchemy import Connection
+
 PAGE = 1_000
 
 
-def rebuild(user_store: UserStore) -> None:
+def rebuild(user_store: UserStore, *, reembed: bool) -> None:
     """One transaction, so that every event stays findable by its words throughout."""
+    if reembed:
+        _switch_embedder(user_store)
     with user_store.write() as tx:
         integrity.rebuild_word_index(tx.connection)  # Deleting from an index that is out of step would fail.
         indexing.clear(user_store, tx)
@@ -22,7 +31,7 @@ def rebuild(user_store: UserStore) -> None:
     user_store.runtime.wake(user_store.user)
 
 
-def switch_embedder(user_store: UserStore) -> None:
+def _switch_embedder(user_store: UserStore) -> None:
     """Drops every user's vectors and queues their events for this embedder, so that the work can be resumed."""
     embedding = user_store.runtime.embedding
     if embedding.embedder is None:
@@ -31,12 +40,16 @@ def switch_embedder(user_store: UserStore) -> None:
     embedding.wake()
     embedding.embed(["test"], stored_with=None)
     with user_store.runtime.database.write() as connection:
-        everyone = [Tx(connection, user_id) for user_id in users.ids(connection)]
-        for tx in everyone:
-            tx.lock()
-        properties.put(connection, properties.EMBEDDER, embedding.embedder.name)
-        for tx in everyone:
-            vectors.clear(tx)
-            jobs.add_again(tx, log.keys(tx, Selection()), ("embed",))
-            tx.save_version()
+        queue_for_embedder(connection, embedding.embedder.name)
     user_store.runtime.wake(user_store.user)
+
+
+def queue_for_embedder(connection: Connection, name: str) -> None:
+    everyone = [Tx(connection, user_id) for user_id in users.ids(connection)]
+    for tx in everyone:
+        tx.lock()
+    properties.put(connection, properties.EMBEDDER, name)
+    for tx in everyone:
+        vectors.clear(tx)
+        jobs.add_again(tx, log.keys(tx, Selection()), ("embed",))
+        tx.save_version()

@@ -8,6 +8,7 @@ import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -52,8 +53,8 @@ class Encoded(NamedTuple):
 class Encoder:
     def __init__(self, trained: Path, folder_of: Callable[[str, Sequence[str]], Path]) -> None:
         """`folder_of` takes a base model's name and the files needed, and gives the folder that holds them."""
+        self.about = about(trained)
         with np.load(trained) as file:
-            self.about: dict[str, Any] = json.loads(file["about"].item())
             graph = file["graph"].tobytes()
             self._trained = {name: file[name].astype(np.float32) for name in file.keys() - {"about", "graph"}}
         folder = folder_of(self.about["base"], (TOKENIZER, self.about["file"]))
@@ -65,11 +66,13 @@ class Encoder:
             raise ModelError(f"The model in {folder} cannot be loaded: {error}") from error
 
     def count_tokens(self, text: str) -> int:
-        return len(self._tokenizer.encode(text, add_special_tokens=False))
+        return len(self._tokenizer.encode(_encodable(text), add_special_tokens=False))
 
     def encode(self, texts: Sequence[str] | Sequence[tuple[str, str]]) -> list[Encoded]:
         """Each text, or pair of texts, up to MAX_TOKENS."""
-        encodings = [self._tokenizer.encode(*((text,) if isinstance(text, str) else text)) for text in texts]
+        encodings = [
+            self._tokenizer.encode(*map(_encodable, (text,) if isinstance(text, str) else text)) for text in texts
+        ]
         batches = list(_batches(encodings))
         with ThreadPoolExecutor(THREADS) as pool:
             results = (pool.map if len(batches) > 1 else map)(
@@ -125,9 +128,20 @@ class Encoder:
         return np.asarray(states, np.float32)
 
 
+@cache
+def about(trained: Path) -> dict[str, Any]:
+    """The base model's name and file, where its weights lie in that, and the heads' labels."""
+    with np.load(trained) as file:
+        return dict(json.loads(file["about"].item()))
+
+
 def fingerprint(weights: Iterable[Floats]) -> str:
     """Trained changes fit only the weights that they were trained on. A sample of each is enough to tell."""
     return hashlib.sha256(b"".join(weight.flat[:64].tobytes() for weight in weights)).hexdigest()
+
+
+def _encodable(text: str) -> str:
+    return text.encode(errors="replace").decode()
 
 
 def _batches(encodings: Sequence[Encoding]) -> Iterator[list[int]]:

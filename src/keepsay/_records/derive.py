@@ -14,7 +14,7 @@ from keepsay._records import anchoring, explicit
 from keepsay._records import proposals as accepted
 from keepsay._records.explicit import WRITTEN
 from keepsay._records.proposals import Accepted
-from keepsay._records.reader_calls import legible, read_events, save_readings
+from keepsay._records.reader_calls import legible, read_unread, save_readings
 from keepsay._records.reflect import reflect
 from keepsay._records.revise import revise
 from keepsay._records.statements import arrival, statements, twinned, written_id
@@ -47,13 +47,16 @@ class _Extracted:
 def prepare(user_store: UserStore, entries: Sequence[Entry]) -> Callable[[Tx], None]:
     """Brings records in line with today's extractor and the edits. Only the trained reader is called."""
     current = [entry for entry in entries if entry.type in SAID and not entry.superseded]
-    found = read_events(user_store, current)
-    extracted = _extract(user_store, current, user_store.profile(), found)
+    new = read_unread(user_store, current)
+    with user_store.read() as tx:
+        profile, found = user_store.profile(tx), readings.of_events(tx, (entry.key for entry in current)) | new
+    extracted = _extract(user_store, current, profile, found)
 
     def apply(tx: Tx) -> None:
-        save_readings(user_store, tx, found)
+        save_readings(user_store, tx, new)
         _store(user_store, tx, extracted)
-        jobs.add_again(tx, [key for key, reading in found.items() if reading.findings], ("compare",))
+        # A new reading may come of a new judge, which has yet to see even the statements that stay the same.
+        jobs.add_again(tx, [key for key, reading in new.items() if reading.findings], ("compare",))
 
     return apply
 
@@ -169,6 +172,10 @@ def _store(user_store: UserStore, tx: Tx, extracted: Sequence[_Extracted]) -> No
     for kind in user_store.runtime.derived:
         kind.records_changed(tx, keys)
     _index_new_words(tx, entries, [*{row.id for row in added if row.maker == "model"} - {row.id for row in stored}])
+    compared = {(row.id, row.matter) for row in stored}
+    jobs.add_again(
+        tx, {row.event_key for row in added if row.matter and (row.id, row.matter) not in compared}, ("compare",)
+    )
     _note_extractor(tx, user_store.runtime.extraction_version)
 
 

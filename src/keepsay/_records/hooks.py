@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from keepsay._base.entries import BLANK, Entry
+from keepsay._extract import languages
 from keepsay._extract.claims import Batch
 from keepsay._log.derived import Derived, Retraction
 from keepsay._records import derive, proposals, reader_calls, rederive
@@ -25,6 +26,7 @@ class RecordHooks(Derived):
         return derive.prepare(user_store, entries)
 
     def upkeep(self, user_store: UserStore, thorough: bool) -> None:
+        languages.follow(user_store.runtime)
         rederive.upkeep(user_store, thorough)
 
     def release(self, tx: Tx, event_keys: Sequence[int]) -> Iterable[Entry]:

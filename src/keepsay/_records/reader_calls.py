@@ -16,13 +16,13 @@ from keepsay._store import log
 from keepsay._store.users import Tx
 
 
-def read_events(user_store: UserStore, entries: Sequence[Entry]) -> dict[int, Reading]:
-    """By key. The model is called only for events that it has not read. Raises ModelError if it cannot be had."""
+def read_unread(user_store: UserStore, entries: Sequence[Entry]) -> dict[int, Reading]:
+    """By key, for the events that today's models have not read. Raises ModelError if the reader cannot be had."""
     if (understanding := user_store.runtime.understanding) is None:
         return {}
     with user_store.read() as tx:
         found = readings.of_events(tx, (entry.key for entry in entries), understanding.version)
-    return found | _read(user_store, [entry for entry in entries if entry.key not in found])
+    return _read(user_store, [entry for entry in entries if entry.key not in found])
 
 
 def read_if_possible(user_store: UserStore, unsaved: Entry) -> Reading | None:

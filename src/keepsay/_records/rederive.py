@@ -32,7 +32,8 @@ def follow_extractor(user_store: UserStore) -> None:
 
 
 def _is_current(user_store: UserStore, tx: Tx) -> bool:
-    state = extractions.get(tx)
+    """A process that has the trained models switched off leaves their records alone."""
+    state = extractions.get(tx) if user_store.runtime.understanding else None
     return state is None or state.version == user_store.runtime.extraction_version
 
 

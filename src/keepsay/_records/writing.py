@@ -16,7 +16,7 @@ from keepsay._records.amending import RESTORING, acting_on, uphold, with_payload
 from keepsay._records.compare import compare_now
 from keepsay._records.derive import derive_now
 from keepsay._records.lookup import VaultId, find, shown, zone_of
-from keepsay._records.reader_calls import read_events, read_if_possible, save_readings
+from keepsay._records.reader_calls import read_if_possible, read_unread, save_readings
 from keepsay._records.statements import written_id
 from keepsay._records.store import edits, record_views, records
 from keepsay._records.store.records import Statement
@@ -133,7 +133,7 @@ def _read_for_correcting(user_store: UserStore, id: str, new: Entry) -> tuple[di
     with user_store.read() as tx:
         found = find(tx, id)
     with suppress(ModelError):
-        return read_events(user_store, [found] if isinstance(found, Entry) else []), read_if_possible(user_store, new)
+        return read_unread(user_store, [found] if isinstance(found, Entry) else []), read_if_possible(user_store, new)
     return {}, None
 
 

@@ -1,4 +1,4 @@
-"""Facts about the store as a whole: its id, its embedder, and whether forgotten bytes await scrubbing."""
+"""Facts about the store as a whole: its id, its embedder and language, and whether forgotten bytes await scrubbing."""
 
 from sqlalchemy import Column, Connection, Table, Text, bindparam, delete, select, text
 
@@ -6,6 +6,7 @@ from keepsay._store.tables import metadata
 
 STORE_ID = "id"
 EMBEDDER = "embedder"
+LANGUAGE = "language"
 UNSCRUBBED = "unscrubbed"
 
 properties = Table(

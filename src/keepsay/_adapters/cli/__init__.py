@@ -17,7 +17,7 @@ from keepsay._adapters.cli.printing import printable, say
 
 # Under the headings of the help, each command and its module, where its name has "_command" after it.
 SECTIONS = {
-    "Start": {"demo": "demo", "import": "imports", "serve": "serve", "doctor": "doctor"},
+    "Start": {"demo": "demo", "import": "imports", "serve": "serve", "download": "store", "doctor": "doctor"},
     "Remember": {"add": "write", "add-many": "write", "remember": "records", "watch": "watch"},
     "Recall": {"search": "read", "context": "read", "augment": "read", "ask": "ask", "chat": "ask"},
     "Browse": {"get": "read", "records": "records", "history": "records", "topics": "topics", "graph": "graph"},

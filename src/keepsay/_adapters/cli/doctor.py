@@ -59,7 +59,8 @@ def _of_memory(store: str | None, user: str | None, llm: str | None) -> Iterator
         "store": health.check_store,
         "jobs": _jobs,
         "embedder": lambda memory: health.check_embedder(memory) or "switched off: search goes by words",
-        "llm": lambda memory: health.check_llm(memory) or "none named: the built-in rules are used",
+        "models": lambda memory: health.check_understanding(memory) or "switched off: only exact rules make records",
+        "llm": lambda memory: health.check_llm(memory) or "none named: the built-in models are used",
         "vault": vault,
     }
     try:

@@ -8,8 +8,8 @@ import click
 
 from keepsay._adapters.cli import progress
 from keepsay._adapters.cli.opened import finish, in_steps, with_memory
-from keepsay._adapters.cli.options import json_option, llm_option, yes_option
-from keepsay._adapters.cli.printing import counted, show
+from keepsay._adapters.cli.options import json_option, llm_option, multilingual_option, yes_option
+from keepsay._adapters.cli.printing import counted, say, show
 from keepsay._adapters.cli.private import ask_privately
 
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 @click.option("--list", "listing", is_flag=True, help="List past imports.")
 @click.option("--undo", metavar="ID", help="Remove what only that import held, and stop it if it is running.")
 @yes_option
+@multilingual_option
 @llm_option
 @json_option
 @with_memory
@@ -65,6 +66,8 @@ def import_command(
         show(report, as_json, lambda: _summary(report, options["dry_run"]))
         if not options["dry_run"] and (report.imported or report.removed or wait):
             progress.consolidate(memory, wait, yes)
+            for warning in memory.status().warnings:
+                say(warning)
         if report.failed_files:
             raise click.ClickException(f"{counted(report.failed_files, 'file')} could not be read to the end.")
         if report.failed and not report.imported and not report.skipped:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def with_memory(command: Command) -> Command:
-    """Adds --store and --user, and passes the open Memory first. A command's own --llm and --embedder are used."""
+    """Adds --store and --user, and passes the open Memory first. The command's own choice of models is used."""
 
     @store_option
     @user_option
@@ -24,8 +24,8 @@ def with_memory(command: Command) -> Command:
     def opened(store: str | None, user: str | None, **options: Any) -> None:
         from keepsay import Memory
 
-        llm, embedder = options.pop("llm", None), options.pop("embedder", None)
-        memory = Memory(store, user, llm, embedder=embedder, background=False)
+        models = {name: options.pop(name, None) for name in ("llm", "embedder", "multilingual")}
+        memory = Memory(store, user, **models, background=False)
         try:
             command(memory, **options)
         finally:

@@ -15,6 +15,11 @@ messages_argument = click.argument("file", type=click.File(encoding="utf-8-sig",
 store_option = click.option("--store", metavar="PATH|URL", help="A file or a postgresql:// URL. [env: KEEPSAY_STORE]")
 user_option = click.option("--user", metavar="NAME", help="Whose memory. [env: KEEPSAY_USER]")
 llm_option = click.option("--llm", metavar="PROVIDER:MODEL", help="A language model. [env: KEEPSAY_LLM]")
+multilingual_option = click.option(
+    "--multilingual/--no-multilingual",
+    default=None,
+    help="Use models for other languages than English. The store remembers. [env: KEEPSAY_MULTILINGUAL]",
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 after_option = click.option("--after", metavar="CURSOR", help="Go on from where a page ended.")

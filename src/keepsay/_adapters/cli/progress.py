@@ -34,7 +34,7 @@ def consolidate(memory: Memory, wait: bool | None, yes: bool) -> None:
     if (llm := setup.llm_name(memory)) and events > EVENTS_WITHOUT_ASKING and not yes:
         question = f"Let {llm} read {counted(events, 'event')}? That spends tokens."
         if not _agrees(question, default=False):
-            say(f"{llm} is left out, and the built-in rules read these events. --yes lets it read an import.")
+            say(f"{llm} is left out, and the built-in models read these events. --yes lets it read an import.")
             work.leave_out_llm(memory)
     try:
         if _work(memory, patient=wait or yes):
@@ -60,13 +60,19 @@ def _work(memory: Memory, *, patient: bool) -> bool:
     say(f"The rest will take about {_duration(seconds)}. Ctrl-C leaves it for later.")
     if seconds > LONG_WAIT_SECONDS and not patient and not _agrees("Do it now?", default=True):
         return False
+    work_through(memory)
+    return True
+
+
+def work_through(memory: Memory) -> None:
+    from keepsay._api.host import work
+
+    total, shown = work.jobs_left(memory), 0.0
     with bar() as update:
-        shown = 0.0
         while work.run_batch(memory):
             if time.monotonic() - shown > 2:
-                update(1 - work.jobs_left(memory) / max(left, 1), "Consolidating")
+                update(1 - work.jobs_left(memory) / max(total, 1), "Consolidating")
                 shown = time.monotonic()
-    return True
 
 
 def _duration(seconds: float) -> str:

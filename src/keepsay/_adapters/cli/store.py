@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from keepsay._adapters.cli import progress
 from keepsay._adapters.cli.opened import with_memory
-from keepsay._adapters.cli.options import json_option, llm_option
+from keepsay._adapters.cli.options import json_option, llm_option, multilingual_option
 from keepsay._adapters.cli.printing import counted, say, show
 
 if TYPE_CHECKING:
@@ -35,12 +36,29 @@ def consolidate_command(memory: Memory, as_json: bool) -> None:
 @click.command("rebuild")
 @click.option("--reembed", is_flag=True, help="Move the whole store to the embedder that is now named.")
 @click.option("--embedder", metavar="NAME", help="A hub name, a folder or openai:MODEL. [env: KEEPSAY_EMBEDDER]")
+@multilingual_option
 @llm_option
 @json_option
 @with_memory
 def rebuild_command(memory: Memory, reembed: bool, as_json: bool) -> None:
     """Derive everything anew from the log."""
-    _report(memory.rebuild(reembed=reembed), as_json)
+    from keepsay._api.host import work
+
+    work.start_rebuild(memory, reembed=reembed)
+    progress.work_through(memory)
+    _report(memory.consolidate(), as_json)
+
+
+@click.command("download")
+@click.option("--multilingual", is_flag=True, help="Those for other languages than English.")
+@json_option
+def download_command(multilingual: bool, as_json: bool) -> None:
+    """Fetch the built-in models now, such as for a machine that will be offline."""
+    from keepsay._api.host import setup
+
+    folder = setup.download_models(multilingual=multilingual)
+    advice = "Copy that folder to an offline machine, and name it there with HF_HUB_CACHE."
+    show({"folder": folder}, as_json, lambda: f"The models are in {folder}. {advice}")
 
 
 @click.command("export")
@@ -93,7 +111,7 @@ def _report(status: Status, as_json: bool) -> None:
         ("store", f"{status.store} ({status.size / 1e6:.1f} MB)"),
         ("user", status.user),
         ("embedder", status.embedder or "none: search goes by words"),
-        ("llm", status.llm or "none: the built-in rules are used"),
+        ("llm", status.llm or "none: the built-in models are used"),
         ("events", f"{status.events:,}"),
         ("records", ", ".join(f"{count:,} {kind}" for kind, count in status.records.items() if count) or "none"),
         ("pending", ", ".join(f"{count:,} to {stage}" for stage, count in status.pending.items()) or "nothing"),

@@ -37,6 +37,14 @@ def check_embedder(memory: Memory) -> str | None:
     return embedding.embedder.name
 
 
+def check_understanding(memory: Memory) -> str | None:
+    """Loads the built-in reader and judge, and says which they are, if they are switched on."""
+    if (understanding := memory._user_store.runtime.understanding) is None:
+        return None
+    understanding.load()
+    return f"the {understanding.language} reader and judge"
+
+
 def check_llm(memory: Memory) -> str | None:
     """Asks one short question, and gives the model's name, if there is one."""
     if (llm := memory._user_store.llm) is None:

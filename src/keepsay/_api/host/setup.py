@@ -4,10 +4,11 @@ from pathlib import Path
 from typing import Any
 
 from keepsay._api.memory import Memory
+from keepsay._extract import languages
 from keepsay._vault import keys
 from keepsay._vault.items import Sensitivity
 
-__all__ = ["Sensitivity", "is_file", "llm_name", "setting", "store_name", "vault_key_file"]
+__all__ = ["Sensitivity", "download_models", "is_file", "llm_name", "setting", "store_name", "vault_key_file"]
 
 
 def store_name(memory: Memory) -> str:
@@ -22,6 +23,14 @@ def is_file(memory: Memory) -> bool:
 def llm_name(memory: Memory) -> str | None:
     llm = memory._user_store.runtime.llm
     return llm.name if llm else None
+
+
+def download_models(*, multilingual: bool) -> str:
+    """Gives the folder that holds them."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    languages.download(languages.MULTILINGUAL if multilingual else languages.ENGLISH)
+    return HF_HUB_CACHE
 
 
 def setting(memory: Memory, name: str) -> Any:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from keepsay._api.memory import Memory
 from keepsay._jobs import remaining, run
+from keepsay._log import rebuild
 
 
 def finish(memory: Memory) -> None:
@@ -15,6 +16,11 @@ def finish(memory: Memory) -> None:
 def run_batch(memory: Memory) -> bool:
     """False if there was nothing to do."""
     return run.run_next(memory._user_store)
+
+
+def start_rebuild(memory: Memory, *, reembed: bool) -> None:
+    """All of `Memory.rebuild` but the slow path."""
+    rebuild.rebuild(memory._user_store, reembed=reembed)
 
 
 def jobs_left(memory: Memory) -> int:
