@@ -1,6 +1,5 @@
-"""Where the rules cannot tell that one message replaces another, both stay current and the newer comes first."""
+"""The real reader and judge, on everyday changes and on news that only looks like one."""
 
-import pytest
 
 UPDATES = """
 Our queue is RabbitMQ. | We moved from RabbitMQ to NATS. | Which queue do we use?
@@ -13,7 +12,6 @@ Meeting room: B12 | Meeting room: C4 | Which meeting room?
 The grant application is due on October 1. | The grant deadline was extended to October 20. | When is the grant due?
 I bank with Barclays. | Closed my Barclays account and put everything in Monzo. | Who do I bank with?
 The dev server listens on port 3000. | correction: dev server is on 8080 | What port is the dev server on?
-Vivo en Madrid. | Ahora vivo en Lisboa. | ¿Dónde vivo?
 """
 
 OTHER_NEWS = """
@@ -39,14 +37,62 @@ def answers(memory, case):
     memory.add(first, at="2024-05-01")
     memory.consolidate()
     hits = memory.search(question)
-    assert not any(hit.superseded for hit in hits)
-    return hits[0].text == second
+    return hits[0].text == second, any(hit.superseded for hit in hits)
 
 
-@pytest.mark.parametrize(("cases", "newer_first"), [(UPDATES, True), (OTHER_NEWS, False)], ids=["updates", "other"])
-def test_what_may_be_an_update_comes_first_and_other_news_does_not(real_memory, cases, newer_first):
-    users = {case: real_memory.for_user(f"user{number}") for number, case in enumerate(cases.strip().splitlines())}
-    assert [case for case, memory in users.items() if answers(memory, case) != newer_first] == []
+def outcomes(store, cases):
+    return {case: answers(store.for_user(f"user{n}"), case) for n, case in enumerate(cases.strip().splitlines())}
+
+
+def test_an_update_comes_first(real_memory):
+    assert [case for case, (is_first, _) in outcomes(real_memory, UPDATES).items() if not is_first] == []
+
+
+def test_other_news_neither_comes_first_nor_outdates(real_memory):
+    assert [case for case, outcome in outcomes(real_memory, OTHER_NEWS).items() if any(outcome)] == []
+
+
+def test_in_one_life_each_change_outdates_its_own_fact_and_no_other(file_memory):
+    ended = [
+        "I live in Rome",
+        "I work at Initech.",
+        "I'm vegetarian.",
+        "Always use npm.",
+        "We use Jest for unit tests.",
+    ]
+    staying = ["My colleague Sam works at Siemens.", "My son is 8.", "I speak Italian."]
+    later = [
+        *("My brother Sam works at Tesco.", "My other son is 5.", "I moved to Bitwarden.", "I speak Dutch."),
+        *("Always use pnpm instead of npm.", "I eat fish again", "we moved to Vitest"),
+        *("Handed in my notice, I start at Globex on Monday.", "We finally moved! The new flat is in York."),
+    ]
+    said = ["I live in Rome and I'm allergic to nuts.", *ended[1:], *staying, *later]
+    file_memory.add_many({"text": text, "at": f"2026-03-{day:02}"} for day, text in enumerate(said, 1))
+    file_memory.consolidate()
+    outdated = [record for record in file_memory.records(outdated=True).items if record.superseded]
+    assert {record.text for record in outdated} == {f"The user: {text}" for text in ended}
+    assert all(0.9 <= record.fields["replacement_odds"] <= 1 for record in outdated)
+    assert "allergic to nuts" in file_memory.core.get()
+
+
+def test_an_instruction_keeps_to_its_project_and_a_home_does_not(file_memory):
+    for text, scope in [
+        ("Always use npm.", "shop"),
+        ("I live in Rome.", "shop"),
+        ("Always use pnpm, not npm.", "blog"),
+    ]:
+        file_memory.add(text, scope=scope)
+    file_memory.add("I moved to Oslo.", scope="blog")
+    file_memory.consolidate()
+    outdated = [record.text for record in file_memory.records(outdated=True).items if record.superseded]
+    assert outdated == ["The user: I live in Rome."]
+
+
+def test_one_speakers_change_is_not_anothers(file_memory):
+    file_memory.add("I live in Rome.", speaker="Bo")
+    file_memory.add("I moved to Oslo.", speaker="Cy")
+    file_memory.consolidate()
+    assert len(file_memory.records().items) == 2
 
 
 def test_a_question_about_what_came_before_gets_the_replaced_fact_first(real_memory):

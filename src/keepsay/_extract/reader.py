@@ -20,7 +20,8 @@ MAX_JOINED_SENTENCES = 3
 
 # Where one sentence may hold two facts: at a comma or the like, or at "and" in the languages that were trained on.
 _JOINT = re.compile(r"[,;]\s+(?:(?:and|but) )?|[，、；]| (?:and|but|y|und|et|e) ")
-MAX_CLAUSES = 8
+# A longer sentence is a story rather than a list of facts, and its clauses lean on each other.
+MAX_PARTED_CHARACTERS = 110
 CLAUSE_ODDS = 0.8
 # Clauses whose matters are more alike than this may be one fact.
 CLAUSE_LIKENESS = 0.4
@@ -73,7 +74,7 @@ class Reader:
         """Parts "I live in Rome and I'm allergic to nuts", so that a move does not outdate the allergy."""
         whole = self._finding(span, _mean_state(tokens, span))
         joints = list(_JOINT.finditer(text, *span))
-        if whole.sort not in ("me", "like") or not 0 < len(joints) < MAX_CLAUSES:
+        if whole.sort not in ("me", "like") or not joints or span.end - span.start > MAX_PARTED_CHARACTERS:
             return [whole]
         starts, ends = [span.start, *(each.end() for each in joints)], [*(each.start() for each in joints), span.end]
         clauses = [Span(start, end) for start, end in zip(starts, ends, strict=True) if start < end]

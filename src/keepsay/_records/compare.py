@@ -69,6 +69,8 @@ def compare_now(user_store: UserStore, entry: Entry) -> None:
 def _within_reason(pair: tuple[_Said, _Said], odds: Odds) -> Odds:
     """The judge sees only words. The same words on another day, or with another value, are no repeat."""
     old, new = (each.row for each in pair)
+    if old.fields.get("type") == new.fields.get("type") == "event":  # What has happened stays so, whatever follows.
+        odds = odds._replace(replaces=min(odds.replaces, MAY_REPLACE))
     has_other_value = old.slot and old.slot == new.slot and old.value != new.value
     may_repeat = old.valid_from == new.valid_from and old.trust == new.trust and not has_other_value
     return odds if may_repeat and (old.kind == "vault") == (new.kind == "vault") else odds._replace(repeats=0)
