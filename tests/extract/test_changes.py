@@ -1,6 +1,5 @@
 """The real reader and judge, on everyday changes and on news that only looks like one."""
 
-
 UPDATES = """
 Our queue is RabbitMQ. | We moved from RabbitMQ to NATS. | Which queue do we use?
 I work at Spotify. | I joined Deezer on Monday. | Where do I work?

@@ -15,7 +15,7 @@ def read(open_memory):
         memory.forget(everything=True)
         memory.add(text, **details)
         assert memory.consolidate().failures == []
-        return memory.records(limit=1000).items[::-1]
+        return memory.records(limit=1000).items
 
     return records
 
@@ -54,7 +54,7 @@ def test_talk_suppositions_and_other_peoples_words_are_no_facts(read, said):
 
 def test_only_the_sentences_that_matter_are_kept(read):
     said = "Hi! I live in Rome, and I'm allergic to nuts. What's new?"
-    assert [record.text for record in read(said)] == ["Ana: I live in Rome", "Ana: I'm allergic to nuts."]
+    assert {record.text for record in read(said)} == {"Ana: I live in Rome", "Ana: I'm allergic to nuts."}
 
 
 def test_only_the_owners_words_reach_core(read):

@@ -48,7 +48,7 @@ class Reader:
         filled = 0
         for span in sentences(text):
             tokens = self._encoder.count_tokens(span.of(text))
-            if window and filled + tokens > WINDOW_TOKENS:
+            if window and (filled + tokens > WINDOW_TOKENS or "\n\n" in text[window[-1].end : span.start]):
                 yield window
                 window, filled = [], 0
             window.append(span)

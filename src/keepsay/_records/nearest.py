@@ -27,7 +27,9 @@ def known(tx: Tx, entries: Sequence[Entry], kinds: Sequence[RecordKind], limit: 
     said = {term for entry in entries for term in terms(entry.text[:READ_CHARACTERS])}
     near = [row for row in near if row.kind in kinds]
     near.sort(key=lambda row: -len(said.intersection(terms(row.text[:READ_CHARACTERS]))))
-    usable = {row.id: row for row in (*own, *near) if row.kind in kinds and row.trust > PACK and not row.is_outdated()}
+    # A quotation of the last event would only show the model that event twice: nothing here can replace it.
+    rows = (row for row in (*own, *near) if row.slot or row.event_key != entries[-1].key)
+    usable = {row.id: row for row in rows if row.kind in kinds and row.trust > PACK and not row.is_outdated()}
     return [_as_claim(row) for row in list(usable.values())[:limit]]
 
 

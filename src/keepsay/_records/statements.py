@@ -61,7 +61,7 @@ def _say_the_same(built_in: Statement, modelled: Statement) -> bool:
         return (built_in.fact, built_in.positive) == (modelled.fact, modelled.positive)
     same_words = built_in.start < modelled.stop and modelled.start < built_in.stop
     same_kind = built_in.kind == modelled.kind or {built_in.kind, modelled.kind} <= {"core", "semantic", "episodic"}
-    return same_words and same_kind and modelled.subject in ("", built_in.subject)
+    return same_words and same_kind
 
 
 def _statement(id: str, entry: Entry, batch: Batch, claim: Claim, maker: str) -> Statement:

@@ -12,7 +12,6 @@ from tests.extract.llm.scripts import fact, proposing, replies, routing
 from tests.support.extractors import Quoting, use
 from tests.support.llm import Completion, LLMServer, ScriptedLLM, Status
 
-# In Spanish, so that the built-in managers find nothing and every record is the model's.
 ROME, OSLO = "Ahora resido en Roma.", "Me mudé a Oslo."
 LIVES_IN_ROME = fact("resido en Roma", "Ana reside en Roma.", "ciudad", "Roma")
 LIVES_IN_OSLO = fact("mudé a Oslo", "Ana se mudó a Oslo.", "casa", "Oslo", relation="replaces", known=1)
