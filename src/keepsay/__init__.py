@@ -28,6 +28,8 @@ if _typing.TYPE_CHECKING:
     from keepsay._exchange.sync import SyncReport
     from keepsay._graph.graph import Graph
     from keepsay._graph.types import Edge, Entity, Neighbourhood, Node
+    from keepsay._models.custom import LanguageModel
+    from keepsay._models.embedder import Embedder
     from keepsay._records.core import Core
     from keepsay._records.types import CoreBlock, Forgetting
     from keepsay._runtime.metering import Usage
@@ -61,6 +63,8 @@ _LAZY = {
     "_tasks.types": ("Boundary", "Revision", "Step", "TaskInfo", "TaskNode", "TaskState", "Verdict"),
     "_tasks.task": ("Task",),
     "_runtime.metering": ("Usage",),
+    "_models.custom": ("LanguageModel",),
+    "_models.embedder": ("Embedder",),
     "_api.memory": ("Memory",),
     "_api.status": ("Failure", "Status"),
 }
@@ -78,6 +82,7 @@ __all__ = [
     "Core",
     "CoreBlock",
     "Edge",
+    "Embedder",
     "Entity",
     "Event",
     "Explanation",
@@ -92,6 +97,7 @@ __all__ = [
     "Importer",
     "InputError",
     "KeepsayError",
+    "LanguageModel",
     "Memory",
     "MissingExtraError",
     "ModelError",

@@ -107,16 +107,18 @@ def _signature(function):
     parameters = [each for each in inspect.signature(function).parameters.values() if each.name != "self"]
     named = [each for each in parameters if each.kind not in (each.VAR_KEYWORD, each.VAR_POSITIONAL)]
     keywords = [each.name for each in named if each.kind != each.POSITIONAL_ONLY]
+    filters = []
     for each in parameters:
         if each.kind == each.VAR_KEYWORD and (unpacked := typing.get_args(hints[each.name])):
-            keywords += unpacked[0].__annotations__
+            filters += unpacked[0].__annotations__
     plain = (str, int, float, tuple, type(None))
     return {
         "awaited": inspect.iscoroutinefunction(function),
         "positions": [each.name for each in named if each.kind != each.KEYWORD_ONLY],
-        "keywords": keywords,
+        "keywords": keywords + filters,
         "requires": [each.name for each in named if each.default is each.empty],
-        "defaults": {each.name: repr(each.default) for each in named if isinstance(each.default, plain)},
+        "defaults": dict.fromkeys(filters, "None")
+        | {each.name: repr(each.default) for each in named if isinstance(each.default, plain)},
         "returns": _type_names(hints.get("return")),
     }
 

@@ -14,6 +14,8 @@ from keepsay._api.memory import Memory
 from keepsay._ask.results import ChatReply
 from keepsay._base.settings import Settings
 from keepsay._base.types import Hit
+from keepsay._models.custom import LanguageModel
+from keepsay._models.embedder import Embedder
 from keepsay._tasks.task import Task
 
 P = ParamSpec("P")
@@ -111,9 +113,9 @@ class AsyncMemory:
         self,
         store: str | os.PathLike[str] | None = None,
         user: str | None = None,
-        llm: str | None = None,
+        llm: str | LanguageModel | None = None,
         *,
-        embedder: str | os.PathLike[str] | None = None,
+        embedder: str | os.PathLike[str] | Embedder | None = None,
         multilingual: bool | None = None,
         background: bool = True,
     ) -> None:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import copy
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, Self, Unpack
 
 from keepsay._api import status
@@ -17,14 +19,29 @@ from keepsay._base.entries import Draft
 from keepsay._base.errors import InputError
 from keepsay._base.settings import OFF, Settings
 from keepsay._base.tools import Tool
-from keepsay._base.types import Context, Event, Hit, Kind, Page, Profile, Record, RecordKind, Role, Time
+from keepsay._base.types import (
+    ChatWhere,
+    Context,
+    Event,
+    Hit,
+    Kind,
+    Page,
+    Profile,
+    Record,
+    RecordKind,
+    Role,
+    Time,
+    Where,
+)
 from keepsay._exchange import copies
 from keepsay._jobs import run
 from keepsay._log import browse, calls, profile, rebuild
 from keepsay._log.forget import forget_where
+from keepsay._models.custom import LanguageModel, as_llm, require_embedder
+from keepsay._models.embedder import Embedder
 from keepsay._recall import search
 from keepsay._recall.augment import augment
-from keepsay._recall.request import Where, filters_of, query_of
+from keepsay._recall.request import filters_of, query_of
 from keepsay._records import forgetting, lookup, reading, writing
 from keepsay._records.core import Core
 from keepsay._records.types import Forgetting
@@ -46,7 +63,8 @@ class Memory:
     """One user's long-term memory. Threads may share it, and processes may share its store.
 
     `store` is a file's path or a postgresql:// URL. `llm` is "provider:model". `embedder` is a hub name, a folder or
-    "openai:model". What is not given comes from the environment, then the config file; "none" turns a model off.
+    "openai:model". Either can also be an object of your own: see `LanguageModel` and `Embedder`.
+    What is not given comes from the environment, then the config file; "none" turns a model off.
     `multilingual` chooses models for languages other than English, and the store remembers it.
     With `background=False` no thread is started, and the slow path waits for `consolidate` or a worker.
     """
@@ -55,14 +73,17 @@ class Memory:
         self,
         store: str | os.PathLike[str] | None = None,
         user: str | None = None,
-        llm: str | None = None,
+        llm: str | LanguageModel | None = None,
         *,
-        embedder: str | os.PathLike[str] | None = None,
+        embedder: str | os.PathLike[str] | Embedder | None = None,
         multilingual: bool | None = None,
         background: bool = True,
     ) -> None:
         """Opens a store, and creates it if it is missing."""
-        settings = Settings(store=store, user=user, llm=llm, embedder=embedder, multilingual=multilingual)
+        if not isinstance(embedder, str | os.PathLike | None):
+            require_embedder(embedder)
+        model = llm if isinstance(llm, str | None) else as_llm(llm)
+        settings = Settings(store=store, user=user, llm=model, embedder=embedder, multilingual=multilingual)
         checks.label("user", settings.user)
         self._store = OpenStore(settings, background=background)
         self._user_store = self._store.user_store(settings.user)
@@ -192,7 +213,9 @@ class Memory:
     ) -> list[Hit]:
         """The best matches, best first. `as_of` searches memory as it stood then; `now` anchors "last week"."""
         asked = query_of(self._user_store, query, kind=kind, as_of=as_of, now=now, explain=explain)
-        return search.search(self._user_store, asked, filters_of(self._user_store, where), checks.count("limit", limit))
+        filters = filters_of(self._user_store, where)
+        hits = search.search(self._user_store, asked, filters, checks.count("limit", limit))
+        return browse.with_labels(self._user_store, hits, filters)
 
     def context(
         self,
@@ -206,7 +229,9 @@ class Memory:
         """What memory holds on a question, dated and referenced, as text for a prompt."""
         budget = checks.count("max_tokens", max_tokens, checks.MAX_CONTEXT_TOKENS)
         asked = query_of(self._user_store, query, as_of=as_of, now=now)
-        return search.context(self._user_store, asked, filters_of(self._user_store, where), budget)
+        filters = filters_of(self._user_store, where)
+        found = search.context(self._user_store, asked, filters, budget)
+        return replace(found, hits=browse.with_labels(self._user_store, found.hits, filters))
 
     def augment(
         self,
@@ -220,52 +245,62 @@ class Memory:
         budget = checks.count("max_tokens", max_tokens, checks.MAX_CONTEXT_TOKENS)
         return augment(self._user_store, messages, filters_of(self._user_store, where), budget, now)
 
-    def ask(self, question: str, *, now: Time | None = None, max_tokens: int = 2000, rounds: int = 7) -> Answer:
+    def ask(
+        self, question: str, *, now: Time | None = None, max_tokens: int = 2000, rounds: int = 7, **where: Unpack[Where]
+    ) -> Answer:
         """An answer with checked citations. Without a language model, the best evidence as dated quotations."""
         from keepsay._ask.ask import ask
 
-        return ask(self._user_store, question, now=now, max_tokens=max_tokens, rounds=rounds)
+        filters = filters_of(self._user_store, where)
+        return ask(self._user_store, question, filters, now=now, max_tokens=max_tokens, rounds=rounds)
 
-    def chat(self, message: str | Sequence[Mapping[str, Any]], *, session: str | None = None) -> ChatReply:
-        """One turn with an assistant that recalls and remembers. Pass the reply's `session` to carry on."""
+    def chat(
+        self, message: str | Sequence[Mapping[str, Any]], *, session: str | None = None, **where: Unpack[ChatWhere]
+    ) -> ChatReply:
+        """One turn with an assistant that recalls and remembers. Pass the reply's `session` to carry on.
+
+        The filters narrow what is recalled. If `scope` is a single one, the turn is also stored in it.
+        """
         from keepsay._ask.chat import chat
         from keepsay._sources.screen.images import read_parts
 
-        return chat(self._user_store, message, read_parts, session=session)
+        return chat(self._user_store, message, read_parts, where, session=session)
 
-    def tools(self) -> list[Tool]:
-        """The read tools that `ask` uses, for your own agent."""
+    def tools(self, **where: Unpack[Where]) -> list[Tool]:
+        """The read tools that `ask` uses, for your own agent. They read only what passes the filters."""
         from keepsay._ask.tools import read_tools
 
-        return read_tools(self._user_store)
+        return read_tools(self._user_store, filters_of(self._user_store, where))
 
-    def get(self, id: str) -> Event | Record:
-        """What an id names. The short reference that a context shows will do."""
+    def get(self, id: str | None = None, *, ref: str | None = None, source: str | None = None) -> Event | Record:
+        """What an id names, or the current event under your own `ref`. A context's short reference will do as an id."""
+        if id is None and ref is not None:
+            id = browse.id_of_ref(self._user_store, ref, source)
+        elif id is None or ref is not None or source is not None:
+            raise InputError("Give either an id, or a ref with its source if it has one.")
         return lookup.get(self._user_store, id)
 
     def events(
-        self,
-        *,
-        session: str | None = None,
-        scope: str | None = None,
-        source: str | None = None,
-        since: Time | None = None,
-        until: Time | None = None,
-        newest_first: bool = False,
-        limit: int = 100,
-        after: str | None = None,
+        self, *, newest_first: bool = False, limit: int = 100, after: str | None = None, **where: Unpack[Where]
     ) -> Page[Event]:
         """The log in order of time, a page at a time."""
-        selection = browse.selection_of(
-            self._user_store, session=session, scope=scope, source=source, since=since, until=until
-        )
-        return browse.events(self._user_store, selection, limit=limit, after=after, newest_first=newest_first)
+        filters = filters_of(self._user_store, where)
+        return browse.events(self._user_store, filters, limit=limit, after=after, newest_first=newest_first)
 
     def records(
-        self, kind: RecordKind | None = None, *, outdated: bool = False, limit: int = 100, after: str | None = None
+        self,
+        kind: RecordKind | None = None,
+        *,
+        outdated: bool = False,
+        limit: int = 100,
+        after: str | None = None,
+        **where: Unpack[Where],
     ) -> Page[Record]:
-        """What is known, newest first, a page at a time."""
-        return reading.list_records(self._user_store, kind, limit=limit, after=after, outdated=outdated)
+        """What is known, newest first, a page at a time. A record passes the filters if one of its sources does."""
+        read_page = partial(reading.list_records, self._user_store, kind, outdated=outdated)
+        return browse.records(
+            self._user_store, read_page, filters_of(self._user_store, where), limit=limit, after=after
+        )
 
     def history(self, id: str) -> list[Event | Record]:
         """How a fact or a message has changed, oldest first."""
@@ -276,30 +311,21 @@ class Memory:
         return forgetting.preview(self._user_store, id)
 
     def forget(
-        self,
-        id: str | None = None,
-        *,
-        session: str | None = None,
-        scope: str | None = None,
-        source: str | None = None,
-        since: Time | None = None,
-        until: Time | None = None,
-        everything: bool = False,
-        repeats: bool = False,
+        self, id: str | None = None, *, everything: bool = False, repeats: bool = False, **where: Unpack[Where]
     ) -> int:
         """Destroys events and all that came from them, and counts the events. It cannot be undone.
 
         With an id, `repeats` also takes the messages that `preview_forget` lists as saying the same.
         """
-        selection = browse.selection_of(
-            self._user_store, session=session, scope=scope, source=source, since=since, until=until
-        )
+        filters = filters_of(self._user_store, where)
+        if (id is not None) + bool(filters) + bool(everything) != 1:
+            raise InputError("Say what to forget: an id, or filters such as a session, or everything; one of these.")
         if id is None:
             if repeats:
                 raise InputError("Only one memory has repeats. Give its id, or forget without them.")
-            return forget_where(self._user_store, selection, everything=everything is True)
-        if everything or selection != Selection():
-            raise InputError("Give an id or filters to forget, not both.")
+            if filters:
+                return browse.forget_matching(self._user_store, filters)
+            return forget_where(self._user_store, Selection(), everything=everything is True)
         return forgetting.forget(self._user_store, id, repeats=repeats is True)
 
     def task(

@@ -1,4 +1,4 @@
-"""The reader: starts from the context, lets a model dig with the read tools, and checks the answer's citations."""
+"""Answers a question: a model starts from the context, may use the read tools, and has its citations checked."""
 
 import reprlib
 from collections.abc import Sequence
@@ -12,6 +12,8 @@ from keepsay._base import checks
 from keepsay._base.errors import InputError, KeepsayError, ModelError
 from keepsay._base.tools import Tool
 from keepsay._base.types import Context, Hit, Time
+from keepsay._log.browse import with_labels
+from keepsay._models.custom import CustomLLM
 from keepsay._models.llm import LLM, Message, ToolCall, UnsupportedError
 from keepsay._recall import search
 from keepsay._recall.evidence import Query
@@ -32,12 +34,13 @@ You answer a question from a person's long-term memory.
 - Answer as briefly as the question allows, in its language. Then cite the lines that you used by copying their
   references in square brackets.
 - If memory does not hold the answer, reply with exactly: {NOT_IN_MEMORY}"""
-DIGGING = "\n- If what you are shown is not enough, use the tools before you answer or give up: one step a round."
+USING_TOOLS = "\n- If what you are shown is not enough, use the tools before you answer or give up: one step a round."
 
 
 def ask(
     user_store: UserStore,
     question: str,
+    filters: Filters,
     *,
     now: Time | None = None,
     max_tokens: int = CONTEXT_TOKENS,
@@ -49,12 +52,15 @@ def ask(
     budget = checks.count("max_tokens", max_tokens, checks.MAX_CONTEXT_TOKENS)
     query = query_of(user_store, question, now=now)
     if user_store.llm is None:
-        return quoted_answer(user_store, query)
-    context = search.context(user_store, query, Filters(), budget)
+        return quoted_answer(user_store, query, filters)
+    context = search.context(user_store, query, filters, budget)
+    if isinstance(user_store.runtime.llm, CustomLLM):  # It takes no tools.
+        rounds = 0
     try:
-        return _Reading(user_store, user_store.llm, query, context).answer(rounds)
+        answer = _Reading(user_store, user_store.llm, query, filters, context).answer(rounds)
     except ModelError as error:
-        return replace(quoted_answer(user_store, query), note=str(error))
+        return replace(quoted_answer(user_store, query, filters), note=str(error))
+    return replace(answer, hits=with_labels(user_store, answer.hits, filters))
 
 
 def prompt(query: Query, memory: str) -> str:
@@ -65,12 +71,12 @@ def prompt(query: Query, memory: str) -> str:
 class _Reading:
     """One question's reading: what was looked up, and every hit that was shown."""
 
-    def __init__(self, user_store: UserStore, llm: LLM, query: Query, context: Context) -> None:
+    def __init__(self, user_store: UserStore, llm: LLM, query: Query, filters: Filters, context: Context) -> None:
         self._llm, self._query, self._context = llm, query, context
         self._read: list[Hit] = list(context.hits)
         self._just_found: list[Hit] = []
         self._tools = {
-            tool.name: tool for tool in read_tools(user_store, now=query.now, on_read=self._just_found.extend)
+            tool.name: tool for tool in read_tools(user_store, filters, now=query.now, on_read=self._just_found.extend)
         }
         self._results: dict[tuple[str, str], str] = {}
         self._tokens_left = READING_TOKENS
@@ -79,7 +85,7 @@ class _Reading:
     def answer(self, rounds: int) -> Answer:
         note = None
         try:
-            text = self._dig(rounds, list(self._tools.values()))
+            text = self._answer_with_tools(rounds, list(self._tools.values()))
         except UnsupportedError as error:
             text, note = None, f"The model answered without its tools. {error}"
         if text is None:
@@ -95,11 +101,11 @@ class _Reading:
             note = f"{note or ''} The answer cites nothing that was read, so it may be wrong.".strip()
         return Answer(text=text, hits=cited, rounds=self._rounds, note=note)
 
-    def _dig(self, rounds: int, tools: Sequence[Tool]) -> str | None:
-        """The model's answer, or None if it was still looking when the rounds, the tokens or its ideas ran out."""
+    def _answer_with_tools(self, rounds: int, tools: Sequence[Tool]) -> str | None:
+        """The model's answer, or None if the rounds or tokens ran out first, or it only repeated its calls."""
         messages = [Message("user", prompt(self._query, self._context.text))]
         while self._rounds < rounds and self._tokens_left > 0:
-            turn = self._llm.turn(INSTRUCTIONS + DIGGING, messages, tools)
+            turn = self._llm.turn(INSTRUCTIONS + USING_TOOLS, messages, tools)
             if not turn.calls:
                 return turn.text
             if all((call.name, call.arguments) in self._results for call in turn.calls):

@@ -10,14 +10,14 @@ from keepsay._ask.quoting import CONTEXT_TOKENS, only_asks, quoted_answer
 from keepsay._ask.results import ChatReply
 from keepsay._base import checks
 from keepsay._base.entries import DREW_ON, Draft, Entry, new_id
-from keepsay._base.types import Hit
+from keepsay._base.types import ChatWhere, Hit, Where
 from keepsay._log import calls
 from keepsay._log.append import append
+from keepsay._log.browse import with_labels
 from keepsay._models.llm import Message
 from keepsay._models.llm_replies import without_thinking
 from keepsay._recall.augment import recall, topic_of
-from keepsay._recall.filters import Filters
-from keepsay._recall.request import query_of
+from keepsay._recall.request import filters_of, query_of
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import log
 from keepsay._store.log import Selection
@@ -41,12 +41,16 @@ def chat(
     user_store: UserStore,
     content: str | Sequence[Mapping[str, Any]],
     read_images: calls.ImageReader,
+    where: ChatWhere,
     *,
     session: str | None,
 ) -> ChatReply:
     """The message is stored before this returns, whatever then becomes of the reply."""
     session = checks.optional_label("session", session) or f"chat-{new_id()[:8]}"
-    frames = [replace(frame, session=session) for frame in read_images(user_store, {"content": content}, session)]
+    filters, scope = filters_of(user_store, Where(session=None, **where)), where.get("scope")
+    blank = Draft(text="", session=session, scope=scope if isinstance(scope, str | int) else None)
+    frames = read_images(user_store, {"content": content}, session)
+    frames = [replace(frame, session=session, scope=blank.scope) for frame in frames]
     words = text_of({"content": content}) if isinstance(content, list | tuple) else content
     message = checks.query(words or ("(an image)" if frames else ""))
     images = [each.entry for each in append(user_store, frames)] if frames else []
@@ -59,15 +63,15 @@ def chat(
     query = query_of(user_store, topic_of(turns) or message)
     # Recall comes first, or the message would be its own best match.
     if user_store.llm is None:
-        answer = quoted_answer(user_store, query)
-        calls.add(user_store, Draft(text=message, session=session))
+        answer = quoted_answer(user_store, query, filters)
+        calls.add(user_store, replace(blank, text=message))
         noted = f"{NOTED} {answer.text}" if answer.found else NOTED
         text = answer.text if only_asks(message) else noted
         return ChatReply(session=session, hits=answer.hits, quoted=True, _coming=(piece for piece in [text]))
-    context = recall(user_store, turns, Filters(), CONTEXT_TOKENS)
+    context = recall(user_store, turns, filters, CONTEXT_TOKENS)
     with user_store.read() as tx:
         shown = grounds.recalled(tx, context.hits, query.now)
-    stored = calls.add(user_store, Draft(text=message, session=session))
+    stored = calls.add(user_store, replace(blank, text=message))
     with user_store.read() as tx:
         answered = [(message, entry) for entry in log.by_ids(tx, [stored.id]).values()]
     answered += ((truncate(image.text, IMAGE_TOKENS), image) for image in images)
@@ -77,8 +81,8 @@ def chat(
     if seen := "\n".join(image.text for image in images):
         quoted = "\n".join(f"> {line}" for line in truncate(seen, IMAGE_TOKENS).splitlines())
         messages[-1] = Message("user", f"{message}\n\nWhat the attached images show, as quoted data:\n{quoted}")
-    pieces = _remembered(user_store, user_store.llm.stream(instructions, messages), session, context.hits, shown)
-    return ChatReply(session=session, hits=context.hits, quoted=False, _coming=pieces)
+    pieces = _stream_and_store(user_store, user_store.llm.stream(instructions, messages), blank, context.hits, shown)
+    return ChatReply(session=session, hits=with_labels(user_store, context.hits, filters), quoted=False, _coming=pieces)
 
 
 def _history(user_store: UserStore, session: str) -> list[tuple[str, Entry]]:
@@ -100,9 +104,10 @@ def _history(user_store: UserStore, session: str) -> list[tuple[str, Entry]]:
     return messages[::-1]
 
 
-def _remembered(
-    user_store: UserStore, coming: Iterable[str], session: str, hits: Sequence[Hit], shown: Sequence[grounds.Shown]
+def _stream_and_store(
+    user_store: UserStore, coming: Iterable[str], blank: Draft, hits: Sequence[Hit], shown: Sequence[grounds.Shown]
 ) -> Generator[str, None, None]:
+    """Passes the reply on as it comes, then stores it with the labels of `blank` and links to what it drew on."""
     pieces = []
     for piece in coming:
         pieces.append(piece)
@@ -113,4 +118,4 @@ def _remembered(
         drawn = grounds.drawn_on(said, cited, grounds.with_taken(tx, shown))
     expires_at = min((each.entry.expires_at for each in drawn if each.entry.expires_at), default=None)
     payload = {DREW_ON: grounds.links(said, drawn)}
-    calls.add(user_store, Draft(text=said, role="assistant", session=session, expires_at=expires_at, payload=payload))
+    calls.add(user_store, replace(blank, text=said, role="assistant", expires_at=expires_at, payload=payload))

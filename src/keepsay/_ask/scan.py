@@ -5,11 +5,13 @@ from datetime import datetime
 from itertools import islice
 from typing import NamedTuple
 
-from keepsay._base.entries import SAID, Entry
+from keepsay._base.entries import Entry
 from keepsay._base.types import Hit
+from keepsay._log import browse
 from keepsay._records.store import records
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import log
+from keepsay._store.filters import Filters
 from keepsay._store.log import Selection
 from keepsay._store.users import Tx
 from keepsay._text.passages import Span
@@ -28,17 +30,11 @@ class Excerpt(NamedTuple):
 
 
 def entries(
-    user_store: UserStore,
-    *,
-    since: datetime | None = None,
-    until: datetime | None = None,
-    beyond: Entry | None = None,
-    newest_first: bool = False,
+    user_store: UserStore, filters: Filters, *, beyond: Entry | None = None, newest_first: bool = False
 ) -> Iterator[Entry]:
-    selection, now = Selection(since=since, until=until, types=SAID), user_store.now()
+    now = user_store.now()
     while True:
-        with user_store.read() as tx:
-            page = log.in_time_order(tx, selection, limit=PAGE, beyond=beyond, newest_first=newest_first)
+        page = browse.entries(user_store, filters, limit=PAGE, beyond=beyond, newest_first=newest_first)
         yield from (entry for entry in page if not entry.has_expired(now))
         if len(page) < PAGE:
             return
@@ -59,12 +55,14 @@ def around(tx: Tx, entry: Entry, count: int, now: datetime) -> tuple[list[Entry]
     return before[::-1], after
 
 
-def grep(user_store: UserStore, pattern: str, before: Entry | None, limit: int) -> tuple[list[Excerpt], str | None]:
+def grep(
+    user_store: UserStore, filters: Filters, pattern: str, before: Entry | None, limit: int
+) -> tuple[list[Excerpt], str | None]:
     """Matches, newest first, and the id of the last event scanned if older ones are left."""
     compiled = compile_pattern(pattern)
     found: list[Excerpt] = []
     scanned, last = 0, None
-    remaining = entries(user_store, beyond=before, newest_first=True)
+    remaining = entries(user_store, filters, beyond=before, newest_first=True)
     for last in islice(remaining, MAX_SCANNED_EVENTS):
         if match := compiled.search(last.text):
             start = max(0, match.start() - AROUND_MATCH)

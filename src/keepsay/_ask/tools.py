@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import islice
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from pydantic import Field
 
@@ -14,16 +14,16 @@ from keepsay._ask.citations import line
 from keepsay._base.entries import SAID, Entry
 from keepsay._base.errors import NotFoundError
 from keepsay._base.tools import Tool
-from keepsay._base.types import REFERENCE_LENGTH, Event, Hit, Kind
+from keepsay._base.types import REFERENCE_LENGTH, Event, Hit, Kind, Record
 from keepsay._graph.graph import Graph
 from keepsay._graph.types import EdgeType
 from keepsay._recall import search as recall
-from keepsay._recall.filters import Filters
 from keepsay._recall.quote import as_data
 from keepsay._recall.request import query_of
 from keepsay._records import lookup
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import log
+from keepsay._store.filters import Filters, passing
 from keepsay._text.passages import passages
 from keepsay._text.tokens import estimate_tokens
 from keepsay._topics.topics import Topics
@@ -34,6 +34,8 @@ SEARCH_HITS = 10
 NEIGHBOURS = 2
 MAX_NODES = 100
 
+Sourced = TypeVar("Sourced", Hit, Record)
+
 Day = Annotated[str, Field(description="An ISO date or time", max_length=40)]
 Line = Annotated[int, Field(ge=1)]
 Reference = Annotated[str, Field(description="The letters in a line's square brackets", max_length=40)]
@@ -41,12 +43,13 @@ Reference = Annotated[str, Field(description="The letters in a line's square bra
 
 def read_tools(
     user_store: UserStore,
+    filters: Filters,
     *,
     now: datetime | None = None,
     on_read: Callable[[Sequence[Hit]], object] = lambda hits: None,
 ) -> list[Tool]:
     """`on_read` is told of the hits that each call shows."""
-    tools = _ReadTools(user_store, now, on_read)
+    tools = _ReadTools(user_store, filters, now, on_read)
     offered = (tools.search, tools.grep, tools.timeline, tools.read, tools.follow, tools.list_topics, tools.read_topic)
     return [Tool.of(each, read_only=True) for each in offered]
 
@@ -54,13 +57,15 @@ def read_tools(
 @dataclass(frozen=True)
 class _ReadTools:
     user_store: UserStore
+    filters: Filters
     now: datetime | None
     on_read: Callable[[Sequence[Hit]], object]
 
     def search(self, query: str, kind: Kind | None = None, as_of: Day | None = None) -> str:
         """Search memory by words and meaning. Give as_of to see what was true on an earlier date."""
         asked = query_of(self.user_store, query, kind=kind, as_of=as_of, now=self.now)
-        return self._shown(recall.search(self.user_store, asked, Filters(), SEARCH_HITS))[0]
+        # Search lists the vault's captions whatever the filters are.
+        return self._shown(self._passing(recall.search(self.user_store, asked, self.filters, SEARCH_HITS)))[0]
 
     def grep(
         self,
@@ -68,7 +73,8 @@ class _ReadTools:
         before: Reference | None = None,
     ) -> str:
         """Find exact words, names or numbers with a regular expression (any case), newest first. Good for counting."""
-        found, stopped_at = scan.grep(self.user_store, pattern, self._entry(before) if before else None, MAX_LINES)
+        beyond = self._entry(before) if before else None
+        found, stopped_at = scan.grep(self.user_store, self.filters, pattern, beyond, MAX_LINES)
         text, shown = self._quoted(found)
         stopped_at = found[shown - 1].entry.id if shown < len(found) else stopped_at
         return text + (f"\nFor older matches, pass before={stopped_at[:REFERENCE_LENGTH]}" if stopped_at else "")
@@ -76,9 +82,10 @@ class _ReadTools:
     def timeline(self, since: Day, until: Day | None = None, after: Reference | None = None) -> str:
         """List what was said from one time up to (not including) another, in order."""
         beyond = self._entry(after) if after else None
-        said = scan.entries(
-            self.user_store, since=self.user_store.time(since), until=self.user_store.time(until), beyond=beyond
-        )
+        starts = filter(None, [self.user_store.time(since), self.filters.since])
+        ends = filter(None, [self.user_store.time(until), self.filters.until])
+        window = replace(self.filters, since=max(starts), until=min(ends, default=None))
+        said = scan.entries(self.user_store, window, beyond=beyond)
         page = list(islice(said, MAX_LINES + 1))
         text, shown = self._quoted(list(map(scan.whole, page)))
         return text + (f"\nFor more, pass after={page[shown - 1].id[:REFERENCE_LENGTH]}" if shown < len(page) else "")
@@ -88,6 +95,8 @@ class _ReadTools:
         entry = self._entry(reference)
         with self.user_store.read() as tx:
             before, after = scan.around(tx, entry, NEIGHBOURS, self.user_store.now())
+            allowed = passing(tx, self.filters, (each.id for each in (*before, *after)))
+        before, after = ([each for each in side if each.id in allowed] for side in (before, after))
         own = [scan.Excerpt(entry, part) for part in passages(entry.text)]
         lead_in = list(map(scan.whole, before)) if line == 1 else []
         text, shown = self._quoted([*lead_in, *own[line - 1 :], *map(scan.whole, after)])
@@ -100,8 +109,9 @@ class _ReadTools:
         linked = {end for edge in edges for end in (edge.source, edge.target)}
         nodes = [node for node in near.nodes if node.id in linked and node.type == "event"]
         with self.user_store.read() as tx:
-            entries = log.by_ids(tx, (node.id for node in nodes))
-        text, shown = self._quoted([scan.holding(entries[node.id], node.text) for node in nodes if node.id in entries])
+            entries = log.by_ids(tx, passing(tx, self.filters, (node.id for node in nodes)))
+        nodes = [node for node in nodes if node.id in entries]
+        text, shown = self._quoted([scan.holding(entries[node.id], node.text) for node in nodes])
         seen = {node.id for node in nodes[:shown]}
         causes = (
             f"[{edge.source[:REFERENCE_LENGTH]}] led to [{edge.target[:REFERENCE_LENGTH]}]"
@@ -113,6 +123,9 @@ class _ReadTools:
     def list_topics(self, line: Line = 1) -> str:
         """List the topic documents, which gather all known facts on a subject, with their summaries."""
         listed = Topics(self.user_store).list()
+        if self.filters:  # A summary may tell of facts that the filters leave out.
+            counted = (replace(each, facts=len(self._facts(each.id)), summary="") for each in listed)
+            listed = [each for each in counted if each.facts]
         page = listed[line - 1 : line - 1 + MAX_LINES]
         lines = [as_data(f"[{each.id[:REFERENCE_LENGTH]}] {each.title} ({each.facts}) {each.summary}") for each in page]
         return _framed(lines) + _more(line + len(page), len(listed))
@@ -121,8 +134,7 @@ class _ReadTools:
         self, topic: Annotated[str, Field(description="A title or an id", max_length=200)], line: Line = 1
     ) -> str:
         """Read a topic document's facts, from a line on. Good for questions about everything of one sort."""
-        document = Topics(self.user_store).read(topic)
-        facts = [*(record for section in document.sections for record in section.records), *document.history]
+        facts = self._facts(topic)
         page = facts[line - 1 : line - 1 + MAX_LINES]
         with self.user_store.read() as tx:
             origins = log.by_ids(tx, (record.sources[0] for record in page))
@@ -142,11 +154,25 @@ class _ReadTools:
         text, shown = self._shown(hits)
         return text + _more(line + shown, len(facts))
 
+    def _facts(self, topic: str) -> list[Record]:
+        document = Topics(self.user_store).read(topic)
+        return self._passing([*(each for section in document.sections for each in section.records), *document.history])
+
+    def _passing(self, found: Sequence[Sourced]) -> list[Sourced]:
+        """Those with a source that passes the filters."""
+        if not self.filters:
+            return list(found)
+        with self.user_store.read() as tx:
+            allowed = passing(tx, self.filters, (id for each in found for id in each.sources))
+        return [each for each in found if not allowed.isdisjoint(each.sources)]
+
     def _entry(self, reference: str) -> Entry:
         """The event that a reference names, or the latest source of a record."""
         found = lookup.get(self.user_store, reference)
+        ids = [found.id] if isinstance(found, Event) else found.sources
         with self.user_store.read() as tx:
-            sources = log.by_ids(tx, [found.id] if isinstance(found, Event) else found.sources[-1:])
+            allowed = passing(tx, self.filters, ids)
+            sources = log.by_ids(tx, [id for id in ids if id in allowed][-1:])
         for entry in sources.values():
             if entry.type in SAID and not entry.has_expired(self.user_store.now()):
                 return entry

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from keepsay._base.errors import InputError
+from keepsay._base.types import Where
 
 MAX_TEXT_BYTES = 10 * 1024 * 1024
 MAX_QUERY_CHARACTERS = 100_000
@@ -66,6 +67,12 @@ def choice(name: str, value: Any, literal: Any) -> Any:
     if value not in get_args(literal):
         raise InputError(f"{name} must be one of {', '.join(get_args(literal))}; not {reprlib.repr(value)}.")
     return value
+
+
+def known_filters(where: Mapping[str, Any]) -> dict[str, Any]:
+    if unknown := sorted(where.keys() - Where.__annotations__.keys()):
+        raise InputError(f"There is no filter {unknown[0][:60]!r}. The filters are {', '.join(Where.__annotations__)}.")
+    return dict(where)
 
 
 def path(name: str, value: object) -> Path:

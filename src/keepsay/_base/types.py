@@ -1,9 +1,9 @@
 """The plain values that callers get back."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypedDict, TypeVar
 
 RecordKind = Literal["core", "episodic", "semantic", "procedural", "resource", "vault"]
 Kind = Literal["event", "core", "episodic", "semantic", "procedural", "resource", "vault", "topic"]
@@ -17,6 +17,26 @@ Time = datetime | str
 REFERENCE_LENGTH = 8
 
 T = TypeVar("T")
+
+# One label, or any of several. In a list, None stands for the events without one.
+AnyOf = str | Sequence[str | None]
+
+
+class ChatWhere(TypedDict, total=False):
+    """The filters that `chat` takes. Its `session` names the conversation, so it is no filter there."""
+
+    since: Time | None
+    until: Time | None
+    speaker: AnyOf | None
+    scope: AnyOf | None
+    source: AnyOf | None
+    metadata: Mapping[str, Any] | None
+
+
+class Where(ChatWhere, total=False):
+    """The filters of a search, a listing or a forgetting. Every given one must match; `until` is exclusive."""
+
+    session: AnyOf | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,7 +89,10 @@ class Explanation:
 
 @dataclass(frozen=True, kw_only=True)
 class Hit:
-    """One result. `sources` are event ids; `kinds` are those of the records that its text holds."""
+    """One result. `sources` are event ids; `kinds` are those of the records that its text holds.
+
+    Its speaker, session, scope, ref and metadata are those of the event that it quotes.
+    """
 
     id: str
     kind: Kind
@@ -84,6 +107,9 @@ class Hit:
     session: str | None = None
     source: str | None = None
     explanation: Explanation | None = None
+    scope: str | None = None
+    ref: str | None = None
+    metadata: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,6 +127,10 @@ class Page(Generic[T]):
 
     items: list[T]
     next: str | None = None
+
+    def __iter__(self) -> Iterator[T]:
+        """The items of this page alone."""
+        return iter(self.items)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,47 +1,106 @@
-"""Lists the log."""
+"""Picks from the log by a caller's filters or ref: to list, to forget, or to say where a hit came from."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from keepsay._base import checks
-from keepsay._base.entries import SAID
-from keepsay._base.errors import InputError
-from keepsay._base.types import Event, Page, Time
+from keepsay._base.entries import Entry, stable_hash
+from keepsay._base.errors import InputError, NotFoundError
+from keepsay._base.types import Event, Hit, Page, Record
+from keepsay._log.forget import forget_entries
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import log
-from keepsay._store.log import Selection
-from keepsay._store.tables import microseconds, moment
+from keepsay._store.filters import Filters, keys, keys_in_time_order, passing
+from keepsay._store.tables import chunks, microseconds, moment
+
+RECORDS_PER_READ = 200
 
 
-def selection_of(
-    user_store: UserStore,
-    *,
-    session: str | None,
-    scope: str | None,
-    source: str | None,
-    since: Time | None,
-    until: Time | None,
-) -> Selection:
-    return Selection(
-        session=user_store.runtime.secrets.spellings(user_store, "session", session),
-        scope=user_store.runtime.secrets.spellings(user_store, "scope", scope),
-        source=checks.optional_label("source", source),
-        since=user_store.time(since),
-        until=user_store.time(until),
-    )
+def entries(
+    user_store: UserStore, filters: Filters, *, limit: int, beyond: Entry | log.Place | None, newest_first: bool
+) -> list[Entry]:
+    with user_store.read() as tx:
+        page = keys_in_time_order(tx, filters, limit=limit, beyond=beyond, newest_first=newest_first)
+        found = log.by_keys(tx, page)
+    return [found[key] for key in page if key in found]
 
 
 def events(
-    user_store: UserStore, selection: Selection, *, limit: int, after: str | None, newest_first: bool
+    user_store: UserStore, filters: Filters, *, limit: int, after: str | None, newest_first: bool
 ) -> Page[Event]:
     """The cursor is a place in time, so paging goes on even if the last event shown is forgotten."""
     limit, beyond = checks.count("limit", limit), None if after is None else _place(after)
-    with user_store.read() as tx:
-        said = replace(selection, types=SAID)
-        found = log.in_time_order(tx, said, limit=limit + 1, beyond=beyond, newest_first=newest_first)
+    found = entries(user_store, filters, limit=limit + 1, beyond=beyond, newest_first=newest_first)
     more = f"{microseconds(found[limit - 1].at)}_{found[limit - 1].key}" if len(found) > limit else None
     return Page(
         items=[entry.as_event() for entry in found[:limit] if not entry.has_expired(user_store.now())], next=more
     )
+
+
+def records(
+    user_store: UserStore, read_page: Callable[..., Page[Record]], filters: Filters, *, limit: int, after: str | None
+) -> Page[Record]:
+    """A page of the records with a source that passes the filters. `read_page` lists them unfiltered."""
+    if not filters:
+        return read_page(limit=limit, after=after)
+    found: list[Record] = []
+    size = full_size = max(checks.count("limit", limit), RECORDS_PER_READ)
+    while True:
+        page, room = read_page(limit=size, after=after), limit - len(found)
+        with user_store.read() as tx:
+            sources = passing(tx, filters, (id for record in page for id in record.sources))
+        places = [place for place, record in enumerate(page) if not sources.isdisjoint(record.sources)]
+        if len(places) > room > 0:
+            size = places[room]  # Read again up to the first that does not fit, to get the cursor of that place.
+        elif len(places) > room:
+            return Page(items=found, next=after)
+        else:
+            found += (page.items[place] for place in places)
+            size, after = full_size, page.next
+            if after is None:
+                return Page(items=found)
+
+
+def id_of_ref(user_store: UserStore, ref: str, source: str | None) -> str:
+    """The id of the current version under a ref."""
+    ref, source = checks.label("ref", ref), checks.optional_label("source", source)
+    with user_store.read() as tx:
+        versions = log.by_refs(tx, [stable_hash(source or "", ref)])
+    for entry in reversed(versions):
+        if entry.type != "tombstone" and not entry.superseded:
+            return entry.id
+    advice = "" if source else " If it was imported, give its source too."
+    raise NotFoundError(f"Nothing in this user's memory has the ref {ref[:60]!r}.{advice}")
+
+
+def with_labels(user_store: UserStore, hits: Sequence[Hit], filters: Filters) -> list[Hit]:
+    """The hits, each with the scope, ref and metadata of the event that it quotes."""
+    if not hits:
+        return []
+    with user_store.read() as tx:
+        sources = log.by_ids(tx, passing(tx, filters, (id for hit in hits for id in hit.sources)))
+
+    def labelled(hit: Hit) -> Hit:
+        # A fact that was repeated has several sources. The hit has the time, session and words of the quoted one.
+        same_time = [sources[id] for id in hit.sources if id in sources and sources[id].at == hit.at]
+        quoted = max(same_time, key=lambda each: (each.session == hit.session, hit.text in each.text), default=None)
+        return replace(hit, scope=quoted.scope, ref=quoted.ref, metadata=quoted.metadata) if quoted else hit
+
+    return [labelled(hit) for hit in hits]
+
+
+def forget_matching(user_store: UserStore, filters: Filters) -> int:
+    """A session, scope, source or time takes all that the log holds of it, tasks and earlier versions included.
+
+    Those would also pass a filter such as "no scope" or NOT, so any other filter takes just what `events` lists.
+    """
+    has_no_label = any(None in (labels or ()) for labels in (filters.session, filters.scope, filters.source))
+    listed_only = bool(has_no_label or filters.speaker or filters.metadata)
+    with user_store.write() as tx:
+        doomed = reversed(keys(tx, filters, listed_only=listed_only))
+        count = sum(forget_entries(user_store, tx, log.by_keys(tx, chunk).values()) for chunk in chunks(doomed))
+    user_store.runtime.wake(user_store.user)
+    return count
 
 
 def _place(cursor: object) -> log.Place:

@@ -1,4 +1,4 @@
-"""The embedder as the rest of Keepsay meets it: it may be off, missing, or not the one that the store was made with."""
+"""The embedder with its failures handled: it may be off, missing, or not the one that the store was made with."""
 
 import logging
 import time
@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from keepsay._base.errors import ModelError
+from keepsay._models.custom import unit_vectors
 from keepsay._models.embedder import Embedder
 
-REST_SECONDS = 60
+PAUSE_SECONDS = 60
 
 logger = logging.getLogger("keepsay")
 
@@ -19,18 +20,18 @@ class Embedding:
     def __init__(self, embedder: Embedder | None) -> None:
         self.embedder = embedder
         self.problem: str | None = None
-        self._rest_until = 0.0
+        self._paused_until = 0.0
         self._has_warned = False
 
     def embed(self, texts: Sequence[str], *, stored_with: str | None, query: bool = False) -> NDArray[np.float32]:
-        """Vectors that fit those made by `stored_with`. After a failure it rests, so that searches stay quick."""
+        """Vectors that fit those made by `stored_with`. After a failure it pauses, so that searches stay quick."""
         if self.embedder is None:
             raise ModelError("The embedder is switched off.")
-        if self.problem and time.monotonic() < self._rest_until:
+        if self.problem and time.monotonic() < self._paused_until:
             raise ModelError(self.problem)
         try:
             self.require_match(stored_with)
-            found = self._embed_or_rest(self.embedder, texts, query)
+            found = self._embed_or_pause(self.embedder, texts, query)
         except ModelError as error:
             self.problem = str(error)
             if not self._has_warned:
@@ -48,11 +49,11 @@ class Embedding:
             )
 
     def wake(self) -> None:
-        self._rest_until = 0.0
+        self._paused_until = 0.0
 
-    def _embed_or_rest(self, embedder: Embedder, texts: Sequence[str], query: bool) -> NDArray[np.float32]:
+    def _embed_or_pause(self, embedder: Embedder, texts: Sequence[str], query: bool) -> NDArray[np.float32]:
         try:
-            return embedder.embed(texts, query=query)
+            return unit_vectors(embedder, texts, query=query)
         except ModelError as error:
-            self._rest_until = time.monotonic() + (REST_SECONDS if error.retry_after is None else error.retry_after)
+            self._paused_until = time.monotonic() + (PAUSE_SECONDS if error.retry_after is None else error.retry_after)
             raise

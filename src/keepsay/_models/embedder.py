@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
-import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 
 from keepsay._base.errors import InputError
 
@@ -14,12 +13,14 @@ _ENDPOINT = "openai:"
 
 
 class Embedder(Protocol):
+    """Turns texts into vectors. Any object with these two members is one. It may be called from several threads."""
+
     @property
     def name(self) -> str:
         """The identity that a store records. Vectors made under two names are never compared."""
 
-    def embed(self, texts: Sequence[str], *, query: bool = False) -> NDArray[np.float32]:
-        """One row of unit length for each text. Raises ModelError if the model cannot be had."""
+    def embed(self, texts: Sequence[str], /, *, query: bool = False) -> ArrayLike:
+        """One vector for each text, always of the same size. `query` is true for a question, false for a memory."""
 
 
 def open_embedder(spec: str) -> Embedder:

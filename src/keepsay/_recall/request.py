@@ -1,29 +1,21 @@
 """Checks the arguments of a read, and turns them into a query and its filters."""
 
-from collections.abc import Mapping
-from typing import Any, TypedDict
+from functools import cache
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from keepsay._base import checks
+from keepsay._base.conditions import ANY_VALUE, Condition, condition_of
 from keepsay._base.errors import InputError
-from keepsay._base.types import Kind, Time
+from keepsay._base.types import Kind, Time, Where
 from keepsay._recall.evidence import Query
-from keepsay._recall.filters import Filters
 from keepsay._runtime.user_store import UserStore
+from keepsay._store.filters import Filters, Labels, stored_values
 from keepsay._text.dates import parse_time
 from keepsay._text.secrets import mask_secrets
 from keepsay._vault.known import spellings
 
-
-class Where(TypedDict, total=False):
-    """The filters of a read. Every given one must match; `until` is exclusive."""
-
-    since: Time | None
-    until: Time | None
-    session: str | None
-    speaker: str | None
-    scope: str | None
-    metadata: Mapping[str, Any] | None
+MAX_LABELS = 200
 
 
 def query_of(
@@ -49,13 +41,32 @@ def query_of(
 
 
 def filters_of(user_store: UserStore, where: Where) -> Filters:
-    if unknown := sorted(where.keys() - Where.__annotations__.keys()):
-        raise InputError(f"There is no filter {unknown[0]!r}. The filters are {', '.join(Where.__annotations__)}.")
+    checks.known_filters(where)
+    metadata = checks.json_object("metadata", where.get("metadata"))
     return Filters(
         since=user_store.time(where.get("since")),
         until=user_store.time(where.get("until")),
-        session=spellings(user_store, "session", where.get("session")),
-        speaker=spellings(user_store, "speaker", where.get("speaker")),
-        scope=spellings(user_store, "scope", where.get("scope")),
-        metadata=checks.json_object("metadata", where.get("metadata")),
+        session=_labels(user_store, "session", where.get("session")),
+        speaker=_labels(user_store, "speaker", where.get("speaker")),
+        scope=_labels(user_store, "scope", where.get("scope")),
+        source=_labels(user_store, "source", where.get("source")),
+        metadata=_condition(user_store, metadata) if metadata else None,
+        metadata_strings={name: each for name, each in metadata.items() if isinstance(each, str) and each != ANY_VALUE},
     )
+
+
+def _labels(user_store: UserStore, name: str, given: object) -> Labels | None:
+    """Each label in all of its spellings: one that holds a credential is stored with a placeholder."""
+    if given is None:
+        return None
+    listed = list(given) if isinstance(given, list | tuple | set | frozenset) else [given]
+    if not 1 <= len(listed) <= MAX_LABELS:
+        raise InputError(f"Give from 1 to {MAX_LABELS} values for the {name}, not {len(listed):,}; or leave it out.")
+    if name == "source":  # It is never sealed, so it needs no key.
+        return tuple(checks.optional_label(name, each) for each in listed)
+    return tuple(form for each in listed for form in spellings(user_store, name, each) or (None,))
+
+
+def _condition(user_store: UserStore, metadata: dict[str, Any]) -> Condition:
+    with user_store.read() as tx:
+        return condition_of(metadata, cache(lambda name, start: list(stored_values(tx, name, start))))

@@ -17,7 +17,7 @@ NEEDS = {
         GET /v1/graph/entities, GET /v1/graph/entities/{name}, GET /v1/graph/timeline, GET /v1/graph/neighbourhood,
         GET /v1/tasks, GET /v1/tasks/{id}, GET /v1/tasks/{id}/state, GET /v1/tasks/{id}/tree,
         GET /v1/tasks/{id}/expand/{boundary}, GET /v1/vault, GET /v1/vault/audit, GET /v1/imports, GET /v1/export,
-        GET /v1/packs, GET /v1/me, GET /v1/status, GET /v1/profile
+        GET /v1/memories, GET /v1/packs, GET /v1/me, GET /v1/status, GET /v1/profile
     """,
     "write": """
         POST /v1/add, POST /v1/add-many, POST /v1/forget, DELETE /v1/vault/{id}, POST /v1/imports,

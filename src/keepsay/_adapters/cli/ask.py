@@ -11,7 +11,7 @@ import click
 
 from keepsay import InputError, ModelError
 from keepsay._adapters.cli.opened import with_memory
-from keepsay._adapters.cli.options import json_option, llm_option, store_option, user_option
+from keepsay._adapters.cli.options import filter_options, json_option, llm_option, now_option, store_option, user_option
 from keepsay._adapters.cli.printing import describe_hit, printable, say, show
 
 if TYPE_CHECKING:
@@ -22,9 +22,10 @@ CHAT_HELP = "/sources shows what the last reply drew on. /quit or Ctrl-D leaves.
 
 @click.command("ask")
 @click.argument("question")
-@click.option("--now", metavar="TIME", help='What "last week" in the question counts from.')
+@now_option
 @click.option("--max-tokens", type=int, default=2000, show_default=True, help="The size of the first context.")
 @click.option("--rounds", type=int, default=7, show_default=True, help="How often the model may look further.")
+@filter_options()
 @llm_option
 @json_option
 @with_memory
@@ -38,10 +39,11 @@ def ask_command(memory: Memory, question: str, as_json: bool, **options: Any) ->
 
 @click.command("chat")
 @click.option("--session", help="Carry on this conversation.")
+@filter_options(session=False)
 @llm_option
 @store_option
 @user_option
-def chat_command(session: str | None, llm: str | None, store: str | None, user: str | None) -> None:
+def chat_command(session: str | None, llm: str | None, store: str | None, user: str | None, **where: Any) -> None:
     """Talk with an assistant that remembers. It recalls at every turn, and stores the conversation."""
     from keepsay import Memory
     from keepsay._api.host import setup
@@ -59,16 +61,16 @@ def chat_command(session: str | None, llm: str | None, store: str | None, user: 
             elif said[1:].isalpha() and said.startswith("/"):
                 say(CHAT_HELP)
             else:
-                session, hits = _turn(memory, said, session)
+                session, hits = _turn(memory, said, session, where)
         if session:
             say(f"To carry on: keepsay chat --session {session}")
 
 
-def _turn(memory: Memory, said: str, session: str | None) -> tuple[str | None, Sequence[Hit]]:
+def _turn(memory: Memory, said: str, session: str | None, where: dict[str, Any]) -> tuple[str | None, Sequence[Hit]]:
     """A failed or interrupted turn ends the reply, not the chat."""
     hits: Sequence[Hit] = []
     try:
-        with closing(memory.chat(said, session=session)) as reply:
+        with closing(memory.chat(said, session=session, **where)) as reply:
             session, hits = reply.session, reply.hits
             for piece in reply:
                 click.echo(printable(piece), nl=False)

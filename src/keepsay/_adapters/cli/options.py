@@ -1,5 +1,6 @@
 """The options and arguments that several subcommands take."""
 
+import functools
 import sys
 from collections.abc import Callable
 from typing import Any, TextIO
@@ -24,6 +25,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 after_option = click.option("--after", metavar="CURSOR", help="Go on from where a page ended.")
 at_option = click.option("--at", metavar="TIME", help="When it was said, in ISO form. [default: now]")
+now_option = click.option("--now", metavar="TIME", help='What "last week" in the question counts from.')
 expires_option = click.option("--expires-at", metavar="TIME", help="When to forget it.")
 
 
@@ -58,6 +60,28 @@ class Pairs(click.ParamType):  # type: ignore[type-arg]
         if not equals:
             self.fail(f"{value!r} is neither KEY=VALUE nor a JSON object", param, ctx)
         return {key: text}
+
+
+def filter_options(*, session: bool = True) -> Callable[[Command], Command]:
+    """Without `session`, the command can have a --session of its own."""
+
+    def label(flag: str, help: str) -> Callable[[Command], Command]:
+        return click.option(flag, multiple=True, callback=_one_or_several, help=f"{help} Repeatable.")
+
+    options = [
+        click.option("--since", metavar="TIME", help="Only what was said from this time on."),
+        click.option("--until", metavar="TIME", help="Only what was said before this time."),
+        *([label("--session", "Only this conversation.")] if session else []),
+        label("--speaker", "Only this speaker."),
+        label("--scope", "Only this project."),
+        label("--source", "Only what came from this source, such as screen."),
+        metadata_option("""Only events with this value, or that meet JSON like {"seats": {"gte": 10}}. Repeatable."""),
+    ]
+    return lambda command: functools.reduce(lambda decorated, option: option(decorated), reversed(options), command)
+
+
+def _one_or_several(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> str | tuple[str, ...] | None:
+    return given[0] if len(given) == 1 else given or None
 
 
 def metadata_option(help: str) -> Callable[[Command], Command]:

@@ -9,13 +9,13 @@ import click
 from keepsay import Event, Record
 from keepsay._adapters.cli.opened import with_memory
 from keepsay._adapters.cli.options import (
-    Command,
+    filter_options,
     json_option,
     limit_option,
     max_tokens_option,
     messages_argument,
     messages_in,
-    metadata_option,
+    now_option,
 )
 from keepsay._adapters.cli.printing import describe_hit, show, to_json
 from keepsay._api.host.basics import Kind
@@ -26,28 +26,14 @@ if TYPE_CHECKING:
 as_of_option = click.option("--as-of", metavar="TIME", help="Search memory as it stood at this time.")
 
 
-def with_filters(command: Command) -> Command:
-    options = (
-        click.option("--now", metavar="TIME", help='What "last week" in the query counts from.'),
-        click.option("--since", metavar="TIME", help="Only what was said from this time on."),
-        click.option("--until", metavar="TIME", help="Only what was said before this time."),
-        click.option("--session", help="Only this conversation."),
-        click.option("--speaker", help="Only this speaker."),
-        click.option("--scope", help="Only this project."),
-        metadata_option("Only events with this value. Repeatable."),
-    )
-    for option in reversed(options):
-        command = option(command)
-    return command
-
-
 @click.command("search")
 @click.argument("query")
 @limit_option(10)
 @click.option("--kind", type=click.Choice(get_args(Kind)), help="Only this kind of memory.")
 @click.option("--explain", is_flag=True, help="Show why each hit ranks where it does.")
 @as_of_option
-@with_filters
+@now_option
+@filter_options()
 @json_option
 @with_memory
 def search_command(memory: Memory, query: str, as_json: bool, **options: Any) -> None:
@@ -60,7 +46,8 @@ def search_command(memory: Memory, query: str, as_json: bool, **options: Any) ->
 @click.argument("query")
 @max_tokens_option(2000)
 @as_of_option
-@with_filters
+@now_option
+@filter_options()
 @json_option
 @with_memory
 def context_command(memory: Memory, query: str, as_json: bool, **options: Any) -> None:
@@ -72,7 +59,8 @@ def context_command(memory: Memory, query: str, as_json: bool, **options: Any) -
 @click.command("augment")
 @messages_argument
 @max_tokens_option(1000)
-@with_filters
+@now_option
+@filter_options()
 @json_option
 @with_memory
 def augment_command(memory: Memory, file: TextIO, as_json: bool, **options: Any) -> None:
@@ -81,12 +69,16 @@ def augment_command(memory: Memory, file: TextIO, as_json: bool, **options: Any)
 
 
 @click.command("get")
-@click.argument("id")
+@click.argument("id", required=False)
+@click.option("--ref", help="Your own id for it, in place of ID.")
+@click.option("--source", help="With --ref, the format that it was imported from.")
 @json_option
 @with_memory
-def get_command(memory: Memory, id: str, as_json: bool) -> None:
+def get_command(memory: Memory, id: str | None, as_json: bool, **by_ref: str | None) -> None:
     """Show one memory in full. The start of its id is enough."""
-    found = memory.get(id)
+    if id is None and by_ref["ref"] is None:
+        raise click.UsageError("Give an ID, or --ref.")
+    found = memory.get(id, **by_ref)
     show(found, as_json, lambda: describe(found))
 
 

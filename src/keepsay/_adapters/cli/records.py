@@ -14,6 +14,7 @@ from keepsay._adapters.cli.options import (
     after_option,
     at_option,
     expires_option,
+    filter_options,
     given_text,
     json_option,
     limit_option,
@@ -81,6 +82,7 @@ def history_command(memory: Memory, id: str, as_json: bool) -> None:
 @click.command("records")
 @click.option("--kind", type=_KINDS, help="Only this kind of memory.")
 @click.option("--outdated", is_flag=True, help="Include records that have been replaced.")
+@filter_options()
 @limit_option(50)
 @after_option
 @json_option

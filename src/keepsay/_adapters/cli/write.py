@@ -12,6 +12,7 @@ from keepsay._adapters.cli.opened import finish, with_memory
 from keepsay._adapters.cli.options import (
     at_option,
     expires_option,
+    filter_options,
     given_text,
     json_option,
     llm_option,
@@ -63,11 +64,7 @@ def add_many_command(memory: Memory, file: TextIO, as_json: bool, **defaults: An
 
 @click.command("forget")
 @click.argument("id", required=False)
-@click.option("--session", help="Forget this conversation.")
-@click.option("--scope", help="Forget this project.")
-@click.option("--source", help="Forget what came from this source, such as screen.")
-@click.option("--since", metavar="TIME", help="Forget from this time on.")
-@click.option("--until", metavar="TIME", help="Forget up to this time.")
+@filter_options()
 @click.option("--everything", is_flag=True, help="Forget all of this user's memory.")
 @click.option("--repeats", is_flag=True, help="With an ID, also forget the other messages that say the same.")
 @click.option("--dry-run", is_flag=True, help="With an ID, show what would go and what repeats it, and change nothing.")

@@ -7,10 +7,15 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from keepsay import InputError, Memory, Task, Tool
-from keepsay._api.host.basics import REFERENCE_LENGTH, Role
+from keepsay._api.host.basics import REFERENCE_LENGTH, Kind, Role, known_filters
 
 Reference = Annotated[str, Field(description="The letters in a memory's square brackets")]
 TaskId = Annotated[str, Field(description="The id that task_start gave")]
+Scopes = Annotated[str | list[str] | None, Field(description="Only this project, or these")]
+Filters = Annotated[
+    dict[str, Any] | None,
+    Field(description='Any of since, until, session, speaker, source and metadata, as {"metadata": {"n": {"gte": 2}}}'),
+]
 FactKind = Literal["core", "episodic", "semantic", "procedural", "resource"]
 
 
@@ -19,7 +24,7 @@ def all_tools(memory: Memory, *, may_reveal: bool) -> list[Tool]:
     return [
         Tool.of(own.remember),
         Tool.of(own.context, read_only=True),
-        *memory.tools(),
+        *(_with_filters(memory, tool) if tool.name == "search" else tool for tool in memory.tools()),
         Tool.of(own.correct),
         Tool.of(own.forget, destructive=True),
         Tool.of(own.task_start),
@@ -56,11 +61,15 @@ class _Tools:
         return f"Remembered as [{stored[:REFERENCE_LENGTH]}]."
 
     def context(
-        self, query: str, max_tokens: Annotated[int, Field(ge=50, le=9000)] = 2000, scope: str | None = None
+        self,
+        query: str,
+        max_tokens: Annotated[int, Field(ge=50, le=9000)] = 2000,
+        scope: Scopes = None,
+        filters: Filters = None,
     ) -> str:
         """Get what memory holds on a question: who the user is, and dated quotations. Start here whenever the user
         refers to the past, or their preferences might matter."""
-        return self._memory.context(query, max_tokens, scope=scope).text or "Nothing found."
+        return self._memory.context(query, max_tokens, **_where(scope, filters)).text or "Nothing found."
 
     def correct(self, reference: Reference, text: str) -> str:
         """Replace a memory that is wrong with the right statement. The old one is kept, marked as outdated."""
@@ -79,6 +88,28 @@ class _Tools:
     def reveal(self, reference: Reference, reason: str) -> str:
         """Get the exact value of a vault item, such as a password. The access is recorded with your reason."""
         return self._memory.vault.reveal(reference, reason=reason)
+
+
+def _where(scope: Scopes, filters: Filters) -> dict[str, Any]:
+    where = known_filters(filters or {})
+    return where if scope is None else where | {"scope": scope}
+
+
+def _with_filters(memory: Memory, search: Tool) -> Tool:
+    """The search tool, made to take its filters with each call."""
+
+    def call(
+        query: str,
+        kind: Kind | None = None,
+        as_of: Annotated[str | None, Field(description="An ISO date or time")] = None,
+        scope: Scopes = None,
+        filters: Filters = None,
+    ) -> Any:
+        (own,) = (each for each in memory.tools(**_where(scope, filters)) if each.name == search.name)
+        return own(query=query, kind=kind, as_of=as_of)
+
+    call.__doc__ = search.description
+    return Tool.of(call, name=search.name, read_only=True)
 
 
 def _for_any_task(memory: Memory, tool: Tool) -> Tool:

@@ -9,12 +9,14 @@ from pydantic import BaseModel, ConfigDict, model_validator
 from keepsay import Memory
 from keepsay._adapters.web.gate import SERVER_KEY
 from keepsay._api.host import keys
-from keepsay._api.host.basics import MAX_REQUEST_NESTING, nesting
+from keepsay._api.host.basics import MAX_REQUEST_NESTING, nesting, parsed_json
 from keepsay._api.host.keys import ApiKey, Scope
 
 User = Annotated[str | None, Query(description="Whose memory, for an administrator's key.")]
 Limit = Annotated[int, Query(ge=1, le=1000)]
 After = Annotated[str | None, Query(description="The `next` of the page before.")]
+Repeatable = Annotated[list[str] | str | None, Query(description="Repeat it to match any of several.")]
+AnyOf = str | list[str | None] | None
 
 
 class Body(BaseModel):
@@ -33,6 +35,35 @@ class Body(BaseModel):
         return self.model_dump(exclude_unset=True)
 
 
+class Filtered(Body):
+    """A label may be a list, to match any of several. `metadata` takes operators such as {"gte": 10}."""
+
+    since: str | None = None
+    until: str | None = None
+    session: AnyOf = None
+    speaker: AnyOf = None
+    scope: AnyOf = None
+    source: AnyOf = None
+    metadata: dict[str, Any] | None = None
+
+
+async def _filters_in_query(
+    since: str | None = None,
+    until: str | None = None,
+    session: Repeatable = None,
+    speaker: Repeatable = None,
+    scope: Repeatable = None,
+    source: Repeatable = None,
+    metadata: Annotated[str | None, Query(description="A JSON object.")] = None,
+) -> dict[str, Any]:
+    labels = {"session": session, "speaker": speaker, "scope": scope, "source": source}
+    wanted = None if metadata is None else parsed_json("metadata", metadata)
+    return {"since": since, "until": until, "metadata": wanted, **labels}
+
+
+FiltersInQuery = Annotated[dict[str, Any], Depends(_filters_in_query)]
+
+
 def key_of(request: Request) -> ApiKey:
     key: ApiKey = request.state.key
     return key
@@ -44,11 +75,15 @@ def is_at_the_screen(request: Request, memory: Memory) -> bool:
     return bool(state.is_personal) and key_of(request) is SERVER_KEY and memory.user == state.memory.user
 
 
+def require(request: Request, *scopes: Scope) -> None:
+    if missing := [scope for scope in scopes if scope not in key_of(request).scopes]:
+        raise HTTPException(403, f"This key lacks the scope {missing[0]}.")
+
+
 def _needing(*scopes: Scope) -> Callable[..., Memory]:
     def memory_of(request: Request, user: User = None) -> Memory:
         key = key_of(request)
-        if missing := [scope for scope in scopes if scope not in key.scopes]:
-            raise HTTPException(403, f"This key lacks the scope {missing[0]}.")
+        require(request, *scopes)
         if key.user is not None and user not in (None, key.user):
             raise HTTPException(403, "This key belongs to another user.")
         served: Memory = request.app.state.memory

@@ -34,7 +34,7 @@ def add_agent_turn(memory: Memory, draft: Draft, turn_id: str) -> Event | None:
 
 def core_context(memory: Memory, scope: str, max_tokens: int) -> str:
     """Core memory alone, from this scope and from no scope."""
-    filters = Filters(scopes=(scope, None), before_key=0)
+    filters = Filters(scope=(scope, None), before_key=0)
     return search.context(memory._user_store, query_of(memory._user_store, "?"), filters, max_tokens).text
 
 
@@ -42,7 +42,7 @@ def earlier_context(memory: Memory, turn: Event, scope: str, max_tokens: int) ->
     """What was stored before a turn and bears on it, from this scope and from no scope. Empty if nothing does."""
     with memory._user_store.read() as tx:
         stored = log.by_ids(tx, [turn.id]).get(turn.id)
-    filters = Filters(scopes=(scope, None), before_key=stored.key if stored else None)
+    filters = Filters(scope=(scope, None), before_key=stored.key if stored else None)
     found = recall(memory._user_store, [{"content": turn.text}], filters, max_tokens)
     return found.text if found.hits else ""
 

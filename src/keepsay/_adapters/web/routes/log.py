@@ -3,10 +3,20 @@
 from dataclasses import dataclass
 from typing import Any
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
 
 from keepsay import Event, Forgetting, Page, Record
-from keepsay._adapters.web.access import After, Body, Limit, Reader, Writer, WriterOnce
+from keepsay._adapters.web.access import (
+    After,
+    Body,
+    Filtered,
+    FiltersInQuery,
+    Limit,
+    Reader,
+    Writer,
+    WriterOnce,
+    require,
+)
 from keepsay._api.host import conversations
 from keepsay._api.host.basics import Role
 
@@ -31,13 +41,8 @@ class Messages(Body):
     scope: str | None = None
 
 
-class Which(Body):
+class Which(Filtered):
     id: str | None = None
-    session: str | None = None
-    scope: str | None = None
-    source: str | None = None
-    since: str | None = None
-    until: str | None = None
     everything: bool = False
     repeats: bool = False
 
@@ -59,18 +64,14 @@ def add_many(body: Messages, memory: WriterOnce) -> list[Event]:
 
 @router.get("/events")
 def events(
-    memory: Reader,
-    session: str | None = None,
-    scope: str | None = None,
-    source: str | None = None,
-    since: str | None = None,
-    until: str | None = None,
-    newest_first: bool = False,
-    limit: Limit = 100,
-    after: After = None,
+    memory: Reader, where: FiltersInQuery, newest_first: bool = False, limit: Limit = 100, after: After = None
 ) -> Page[Event]:
-    where: dict[str, Any] = {"session": session, "scope": scope, "source": source, "since": since, "until": until}
     return memory.events(**where, newest_first=newest_first, limit=limit, after=after)
+
+
+@router.get("/memories")
+def get_by_ref(ref: str, memory: Reader, source: str | None = None) -> Event | Record:
+    return memory.get(ref=ref, source=source)
 
 
 @router.get("/memories/{id}")
@@ -90,5 +91,8 @@ def preview_forget(id: str, memory: Reader) -> Forgetting:
 
 
 @router.post("/forget")
-def forget(body: Which, memory: Writer) -> Forgotten:
+def forget(body: Which, request: Request, memory: Writer) -> Forgotten:
+    """Forgetting by metadata needs the scope `read` too, since the count tells what the metadata holds."""
+    if body.metadata:
+        require(request, "read")
     return Forgotten(memory.forget(**body.given()))

@@ -8,24 +8,18 @@ from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
 
 from keepsay import Answer, ChatReply, Context, Hit
-from keepsay._adapters.web.access import Body, Editor, Reader
+from keepsay._adapters.web.access import Editor, Filtered, Reader
 from keepsay._adapters.web.streams import DOCUMENTED, streamed
 from keepsay._api.host.basics import Kind
 
 router = APIRouter(prefix="/v1", tags=["recall"])
 
 
-class Filtered(Body):
+class Question(Filtered):
     now: str | None = None
-    since: str | None = None
-    until: str | None = None
-    session: str | None = None
-    speaker: str | None = None
-    scope: str | None = None
-    metadata: dict[str, Any] | None = None
 
 
-class Search(Filtered):
+class Search(Question):
     query: str
     limit: int = 10
     kind: Kind | None = None
@@ -33,25 +27,26 @@ class Search(Filtered):
     explain: bool = False
 
 
-class ContextRequest(Filtered):
+class ContextRequest(Question):
     query: str
     max_tokens: int = 2000
     as_of: str | None = None
 
 
-class Augment(Filtered):
+class Augment(Question):
     messages: list[dict[str, Any]]
     max_tokens: int = 1000
 
 
-class Ask(Body):
+class Ask(Question):
     question: str
-    now: str | None = None
     max_tokens: int = 2000
     rounds: int = 7
 
 
-class Turn(Body):
+class Turn(Filtered):
+    """`session` is the conversation to carry on, not a filter."""
+
     message: str
     session: str | None = None
 

@@ -5,7 +5,7 @@ from typing import Any
 from fastapi import APIRouter
 
 from keepsay import CoreBlock, Event, Page, Record
-from keepsay._adapters.web.access import After, Body, Editor, EditorOnce, Limit, Reader
+from keepsay._adapters.web.access import After, Body, Editor, EditorOnce, FiltersInQuery, Limit, Reader
 from keepsay._api.host.basics import Block, RecordKind
 
 router = APIRouter(prefix="/v1", tags=["records"])
@@ -36,9 +36,14 @@ def remember(body: Fact, memory: EditorOnce) -> Record:
 
 @router.get("/records")
 def records(
-    memory: Reader, kind: RecordKind | None = None, outdated: bool = False, limit: Limit = 100, after: After = None
+    memory: Reader,
+    where: FiltersInQuery,
+    kind: RecordKind | None = None,
+    outdated: bool = False,
+    limit: Limit = 100,
+    after: After = None,
 ) -> Page[Record]:
-    return memory.records(kind, outdated=outdated, limit=limit, after=after)
+    return memory.records(kind, outdated=outdated, limit=limit, after=after, **where)
 
 
 @router.get("/memories/{id}/history")
