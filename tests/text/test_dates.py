@@ -117,9 +117,127 @@ def test_a_mention_has_its_place_and_its_bounds_in_the_anchors_zone():
     assert absolute.since.date() == date(2021, 6, 1)
 
 
+SUNDAY = datetime(2026, 1, 25, 10, tzinfo=OSLO)
+WEDNESDAY = datetime(2026, 7, 15, 10, tzinfo=OSLO)
+
+
+def labels(text, said):
+    return [mention.label for mention in find_dates(text, said)]
+
+
+@pytest.mark.parametrize(
+    ("text", "said", "label"),
+    [
+        ("I booked flights to Lisbon for April 10", SUNDAY, "10 April 2026"),
+        ("I booked flights to Lisbon for October 10", SUNDAY, "10 October 2026"),
+        ("I booked a cabin for August", SUNDAY, "August 2026"),
+        ("We got tickets for the concert on May 3", SUNDAY, "3 May 2026"),
+        ("They moved the wedding to June 6", SUNDAY, "6 June 2026"),
+        ("She agreed to visit in March", SUNDAY, "March 2026"),
+        ("He said the course starts on March 2", SUNDAY, "2 March 2026"),
+        ("I paid the invoice for January 3", SUNDAY, "3 January 2026"),
+        ("I flew to Lisbon on April 10", SUNDAY, "10 April 2025"),
+        ("I saw Rome and Paris in April", SUNDAY, "April 2025"),
+        ("I will frame the photo that we took in April", SUNDAY, "April 2025"),
+        ("I booked the room, and the party is on Friday.", WEDNESDAY, "17 July 2026"),
+        ("I booked the room, and on Monday we will celebrate.", WEDNESDAY, "20 July 2026"),
+        ("I packed and we leave on Monday", WEDNESDAY, "20 July 2026"),
+        ("I will bring smoked fish on Monday", WEDNESDAY, "20 July 2026"),
+        ("I booked it on Friday", WEDNESDAY, "10 July 2026"),
+        ("I'll rest, because on Friday I ran a marathon", WEDNESDAY, "10 July 2026"),
+        ("Who did we meet on Friday?", WEDNESDAY, "10 July 2026"),
+        ("I'm reading the notes from Monday", WEDNESDAY, "13 July 2026"),
+    ],
+)
+def test_a_date_follows_the_tense_of_its_own_clause(text, said, label):
+    assert labels(text, said) == [label]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('My favourite song is "Yesterday".', []),
+        ("We watched “The Day After Tomorrow” yesterday", ["14 July 2026"]),
+        ("I can't stop playing 'Friday I'm in Love'", []),
+        ("我喜欢《明天会更好》", []),
+        ('She wrote "see you tomorrow"', ["16 July 2026"]),
+        ('He said "Tomorrow."', ["16 July 2026"]),
+        ('{"due": "March 3, 2027"}', ["3 March 2027"]),
+        ("2026-07-25/26", ["25-26 July 2026"]),
+        ("2026-07-25/08-02", ["25 July - 2 August 2026"]),
+        ("2026-12-30/2027-01-02", ["30 December 2026 - 2 January 2027"]),
+        ("logs/2026-07-25/26.txt", []),
+        ("from Friday to Monday", ["17-20 July 2026"]),
+    ],
+)
+def test_titles_and_ranges(text, expected):
+    assert labels(text, WEDNESDAY) == expected
+
+
+@pytest.mark.parametrize(
+    ("label", "texts"),
+    [
+        ("14 July 2026", "Ayer comí paella|Ich war gestern da|Il pleuvait hier|Choveu ontem|我昨天去了|昨日は雨でした"),
+        ("16 July 2026", "Voy mañana por la mañana|Morgen früh|À demain|Até amanhã|明天见|明日は休みです"),
+        ("12 July 2026", "hace tres días|vor 3 Tagen|il y a trois jours|há 3 dias|três dias atrás|三天前|３日前に"),
+        ("September 2026", "dentro de 2 meses|in zwei Monaten|dans deux mois|daqui a dois meses|两个月后|2ヶ月後に"),
+        ("6-12 July 2026", "la semana pasada|in der letzten Woche|la semaine dernière|semana passada|上个星期|先週"),
+        ("2027", "el año que viene|nächstes Jahr|l'an prochain|no próximo ano|明年|来年は"),
+        ("10 July 2026", "el viernes pasado|letzten Freitag|vendredi dernier|na sexta passada|上周五|先週の金曜日"),
+        ("10 July 2026", "Llegué el viernes|Ich bin am Freitag angekommen|Je suis arrivé vendredi|金曜日に着きました"),
+        (
+            "20 July 2026",
+            "Voy el lunes|Ich fliege am Montag|Je pars lundi|Vou na segunda-feira|我周一要走|月曜に行きます",
+        ),
+        ("3 April 2021", "el 3 de abril de 2021|am 3. April 2021|le 3 avril 2021|2021年4月3日|二〇二一年四月三日"),
+        ("3 April 2021", "Llegué el 3/4/2021|Je suis né le 03/04/21|em 3 de abril de 2021|令和3年4月3日に"),
+        ("March 2026", "Fui en marzo|Ich war im März da|J'y étais en mars|Fui em março|我三月去了|3月に行きました"),
+        ("March-May 2021", "de marzo a mayo de 2021|von März bis Mai 2021|2021年3月到5月|2021年3月から5月まで"),
+        ("before 2020", "antes de 2020|vor dem Jahr 2020|avant 2020|2020年之前"),
+    ],
+)
+def test_other_languages(label, texts):
+    assert {text: labels(text, WEDNESDAY) for text in texts.split("|")} == {text: [label] for text in texts.split("|")}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Chris Hoy won gold",
+        "Domingo plays guitar",
+        "Marco and Julio flew to Rio de Janeiro for Cinco de Mayo",
+        "We ate at Le Mars, de facto our local",
+        "Guy Montag burns books",
+        "Komm hier",
+        "Ik woon hier en de rest niet",
+        "Guten Morgen!",
+        "Corro por la mañana todos los lunes",
+        "Cuesta más de 2000 euros",
+        "Moro no Rio de Janeiro",
+        "É a segunda vez",
+        "我以前天天跑步，每周一游泳，一周三次",
+        "明日香さんと3ヶ月働いた",
+    ],
+)
+def test_look_alikes_in_other_languages_are_not_dates(text):
+    assert labels(text, WEDNESDAY) == []
+
+
+def test_each_sentence_is_read_in_its_own_language():
+    text = "We met on 3/4/2021 at the lake. Nos vemos el 3/4/2027 en la playa."
+    assert labels(text, WEDNESDAY) == ["4 March 2021", "3 April 2027"]
+
+
+def test_only_the_first_dates_of_a_text_are_read():
+    assert labels(", ".join(f"2021-03-{day:02}" for day in range(1, 29)), MONDAY) == [
+        f"{day} March 2021" for day in range(1, 9)
+    ]
+
+
 PIECES = (
     "last next this the first of in between from and to before since ago 0 999 29 31 2024 February May Friday "
-    "week weekend decades years few summer half early , - yesterday"
+    "week weekend decades years few summer half early , - yesterday el de hace días viernes marzo antes am 3. bis "
+    "3月 十十日 上周 到 之前 年"
 )
 
 

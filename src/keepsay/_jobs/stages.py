@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from keepsay._base.entries import Entry
+from keepsay._log import indexing
 from keepsay._records import compare, derive
 from keepsay._runtime.embedding import embed_passages
 from keepsay._runtime.user_store import UserStore
@@ -53,6 +54,7 @@ def _refine(user_store: UserStore, entries: Sequence[Entry]) -> Apply:
 STAGES = (
     Stage("embed", 128, _embed, lambda user_store: user_store.runtime.embedding.embedder is not None),
     Stage("derive", 64, _derive),
+    Stage("reindex", 256, indexing.reindex),
     Stage("refine", 40, _refine, lambda user_store: user_store.runtime.llm is not None),
     Stage("rederive", 64, derive.prepare),
     Stage("compare", 64, compare.prepare),

@@ -1,6 +1,6 @@
 """Keeps the word index, the job queue and every kind of derived data in step with the log."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from keepsay._base.entries import Entry, is_wordless
 from keepsay._log.derived import Retraction
@@ -70,6 +70,28 @@ def index_wording(tx: Tx, entry: Entry, span: Span, record_key: int, wording: st
     """Lets a record's own words find the span that it came from. Queue the event for `embed` again afterwards."""
     (key,) = tx.new_keys(1)
     passages.add(tx, [_passage(key, entry, span, wording)._replace(record_key=record_key, wording=wording)])
+
+
+def reindex(user_store: UserStore, entries: Sequence[Entry]) -> Callable[[Tx], None]:
+    """Reads stored passages' words and dates again. They keep their keys, and so their vectors and edges.
+
+    A release that changes `terms` or `traits` queues this stage in a migration.
+    """
+    by_key = {entry.key: entry for entry in entries}
+    with user_store.read() as tx:
+        stored = passages.of_events(tx, by_key)
+    changed = []
+    for old in stored:
+        entry, span = by_key[old.event_key], Span(old.start, old.stop)
+        new = _passage(old.key, entry, span, old.wording or span.of(entry.text))
+        if new._replace(record_key=old.record_key, wording=old.wording) != old:
+            changed.append(new)
+
+    def apply(tx: Tx) -> None:
+        passages.replace_readings(tx, changed)
+        tx.new_keys(1)  # This moves the user's version, so that every cache looks whether the stage has ended.
+
+    return apply
 
 
 def _passage(key: int, entry: Entry, span: Span, text: str) -> Passage:

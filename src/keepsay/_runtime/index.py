@@ -9,7 +9,7 @@ import numpy as np
 import simsimd
 from numpy.typing import NDArray
 
-from keepsay._store import passages, properties, vectors
+from keepsay._store import jobs, passages, properties, vectors
 from keepsay._store.database import is_sqlite
 from keepsay._store.users import Tx, Version
 from keepsay._store.vectors import Vectors
@@ -123,6 +123,7 @@ class Index:
         self.codes: dict[str, dict[str | None, int]] = {label: {None: 0} for label in LABELS}
         self._embedder = embedder
         self._version: Version | None = None
+        self._awaits_reindex = False
         self._columns = {name: np.empty(0, dtype) for name, dtype in _COLUMNS.items()}
         self._matrix: Vectors = np.empty((0, 0), np.int8)
         self._lengths = np.empty(0, np.float32)
@@ -149,9 +150,12 @@ class Index:
     def _refresh(self, tx: Tx, version: Version) -> None:
         embedder = properties.get(tx.connection, properties.EMBEDDER)
         outgrown = not is_sqlite(tx.connection) and self._slots > 2 * RESIDENT_VECTORS
-        if outgrown or (embedder != self._embedder and self._slots):
+        # The reindex stage changes rows in place, so they are all loaded anew, once, when it ends.
+        awaits_reindex = (self._awaits_reindex or self._version is None) and bool(jobs.first(tx, "reindex", 1))
+        reindexed = self._awaits_reindex and not awaits_reindex
+        if outgrown or reindexed or (embedder != self._embedder and self._slots):
             self._reset(embedder)
-        self._embedder = embedder
+        self._embedder, self._awaits_reindex = embedder, awaits_reindex
         after = vectors_after = tx.base_key + (self._version.counter if self._version else 0)
         if self._version is None and not is_sqlite(tx.connection):
             vectors_after = vectors.key_before_newest(tx, RESIDENT_VECTORS)

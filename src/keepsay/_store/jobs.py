@@ -27,7 +27,7 @@ from sqlalchemy import (
 from keepsay._store.tables import chunks, metadata, reference, user_column
 from keepsay._store.users import Tx, users
 
-StageName = Literal["embed", "derive", "compare", "refine", "rederive"]
+StageName = Literal["embed", "derive", "compare", "refine", "rederive", "reindex"]
 
 jobs = Table(
     "jobs",

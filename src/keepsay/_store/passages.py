@@ -16,6 +16,7 @@ from sqlalchemy import (
     select,
     text,
     type_coerce,
+    update,
 )
 
 from keepsay._store.database import is_sqlite
@@ -66,9 +67,20 @@ _INSERT = insert(passages)
 _SELECT = select(*(passages.c[name] for name in Passage._fields))
 _MINE = passages.c.user_id == bindparam("user")
 _BY_KEYS = _SELECT.where(_MINE, passages.c.key.in_(bindparam("keys", expanding=True)))
+_OF_EVENTS = _SELECT.where(_MINE, passages.c.event_key.in_(bindparam("keys", expanding=True)))
 _ALL_KEYS = select(passages.c.key).where(passages.c.key.between(bindparam("first"), bindparam("last")))
 _INDEX_WORDS = text(
     "INSERT INTO words (rowid, terms) SELECT key, terms FROM passages WHERE key BETWEEN :first AND :last"
+)
+_UNINDEX_WORDS = text(
+    "INSERT INTO words (words, rowid, terms)"
+    " SELECT 'delete', key, terms FROM passages WHERE key BETWEEN :first AND :last"
+)
+_READ_FROM_TEXT = ("words", "traits", "first_day", "last_day", "terms")
+_REPLACE_READING = (
+    update(passages)
+    .where(passages.c.key == bindparam("new_key"))
+    .values({name: bindparam(f"new_{name}") for name in _READ_FROM_TEXT})
 )
 _SQLITE_POSTINGS = text(
     "SELECT group_concat(rowid) FROM words WHERE words MATCH :term AND rowid > :after AND rowid <= :through"
@@ -107,6 +119,20 @@ def add(tx: Tx, new: Sequence[Passage]) -> None:
         tx.run(_INSERT, (passage._asdict() | {"user_id": tx.user_id} for passage in new))
         if is_sqlite(tx.connection):
             tx.run(_INDEX_WORDS, [{"first": new[0].key, "last": new[-1].key}])
+
+
+def replace_readings(tx: Tx, changed: Sequence[Passage]) -> None:
+    """Replaces what was read from these passages' text."""
+    indexed = [{"first": each.key, "last": each.key} for each in changed] if is_sqlite(tx.connection) else []
+    # SQLite's word index can drop a passage only by the terms that it was given, so those go first.
+    tx.run(_UNINDEX_WORDS, indexed)
+    names = ("key", *_READ_FROM_TEXT)
+    tx.run(_REPLACE_READING, ({f"new_{name}": getattr(each, name) for name in names} for each in changed))
+    tx.run(_INDEX_WORDS, indexed)
+
+
+def of_events(tx: Tx, event_keys: Iterable[int]) -> list[Passage]:
+    return [Passage(*row) for chunk in chunks(event_keys) for row in tx.rows(_OF_EVENTS, keys=chunk)]
 
 
 def by_keys(tx: Tx, keys: Iterable[int]) -> dict[int, Passage]:

@@ -14,6 +14,16 @@ MAX_TERM_LENGTH = 64
 _LETTER = rf"(?:[^\W_{CJK}]|[\u0900-\u0963\u0966-\u0dff])"
 _TOKEN = re.compile(rf"([{CJK}]+)|({_LETTER}+(?:'{_LETTER}+)?(?:\+\+|#(?!\w))?)|([\u2600-\u27bf\U0001f300-\U0001faff])")
 _ACCENT = re.compile("[\u0300-\u036f]")
+# Arabic and Hebrew vowel marks, and the Arabic stretching stroke, which writers add or leave out at will.
+_VOWEL_MARK = re.compile(
+    "[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06ed]"
+)
+# French and Italian words that lose their vowel before another: "l'eau", "dell'acqua".
+_ELIDED = re.compile(
+    r"(?<![\w'’])((?:[cdjlmnst]|(?:jus|lors|puis|quoi|pres|quel)?qu|un|(?:a|da|de|ne|su|co|que|be)ll|quest|"
+    r"sant|anch|dov|com|cos|senz|tutt|mezz)['’])(?=([aeiouhyàâæèéêìîïòôœùû]\w*))",
+    re.IGNORECASE,
+)
 _CLITIC = re.compile(r"'(?:s|m|d|ll|re|ve)$")
 
 STOP_WORDS = frozenset(
@@ -29,7 +39,7 @@ _local = threading.local()
 def terms(text: str, *, keep_stop_words: bool = False) -> list[str]:
     """Stemmed, case-folded words in order. Scripts written without spaces give characters and their pairs."""
     found: list[str] = []
-    for run, word, symbol in _TOKEN.findall(fold(text)):
+    for run, word, symbol in _TOKEN.findall(_searchable(text)):
         if run:
             found += run
             found += (run[start : start + 2] for start in range(len(run) - 1))
@@ -46,6 +56,19 @@ def fold(text: str) -> str:
         return text.lower()
     plain = _ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold().replace("’", "'")))
     return unicodedata.normalize("NFC", plain).lower()
+
+
+def _searchable(text: str) -> str:
+    """This is no part of `fold`, because stored ids are made from what that gives."""
+    if "'" in text or "’" in text:
+        # A name such as "L'Oréal" is also typed as one word.
+        text = _ELIDED.sub(
+            lambda elided: f"{elided[1]}{elided[2]} " if elided[2].istitle() and elided[1].istitle() else "", text
+        )
+    folded = fold(text)
+    if folded.isascii():
+        return folded
+    return unicodedata.normalize("NFC", _VOWEL_MARK.sub("", unicodedata.normalize("NFD", folded)))
 
 
 @lru_cache(maxsize=100_000)

@@ -1,4 +1,4 @@
-"""Times that callers pass, and dates that English text mentions."""
+"""Times that callers pass, and dates that a text mentions."""
 
 from keepsay._text.dates.mentions import DateMention, find_dates
 from keepsay._text.dates.times import parse_time

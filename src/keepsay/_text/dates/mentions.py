@@ -1,26 +1,28 @@
 """Find the dates in a text: match the rules, keep the longest matches, then join ranges and apply qualifiers."""
 
 import re
-import string
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import datetime, time
+from datetime import date, datetime, time
+from itertools import islice
 
-from dateutil.relativedelta import relativedelta
-
-from keepsay._text.dates.periods import Period, months
-from keepsay._text.dates.qualifiers import BEGINNING, END, qualify
-from keepsay._text.dates.rules import RULES, Reading
+from keepsay._text.dates.languages import foreign_parts
+from keepsay._text.dates.periods import BEGINNING, END, UNITS, Period, months
+from keepsay._text.dates.reading import Found, Language, Reading, Rule, fold
+from keepsay._text.dates.rules import ENGLISH
+from keepsay._text.dates.titles import titles
 from keepsay._text.dates.vocabulary import MONTH, MONTH_NUMBERS
 
-# Unlike `str.lower`, this keeps every character in its place.
-_FOLD = str.maketrans(string.ascii_uppercase + "’\xa0", string.ascii_lowercase + "' ")
+# A text is read for this many dates, and for this many matches that may be one. So a table of dates is added quickly.
+MAX_DATES, MAX_TRIES = 8, 32
+
 _CUE = re.compile(r"[a-z]+|[0-9]")
-_RANGE_LEAD = re.compile(r"\b(?:between|from) \Z")
 _DASH = re.compile(r" ?[-–] ?")
-_RANGE_LINK = re.compile(rf" (?:and|to|until|till|through) |{_DASH.pattern}")
-_LINKED_MONTH = re.compile(rf"(?:{_RANGE_LINK.pattern}){MONTH}")
+_LINKED_MONTH = re.compile(rf"(?:{ENGLISH.range_link.pattern}|{_DASH.pattern}){MONTH}")
+_LEAD_REACH = len("zwischen dem ")
+
+_Match = tuple[re.Match[str], Rule, Language]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,22 +46,17 @@ class DateMention:
         return self.since.date() == BEGINNING or self.until.date() == END
 
 
-@dataclass(frozen=True)
-class _Found:
-    start: int
-    end: int
-    period: Period
-    relative: bool
-
-
 def find_dates(text: str, anchor: datetime) -> list[DateMention]:
-    """The dates that `text` mentions, in order, as whole days in the zone of `anchor`, the time of saying."""
-    folded = text.translate(_FOLD)
+    """The first dates that `text` mentions, in order, as whole days in the zone of `anchor`, the time of saying."""
+    folded = fold(text)
     mentions: list[DateMention] = []
-    for found in _join_ranges(folded, _longest(_matches(folded, text, anchor))):
-        start, period = found.start, found.period
+    for found in _join_ranges(folded, _longest(_matches(folded), text, anchor)):
+        reached = mentions[-1].end if mentions else 0
+        if found.start < reached:
+            continue
         with suppress(ValueError, OverflowError):  # "900 decades before May" is off the calendar
-            start, period = qualify(folded, mentions[-1].end if mentions else 0, start, period, anchor.date())
+            found = found.language.qualify(folded, reached, found, anchor.date())
+        start, period = found.start, found.period
         mentions.append(
             DateMention(
                 start=start,
@@ -74,58 +71,80 @@ def find_dates(text: str, anchor: datetime) -> list[DateMention]:
     return mentions
 
 
-def _matches(folded: str, text: str, anchor: datetime) -> Iterator[_Found]:
+def _matches(folded: str) -> list[_Match]:
+    """In order, and the longest first. Of two alike another language's comes first: its 3/4/2021 is in April."""
     cues = set(_CUE.findall(folded))
-    for rule in RULES:
-        if rule.cues.isdisjoint(cues):
+    matches: list[_Match] = []
+    for language, start, end in foreign_parts(folded, cues):
+        for rule in language.rules:
+            matches += ((match, rule, language) for match in rule.pattern.finditer(folded, start, end))
+        if len(matches) > MAX_TRIES * 2:
+            break
+    for rule in ENGLISH.rules:
+        if not cues.isdisjoint(rule.cues):
+            matches += ((match, rule, ENGLISH) for match in islice(rule.pattern.finditer(folded), MAX_TRIES))
+    return sorted(matches, key=lambda each: (each[0].start(), -each[0].end()))
+
+
+def _longest(matches: list[_Match], text: str, anchor: datetime) -> list[Found]:
+    kept: list[Found] = []
+    quoted, tries = titles(text) if matches else [], 0
+    for match, rule, language in matches:
+        start, end = match.span()
+        overlaps = bool(kept) and start < kept[-1].end
+        if overlaps and end - start <= kept[-1].end - kept[-1].start:
             continue
-        for match in rule.pattern.finditer(folded):
-            reading = Reading(match, text, anchor)
-            try:
-                period = rule.resolve(reading)
-            except (ValueError, OverflowError):  # "31 June" is no date
-                continue
-            if period and BEGINNING < period.first < period.stop < END:
-                yield _Found(match.start(), match.end(), period, "year" not in reading.parts)
-
-
-def _longest(matches: Iterator[_Found]) -> list[_Found]:
-    kept: list[_Found] = []
-    for found in sorted(matches, key=lambda each: (each.start, -each.end)):
-        if not kept or found.start >= kept[-1].end:
-            kept.append(found)
-        elif found.end - found.start > kept[-1].end - kept[-1].start:
-            kept[-1] = found
+        if (tries := tries + 1) > MAX_TRIES or (len(kept) == MAX_DATES and not overlaps):
+            break
+        if any(start in title for title in quoted):
+            continue
+        reading = Reading(match, text, anchor, language)
+        with suppress(ValueError, OverflowError):  # "31 June" is no date
+            if (period := rule.resolve(reading)) and BEGINNING < period.first < period.stop < END:
+                relative = reading.parts.keys().isdisjoint(("year", "short_year", "era"))
+                kept[len(kept) - overlaps :] = [Found(start, end, period, relative, language)]
     return kept
 
 
-def _join_ranges(folded: str, dates: list[_Found]) -> Iterator[_Found]:
+def _join_ranges(folded: str, dates: list[Found]) -> Iterator[Found]:
     reached = 0
     for found, following in zip(dates, [*dates[1:], None], strict=False):
         if found.start < reached:
             continue
-        lead = _RANGE_LEAD.search(folded, max(reached, found.start - len("between ")), found.start)
+        leads = found.language.range_lead
+        lead = leads and leads.search(folded, max(reached, found.start - _LEAD_REACH), found.start)
         # Without "from" or "between" only a dash makes a range: a date can be "moved on Monday to Friday".
-        other = _range_end(folded, found, following) if lead or _DASH.match(folded, found.end) else None
+        may_span = lead or not leads or _DASH.match(folded, found.end)
+        other = _range_end(folded, found, following) if may_span else None
         if other and (period := _spanning(found, other)):
-            found = _Found(lead.start() if lead else found.start, other.end, period, found.relative and other.relative)
+            start = lead.start() if lead else found.start
+            found = Found(start, other.end, period, found.relative and other.relative, found.language)
         reached = found.end
         yield found
 
 
-def _range_end(folded: str, found: _Found, following: _Found | None) -> _Found | None:
-    if following and _RANGE_LINK.fullmatch(folded, found.end, following.start):
+def _range_end(folded: str, found: Found, following: Found | None) -> Found | None:
+    links = found.language.range_link, _DASH
+    if following and any(link.fullmatch(folded, found.end, following.start) for link in links):
         return following
-    if bare := _LINKED_MONTH.match(folded, found.end):
+    if found.language is ENGLISH and (bare := _LINKED_MONTH.match(folded, found.end)):
         month, first = MONTH_NUMBERS[bare["month"]], found.period.first
         return replace(found, end=bare.end(), period=months(first.year + (month < first.month), month))
     return None
 
 
-def _spanning(one: _Found, other: _Found) -> Period | None:
+def _spanning(one: Found, other: Found) -> Period | None:
+    """In "from 3 May to 9 June 2021" the year is said once, so an end that repeats is moved next to the other end."""
     first, stop = one.period.first, other.period.stop
-    if one.relative and not other.relative:  # in "from 3 May to 9 June 2021" the year is said once
-        first += relativedelta(year=other.period.last.year)
-        if first >= stop:
-            first -= relativedelta(years=1)
+    if unit := other.period.repeats:
+        stop = _recurrence(stop, unit, first, 1)
+    elif unit := one.period.repeats:
+        first = _recurrence(first, unit, stop, -1)
     return Period(first, stop) if first < stop else None
+
+
+def _recurrence(day: date, unit: str, edge: date, side: int) -> date:
+    """The nearest recurrence of a day after `edge`, or before it if `side` is -1."""
+    near = edge.year - day.year if unit == "year" else (edge - day).days // 7
+    recurrences = (day + UNITS[unit] * count for count in range(near - 1, near + 2)[::side])
+    return next(each for each in recurrences if (each - edge).days * side > 0)

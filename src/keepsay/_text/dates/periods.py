@@ -1,6 +1,6 @@
 """Runs of whole days, and what people call them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, timedelta
 
 from dateutil.relativedelta import relativedelta
@@ -11,6 +11,8 @@ MONTHS = (
     *("July", "August", "September", "October", "November", "December"),
 )
 DAY = timedelta(days=1)
+# The far ends of "before ..." and "after ...".
+BEGINNING, END = date(100, 1, 1), date(9900, 1, 1)
 UNITS = {
     "day": relativedelta(days=1),
     "night": relativedelta(days=1),
@@ -26,11 +28,15 @@ UNITS = {
 
 @dataclass(frozen=True)
 class Period:
-    """The days from `first` up to, and not including, `stop`. `name` stands in for the usual label."""
+    """The days from `first` up to, and not including, `stop`. `name` stands in for the usual label.
+
+    `repeats` is "year" for a March, and "week" for a Friday, that was picked as the likeliest of many.
+    """
 
     first: date
     stop: date
     name: str | None = None
+    repeats: str | None = field(default=None, compare=False)
 
     @property
     def last(self) -> date:
@@ -84,3 +90,40 @@ def shifted(day: date, unit: str, count: int) -> Period:
     if unit in ("week", "fortnight"):
         return Period(moved - 3 * DAY, moved + 4 * DAY, f"around {days(moved).label}")
     return containing(moved, unit)
+
+
+def stepped(day: date, unit: str, count: int) -> Period:
+    """What "last month" or "tomorrow" points to."""
+    return containing(day + UNITS[unit] * count, unit)
+
+
+def counted(day: date, unit: str, sign: int, least: int, most: int) -> Period:
+    """As `shifted`, for a count that may be vague: "a few weeks ago"."""
+    if least == most:
+        return shifted(day, unit, sign * least)
+    ends = [stepped(day, unit, sign * count) for count in (least, most)]
+    return Period(min(end.first for end in ends), max(end.stop for end in ends))
+
+
+def rolling(day: date, unit: str, count: int) -> Period:
+    """What "the next three weeks" covers, or with a negative count "the last three weeks"."""
+    first, last = sorted([day, day + UNITS[unit] * count])
+    return Period(first, last + DAY)
+
+
+def third(period: Period, index: int) -> Period | None:
+    """The early, middle or late part of a period."""
+    length = (period.stop - period.first).days
+    if length < 3:
+        return None
+    if period == containing(period.first, "year"):
+        return months(period.first.year, 1 + 4 * index, 4)
+    return Period(period.first + length * index // 3 * DAY, period.first + length * (index + 1) // 3 * DAY)
+
+
+def open_ended(period: Period, side: str, today: date) -> Period:
+    """The time "since" or "after" a period, or else before it."""
+    name = f"{side} {period.label}"
+    if side == "since":
+        return Period(period.first, max(today + DAY, period.stop), name)
+    return Period(period.stop, END, name) if side == "after" else Period(BEGINNING, period.first, name)

@@ -1,26 +1,22 @@
-"""Words before a date that narrow it, move it or open one of its ends: "early", "the week before", "since"."""
+"""English words before a date that narrow it, move it or open one of its ends: "early", "the week before", "since"."""
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import date
 
 from keepsay._text.dates import vocabulary as words
-from keepsay._text.dates.periods import DAY, UNITS, Period, containing, days, months, shifted
+from keepsay._text.dates.periods import DAY, UNITS, Period, containing, days, open_ended, shifted, third
+from keepsay._text.dates.reading import Found
 from keepsay._text.dates.vocabulary import COUNT, UNIT, WEEKDAY
 
-BEGINNING, END = date(100, 1, 1), date(9900, 1, 1)
 _REACH = 40
 _NTH = rf"(?P<nth>{words.any_of(words.ORDINALS)}|last|final)"
 _THIRDS = {"early": 0, "beginning": 0, "start": 0, "mid": 1, "middle": 1, "late": 2, "end": 2}
 
 
 def _third(lead: re.Match[str], period: Period, today: date) -> Period | None:
-    length, third = (period.stop - period.first).days, _THIRDS[lead["edge"] or lead["part"]]
-    if length < 3:
-        return None
-    if period == containing(period.first, "year"):
-        return months(period.first.year, 1 + 4 * third, 4)
-    return Period(period.first + length * third // 3 * DAY, period.first + length * (third + 1) // 3 * DAY)
+    return third(period, _THIRDS[lead["edge"] or lead["part"]])
 
 
 def _nth(lead: re.Match[str], period: Period, today: date) -> Period | None:
@@ -63,10 +59,7 @@ def _unit_of(lead: re.Match[str], period: Period, today: date) -> Period | None:
 
 
 def _open_end(lead: re.Match[str], period: Period, today: date) -> Period:
-    name = f"{lead[1]} {period.label}"
-    if lead[1] == "since":
-        return Period(period.first, max(today + DAY, period.stop), name)
-    return Period(period.stop, END, name) if lead[1] == "after" else Period(BEGINNING, period.first, name)
+    return open_ended(period, lead[1], today)
 
 
 _Qualifier = Callable[[re.Match[str], Period, date], Period | None]
@@ -78,14 +71,17 @@ _PATTERNS: list[tuple[str, _Qualifier]] = [
     (r"(before|prior to|after|since) ", _open_end),
 ]
 _QUALIFIERS = [(re.compile(rf"\b{pattern}\Z"), apply) for pattern, apply in _PATTERNS]
+# Every qualifier ends so, and most dates have none.
+_LAST_WORD = re.compile(r"(?:early|mid|late|of|in|before|after|to|since)[ -]\Z")
 
 
-def qualify(text: str, floor: int, start: int, period: Period, today: date) -> tuple[int, Period]:
-    """Apply the qualifiers that end at `start` and begin at `floor` or later. Returns the new start too."""
+def qualify(text: str, floor: int, found: Found, today: date) -> Found:
     for pattern, apply in _QUALIFIERS:
-        lead = pattern.search(text, max(floor, start - _REACH), start)
-        if lead and (changed := apply(lead, period, today)) and changed.first < changed.stop:
-            start, period = lead.start(), changed
+        if not _LAST_WORD.search(text, max(floor, found.start - len("before ")), found.start):
+            break
+        lead = pattern.search(text, max(floor, found.start - _REACH), found.start)
+        if lead and (changed := apply(lead, found.period, today)) and changed.first < changed.stop:
+            found = replace(found, start=lead.start(), period=changed)
             if apply is _beside:
                 break
-    return start, period
+    return found

@@ -1,14 +1,14 @@
-"""One rule for each way of naming a day, a month, a season or a year. Patterns read lower-case text."""
+"""One rule for each English way of naming a day, a month, a season or a year."""
 
 import re
 from collections.abc import Callable, Iterable
-from contextlib import suppress
-from dataclasses import dataclass
-from datetime import date, datetime, timedelta
-from functools import cached_property
+from datetime import date, timedelta
 
+from keepsay._text.dates import tense
 from keepsay._text.dates import vocabulary as words
-from keepsay._text.dates.periods import DAY, UNITS, Period, containing, days, months, shifted
+from keepsay._text.dates.periods import DAY, UNITS, Period, containing, counted, days, months, rolling, stepped
+from keepsay._text.dates.qualifiers import qualify
+from keepsay._text.dates.reading import Language, Reading, Resolver, Rule
 from keepsay._text.dates.vocabulary import COUNT, MONTH, SEASON, UNIT, WEEKDAY, WHICH, YEAR
 
 DIGITS = frozenset("0123456789")
@@ -18,13 +18,6 @@ _ITS_YEAR = rf"(?:\.?(?:,? |,|-| of ){YEAR}|,? (?:of )?(?P<which_year>last|this|
 _ITS_WEEKDAY = rf"(?:{WEEKDAY},? )?"
 _STEPS = {"last": -1, "this past": -1, "this": 0, "this coming": 1, "next": 1}
 _NAMED_DAYS = {"day before yesterday": -2, "yesterday": -1, "tomorrow": 1, "day after tomorrow": 2}
-_TENSE = re.compile(
-    r"(?P<ahead>\b(?:will|won't|shall|gonna|going to|plan(?:s|ning)?|upcoming|due|deadline|schedule[ds]?|can't wait|"
-    r"looking forward|see you|hoping|happening|thinking (?:of|about)|(?:have|has|need|want)s? to)\b|'ll\b)|"
-    r"\b(?:was|were|did|had|went|got|took|made|saw|met|came|ran|won|lost|left|began|bought|said|told|gave|found|"
-    r"built|wrote|sold|spent|since|back in)\b"
-)
-_REGULAR_PAST = re.compile(r"(?<!'m )(?<!\bam )(?<!\bis )(?<!\bbe )(?<!re )\b\w{2,20}[^e\W]ed\b")
 _DATE_LEAD = re.compile(
     r"\b(?:in|on|of|since|until|till|by|from|before|after|during|between|around|through|early|mid|late)[ -]$"
 )
@@ -34,82 +27,28 @@ _NOT_A_YEAR = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Reading:
-    """A rule's match, with what is needed to resolve it."""
-
-    match: re.Match[str]
-    original: str
-    anchor: datetime
-
-    @cached_property
-    def parts(self) -> dict[str, str]:
-        return {name: value for name, value in self.match.groupdict().items() if value}
-
-    @property
-    def today(self) -> date:
-        return self.anchor.date()
-
-    @cached_property
-    def before(self) -> str:
-        """The words that lead up to the match in its sentence."""
-        start = self.match.start()
-        return re.split(r"[.!?\n]\s", self.match.string[max(0, start - 120) : start])[-1]
-
-    @property
-    def after(self) -> str:
-        return re.split(r"[.!?\n]", self.match.string[self.match.end() : self.match.end() + 80])[0]
-
-    @cached_property
-    def tense(self) -> int:
-        """1 when the sentence looks ahead, -1 when it looks back, else 0."""
-        cues = list(_TENSE.finditer(self.before))
-        if not cues and _REGULAR_PAST.search(self.before):
-            return -1
-        nearest = cues[-1] if cues else _TENSE.search(self.after)
-        return 0 if not nearest else 1 if nearest["ahead"] else -1
-
-    def pick(self, candidates: list[Period]) -> Period | None:
-        """Which of several Fridays or Marches, given in order, is meant."""
-        today, step = self.today, _STEPS.get(self.parts.get("which", ""), 0)
-        if step:
-            fitting = [each for each in candidates if (each.first > today if step > 0 else each.stop <= today)]
-        elif self.tense:
-            fitting = [each for each in candidates if (each.stop > today if self.tense > 0 else each.first <= today)]
-        else:
-            fitting = candidates
-        return min(fitting, key=lambda each: max(each.first - today, today - each.last), default=None)
-
-    def in_its_year(self, build: Callable[[int], Period]) -> Period | None:
-        if "year" in self.parts:
-            return build(int(self.parts["year"]))
-        if "which_year" in self.parts:
-            return build(self.today.year + _STEPS[self.parts["which_year"]])
-        candidates = []
-        for year in range(self.today.year - 2, self.today.year + 2):
-            with suppress(ValueError):  # 29 February
-                candidates.append(build(year))
-        return self.pick(candidates)
-
-
-Resolver = Callable[[Reading], Period | None]
-
-
-@dataclass(frozen=True)
-class Rule:
-    """`cues` are words of which the text must hold one, so that most text meets few patterns."""
-
-    cues: frozenset[str]
-    pattern: re.Pattern[str]
-    resolve: Resolver
-
-
 RULES: list[Rule] = []
+ENGLISH = Language(
+    rules=RULES,
+    tense=tense.english,
+    qualify=qualify,
+    range_lead=re.compile(r"\b(?:between|from) \Z"),
+    range_link=re.compile(r" (?:and|to|until|till|through) "),
+    sentence_end=re.compile(r"[.!?\n]\s"),
+)
+
+
+def _in_its_year(found: Reading, build: Callable[[int], Period]) -> Period | None:
+    if "year" in found.parts:
+        return build(int(found.parts["year"]))
+    if "which_year" in found.parts:
+        return build(found.today.year + _STEPS[found.parts["which_year"]])
+    return found.pick_year(build, _STEPS.get(found.parts.get("which", ""), 0))
 
 
 def _rule(cues: Iterable[str], *patterns: str) -> Callable[[Resolver], Resolver]:
     def register(resolve: Resolver) -> Resolver:
-        RULES.extend(Rule(frozenset(cues), re.compile(rf"\b{each}"), resolve) for each in patterns)
+        RULES.extend(Rule(re.compile(rf"\b{each}"), resolve, frozenset(cues)) for each in patterns)
         return resolve
 
     return register
@@ -118,6 +57,18 @@ def _rule(cues: Iterable[str], *patterns: str) -> Callable[[Resolver], Resolver]
 @_rule(DIGITS, r"(?<![\w./-])(?P<year>[12]\d{3})([-/])(?P<month>\d\d?)\2(?P<day>\d\d?)(?=t\d|\b)(?![-/]\w)")
 def _year_first(found: Reading) -> Period:
     return days(date(*(int(found.parts[name]) for name in ("year", "month", "day"))))
+
+
+@_rule(
+    DIGITS,
+    r"(?<![\w./-])(?P<year>[12]\d{3})-(?P<month>\d\d)-(?P<day>\d\d)(?:/|--|–|\.\.)"
+    r"(?:(?:(?P<to_year>[12]\d{3})-)?(?P<to_month>\d\d)-)?(?P<to_day>\d\d)\b(?![-/:]\w|\.\w)",
+)
+def _iso_range(found: Reading) -> Period:
+    """The end leaves out what it shares with the start: 2026-07-25/26."""
+    first = {name: int(found.parts[name]) for name in ("year", "month", "day")}
+    last = {name: int(found.parts.get(f"to_{name}", value)) for name, value in first.items()}
+    return Period(date(**first), date(**last) + DAY)
 
 
 @_rule(DIGITS, rf"(?<![\w./-])(?P<one>\d\d?)(?P<mark>[-/.])(?P<two>\d\d?)(?P=mark){YEAR}")
@@ -138,7 +89,7 @@ def _day_of_month(found: Reading) -> Period | None:
         return None
     month, day = words.MONTH_NUMBERS[found.parts["month"]], int(found.parts["day"])
     last = max(day, int(found.parts.get("to_day", day)))
-    return found.in_its_year(lambda year: Period(date(year, month, day), date(year, month, last) + DAY))
+    return _in_its_year(found, lambda year: Period(date(year, month, day), date(year, month, last) + DAY))
 
 
 @_rule(words.MONTH_NUMBERS, rf"(?:{WHICH} )?{MONTH}(?!'s){_ITS_YEAR}")
@@ -152,13 +103,13 @@ def _month(found: Reading) -> Period | None:
             lead = _DATE_LEAD.search(found.before)
             weak = lead and lead[0][:-1] in ("on", "of", "by", "from", "around")
             doubtful = not lead or bool(weak and (_may_be_a_verb(found) or name == "jan"))
-        if doubtful:
+        if doubtful and not tense.is_arranged_for(found.before):
             return None
-    return found.in_its_year(lambda year: months(year, words.MONTH_NUMBERS[found.parts["month"]]))
+    return _in_its_year(found, lambda year: months(year, words.MONTH_NUMBERS[found.parts["month"]]))
 
 
 def _may_be_a_verb(found: Reading) -> bool:
-    return found.parts["month"] in ("may", "march", "mar") and found.original[found.match.start("month")].islower()
+    return found.parts["month"] in ("may", "march", "mar") and not found.is_capital("month")
 
 
 @_rule(words.SEASON_STARTS, rf"(?:{WHICH} |the )?{SEASON}{_ITS_YEAR}")
@@ -166,14 +117,14 @@ def _season(found: Reading) -> Period | None:
     name = found.parts["season"]
     if not found.parts.keys() & {"year", "which_year", "which"}:
         led = re.search(r"\b(?:in|during|over) $", found.before) and found.match[0].startswith("the")
-        if not (led and found.tense):  # "I swim in the summer" is a habit
+        if not (led and found.tense.is_certain):  # "I swim in the summer" is a habit
             return None
 
     def build(year: int) -> Period:
         period = months(year, words.SEASON_STARTS[name], 3)
         return Period(period.first, period.stop, None if name == "winter" else f"{name} {year}")
 
-    return found.in_its_year(build)
+    return _in_its_year(found, build)
 
 
 @_rule(DIGITS, rf"q(?P<quarter>[1-4]),? (?:of )?{YEAR}")
@@ -193,17 +144,15 @@ def _year(found: Reading) -> Period | None:
 @_rule(words.WEEKDAY_NUMBERS, rf"(?:{WHICH} )?{WEEKDAY}(?:,? (?:of )?(?P<week>last|this|next) week\b)?")
 def _weekday(found: Reading) -> Period | None:
     name, which = found.parts["weekday"], found.parts.get("which")
-    day = found.today + (words.WEEKDAY_NUMBERS[name] - found.today.weekday()) * DAY
     if "week" in found.parts:
-        return days(day + 7 * _STEPS[found.parts["week"]] * DAY)
+        return found.in_week(words.WEEKDAY_NUMBERS[name], _STEPS[found.parts["week"]])
     if re.search(r"\b(?:every|each|a|any|the|every other) $", found.before):
         return None
     if not name.endswith("day"):  # "sat", "sun" and "wed" are also words
-        capital = found.original[found.match.start("weekday")].isupper()
+        capital = found.is_capital("weekday")
         if which in (None, "this") and not (capital and (which or found.before.endswith("on "))):
             return None
-    weeks = (0, 1, -1) if which or found.tense else (0, 1)
-    return found.pick([days(day + 7 * week * DAY) for week in weeks])
+    return found.pick_weekday(words.WEEKDAY_NUMBERS[name], _STEPS.get(which or ""))
 
 
 @_rule(
@@ -224,13 +173,13 @@ def _calendar_unit(found: Reading) -> Period | None:
     unit, which = found.parts["unit"], found.parts["which"]
     if unit == "weekend" and which in ("this", "this coming"):
         return _weekend(found)
-    return containing(found.today + UNITS[unit] * _STEPS[which], unit)
+    return stepped(found.today, unit, _STEPS[which])
 
 
 @_rule(("weekend",), r"(?:over|on|at|during) the weekend\b(?! of| before| after)")
 def _weekend(found: Reading) -> Period | None:
     looks_back = found.tense < 0 and found.today.weekday() < 5 and found.parts.get("which") != "this coming"
-    if not (looks_back or found.tense or "which" in found.parts):
+    if not (looks_back or found.tense.is_certain or "which" in found.parts):
         return None
     return containing(found.today - 7 * looks_back * DAY, "weekend")
 
@@ -247,23 +196,17 @@ def _rolling(found: Reading) -> Period | None:
     if unit == "weekend":
         return containing(found.today + (7 if ahead else -7) * DAY, unit)
     count = found.parts.get("count", "few" if found.match[0].endswith("s") else "one")
-    reach = UNITS[unit] * words.count_range(count)[1]
-    today = found.today
-    return Period(today, today + reach + DAY) if ahead else Period(today - reach, today + DAY)
+    return rolling(found.today, unit, words.count_range(count)[1] * (1 if ahead else -1))
 
 
 @_rule(("ago", "back", "now"), rf"(?<![.,]){COUNT} {UNIT} (?P<side>ago|back|from now)\b")
 @_rule(words.UNIT_WORDS, rf"(?P<side>in) (?:about |just )?{COUNT} {UNIT}")
 def _counted(found: Reading) -> Period | None:
     side, unit = found.parts["side"], found.parts["unit"]
-    if side == "in" and (found.tense < 0 or (not found.tense and found.parts["count"] in ("a", "one"))):
+    if side == "in" and (found.tense < 0 or (not found.tense.is_certain and found.parts["count"] in ("a", "one"))):
         return None  # "built it in two weeks" is a duration
     sign = -1 if side in ("ago", "back") else 1
-    least, most = words.count_range(found.parts["count"])
-    if least == most:
-        return shifted(found.today, unit, sign * least)
-    ends = [containing(found.today + UNITS[unit] * (sign * count), unit) for count in (least, most)]
-    return Period(min(end.first for end in ends), max(end.stop for end in ends))
+    return counted(found.today, unit, sign, *words.count_range(found.parts["count"]))
 
 
 @_rule(("ago",), rf"(?<![.,]){COUNT} (?P<unit>hour|minute)s? ago\b")

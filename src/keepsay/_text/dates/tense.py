@@ -1,0 +1,122 @@
+"""Whether the clause that holds a date looks back or ahead. The verbs of other clauses count only if it has none."""
+
+import re
+from collections.abc import Callable
+from enum import IntEnum
+
+
+class Tense(IntEnum):
+    BACK = -2
+    LIKELY_BACK = -1
+    NONE = 0
+    LIKELY_AHEAD = 1
+    AHEAD = 2
+
+    @property
+    def is_certain(self) -> bool:
+        return abs(self) == Tense.AHEAD
+
+
+_SUBJECT = r"(?:i|we|he|she|they)\b"
+_CLAUSE_END = re.compile(
+    r"[,;:(]|\s[-–—]\s|\b(?:and|but|because|although|though|while|whereas|when|if|which|where)\b"
+    rf"|(?<!\bdid )(?<!\bwas )(?<!\bwere )(?<!\bwill )(?<!\bare )(?<!\bam )\b(?={_SUBJECT})"
+    r"|\b(?:so|that|as)(?= (?:the|my|our|his|her|their|it|there|you)\b)"
+)
+_HAS_SUBJECT = re.compile(_SUBJECT)
+_ONLY_LEADS = re.compile(r"(?:\W|\b(?:on|in|at|by|the|then|so|now|also|early|mid|late)\b)*")
+_OPENING = re.compile(rf"\A,? ?(?:{_SUBJECT})?")
+_BE = r"(?:\b(?:am|is|are|be|isn't|aren't)|'m|'re|\b(?:it|that|he|she|there|what|when)'s)"
+_ADVERBS = r"(?: (?:not|so|very|also|all|now|still|just|\w+ly)\b)*"
+_VERB = re.compile(
+    r"(?P<ahead>\b(?:will|won't|shall|gonna|going to|plan(?:s|ning)?|upcoming|due|deadline|schedule[ds]?|can't wait|"
+    r"looking forward|see you|hoping|happening|thinking (?:of|about)|(?:have|has|need|want)s? to)\b|'ll\b)|"
+    # The present tense of a timetable: "the party is on Friday", "I'm flying on Friday", "we leave on Friday".
+    rf"(?P<planned>{_BE}{_ADVERBS}(?: \w+ing\b|(?= (?:on |in |the )*\Z))|\blet's\b|(?<!\bto )(?<!\bthe )(?<!\ba )\b"
+    r"(?:(?:start|begin|open|fly|flie|leave|arrive|return|come|expire|move|meet|take)s?|ends|closes|starting)\b)|"
+    rf"(?P<present>{_BE}{_ADVERBS}(?: \w+ed\b|\b))|"
+    r"(?P<past>\b(?:(?:was|were|did|had)(?:n't)?|been|went|got|took|taken|made|saw|met|came|ran|won|lost|left|began|"
+    r"bought|said|told|gave|found|built|wrote|sold|spent|flew|drove|ate|drank|broke|fell|felt|paid|sent|spoke|sang|"
+    r"swam|rode|slept|taught|caught|brought|heard|held|kept|threw|wore|woke|became|chose|forgot|born|since|back in)\b)|"
+    r"(?P<regular>(?<!\bthe )(?<!\ba )\b\w{2,20}[^e\W]ed\b)"
+)
+_ASKS = re.compile(r"\b(?:did|was|were)\b")
+_ARRANGES = re.compile(
+    r"\b(?:(?:pre)?booked|reserved|planned|arranged|rescheduled|postponed|invited|registered|signed up|tickets?)\b"
+)
+_INTENDS = re.compile(r"\b(?:decided|agreed|promised|offered|planned|arranged|expected|supposed|invited \w+) to\b")
+_TOWARDS = re.compile(r"\b(?:for|to) (?:the |early |mid[ -]|late )?\Z")
+_SOURCE = re.compile(r"\b(?:from|of|about) (?:the )?\Z")
+
+
+def english(before: str, after: str) -> Tense:
+    """`before` and `after` are the rest of the date's sentence, in lower case."""
+    *earlier, own = _CLAUSE_END.split(before)
+    if (tense := _of_verb_before(own)) is not None:
+        return tense
+    if _ONLY_LEADS.fullmatch(own):  # "On Friday, we went"
+        after = _OPENING.sub("", after)
+        if verb := _VERB.search(_CLAUSE_END.split(after)[0]):
+            return _of_verb(verb)
+    elif verb := _VERB.search(_CLAUSE_END.split(after)[0]):
+        return Tense.NONE if verb["planned"] else _of_verb(verb)
+    # A clause with no subject of its own goes on the one before: "I saw Rome in May and Paris in June".
+    for clause in reversed(earlier):
+        if _HAS_SUBJECT.match(own):
+            break
+        own = clause
+        if (tense := _of_verb_before(clause)) is not None:
+            return Tense.LIKELY_AHEAD if tense < 0 and _TOWARDS.search(before) else tense
+    return Tense.NONE
+
+
+def is_arranged_for(before: str) -> bool:
+    return before.endswith(" for ") and bool(_ARRANGES.search(before))
+
+
+def _of_verb_before(clause: str) -> Tense | None:
+    verbs = list(_VERB.finditer(clause))
+    if any(verb["ahead"] for verb in verbs):  # "I will get married"
+        verbs = [verb for verb in verbs if verb["ahead"] or verb["past"]]
+    elif _ASKS.search(clause):  # "did we leave" and "was starting" hold no present tense
+        verbs = [verb for verb in verbs if not verb["planned"] or re.match(_BE, verb[0])]
+    if not verbs:
+        return None
+    tense = _of_verb(verbs[-1])
+    if tense == Tense.LIKELY_AHEAD and _SOURCE.search(clause):  # "I'm reading the notes from Friday"
+        return Tense.NONE
+    if tense == Tense.BACK:
+        # The date of what was booked or promised is not the date of the booking.
+        if _TOWARDS.search(clause) and " from " not in clause and not _ASKS.search(clause):
+            return Tense.LIKELY_AHEAD
+        if _INTENDS.search(clause):
+            return Tense.LIKELY_AHEAD
+        if arranged := _ARRANGES.search(clause):
+            is_for = re.search(r"\b(?:for|until|till)\b", clause[arranged.end() :])
+            return Tense.LIKELY_AHEAD if is_for else Tense.LIKELY_BACK
+    return tense
+
+
+def _of_verb(verb: re.Match[str]) -> Tense:
+    if verb["present"]:
+        return Tense.NONE
+    return Tense.AHEAD if verb["ahead"] else Tense.LIKELY_AHEAD if verb["planned"] else Tense.BACK
+
+
+def by_verbs(*, clause_end: str, ahead: str, past: str, towards: str) -> Callable[[str, str], Tense]:
+    """For languages whose verb may stand on either side of the date. Their present tense also tells of plans."""
+    ends, purpose = re.compile(clause_end), re.compile(rf"(?:{towards})\Z")
+    verbs = re.compile(f"(?P<ahead>{ahead})|{past}")
+
+    def tense(before: str, after: str) -> Tense:
+        if purpose.search(before):
+            return Tense.LIKELY_AHEAD
+        own = ends.split(before)[-1]
+        if len(own.split()) < 2:  # "El viernes, fuimos"
+            after = after.lstrip(",，、")
+        found = [*reversed(list(verbs.finditer(own))), *verbs.finditer(ends.split(after)[0])]
+        if not found:
+            return Tense.NONE
+        return Tense.LIKELY_AHEAD if found[0]["ahead"] else Tense.BACK
+
+    return tense
