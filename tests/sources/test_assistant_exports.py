@@ -22,7 +22,8 @@ def test_chatgpt_keeps_only_the_branch_last_shown(export, current):
         "oslo": chatgpt_node("root", "I live in Oslo", time=NOON + 60),
         "rome": chatgpt_node("root", "I live in Rome"),
     }
-    [draft] = export({"id": "c", "mapping": mapping, "current_node": current})
+    [note, draft] = export({"id": "c", "mapping": mapping, "current_node": current})
+    assert (note.reason, note.count) == ("message that was edited or retried", 1)
     assert (draft.text, clock(draft), draft.session) == ("I live in Oslo", "2026-03-04 12:01", "c")
 
 
@@ -160,7 +161,7 @@ ANY_JSON = st.recursive(
 )
 
 
-@given(record=ANY_JSON, format=st.sampled_from(["chatgpt", "claude", "claude-code", "slack", "json"]))
+@given(record=ANY_JSON, format=st.sampled_from(["chatgpt", "claude", "claude-code", "slack", "json", "telegram"]))
 def test_no_record_stops_the_one_after_it(tmp_path_factory, record, format):
     path = write(tmp_path_factory.getbasetemp() / "odd.json", [record, 7])
     assert read(path, format)[-1].reason == "not a JSON object"

@@ -33,7 +33,7 @@ A long day.
 
 @pytest.mark.parametrize("content", [JOURNAL, "\ufeff" + JOURNAL.replace("\n", " \r\n"), JOURNAL.replace("\n", "\r")])
 def test_a_daily_log_is_the_users_words_on_its_day(saved, content):
-    found = saved("2024-02-29-leap.md", content)
+    found = drafts(saved("2024-02-29-leap.md", content))
     assert texts(found) == [
         "dentist tomorrow\n  - bring the card",
         "Work\nA long day.",
@@ -139,8 +139,8 @@ def test_a_transcript_becomes_timed_turns(saved, content):
 
 
 @pytest.mark.parametrize("space", [" ", "\t", "\xa0"])
-def test_a_voice_is_named_after_any_space(saved, user_store):
-    [draft] = saved("talk.vtt", f"WEBVTT\n\n00:01.000 --> 00:02.000\n<v{user_store}Ana{user_store}Berg>I am a pilot\n")
+def test_a_voice_is_named_after_any_space(saved, space):
+    [draft] = saved("talk.vtt", f"WEBVTT\n\n00:01.000 --> 00:02.000\n<v{space}Ana{space}Berg>I am a pilot\n")
     assert (draft.speaker, draft.text) == ("Ana Berg", "I am a pilot")
 
 

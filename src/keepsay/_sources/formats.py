@@ -6,10 +6,22 @@ from importlib.metadata import entry_points
 from typing import Any
 
 from keepsay._base.errors import InputError
-from keepsay._sources.chats import chatgpt, claude, claude_code, csv_messages, json_messages, slack, whatsapp
+from keepsay._sources.chats import (
+    chatgpt,
+    claude,
+    claude_code,
+    claude_code_memory,
+    csv_messages,
+    json_messages,
+    messenger,
+    slack,
+    telegram,
+    whatsapp,
+)
 from keepsay._sources.documents import html, image, journal, markdown, pdf, recording, subtitles, text
 from keepsay._sources.files import File
 from keepsay._sources.json_records import first_records, is_json
+from keepsay._sources.mail import email
 from keepsay._sources.protocol import Importer
 from keepsay._sources.reading import Caveat, Skipped
 
@@ -18,12 +30,16 @@ _BUILT_IN = (
     pdf,
     image,
     recording,
+    claude_code_memory,
     journal,
     markdown,
+    email,
+    telegram,
     chatgpt,
     claude,
     claude_code,
     slack,
+    messenger,
     json_messages,
     subtitles,
     html,
@@ -34,10 +50,22 @@ _BUILT_IN = (
 ENTRY_POINTS = "keepsay.importers"
 OWN_EXPORT = "keepsay"
 # Parts that such a file has lost leave memory. A second scan.pdf is more likely another document than an edit.
-_EDITABLE = (journal, markdown, text, html)
+_EDITABLE = (claude_code_memory, journal, markdown, text, html)
 # Any plain text could be in one of these.
 _PLAIN = {"whatsapp", "csv", "subtitles", *(each.name for each in _EDITABLE)}
-_ALIASES = {"jsonl": "json", "tsv": "csv", "md": "markdown", "txt": "text", "vtt": "subtitles", "srt": "subtitles"}
+_ALSO_JSON = (telegram.name, messenger.name)
+_ALIASES = {
+    "jsonl": "json",
+    "tsv": "csv",
+    "md": "markdown",
+    "txt": "text",
+    "vtt": "subtitles",
+    "srt": "subtitles",
+    "mbox": "email",
+    "eml": "email",
+    "instagram": "messenger",
+    "facebook": "messenger",
+}
 _TEXT_ENDINGS = (*text.ENDINGS, *csv_messages.ENDINGS, *markdown.ENDINGS, *html.ENDINGS, ".vtt", ".srt")
 _NAME = re.compile(r"[a-z\d][a-z\d_-]{0,49}", re.ASCII)
 
@@ -66,7 +94,7 @@ class Formats:
             return wanted
         if not named and chatgpt.accompanies_conversations(file):
             return Skipped("attachment or account file of a chat export")
-        if any(record.get("format") == OWN_EXPORT for record in first_records(file)[:1]):
+        if f'"{OWN_EXPORT}"' in file.head and any(each.get("format") == OWN_EXPORT for each in first_records(file)[:1]):
             # It carries its own ids and tombstones, so it cannot be undone.
             return OWN_EXPORT if named else Skipped("a Keepsay export: name the file itself to restore it")
         found = next((name for name, importer in self.importers.items() if importer.recognises(file)), None)
@@ -76,10 +104,14 @@ class Formats:
             raise _refusal(file)
         if wanted in (None, found):
             return found
-        return wanted if wanted in _PLAIN and found in _PLAIN else Skipped(f"not in the format {wanted}")
+        could_be = {wanted, found} <= _PLAIN or (wanted == json_messages.name and found in _ALSO_JSON)
+        return wanted if wanted and could_be else Skipped(f"not in the format {wanted}")
 
     def is_editable(self, format: str) -> bool:
         return any(self.importers[format] is each for each in _EDITABLE)
+
+    def reads_prose(self, format: str) -> bool:
+        return self.is_editable(format) or self.importers[format] is pdf
 
     def _known(self, format: str) -> str:
         name = str(format).lower()

@@ -12,6 +12,7 @@ from keepsay._base.entries import Entry
 from keepsay._base.errors import InputError, MissingExtraError
 from keepsay._extract.claims import key_of
 from keepsay._runtime.user_store import UserStore
+from keepsay._sources.documents.chat_like import noting_a_chat
 from keepsay._sources.files import File
 from keepsay._sources.formats import OWN_EXPORT, Formats, UnknownFormatError
 from keepsay._sources.items import checked_items
@@ -130,6 +131,8 @@ class _Run:
         for tree in trees:
             for file in tree:
                 self._take(file, named=file.path == tree.name)
+            for path in tree.passed_over:
+                self.tally.note("skipped", "hidden, linked or a tool's own: name it to import it", str(path))
 
     def _take(self, file: File | Unreadable, *, named: bool) -> None:
         if isinstance(file, Unreadable):
@@ -172,7 +175,8 @@ class _Run:
         else:
             reading = self._revisions.begin(file, editable=self.formats.is_editable(format))
             try:
-                self._write_all(reading, checked_items(self.user_store, self.formats.importers[format], file))
+                items = checked_items(self.user_store, self.formats.importers[format], file)
+                self._write_all(reading, noting_a_chat(items) if self.formats.reads_prose(format) else items)
             except InputError:
                 reading.whole = False
                 self._revisions.settle(reading)

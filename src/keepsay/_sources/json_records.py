@@ -3,10 +3,10 @@
 import io
 import json
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Collection, Generator, Iterator
 from contextlib import closing
 from decimal import Decimal, InvalidOperation
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any
 
 import ijson
@@ -29,7 +29,15 @@ _Events = Iterator[tuple[str, Any]]
 
 def records(file: File) -> Generator[Any, None, None]:
     """Each line of JSON Lines, each item of an array, or a lone object. A line that is not JSON comes as `Failed`."""
-    return _lines(file) if _has_a_record_a_line(file) else _stream(file)
+    return _lines(file) if _has_a_record_a_line(file) else _stream(file, _records)
+
+
+def wrapped_records(file: File, wrappers: Collection[str]) -> Iterator[tuple[dict[str, Any], Any]]:
+    """The records under these keys at any depth, each with the other fields of the object that holds it.
+
+    Fields that follow the records in the file are filled in once they have been read.
+    """
+    return _stream(file, lambda event, events: _within({}, event, None, events, wrappers, 1))
 
 
 def is_json(file: File) -> bool:
@@ -72,13 +80,13 @@ def _lines(file: File) -> Generator[Any, None, None]:
                 yield Failed("not valid JSON", f"line {number}")
 
 
-def _stream(file: File) -> Generator[Any, None, None]:
+def _stream(file: File, read: Callable[[str, _Events], Iterator[Any]]) -> Generator[Any, None, None]:
     with file.open_text() as stream:
         feed = _Feed(stream)
         events = ijson.basic_parse(feed, multiple_values=True, allow_comments=True)
         try:
             for event, _ in events:
-                for record in _items(events) if event == "start_array" else _unwrapped(event, events):
+                for record in read(event, events):
                     feed.pending = 0
                     yield record
         except (ijson.JSONError, InvalidOperation) as error:
@@ -104,6 +112,32 @@ class _Feed:
             raise InputError(f"has a record of over {MAX_TEXT_BYTES // MB} MB: split it")
         text = _MANY_DIGITS.sub(r"\1\\u003\2", text)
         return _ESCAPE.sub(lambda escape: "\ufffd" if escape[1] else escape[0], text).encode()
+
+
+def _records(event: str, events: _Events) -> Iterator[Any]:
+    return _items(events) if event == "start_array" else _unwrapped(event, events)
+
+
+def _within(
+    holder: dict[str, Any], event: str, value: Any, events: _Events, wrappers: Collection[str], depth: int
+) -> Iterator[tuple[dict[str, Any], Any]]:
+    if event == "start_array" and depth < MAX_DEPTH:
+        for event, value in takewhile(lambda each: each[0] != "end_array", events):
+            yield from _within(holder, event, value, events, wrappers, depth + 1)
+    elif event == "start_map" and depth < MAX_DEPTH:
+        fields: dict[str, Any] = {}
+        wraps = False
+        for _, key in takewhile(lambda each: each[0] != "end_map", events):
+            event, value = next(events)
+            if key in wrappers and event.startswith("start_"):
+                wraps = True
+                yield from _within(fields, event, value, events, wrappers, depth + 1)
+            else:
+                fields[key] = _value(event, value, events, depth + 1)
+        if not wraps:
+            yield holder, fields
+    else:
+        yield holder, _value(event, value, events, depth)
 
 
 def _unwrapped(event: str, events: _Events) -> Iterator[Any]:

@@ -33,8 +33,8 @@ class Options:
 class Skipped(ImportNote):
     """Left out on purpose. Notes are counted by reason, so the particulars belong in `where`."""
 
-    def __init__(self, reason: str, where: str = "") -> None:
-        super().__init__(outcome="skipped", reason=reason, where=(where,))
+    def __init__(self, reason: str, where: str = "", count: int = 1) -> None:
+        super().__init__(outcome="skipped", reason=reason, where=(where,), count=count)
 
 
 class Failed(ImportNote):

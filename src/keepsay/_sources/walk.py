@@ -5,9 +5,11 @@ import shutil
 import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property, partial
+from itertools import filterfalse
 from pathlib import Path, PurePosixPath
 
 from keepsay._base.errors import InputError
@@ -20,6 +22,8 @@ MAX_UNPACKED_BYTES = 100_000 * MB
 MAX_COMPRESSION = 500
 
 _IGNORED = {"__MACOSX", "__pycache__", "node_modules", "tool-results"}
+_LITTER = ("__MACOSX", ".DS_Store", "._")
+_UTF8_FLAG = 0x800
 _OFFICE_MARKS = {"[Content_Types].xml", "mimetype"}
 
 
@@ -36,6 +40,8 @@ class Tree:
     path: Path
     options: Options
     uploaded_as: str | None = None
+    # What the walk did not enter, for the report.
+    passed_over: dict[PurePosixPath, None] = field(default_factory=dict, compare=False)
 
     @property
     def name(self) -> PurePosixPath:
@@ -59,12 +65,19 @@ class Tree:
             found.append(Unreadable(self._name(Path(error.filename)), f"cannot be read: {error.strerror}"))
 
         for directory, inner, names in os.walk(self.path, onerror=refused):
-            inner[:] = sorted(filter(_wanted, inner))
             here = Path(directory)
+            links = (name for name in inner if os.path.islink(here / name))  # noqa: PTH114
+            for name in sorted({*links, *filterfalse(_wanted, (*inner, *names))}):
+                self._pass_over(self._name(here / name))
+            inner[:] = sorted(filter(_wanted, inner))
             folder = folders[here] = Folder(here.name, folders.get(here.parent))
             paths = (here / name for name in sorted(filter(_wanted, names)))
             found += (self._disk_file(path, folder) for path in paths if os.path.isfile(path))  # noqa: PTH113
         return found
+
+    def _pass_over(self, path: PurePosixPath) -> None:
+        if not path.name.startswith(_LITTER):
+            self.passed_over[path] = None
 
     def _name(self, path: Path) -> PurePosixPath:
         return PurePosixPath(os.fsencode(path.name if self.uploaded_as else path.as_posix()).decode(errors="replace"))
@@ -112,8 +125,11 @@ class Tree:
         folders: dict[tuple[Folder, str], Folder] = {}
         files = []
         for member in sorted(archive.infolist(), key=lambda member: member.filename):
-            parts = [part for part in member.filename.replace("\\", "/").split("/") if part not in ("", ".", "..")]
-            if member.filename.endswith("/") or not parts or not all(map(_wanted, parts)):
+            parts = [part for part in _member_name(member).replace("\\", "/").split("/") if part not in ("", ".", "..")]
+            if member.filename.endswith("/") or not parts:
+                continue
+            if unwanted := next(filterfalse(_wanted, parts), None):
+                self._pass_over(outer.path.joinpath(*parts[: parts.index(unwanted) + 1]))
                 continue
             folder = top
             for part in parts[:-1]:
@@ -137,6 +153,14 @@ class Tree:
             return datetime(*member.date_time, tzinfo=self.options.zone)
         except ValueError:
             return None
+
+
+def _member_name(member: zipfile.ZipInfo) -> str:
+    """Slack and macOS write UTF-8 names without the flag that says so, and `zipfile` then reads them as cp437."""
+    if not member.flag_bits & _UTF8_FLAG:
+        with suppress(UnicodeError):
+            return member.filename.encode("cp437").decode()
+    return member.filename
 
 
 def _wanted(name: str) -> bool:

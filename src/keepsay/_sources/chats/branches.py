@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping
 from datetime import datetime
 
+ABANDONED = "message that was edited or retried"
+
 
 def branch(parents: Mapping[str, str], leaf: str) -> list[str]:
     """The keys from the root down to a leaf. A loop ends the walk."""

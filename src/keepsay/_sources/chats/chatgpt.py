@@ -7,7 +7,7 @@ from typing import Any
 
 from keepsay._base.entries import Draft, derived_id
 from keepsay._base.errors import InputError
-from keepsay._sources.chats.branches import branch, newest_leaf
+from keepsay._sources.chats.branches import ABANDONED, branch, newest_leaf
 from keepsay._sources.files import File
 from keepsay._sources.json_records import first_records, records
 from keepsay._sources.reading import Caveat, Item, Options, Skipped, as_dict, as_list, as_text, each, record_of
@@ -64,6 +64,9 @@ def _conversation(conversation: dict[str, Any], options: Options) -> Iterator[It
         conversation.get("create_time"), *messages[0]
     )
     at = moment(conversation.get("create_time"), options.zone) or moment(conversation.get("update_time"), options.zone)
+    nodes = as_dict(conversation.get("mapping")).values()
+    if abandoned := sum(bool(as_dict(as_dict(node).get("message"))) for node in nodes) - len(messages):
+        yield Skipped(ABANDONED, title, abandoned)
     for key, message in messages:
         at = moment(message.get("create_time"), options.zone) or at
         yield _message(message, f"{session}/{key}", session, title, at)

@@ -1,12 +1,14 @@
 """A Slack export: one folder a conversation, one file a day."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from keepsay._base.entries import Draft
 from keepsay._base.errors import InputError
+from keepsay._sources.chats.slack_text import card_text, is_from_a_bot, message_text
 from keepsay._sources.files import File, Folder
 from keepsay._sources.json_records import first_records, records
 from keepsay._sources.reading import Incomplete, Item, Options, Skipped, as_dict, as_list, as_text, each, record_of
@@ -17,6 +19,7 @@ name = "slack"
 _SAID = (None, "", "bot_message", "me_message", "thread_broadcast", "file_share", "file_comment")
 _LINK = re.compile(r"<([@#!]|(?=[a-z]{2,10}:))([^<>|]*)(?:\|([^<>]*))?>")
 _ACCESS_TOKEN = re.compile(r"(?:\?|&amp;|&)t=xox[\w-]*")
+_CONTENT = ("text", "blocks", "attachments")
 _DAMAGED = "slack damage"
 _ESCAPES = {"&lt;": "<", "&gt;": ">", "&amp;": "&"}
 
@@ -33,29 +36,46 @@ def recognises(file: File) -> bool:
 
 
 def read(file: File) -> Iterator[Item]:
-    root, channel = file.folder.parent or file.folder, file.folder.name
+    root, channel = file.folder.parent or file.folder, unicodedata.normalize("NFC", file.folder.name)
     workspace, changes = _workspace(root, file.options), _changes(file.folder)
     if _DAMAGED in root.memo or _DAMAGED in file.folder.memo:
         yield Incomplete("names or edits may be missing, as another file of this export is damaged")
 
-    def message(record: dict[str, Any]) -> Item:
+    def message(record: dict[str, Any]) -> Iterator[Item]:
         if record.get("subtype") not in _SAID:
-            return Skipped("system notice")
+            yield Skipped("system notice")
+            return
         stamp, thread = as_text(record.get("ts")), as_text(record.get("thread_ts"))
         if not (at := moment(stamp, file.options.zone)):
             raise InputError('its "ts" is not a time')
-        if not (text := _plain(changes.get(stamp, _text(record)), workspace)):
-            return Skipped("deleted message" if stamp in changes else "message without text")
-        return Draft(
-            text=text,
+        if (change := changes.get(stamp, {})) is None:
+            yield Skipped("deleted message")
+            return
+        draft = Draft(
+            text="",
             at=at,
             speaker=_speaker(record, workspace, file.options),
             session=f"#{channel}/{thread}" if thread else f"#{channel}",
             source="slack",
             ref=f"{workspace.channel_ids.get(channel, channel)}/{stamp}",
         )
+        yield from list(_contents(record | change, draft, workspace)) or [Skipped("message without text")]
 
-    yield from each(records(file), lambda record: [message(record_of(record))], "message")
+    yield from each(records(file), lambda record: message(record_of(record)), "message")
+
+
+def _contents(record: dict[str, Any], draft: Draft, workspace: _Workspace) -> Iterator[Item]:
+    """A bot speaks through its cards. What a person shares or links to is not their words, so it is a document."""
+    cards = list(map(as_dict, as_list(record.get("attachments"))))
+    own = [card for card in cards if is_from_a_bot(record) and not card.keys() & {"is_share", "from_url"}]
+    if text := _plain("\n".join(filter(None, [message_text(record), *map(card_text, own)])), workspace):
+        yield replace(draft, text=text)
+    for number, card in enumerate(cards, 1):
+        if card not in own and (text := _plain(card_text(card), workspace)):
+            author = workspace.people.get(as_text(card.get("author_id"))) or as_text(card.get("author_name"))
+            yield replace(draft, text=text, type="document", speaker=author or None, ref=f"{draft.ref}/{number}")
+    if files := as_list(record.get("files")):
+        yield Skipped("attached file", count=len(files))
 
 
 def _is_message(record: dict[str, Any]) -> bool:
@@ -82,20 +102,19 @@ def _workspace(root: Folder, options: Options) -> _Workspace:
     return found
 
 
-def _changes(channel: Folder) -> dict[str, str]:
-    """The last text of each edited message, or "" if it was deleted. A change is filed under its own day."""
+def _changes(channel: Folder) -> dict[str, dict[str, Any] | None]:
+    """The last content of each edited message, or None if it was deleted. A change is filed under its own day."""
     if "slack changes" not in channel.memo:
         changes = channel.memo["slack changes"] = {}
         for record in _listed(channel, *sorted(name for name in channel.files if name.endswith(".json"))):
             changed = as_dict(record.get("message") or record.get("original") or record.get("previous_message"))
             stamp = as_text(record.get("deleted_ts") or changed.get("ts"))
+            edited = as_dict(record.get("message")) or record
             if record.get("subtype") == "message_deleted":
-                changes[stamp] = ""
-            elif record.get("subtype") == "message_changed" and (
-                text := _text(as_dict(record.get("message")) or record)
-            ):
-                changes[stamp] = text
-    found: dict[str, str] = channel.memo["slack changes"]
+                changes[stamp] = None
+            elif record.get("subtype") == "message_changed" and any(map(edited.get, _CONTENT)):
+                changes[stamp] = {key: edited.get(key) for key in _CONTENT}
+    found: dict[str, dict[str, Any] | None] = channel.memo["slack changes"]
     return found
 
 
@@ -114,25 +133,6 @@ def _speaker(record: dict[str, Any], workspace: _Workspace, options: Options) ->
     known = workspace.people.get(key) if key else None
     # Never empty, since a message without a speaker is the owner's.
     return known or _name({"name": bot, **as_dict(record.get("user_profile")), "id": key}, options) or "unknown"
-
-
-def _text(record: dict[str, Any]) -> str:
-    attachments = (as_dict(each) for each in as_list(record.get("attachments")))
-    return (
-        as_text(record.get("text"))
-        or "\n".join(map(_block_text, as_list(record.get("blocks")))).strip()
-        or "\n".join(as_text(each.get("text") or each.get("fallback")) for each in attachments).strip()
-    )
-
-
-def _block_text(block: object, depth: int = 0) -> str:
-    if not isinstance(block, dict) or depth > 10:
-        return block if isinstance(block, str) else ""
-    if block.get("type") == "user":
-        return f"<@{as_text(block.get('user_id'))}>"
-    inner = [block.get("text") or block.get("url"), *as_list(block.get("elements")), *as_list(block.get("fields"))]
-    texts = filter(None, (_block_text(each, depth + 1) for each in inner))
-    return ("" if block.get("type") == "rich_text_section" else "\n").join(texts)
 
 
 def _plain(text: str, workspace: _Workspace) -> str:

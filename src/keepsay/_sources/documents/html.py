@@ -31,13 +31,11 @@ def recognises(file: File) -> bool:
 
 
 def read(file: File) -> Iterator[Item]:
-    page, markup = _Page(), file.text()
+    page, markup = Page(), file.text()
     try:
-        # Not `close`, which takes quadratic time over tags that never end. The last tag ends the last block.
-        page.feed(markup + "<hr>")
+        page.read(markup)
     except AssertionError as error:  # How html.parser refuses a malformed declaration.
         raise InputError(f"not valid HTML ({error}): try --format text") from error
-    page.end_block()
     if "</" not in markup or (_OPENS.search(markup) and not _CLOSES.search(markup)):
         yield Incomplete("page without its closing tags: it may be cut short")
     yield from document(
@@ -45,7 +43,7 @@ def read(file: File) -> Iterator[Item]:
     )
 
 
-class _Page(HTMLParser):
+class Page(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
         self.title = ""
@@ -54,6 +52,11 @@ class _Page(HTMLParser):
         self._block = ""
         self._unseen: str | None = None
         self._unseen_depth = 0
+
+    def read(self, markup: str) -> None:
+        # Not `close`, which takes quadratic time over tags that never end. The last tag ends the last block.
+        self.feed(markup + "<hr>")
+        self.end_block()
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if self._unseen or tag in _UNSEEN:
@@ -81,11 +84,13 @@ class _Page(HTMLParser):
         self._block, self._pieces = "", []
         if block != "pre":
             text = "\n".join(" ".join(line.split()) for line in text.split("\n")).strip("| \n")
-        if not text.strip():
-            return
-        if block == "title":
+        if text.strip():
+            self.keep(block, text)
+
+    def keep(self, tag: str, text: str) -> None:
+        if tag == "title":
             self.title = self.title or text
-        elif block in _HEADINGS:
-            self.outline.heading(block, text)
+        elif tag in _HEADINGS:
+            self.outline.heading(tag, text)
         else:
             self.outline.block(text.strip("\n"))

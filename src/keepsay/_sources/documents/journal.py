@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from keepsay._base.entries import Draft
 from keepsay._sources.documents import markdown
-from keepsay._sources.documents.markdown import date_of, front_matter, sections_of
+from keepsay._sources.documents.markdown import date_of, note_of, sections_of
+from keepsay._sources.documents.obsidian import linked
 from keepsay._sources.documents.parts import DOCUMENTS, pack, under
 from keepsay._sources.files import File
-from keepsay._sources.reading import ContentRefs
+from keepsay._sources.reading import ContentRefs, Item
 from keepsay._sources.times import day_named
 
 name = "journal"
@@ -24,8 +25,9 @@ def recognises(file: File) -> bool:
     )
 
 
-def read(file: File) -> Iterator[Draft]:
-    fields, body = front_matter(file.text())
+def read(file: File) -> Iterator[Item]:
+    fields, body, left_out = note_of(file)
+    yield from left_out
     refs = ContentRefs()
     for section in sections_of(body, by_bullet=True):
         at, headings = date_of(file, fields), []
@@ -40,4 +42,4 @@ def read(file: File) -> Iterator[Draft]:
                 if part and not _DATE_ALONE.fullmatch(part):
                     text = under(headings, part)
                     ref = refs(at and at.date(), text)
-                    yield Draft(text=text, at=at, session=file.path.stem, source=DOCUMENTS, ref=ref)
+                    yield linked(Draft(text=text, at=at, session=file.path.stem, source=DOCUMENTS, ref=ref))

@@ -6,10 +6,12 @@ from datetime import datetime
 
 from markdown_it import MarkdownIt
 
-from keepsay._base.entries import Draft
 from keepsay._base.errors import InputError
+from keepsay._sources.documents.front_matter import front_matter
+from keepsay._sources.documents.obsidian import linked, shown, without_comments
 from keepsay._sources.documents.parts import Outline, Section, document
 from keepsay._sources.files import File
+from keepsay._sources.reading import Item, Skipped
 from keepsay._sources.times import day_named, moment
 
 name = "markdown"
@@ -17,19 +19,26 @@ name = "markdown"
 ENDINGS = (".md", ".markdown")
 MAX_LINES = 200_000
 
-_FRONT_MATTER = re.compile(r"---\n((?:[\w-]+:.*\n)(?:.*\n){0,200}?)(?:---|\.\.\.)(?:\n|\Z)")
-_FIELD = re.compile(r"^(title|date|created): *(.+)", re.MULTILINE | re.IGNORECASE)
-
 
 def recognises(file: File) -> bool:
     return file.suffix in ENDINGS and bool(file.head)
 
 
-def read(file: File) -> Iterator[Draft]:
-    fields, body = front_matter(file.text())
+def read(file: File) -> Iterator[Item]:
+    fields, body, left_out = note_of(file)
+    yield from left_out
     sections = sections_of(body, by_bullet=False)
     heading = next((section.headings[0] for section in sections if section.headings), "")
-    return document(sections, title=fields.get("title") or heading or file.path.stem, at=date_of(file, fields))
+    title = shown(fields.get("title") or heading or file.path.stem)
+    yield from map(linked, document(sections, title=title, at=date_of(file, fields)))
+
+
+def note_of(file: File) -> tuple[dict[str, str], str, list[Skipped]]:
+    """A note's fields, its text, and what is left out of it."""
+    fields, body = front_matter(file.text())
+    body, comments = without_comments(body)
+    counts = {"front matter": int(bool(fields.keys() - {"title", "date", "created"})), "%%comment%%": comments}
+    return fields, body, [Skipped(reason, count=count) for reason, count in counts.items() if count]
 
 
 def date_of(file: File, fields: dict[str, str]) -> datetime | None:
@@ -37,13 +46,6 @@ def date_of(file: File, fields: dict[str, str]) -> datetime | None:
     stated = fields.get("date") or fields.get("created") or ""
     unambiguous = not re.match(r"\d\d?[/-]", stated)
     return day_named(file.path.stem, file.zone) or (moment(stated, file.zone) if unambiguous else None)
-
-
-def front_matter(text: str) -> tuple[dict[str, str], str]:
-    text = "\n".join(line.rstrip() for line in text.split("\n"))
-    if found := _FRONT_MATTER.match(text):
-        return {name.lower(): value.strip("\"'") for name, value in _FIELD.findall(found[1])}, text[found.end() :]
-    return {}, text
 
 
 def sections_of(text: str, *, by_bullet: bool) -> list[Section]:

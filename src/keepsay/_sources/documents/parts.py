@@ -9,6 +9,7 @@ from keepsay._base.entries import Draft, derived_id
 from keepsay._text.passages import passages
 
 PART_CHARACTERS = 6000
+HEADING_CHARACTERS = 200
 DOCUMENTS = "documents"
 
 
@@ -26,6 +27,9 @@ class Outline:
         self._path: dict[str, str] = {}
 
     def heading(self, level: str, text: str) -> None:
+        if len(text) > HEADING_CHARACTERS:  # A paragraph with a rule right below it.
+            self.block(text)
+            return
         if level <= max(self._path, default=""):
             self._keep_bare_heading()
         self._path = {above: heading for above, heading in self._path.items() if above < level} | {level: text}
@@ -52,7 +56,7 @@ def paragraphs(text: str) -> list[str]:
 
 def under(headings: Iterable[str], text: str) -> str:
     """A text with the path of headings that gives it its meaning."""
-    path = " > ".join(heading[:200] for heading in headings if heading)
+    path = " > ".join(heading[:HEADING_CHARACTERS] for heading in headings if heading)
     return f"{path}\n{text}" if path else text
 
 

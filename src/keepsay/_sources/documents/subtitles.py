@@ -10,16 +10,23 @@ from keepsay._base.entries import Draft
 from keepsay._base.errors import InputError
 from keepsay._sources.documents.parts import DOCUMENTS
 from keepsay._sources.files import File
-from keepsay._sources.reading import ContentRefs
+from keepsay._sources.reading import ContentRefs, Failed, Item
 from keepsay._sources.times import day_named
 
 name = "subtitles"
 
 TURN_CHARACTERS = 1000
+PAUSE_SECONDS = 2
+MAX_ROLLED_ROWS = 20
 
-_TIMING = re.compile(r"^ {0,3}(?:(\d{1,3}):)?(\d\d?):(\d\d)[.,]\d{1,3} {0,3}--> {0,3}\d", re.MULTILINE)
+# Teams pads nothing, as in 0:0:5.32, and gives what was said just before the recording a negative time.
+_TIME = r"(?:(-?\d{1,3}):)?(-?\d\d?):(-?\d\d?)(?:[.,:]-?\d{1,7})?"
+_TIMING = re.compile(rf"^ {{0,3}}{_TIME}[ \t]{{0,3}}-->[ \t]{{0,3}}(?=-?\d)(?:{_TIME})?", re.MULTILINE)
 _VOICE = re.compile(r"<v(?:\.[\w.]{1,40})?\s([^<>]{1,100})>")
-_NAME = re.compile(r"((?:[^\W\d_][\w.'’-]{0,30})(?:,? [\w.'’()/-]{1,30}){0,4}): ")
+_WHO = r"(?:[^\W\d_][\w.'’-]{0,30})(?:,? [\w.'’()/-]{1,30}){0,4}"
+_NEW_VOICE = r"(?:[-–] ?|>> ?)"
+_NAME = re.compile(rf"{_NEW_VOICE}?({_WHO}): ")
+_NEXT_NAME = re.compile(rf"(?<=[.!?…]) (?={_NEW_VOICE}{_WHO}: )")
 _TAG = re.compile(r"</?[a-z\d][^<>]{0,200}>|\{\\[^{}]{0,100}\}")
 
 
@@ -30,18 +37,28 @@ class _Turn:
     text: str
 
 
+@dataclass
+class _Cue:
+    start: int
+    end: int
+    lines: list[str]
+
+
 def recognises(file: File) -> bool:
-    return file.head.startswith("WEBVTT") or bool(_TIMING.search("\n".join(file.head.split("\n", 3)[:3])))
+    start = file.head if file.suffix in (".vtt", ".srt") else "\n".join(file.head.split("\n", 3)[:3])
+    return file.head.startswith("WEBVTT") or bool(_TIMING.search(start))
 
 
-def read(file: File) -> Iterator[Draft]:
-    cues = list(_cues(file.text()))
+def read(file: File) -> Iterator[Item]:
+    found = list(_cues(file.text()))
+    cues = [cue for cue in found if isinstance(cue, _Cue)]
     if not cues and not recognises(file):
         raise InputError("no line gives a cue's times as VTT and SRT do: try --format text")
+    yield from (each for each in found if isinstance(each, Failed))
     title = file.path.stem
     start = day_named(title, file.zone) or file.modified
     refs = ContentRefs()
-    for turn in _turns(_named(cues)):
+    for turn in _turns(_named(list(_new_rows(cues)))):
         yield Draft(
             text=turn.text,
             type="message" if turn.speaker else "document",
@@ -54,32 +71,66 @@ def read(file: File) -> Iterator[Draft]:
         )
 
 
-def _cues(text: str) -> Iterator[_Turn]:
-    seconds, speaker, previous = None, None, None
+def _cues(text: str) -> Iterator[_Cue | Failed]:
+    """A cue's lines are filled in after it is given."""
+    cue = None
     lines = text.split("\n")
-    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+    for number, (line, following) in enumerate(zip(lines, [*lines[1:], ""], strict=True), 1):
         if timing := _TIMING.match(line):
-            seconds, speaker = int(timing[1] or 0) * 3600 + int(timing[2]) * 60 + int(timing[3]), None
+            yield (cue := _Cue(_seconds(*timing.groups()[:3]), _seconds(*timing.groups()[3:]), []))
         elif not line or (not line.strip() and following.startswith(("NOTE", "STYLE"))):
-            seconds = None
-        elif seconds is not None and not (_TIMING.match(following) and " " not in line.strip()):
-            speaker = " ".join(html.unescape(voice[1]).split()) if (voice := _VOICE.search(line)) else speaker
-            said = " ".join(html.unescape(_TAG.sub("", line)).split())
-            # Automatic captions roll: each cue opens with the line that ended the one before.
-            if said and (speaker, said) != previous:
-                previous = speaker, said
-                yield _Turn(seconds, speaker, said)
+            cue = None
+        elif not cue and "-->" in line:
+            yield Failed("a cue whose times cannot be read: write them as 00:01:02.000", f"line {number}")
+        elif cue and line.strip() and not (_TIMING.match(following) and " " not in line.strip()):
+            cue.lines.append(line)
 
 
-def _named(cues: list[_Turn]) -> Iterator[_Turn]:
+def _seconds(*parts: str | None) -> int:
+    return max(0, sum(int(part or 0) * unit for part, unit in zip(parts, (3600, 60, 1), strict=True)))
+
+
+def _rows(lines: list[str], speaker: str | None = None) -> Iterator[tuple[str | None, str]]:
+    """A cue's lines with their voices. A voice may change within a line."""
+    for line in lines:
+        for number, piece in enumerate(_VOICE.split(line)):
+            words = " ".join(html.unescape(_TAG.sub("", piece)).split())
+            if number % 2:
+                speaker = words
+            elif words:
+                yield from ((speaker, each) for each in _NEXT_NAME.split(words))
+
+
+def _new_rows(cues: list[_Cue]) -> Iterator[_Turn]:
+    """Rolling captions open each cue with the last rows of the one before."""
+    # A transcript copied out of Teams has each speaker's name on a line of its own.
+    tops = [cue.lines[0].strip() if len(cue.lines) == 2 else "" for cue in cues]
+    is_headed = len(set(tops)) < len(tops) and all(
+        top.istitle() and re.fullmatch(rf"{_WHO}(?<!\.)", top) for top in tops
+    )
+    shown: list[tuple[str | None, str]] = []
+    end = 0
+    for cue, top in zip(cues, tops, strict=True):
+        rows = list(_rows(cue.lines[1:], top) if is_headed else _rows(cue.lines))
+        most = min(len(shown), len(rows), MAX_ROLLED_ROWS)
+        repeated = next((count for count in range(most, 0, -1) if shown[-count:] == rows[:count]), 0)
+        if len(rows) == len(shown) == 1 and cue.start - end > PAUSE_SECONDS:  # Said again.
+            repeated = 0
+        yield from (_Turn(cue.start, speaker, text) for speaker, text in rows[repeated:])
+        shown, end = rows or shown, cue.end
+
+
+def _named(rows: list[_Turn]) -> Iterator[_Turn]:
     """Reads "Ana: ..." as a speaker where a file does so throughout, and not for one stray "Warning: ..."."""
-    names = [None if cue.speaker else _NAME.match(cue.text) for cue in cues]
-    labelled = sum(map(bool, names)) * 4 >= len(cues)
+    names = [None if row.speaker else _NAME.match(row.text) for row in rows]
+    labelled = sum(map(bool, names)) * 4 >= len(rows)
     speaker = None
-    for cue, name in zip(cues, names, strict=True):
+    for row, name in zip(rows, names, strict=True):
         if labelled and name:
-            speaker, cue.text = name[1], cue.text[name.end() :]
-        yield _Turn(cue.seconds, cue.speaker or speaker, cue.text)
+            speaker, row.text = name[1], row.text[name.end() :]
+        elif re.match(_NEW_VOICE, row.text):  # Somebody else, who is not named.
+            speaker = None
+        yield _Turn(row.seconds, row.speaker or speaker, row.text)
 
 
 def _turns(cues: Iterable[_Turn]) -> Iterator[_Turn]:

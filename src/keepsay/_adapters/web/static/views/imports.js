@@ -29,7 +29,7 @@ export function Imports() {
         </div>
         <label class="check"><input type="checkbox" name="replace" />Replace notes uploaded earlier under the same name</label>
         <${Drop} title="Drop files here, or choose them" onFiles=${start}>
-          Exports of ChatGPT, Claude, WhatsApp and Slack; notes, PDFs, images and recordings; or a ZIP of them.
+          Exports of ChatGPT, Claude, WhatsApp, Telegram, Messenger and Slack; mail, notes, PDFs, images and recordings; or a ZIP of them.
         <//>
         ${caller.value.llm && html`<p class="muted small">${caller.value.llm} will read what you import, which spends tokens.</p>`}
       </form>`

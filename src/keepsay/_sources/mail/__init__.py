@@ -1,0 +1,1 @@
+"""Email, from mailboxes and single files."""

@@ -1,0 +1,35 @@
+"""An HTML mail as plain text, with its quotes and signature marked as a plain mail marks them."""
+
+import re
+
+from keepsay._sources.documents.html import Page
+
+_SIGNATURE = re.compile(r"gmail_signature|moz-signature|^(?:ms-outlook-mobile-|AppleMail)?signature$", re.IGNORECASE)
+
+
+def text_of_html(markup: str) -> str:
+    body = _Body()
+    body.read(markup)
+    return "\n\n".join(body.blocks)
+
+
+class _Body(Page):
+    def __init__(self) -> None:
+        super().__init__()
+        self.blocks: list[str] = []
+        self._quotes = 0
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        super().handle_starttag(tag, attrs)
+        self._quotes += tag == "blockquote"
+        if any(name in ("class", "id") and _SIGNATURE.search(value or "") for name, value in attrs):
+            self.end_block()
+            self.keep("div", "-- ")
+
+    def handle_endtag(self, tag: str) -> None:
+        super().handle_endtag(tag)
+        self._quotes -= tag == "blockquote" and self._quotes > 0
+
+    def keep(self, tag: str, text: str) -> None:
+        if tag != "title":
+            self.blocks.append(re.sub(r"(?m)^", "> ", text) if self._quotes else text)
