@@ -30,7 +30,8 @@ from keepsay import KeepsayError, Memory
 from keepsay._ask.ask import MAX_ROUNDS, NOT_IN_MEMORY
 from keepsay._ask.citations import checked
 from keepsay._base.entries import stable_hash
-from keepsay._models.llm import LLM, open_llm
+from keepsay._models.llm import LLM
+from keepsay._models.llm_hosted import open_llm
 
 LOADERS = {
     "locomo": datasets.locomo,

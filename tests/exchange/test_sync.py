@@ -1,4 +1,5 @@
 import json
+import os
 import random
 import shutil
 import tempfile
@@ -89,6 +90,29 @@ def test_vault_values_travel_only_when_asked_for(device, memory, store):
     memory.vault.forget(item.id)
     device.sync(store, vault=True)
     assert device.vault.list() == memory.vault.list() == []
+
+
+def test_vault_values_are_sealed_again_with_each_stores_own_key(open_memory, tmp_path, monkeypatch):
+    def opened(name, key):
+        monkeypatch.setenv("KEEPSAY_VAULT_KEY", key)
+        return open_memory(tmp_path / name)
+
+    def values(name, key):
+        vault = opened(name, key).vault
+        return sorted(vault.reveal(item.id) for item in vault.list() if item.available)
+
+    opened("a.db", "key-a").vault.add("Door", "4711-a")
+    opened("b.db", "key-b").vault.add("Safe", "0815-b")
+    with pytest.raises(VaultError, match="no vault values"):
+        opened("a.db", "key-a").sync(tmp_path / "b.db", vault=True)
+    assert (values("a.db", "key-a"), values("b.db", "key-b")) == (["4711-a"], ["0815-b"])
+
+    monkeypatch.delenv("KEEPSAY_VAULT_KEY")
+    key_file = Path(os.environ["KEEPSAY_CONFIG"]).with_name("vault.key")
+    key_file.parent.mkdir(exist_ok=True)
+    key_file.write_text("key-a\nkey-b\n")
+    assert open_memory(tmp_path / "a.db").sync(tmp_path / "b.db", vault=True).vault_values == 2
+    assert values("a.db", "key-a") == values("b.db", "key-b") == ["0815-b", "4711-a"]
 
 
 def test_an_interrupted_sync_resumes_where_it_stopped(device, file_memory, file_store, monkeypatch):

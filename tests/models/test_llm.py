@@ -13,7 +13,8 @@ from pydantic import BaseModel
 from keepsay._base.errors import InputError, MissingExtraError, ModelError
 from keepsay._base.tools import Tool
 from keepsay._models import llm as llm_module
-from keepsay._models.llm import Image, Message, UnsupportedError, open_llm
+from keepsay._models.llm import Image, Message, UnsupportedError
+from keepsay._models.llm_hosted import open_llm
 from tests.support.llm import Completion, LLMServer, ScriptedLLM, Status, call
 
 RIGHT = '{"facts": ["right"]}'
@@ -246,6 +247,6 @@ def test_a_missing_key_or_extra_is_explained(monkeypatch):
 
 
 def test_naming_a_model_imports_no_provider():
-    code = "import sys; from keepsay._models.llm import open_llm; open_llm('openai:a'); print(*sys.modules)"
+    code = "import sys; from keepsay._models.llm_hosted import open_llm; open_llm('openai:a'); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"pydantic_ai", "openai"} & set(loaded)

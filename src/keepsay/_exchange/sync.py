@@ -10,8 +10,8 @@ from keepsay._log.expiry import expire
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import log, users
 from keepsay._store.tables import chunks
-from keepsay._vault import store as stored
 from keepsay._vault.intake import VAULT
+from keepsay._vault.moving import exchange_values
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,7 +35,7 @@ def sync(here: UserStore, there: UserStore, *, vault: bool) -> SyncReport:
     # Entries that arrive can cause new ones, such as the tombstone of a reply that drew on what was forgotten.
     while any(moved := (_pull(here, there), _pull(there, here))):
         received, sent = received + moved[0], sent + moved[1]
-    values = _copy_values(here, there) + _copy_values(there, here) if vault else 0
+    values = exchange_values(here, there) if vault else 0
     return SyncReport(sent=sent, received=received, vault_values=values)
 
 
@@ -76,12 +76,4 @@ def _share_profile(into: UserStore, source: UserStore) -> None:
 
 
 def _without_values(arrival: Arrival) -> Arrival:
-    return Arrival(arrival.entry, {area: held for area, held in arrival.attachments.items() if area != VAULT})
-
-
-def _copy_values(into: UserStore, source: UserStore) -> int:
-    """They stay sealed, so no key is needed. This also brings those of entries that were synced without them."""
-    with source.read() as tx:
-        values = stored.values(tx)
-    with into.write() as tx:
-        return stored.add_missing(tx, values)
+    return Arrival(arrival.entry, {name: held for name, held in arrival.attachments.items() if name != VAULT})

@@ -1,14 +1,12 @@
 """The one seam to a language model. Real, scripted and metered models differ only in `exchange`."""
 
 import json
-import re
 from abc import abstractmethod
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, field
-from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
+from typing import TYPE_CHECKING, Literal, Protocol, TypeVar
 
-from keepsay._base.errors import InputError, MissingExtraError, ModelError
+from keepsay._base.errors import ModelError
 from keepsay._base.tools import Tool
 from keepsay._models.llm_replies import parse_reply, without_thinking
 
@@ -17,11 +15,9 @@ if TYPE_CHECKING:
 
 Schema = TypeVar("Schema", bound="BaseModel")
 
-# Each with the package that talks to it.
-PROVIDERS = {"openai": "openai", "anthropic": "anthropic", "google": "google.genai", "ollama": "openai"}
 
-_BARE_HOST = re.compile(r".@(?:localhost|[\w-]+[.:]\w)")
-_ADDRESS = re.compile(r"s?://(?:[^\s/@]+@)?(?:[\w.-]+|\[[\da-f:]+\])(?::\d{1,5})?(?:/\S*)?")
+class BusyError(ModelError):
+    """The provider is rate-limiting or overloaded."""
 
 
 class UnsupportedError(ModelError):
@@ -121,25 +117,3 @@ class LLM(Protocol):
                 f"{self.name} gave an empty reply. If it is a reasoning model, set thinking in KEEPSAY_LLM_OPTIONS."
             )
         return Message("assistant", text, calls=calls, original=reply.message.original)
-
-
-def open_llm(spec: str, options: Mapping[str, Any] | None = None) -> LLM:
-    """The model named "provider:model" or "provider:model@address". Nothing is imported or sent until it is used."""
-    from keepsay._models.llm_hosted import HostedLLM
-
-    provider, _, rest = spec.strip().partition(":")
-    model, has_address, address = rest.partition("@http")
-    # An address without its scheme must not pass for a model's name, or the text would go to the provider instead.
-    is_misaddressed = _BARE_HOST.search(model) or (has_address and not _ADDRESS.fullmatch(address))
-    if provider not in PROVIDERS or not model or is_misaddressed:
-        raise InputError(
-            'Name a language model as "provider:model" or "provider:model@https://address", where the provider is '
-            f'one of {", ".join(PROVIDERS)}. For example: "ollama:qwen3".'
-        )
-    if not _has("pydantic_ai") or not _has(PROVIDERS[provider]):
-        raise MissingExtraError("llm", "A language model")
-    return HostedLLM(provider, model, "http" + address if has_address else None, options or {})
-
-
-def _has(package: str) -> bool:
-    return all(find_spec(name) for name in (package.partition(".")[0], package))

@@ -1,11 +1,13 @@
 """A model behind a provider's API: its options, and what to do when a request is refused."""
 
+import re
 import time
 from collections.abc import Generator, Mapping
+from importlib.util import find_spec
 from typing import Any
 
-from keepsay._base.errors import InputError, ModelError
-from keepsay._models.llm import LLM, Reply, Request, UnsupportedError
+from keepsay._base.errors import InputError, MissingExtraError
+from keepsay._models.llm import LLM, BusyError, Reply, Request, UnsupportedError
 
 DEFAULT_OPTIONS = {"max_tokens": 8192, "timeout": 600}
 OPTION_TYPES: dict[str, type | tuple[type, ...]] = {
@@ -22,9 +24,11 @@ OPTION_TYPES: dict[str, type | tuple[type, ...]] = {
 QUICK_RETRIES = 2
 LONGEST_QUICK_WAIT = 10
 
+# Each provider, with the package that talks to it.
+PROVIDERS = {"openai": "openai", "anthropic": "anthropic", "google": "google.genai", "ollama": "openai"}
 
-class BusyError(ModelError):
-    """The provider is rate-limiting or overloaded."""
+_BARE_HOST = re.compile(r".@(?:localhost|[\w-]+[.:]\w)")
+_ADDRESS = re.compile(r"s?://(?:[^\s/@]+@)?(?:[\w.-]+|\[[\da-f:]+\])(?::\d{1,5})?(?:/\S*)?")
 
 
 class HostedLLM(LLM):
@@ -64,3 +68,23 @@ class HostedLLM(LLM):
                     raise
                 time.sleep(wait)
         return (yield from send(*self._where, self._options, request, enforce_schema=enforce_schema))
+
+
+def open_llm(spec: str, options: Mapping[str, Any] | None = None) -> LLM:
+    """The model named "provider:model" or "provider:model@address". Nothing is imported or sent until it is used."""
+    provider, _, rest = spec.strip().partition(":")
+    model, has_address, address = rest.partition("@http")
+    # An address without its scheme must not pass for a model's name, or the text would go to the provider instead.
+    is_misaddressed = _BARE_HOST.search(model) or (has_address and not _ADDRESS.fullmatch(address))
+    if provider not in PROVIDERS or not model or is_misaddressed:
+        raise InputError(
+            'Name a language model as "provider:model" or "provider:model@https://address", where the provider is '
+            f'one of {", ".join(PROVIDERS)}. For example: "ollama:qwen3".'
+        )
+    if not _has("pydantic_ai") or not _has(PROVIDERS[provider]):
+        raise MissingExtraError("llm", "A language model")
+    return HostedLLM(provider, model, "http" + address if has_address else None, options or {})
+
+
+def _has(package: str) -> bool:
+    return all(find_spec(name) for name in (package.partition(".")[0], package))

@@ -13,8 +13,7 @@ from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
 from keepsay._base.errors import ModelError
-from keepsay._models.llm import Message, Reply, Request, ToolCall, UnsupportedError
-from keepsay._models.llm_hosted import BusyError
+from keepsay._models.llm import BusyError, Message, Reply, Request, ToolCall, UnsupportedError
 from keepsay._text.secrets import mask_secrets
 
 OLLAMA_ADDRESS = "http://localhost:11434/v1"

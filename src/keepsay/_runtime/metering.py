@@ -7,7 +7,8 @@ from datetime import UTC, date, datetime, time, timedelta
 
 from keepsay._base.errors import BudgetError, InputError
 from keepsay._base.settings import OFF, Settings
-from keepsay._models.llm import LLM, Reply, Request, open_llm
+from keepsay._models.llm import LLM, Reply, Request
+from keepsay._models.llm_hosted import open_llm
 from keepsay._store import usage
 from keepsay._store.users import Tx
 from keepsay._text.secrets import mask_secrets

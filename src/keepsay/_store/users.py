@@ -1,12 +1,11 @@
 """Users, and the transaction that is bound to one of them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sqlalchemy import BigInteger, Column, Connection, Executable, Integer, Table, Text, bindparam, select, text, update
 
-from keepsay._store import prepared
 from keepsay._store.tables import KEY_BITS, Json, metadata
 
 users = Table(
@@ -63,11 +62,13 @@ class Tx:
         self._removed = True
 
     def rows(self, statement: Executable, **values: Any) -> Sequence[Sequence[Any]]:
-        """The rows of a statement that its module keeps. Its parameter "user" is filled in."""
-        return prepared.rows(self.connection, statement, {"user": self.user_id, **values})
+        """The rows of a query. Its parameter "user" is filled in."""
+        return self.connection.execute(statement, {"user": self.user_id, **values}).all()
 
-    def run(self, statement: Executable, each: Iterable[prepared.Values]) -> None:
-        prepared.run(self.connection, statement, list(each))
+    def run(self, statement: Executable, each: Iterable[Mapping[str, Any]]) -> None:
+        """Runs a write once for each set of values, and not at all if there are none."""
+        if values := list(each):
+            self.connection.execute(statement, values)
 
     def version(self) -> Version:
         return Version(*self.rows(_VERSION)[0])

@@ -1,18 +1,28 @@
 """A task's operations as tools for its agent. Each replies in text that a model can act on."""
 
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from keepsay._base.tools import Tool
 from keepsay._tasks.render import quoted, reference
+from keepsay._tasks.types import Boundary, Revision, Step, TaskState, Verdict
 from keepsay._text.tokens import truncate
-
-if TYPE_CHECKING:
-    from keepsay._tasks.task import Task
 
 _PAGE_CHARACTERS = 4000
 
 
-def tools_for(task: "Task") -> list[Tool]:
+class Operations(Protocol):
+    """The part of `Task` that its tools call."""
+
+    def grow(self, action: str, observation: str, *, failed: bool | None, side_effects: bool) -> Step: ...
+    def compress(self, summary: str | None) -> Boundary: ...
+    def maintain(self) -> Verdict: ...
+    def revise(self, to: str | None, reason: str) -> Revision: ...
+    def expand(self, id: str) -> list[Step]: ...
+    def state(self, max_tokens: int) -> TaskState: ...
+    def finish(self, success: bool, *, lesson: str | None) -> None: ...
+
+
+def tools_for(task: Operations) -> list[Tool]:
     def task_grow(action: str, observation: str, failed: bool | None = None, side_effects: bool = False) -> str:
         """Record an action and what came of it. Set side_effects if it changed something outside the conversation."""
         return quoted(task.grow(action, observation, failed=failed, side_effects=side_effects).warning or "Recorded.")

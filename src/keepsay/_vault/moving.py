@@ -1,4 +1,4 @@
-"""Values that an export carries to another store, where they are sealed again with that store's own key."""
+"""Values that an export or a sync carries to another store, where they are sealed again with that store's own key."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -22,12 +22,36 @@ def key_needed(user_store: UserStore) -> str | None:
     return f"The export's vault values are encrypted. To import them elsewhere you need the vault's key, in {place}."
 
 
+def exchange_values(one: UserStore, other: UserStore) -> int:
+    """Gives each store the other's values, and counts them. If any cannot be sealed again, none is copied."""
+    offers = []
+    for target, source in ((one, other), (other, one)):
+        with source.read() as tx:
+            held = stored.values(tx)
+        resealer = Resealer(target, None)
+        offers.append((target, resealer.resealed(held)))
+        if resealer.left_out:
+            raise VaultError(
+                "The entries were exchanged, but no vault values: the keys here do not open both stores' vaults."
+                f" Give the stores one key with `keepsay vault rotate`, or add the other's key to {keys.key_file()}"
+                " and leave KEEPSAY_VAULT_KEY unset. Then sync again."
+            )
+    count = 0
+    for target, values in offers:
+        with target.write() as tx:
+            count += stored.add_missing(tx, values)
+    return count
+
+
 class Resealer:
-    """`given` is a key, or the lines of a key file. A value that no key opens is left out."""
+    """Seals values from elsewhere with this store's key. Those that no key opens are left out.
+
+    `given` is a key to try beside the usual ones, or the lines of a key file.
+    """
 
     def __init__(self, user_store: UserStore, given: str | None) -> None:
         self._user_store, self._given = user_store, given
-        self._left_out: set[str] = set()
+        self.left_out: set[str] = set()
         self._locked: VaultError | None = None
 
     def resealed(self, values: Iterable[SealedValue]) -> list[SealedValue]:
@@ -41,7 +65,7 @@ class Resealer:
     def warning(self) -> str | None:
         """Why values that the store now lacks were left out, if any were."""
         with self._user_store.read() as tx:
-            lacking = {mention.id for mention in stored.mentions(tx, self._left_out)}
+            lacking = {mention.id for mention in stored.mentions(tx, self.left_out)}
         if not lacking:
             return None
         lead = f"vault values left out: {len(lacking):,}."
@@ -68,5 +92,5 @@ class Resealer:
                 return replace(value, sealed=self._sealer.seal(value.id, opened[0]))
         except VaultError as error:
             self._locked = error
-        self._left_out.add(value.id)
+        self.left_out.add(value.id)
         return None

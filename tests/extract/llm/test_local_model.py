@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from keepsay._models.llm import LLM, Message, open_llm
+from keepsay._models.llm import LLM, Message
+from keepsay._models.llm_hosted import open_llm
 from tests.extract.llm.scripts import routing
 from tests.support.postgres import free_port
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @click.command("sync")
 @click.argument("other")
-@click.option("--vault", is_flag=True, help="Copy vault values too, still encrypted.")
+@click.option("--vault", is_flag=True, help="Copy vault values too. It needs both stores' keys.")
 @json_option
 @with_memory
 def sync_command(memory: Memory, other: str, vault: bool, as_json: bool) -> None:

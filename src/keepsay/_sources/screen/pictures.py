@@ -6,7 +6,8 @@ import io
 from keepsay._base.entries import Entry
 from keepsay._base.errors import NotFoundError
 from keepsay._base.settings import OFF
-from keepsay._models.llm import LLM, Image, Message, open_llm
+from keepsay._models.llm import LLM, Image, Message
+from keepsay._models.llm_hosted import open_llm
 from keepsay._records import lookup
 from keepsay._runtime.metering import MeteredLLM
 from keepsay._runtime.user_store import UserStore
