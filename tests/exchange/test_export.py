@@ -1,12 +1,12 @@
 import json
+import os
 import stat
-from typing import get_args
+import subprocess
+import sys
 
 import pytest
 
 from keepsay import InputError
-from keepsay._exchange.export import restore
-from keepsay._tasks.store import Op
 
 
 @pytest.fixture
@@ -19,8 +19,9 @@ def exported(open_memory, tmp_path):
     return events, tmp_path / "ana.jsonl"
 
 
-def statuses(memory, lines):
-    return [outcome.status for outcome in restore(memory._user_store, lines)]
+def imported(memory, path, lines):
+    path.with_name("edited.jsonl").write_text("".join(lines), encoding="utf-8")
+    return memory.import_files(path.with_name("edited.jsonl"))
 
 
 def lines_of(path):
@@ -31,45 +32,67 @@ def lines_of(path):
 def test_a_round_trip_keeps_everything_and_can_be_repeated(exported, memory):
     events, path = exported
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
-    assert set(statuses(memory, lines_of(path))) == {"added"}
+    assert memory.import_files(path).imported >= 249
     assert [memory.get(event.id) for event in events] == events
     assert memory.profile().timezone == "Europe/Oslo"
-    assert set(statuses(memory, lines_of(path))) == {"duplicate"}
+    assert memory.import_files(path).imported == 0
     assert memory.add("Again", ref=249).type == "tombstone"
 
 
 def test_what_was_forgotten_since_the_export_stays_forgotten(exported, memory):
     _, path = exported
-    statuses(memory, lines_of(path))
+    memory.import_files(path)
     memory.forget(everything=True)
-    statuses(memory, lines_of(path))
+    memory.import_files(path)
     assert memory.status().events == 0
 
 
 def test_a_cut_file_says_so_and_a_whole_one_completes_it(exported, file_memory):
     lines = lines_of(exported[1])
-    with pytest.raises(InputError, match="cut short"):
-        statuses(file_memory, lines[:230])
-    statuses(file_memory, lines)
+    assert "cut short" in str(imported(file_memory, exported[1], lines[:230]).notes)
+    file_memory.import_files(exported[1])
     assert file_memory.status().events == 249
 
 
 @pytest.mark.parametrize("damage", [{"id": "x"}, {"at": 5}, {"type": "spell"}, {"sequence": "1"}, {"text": ""}])
 def test_a_damaged_line_is_named(exported, file_memory, damage):
     lines = lines_of(exported[1])
-    lines[3] = json.dumps(json.loads(lines[3]) | damage)
+    lines[3] = json.dumps(json.loads(lines[3]) | damage) + "\n"
     with pytest.raises(InputError, match="Line 4"):
-        statuses(file_memory, lines)
+        imported(file_memory, exported[1], lines)
 
 
-def test_a_newer_export_is_refused(file_memory):
+def test_a_newer_export_is_refused(file_memory, tmp_path):
     with pytest.raises(InputError, match="newer Keepsay"):
-        statuses(file_memory, ['{"format": "keepsay", "version": 2}'])
+        imported(file_memory, tmp_path / "new", ['{"format": "keepsay", "version": 2}'])
 
 
 def test_an_export_cannot_overwrite_the_store(file_memory, file_store):
     with pytest.raises(InputError, match="store itself"):
         file_memory.export(file_store)
+
+
+def test_an_export_goes_through_a_link_and_leaves_it_a_link(file_memory, tmp_path):
+    link, file = tmp_path / "link", tmp_path / "file"
+    link.symlink_to(file)
+    with pytest.raises(InputError, match="is a link"):
+        file_memory.export(link)
+    file.touch()
+    file_memory.export(link)
+    assert link.is_symlink()
+    assert json.loads(lines_of(file)[-1]) == {"end": 0}
+
+
+def test_standard_output_gets_the_export_alone_under_any_name(file_memory, file_store, tmp_path):
+    file_memory.add("Zoë keeps bees.")
+    link, file = tmp_path / "stdout", tmp_path / "redirected"
+    link.symlink_to(file)
+    file.write_text("earlier\n")
+    with file.open("a") as output:
+        command = [sys.executable, "-m", "keepsay", "export", link, "--store", file_store]
+        subprocess.run(command, stdout=output, env=os.environ | {"KEEPSAY_EMBEDDER": "none"}, check=True)
+    earlier, _, entry, end = lines_of(file)
+    assert (earlier, json.loads(entry)["text"], json.loads(end)) == ("earlier\n", "Zoë keeps bees.", {"end": 1})
 
 
 def test_every_operation_of_a_task_passes_the_checks_of_an_import(file_memory, tmp_path):
@@ -83,7 +106,17 @@ def test_every_operation_of_a_task_passes_the_checks_of_an_import(file_memory, t
     file_memory.vault.forget(file_memory.vault.list()[0].id)
     file_memory.export(tmp_path / "task.jsonl")
     lines = lines_of(tmp_path / "task.jsonl")
-    assert {json.loads(line).get("payload", {}).get("op") for line in lines} == {*get_args(Op), None}
+    assert {json.loads(line).get("payload", {}).get("op") for line in lines} == {
+        None,
+        "open",
+        "step",
+        "summary",
+        "fold",
+        "verdict",
+        "revise",
+        "finish",
+        "experience",
+    }
     other = file_memory.for_user("bo")
-    assert set(statuses(other, lines)) == {"added"}
+    assert not other.import_files(tmp_path / "task.jsonl").failed
     assert other.task(id=task.id).tree() == task.tree()

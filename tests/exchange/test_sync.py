@@ -12,15 +12,16 @@ from hypothesis import strategies as st
 
 from keepsay import InputError, Memory, StoreError, SyncReport, VaultError
 from keepsay._exchange import sync as syncing
-from keepsay._records.store import record_views
-from keepsay._store import log
 
 NOTHING = SyncReport(sent=0, received=0)
 
 
 def entries(memory):
-    with memory._user_store.read() as tx:
-        return sorted((each.id, each.type, each.text, each.superseded) for each in log.after(tx, 0, 10_000))
+    with tempfile.TemporaryDirectory() as folder:
+        memory.export(file := Path(folder, "log.jsonl"))
+        _, *rows, _ = map(json.loads, file.read_bytes().splitlines())
+    current = {event.id for event in memory.events(limit=1000).items}
+    return sorted((row["id"], row["type"], row["text"], row["id"] in current) for row in rows)
 
 
 def texts(memory):
@@ -29,10 +30,7 @@ def texts(memory):
 
 def records(memory):
     memory.consolidate()
-    with memory._user_store.read() as tx:
-        kinds = ("core", "semantic", "episodic")
-        rows = [row for kind in kinds for row in record_views.page(tx, kind, limit=999, beyond=None, outdated=True)]
-        return sorted((row.id, row.text, row.is_outdated()) for row in rows)
+    return sorted((each.id, each.text, each.superseded) for each in memory.records(outdated=True, limit=999).items)
 
 
 @pytest.fixture

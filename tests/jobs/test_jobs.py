@@ -73,12 +73,12 @@ def test_an_event_that_keeps_failing_is_set_aside_and_holds_up_no_others(store, 
 def test_a_dead_workers_lease_is_taken_over_and_its_late_result_is_dropped(store, open_memory):
     dead, live = open_memory(store), open_memory(store)
     dead.add("Claimed and never finished")
-    claim = run._claim(dead._user_store)
+    batch = run._take_batch(dead._user_store)
     assert not run.run_next(live._user_store)
     travel(live, seconds=run.LEASE_SECONDS + 1)
     assert live.consolidate().pending == {}
     applied = []
-    late = run._Claim(run.Stage("embed", 1, lambda *_: applied.append), claim.lease, 0, claim.epoch)
+    late = run._LeasedBatch(run.Stage("embed", 1, lambda *_: applied.append), batch.lease, 0, batch.epoch)
     run._run(dead._user_store, late, [])
     assert applied == []
 
@@ -110,11 +110,12 @@ def test_vectors_of_two_embedders_are_never_mixed(store, open_memory):
     first.for_user("bo").add("Pears are ripe.")
     first.consolidate(), first.for_user("bo").consolidate()
     for name, dimensions in (("b", 16), ("c", 8)):
-        other = open_memory(store, embedder=WordEmbedder(name, dimensions))
+        embedder = WordEmbedder(name, dimensions)
+        other = open_memory(store, embedder=embedder)
         other.add(f"Plums of {name} are ripe.")
         assert "--reembed" in other.consolidate().warnings[0]
         assert other.search("apples")[0].text == "Apples are ripe."
-        assert other._user_store.runtime.embedding.embedder.texts == []
+        assert embedder.texts == []
     status = other.rebuild(reembed=True)
     assert (status.embedder, status.warnings, status.pending) == ("c", [], {})
     assert other.for_user("bo").status().pending == {"embed": 1}
@@ -125,7 +126,7 @@ def test_vectors_of_two_embedders_are_never_mixed(store, open_memory):
 def test_a_dead_workers_lease_ends_although_the_clock_stepped_back(store, open_memory):
     dead, live = open_memory(store), open_memory(store)
     dead.add("Claimed and never finished")
-    run._claim(dead._user_store)
+    run._take_batch(dead._user_store)
     travel(live, days=-30)
     assert not run.run_next(live._user_store)
     travel(live, seconds=run.LEASE_SECONDS + 1)
@@ -136,10 +137,10 @@ def test_a_dead_workers_lease_ends_although_the_clock_stepped_back(store, open_m
 def test_a_worker_whose_clock_is_behind_takes_nothing_from_a_live_one(store, open_memory):
     ahead, behind = open_memory(store), open_memory(store)
     ahead.add("Being worked on")
-    claim = run._claim(ahead._user_store)
+    batch = run._take_batch(ahead._user_store)
     travel(behind, hours=-1)
     assert not run.run_next(behind._user_store)
-    run._run(ahead._user_store, claim, [])
+    run._run(ahead._user_store, batch, [])
     assert ahead.status().pending == {"derive": 1}
 
 

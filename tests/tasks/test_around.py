@@ -6,9 +6,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-from keepsay._log.append import Arrival, commit
-from keepsay._store import log
-
 
 def wander(memory):
     task = memory.task("Book a room")
@@ -33,9 +30,11 @@ def test_rebuild_and_export_keep_a_task(memory, open_memory, tmp_path):
 
 def test_entries_from_another_store_may_arrive_in_any_order(memory, open_memory, tmp_path):
     task, other = wander(memory), open_memory(tmp_path / "other.db")
-    with memory._user_store.read() as tx:
-        entries = log.after(tx, 0, 100)
-    commit(other._user_store, [Arrival(entry) for entry in reversed(entries)])
+    file = tmp_path / "all.jsonl"
+    memory.export(file)
+    header, *entries, end = file.read_text(encoding="utf-8").splitlines(keepends=True)
+    file.write_text("".join([header, *reversed(entries), end]), encoding="utf-8")
+    other.import_files(file)
     assert other.task(id=task.id).state() == task.state()
 
 

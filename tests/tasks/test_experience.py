@@ -86,8 +86,7 @@ def test_secrets_and_forgotten_tasks_leave_no_bytes(tmp_path, open_memory):
 @pytest.fixture
 def task_with(open_memory):
     def start(llm):
-        memory = open_memory()
-        memory._user_store.runtime.llm = llm
+        memory = open_memory(llm=llm)
         task = memory.task("Book a step-free room")
         task.grow("book H-17", "Booked H-17, third floor, stairs only")
         return task

@@ -3,8 +3,7 @@ from typing import Annotated
 import pytest
 from pydantic import Field
 
-from keepsay._base.errors import InputError
-from keepsay._base.tools import Tool
+from keepsay import InputError, Tool
 
 
 def repeat(text: Annotated[str, Field(description="What to say.")], times: Annotated[int, Field(ge=1)] = 2) -> str:

@@ -23,7 +23,7 @@ from keepsay._store import log
 from keepsay._store.log import Selection
 from keepsay._text.messages import text_of
 from keepsay._text.tokens import estimate_tokens, truncate
-from keepsay._vault.known import spellings
+from keepsay._vault.known_values import spellings
 
 MAX_HISTORY_MESSAGES = 20
 HISTORY_TOKENS = 3000

@@ -14,6 +14,9 @@ from keepsay._base.errors import InputError
 
 @contextmanager
 def written_whole(target: Path, mode: int = 0o600) -> Iterator[IO[bytes]]:
+    # The rename at the end would put the file in place of the link or device itself.
+    if target.is_symlink() or (target.exists() and not target.is_file()):
+        raise InputError(f"{target} is a link, a folder or a device. Name a file.")
     try:
         with _nameless(target.parent, mode) as draft:
             yield draft

@@ -2,7 +2,6 @@
 
 import logging
 import os
-from pathlib import Path
 
 from keepsay._base import checks
 from keepsay._base.errors import InputError
@@ -10,11 +9,14 @@ from keepsay._base.files import written_whole
 from keepsay._exchange.export import export_lines
 from keepsay._runtime.user_store import UserStore
 from keepsay._store.upgrade import copy_file
-from keepsay._vault.moving import key_needed
+from keepsay._vault.reseal import key_needed
 
 
 def export(user_store: UserStore, path: str | os.PathLike[str]) -> int:
-    with written_whole(_checked(user_store, checks.path("export", path))) as file:
+    target = checks.path("export", path)
+    if target.resolve() == user_store.runtime.database.path:
+        raise InputError("That file is the store itself. Name another for the copy.")
+    with written_whole(target.resolve() if target.is_file() else target) as file:
         lines = sum(1 for line in export_lines(user_store) if file.write(line.encode()))
     if reminder := key_needed(user_store):
         logging.getLogger("keepsay").warning(reminder)
@@ -28,11 +30,3 @@ def backup(user_store: UserStore, path: str | os.PathLike[str]) -> None:
     if target.exists():
         raise InputError(f"{target} exists, and might be a store in use. Name a new file for the backup.")
     copy_file(store, target)
-
-
-def _checked(user_store: UserStore, target: Path) -> Path:
-    if target.resolve() == user_store.runtime.database.path:
-        raise InputError("That file is the store itself. Name another for the copy.")
-    if target.exists() and not target.is_file():
-        raise InputError(f"{target} is a folder or a device. Name a file for the copy.")
-    return target

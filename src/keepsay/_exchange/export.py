@@ -26,7 +26,7 @@ from keepsay._text.dates import parse_time
 from keepsay._text.secrets import PLACEHOLDER
 from keepsay._vault import store as stored
 from keepsay._vault.intake import VAULT, sealed_values
-from keepsay._vault.moving import Resealer
+from keepsay._vault.reseal import Resealer
 
 FORMAT = "keepsay"
 VERSION = 1
@@ -39,7 +39,7 @@ KEY_NOTICE = (
 _LOCAL = ("key", "superseded")
 _TIMES = ("at", "learned_at", "expires_at")
 # What Keepsay puts in place of secrets, forgotten words and unstorable characters can be longer than they were.
-_STAND_IN = re.compile(f"{PLACEHOLDER.pattern}|[{BLANK}\ufffd]")
+_REPLACEMENT = re.compile(f"{PLACEHOLDER.pattern}|[{BLANK}\ufffd]")
 
 
 def export_lines(user_store: UserStore) -> Iterator[str]:
@@ -133,16 +133,16 @@ def decode(user_store: UserStore, row: Mapping[str, Any]) -> Arrival:
     # Tombstones blank by position, so sealing more of a blanked text would move other words under them.
     arrival = Arrival(entry) if BLANK in entry.text else sealed(user_store, entry)
     attached = checks.json_object("attachments", row.get("attachments"), MAX_ENTRY_CHARACTERS)
-    for area, items in arrival.attachments.items():
-        attached[area] = [*attached.get(area, ()), *items]
+    for name, items in arrival.attachments.items():
+        attached[name] = [*attached.get(name, ()), *items]
     return Arrival(arrival.entry, attached)
 
 
 def _checked(given: Mapping[str, Any], learned_at: datetime) -> Entry:
-    """The limits are on what a caller gave, so each stand-in counts as one character."""
+    """Checks an exported entry. Size limits apply to what was first given, so a placeholder counts as one character."""
     try:
         spelled = checks.storable(json.dumps(given, ensure_ascii=False))
-        whole, short = json.loads(spelled), json.loads(_STAND_IN.sub("x", spelled))
+        whole, short = json.loads(spelled), json.loads(_REPLACEMENT.sub("x", spelled))
     except RecursionError as error:
         raise InputError("An entry is nested too deeply.") from error
     entry = check(Draft(**short), UTC, learned_at)

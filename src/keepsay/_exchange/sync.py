@@ -11,7 +11,7 @@ from keepsay._runtime.user_store import UserStore
 from keepsay._store import log, users
 from keepsay._store.tables import chunks
 from keepsay._vault.intake import VAULT
-from keepsay._vault.moving import exchange_values
+from keepsay._vault.reseal import exchange_values
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +40,7 @@ def sync(here: UserStore, there: UserStore, *, vault: bool) -> SyncReport:
 
 
 def _pull(into: UserStore, source: UserStore) -> int:
-    """Nothing is kept about earlier syncs, so no copy or restore of a store can make this skip an entry."""
+    """Copies the entries that `into` lacks. It compares all ids, so a copied or restored store misses none."""
     with into.read() as tx:
         held = entry_store.keys_by_id(tx)
     with source.read() as tx:

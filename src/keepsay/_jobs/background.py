@@ -13,7 +13,7 @@ from keepsay._store import jobs, scrub, users
 POLL_SECONDS = 1.0
 UPKEEP_SECONDS = 60.0
 SCRUB_SECONDS = 600.0
-# Work waits for a pause in the writing, up to a limit: that makes full batches and leaves writers the interpreter.
+# Work waits for a pause in the writing, up to a limit: batches are then full, and writers are not slowed.
 QUIET_SECONDS = 0.25
 LONGEST_DEFERRAL_SECONDS = 5.0
 CLOSE_WAIT_SECONDS = 5.0
@@ -55,7 +55,7 @@ class Background:
         scrub_at = time.monotonic() + SCRUB_SECONDS
         while self._wait_for_work():
             try:
-                self._work_off()
+                self._run_waiting_jobs()
                 if time.monotonic() > self._upkeep_at:
                     self._upkeep_at = time.monotonic() + UPKEEP_SECONDS
                     with self._runtime.database.read() as connection:
@@ -84,7 +84,7 @@ class Background:
             if self._runtime.closing.wait(pause):
                 return
 
-    def _work_off(self) -> None:
+    def _run_waiting_jobs(self) -> None:
         """One batch for each waiting user in turn, so that one user's import starves nobody."""
         worked, until = True, time.monotonic() + UPKEEP_SECONDS
         while worked and time.monotonic() < until:

@@ -32,7 +32,7 @@ logger = logging.getLogger("keepsay")
 
 
 @dataclass(frozen=True)
-class _Claim:
+class _LeasedBatch:
     stage: Stage
     lease: Lease
     attempts: int
@@ -55,14 +55,14 @@ def drain(user_store: UserStore, *, retry: bool, thorough: bool = True) -> None:
 
 
 def has_backlog(user_store: UserStore) -> bool:
-    """Whether more waits than a few seconds would clear."""
+    """Whether more jobs are waiting than a few seconds of work would clear."""
     with user_store.read() as tx:
         queues = [jobs.first(tx, stage.name, BACKLOG) for stage in STAGES if stage.is_available(user_store)]
     return any(len(queue) == BACKLOG and queue[0].error is None for queue in queues)
 
 
 def is_held(user_store: UserStore) -> bool:
-    """Whether some worker has a batch of this user's in hand."""
+    """Whether some worker holds a lease on jobs of this user."""
     stages, now = [stage.name for stage in STAGES if stage.is_available(user_store)], _seconds(user_store)
     with user_store.read() as tx:
         return jobs.any_leased(tx, stages, now, now + LEASE_SECONDS + SKEW_SECONDS)
@@ -81,48 +81,51 @@ def keep_up(user_store: UserStore, *, thorough: bool) -> None:
 
 def run_next(user_store: UserStore) -> bool:
     """Runs one batch. False if there was none to take."""
-    claim = _claim(user_store)
-    if claim is None and _shorten_impossible_waits(user_store):
-        claim = _claim(user_store)
-    if claim is None:
+    batch = _take_batch(user_store)
+    if batch is None and _shorten_impossible_waits(user_store):
+        batch = _take_batch(user_store)
+    if batch is None:
         return False
     try:
-        with _renewed(user_store, claim.lease):
+        with _renewed(user_store, batch.lease):
             with user_store.read() as tx:
-                entries = list(log.by_keys(tx, claim.lease.event_keys).values())
-            _run(user_store, claim, entries)
+                entries = list(log.by_keys(tx, batch.lease.event_keys).values())
+            _run(user_store, batch, entries)
     except Exception as error:  # noqa: BLE001 - whatever went wrong, the jobs must stay queued and show why.
-        _record_failure(user_store, claim, error)
+        _record_failure(user_store, batch, error)
     except BaseException:
         with user_store.write() as tx:
-            _release(tx, claim.lease)
+            _release(tx, batch.lease)
         raise
     return True
 
 
-def _run(user_store: UserStore, claim: _Claim, entries: Sequence[Entry]) -> None:
-    apply = claim.stage.prepare(user_store, entries)
+def _run(user_store: UserStore, batch: _LeasedBatch, entries: Sequence[Entry]) -> None:
+    apply = batch.stage.prepare(user_store, entries)
     with user_store.write() as tx:
-        still_held = _release(tx, claim.lease) == len(claim.lease.event_keys)
+        still_held = _release(tx, batch.lease) == len(batch.lease.event_keys)
         # If anything was forgotten meanwhile, the result may quote it: do the work again.
-        if apply and still_held and tx.version().epoch == claim.epoch:
-            jobs.finish(tx, claim.lease)
+        if apply and still_held and tx.version().epoch == batch.epoch:
+            jobs.finish(tx, batch.lease)
             apply(tx)
 
 
-def _claim(user_store: UserStore) -> _Claim | None:
+def _take_batch(user_store: UserStore) -> _LeasedBatch | None:
     with user_store.read() as tx:
         if _next_batch(user_store, tx) is None:
             return None
     with user_store.write(wait=False) as tx:
-        claim = _next_batch(user_store, tx) if tx.locked_at else None
-        if claim:
-            jobs.take(tx, claim.lease, _seconds(user_store) + LEASE_SECONDS)
-        return claim
+        batch = _next_batch(user_store, tx) if tx.locked_at else None
+        if batch:
+            jobs.take(tx, batch.lease, _seconds(user_store) + LEASE_SECONDS)
+        return batch
 
 
-def _next_batch(user_store: UserStore, tx: Tx) -> _Claim | None:
-    """The first stage whose head is free. A stage stays behind the one before it, unless that one is failing."""
+def _next_batch(user_store: UserStore, tx: Tx) -> _LeasedBatch | None:
+    """The next jobs of the first stage that has any to take.
+
+    An event waits until the earlier stages have done it, unless those stages are failing.
+    """
     now, horizon = _seconds(user_store), tx.end_key
     for stage in (each for each in STAGES if each.is_available(user_store)):
         for set_aside in (False, True):
@@ -133,14 +136,14 @@ def _next_batch(user_store: UserStore, tx: Tx) -> _Claim | None:
             size = stage.batch if set_aside else max(1, stage.batch >> queue[0].attempts)
             keys = [job.event_key for job in queue[:size] if job.event_key < horizon and job.available_at <= now]
             if keys[:1] == [queue[0].event_key] and not any(job.lease and job.available_at > now for job in queue):
-                return _Claim(stage, Lease(new_id(), stage.name, keys), queue[0].attempts, tx.version().epoch)
+                return _LeasedBatch(stage, Lease(new_id(), stage.name, keys), queue[0].attempts, tx.version().epoch)
             if not set_aside and queue[0].error is None:
                 horizon = min(horizon, queue[0].event_key)
     return None
 
 
 def _shorten_impossible_waits(user_store: UserStore) -> bool:
-    """A wait that ends later than any that we set means that the clock has stepped back. False if there is none."""
+    """Cuts waits that are longer than any we set, as happens when the clock steps back. Says if there were any."""
     stages = [stage for stage in STAGES if stage.is_available(user_store)]
     with user_store.read() as tx:
         queues = [jobs.first(tx, each.name, each.batch, set_aside=aside) for each in stages for aside in (False, True)]
@@ -162,7 +165,7 @@ def _longest_backoff(*, set_aside: bool) -> float:
 
 
 def _is_busy(user_store: UserStore) -> bool:
-    # Asked on both sides, since another worker may take a batch or finish one in between.
+    # Leases are checked before and after the queue, since another worker may take a batch or finish one in between.
     if is_held(user_store):
         return True
     with user_store.read() as tx:
@@ -174,15 +177,15 @@ def _release(tx: Tx, lease: Lease) -> int:
     return jobs.amend(tx, lease, lease=None, available_at=0.0)
 
 
-def _record_failure(user_store: UserStore, claim: _Claim, error: Exception) -> None:
+def _record_failure(user_store: UserStore, batch: _LeasedBatch, error: Exception) -> None:
     if isinstance(error, KeepsayError):
         cause = storable(for_clients(error))[:MAX_ERROR_CHARACTERS]
         if isinstance(error, StoreError):
-            logger.warning("The %s stage will be tried again. %s", claim.stage.name, error)
+            logger.warning("The %s stage will be tried again. %s", batch.stage.name, error)
     else:
         cause = f"A fault in Keepsay ({type(error).__name__}). The `keepsay` logger has its traceback at level DEBUG."
-        logger.debug("The %s stage failed.", claim.stage.name, exc_info=error)
-    attempts = claim.attempts + (not isinstance(error, BudgetError))
+        logger.debug("The %s stage failed.", batch.stage.name, exc_info=error)
+    attempts = batch.attempts + (not isinstance(error, BudgetError))
     set_aside = attempts >= MAX_ATTEMPTS
     asked = error.retry_after or 0 if isinstance(error, ModelError) else 0
     wait = SET_ASIDE_SECONDS if set_aside else max(asked, 3**attempts)
@@ -190,7 +193,7 @@ def _record_failure(user_store: UserStore, claim: _Claim, error: Exception) -> N
     if isinstance(error, BudgetError):  # The user may raise the budget before the day ends.
         until = _seconds(user_store) + BUDGET_RECHECK_SECONDS
     with user_store.write() as tx:
-        jobs.amend(tx, claim.lease, lease=None, available_at=until, attempts=attempts, error=cause, set_aside=set_aside)
+        jobs.amend(tx, batch.lease, lease=None, available_at=until, attempts=attempts, error=cause, set_aside=set_aside)
 
 
 @contextmanager

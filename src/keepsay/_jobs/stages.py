@@ -17,7 +17,7 @@ Apply = Callable[[Tx], None]
 
 @dataclass(frozen=True)
 class Stage:
-    """`prepare` thinks outside any transaction. What it returns is applied in the one that ends the jobs.
+    """`prepare` does the slow work outside any transaction. What it returns runs in the one that ends the jobs.
 
     None means that it was interrupted, and that the jobs remain.
     """

@@ -107,20 +107,20 @@ def _forget_orphans(user_store: UserStore, tx: Tx, arrived: Sequence[Entry], era
 
 
 def _write(user_store: UserStore, tx: Tx, arrivals: Sequence[Arrival]) -> tuple[list[Outcome], set[str]]:
-    """The outcomes, and the ids of the entries that tombstones have destroyed or blanked."""
+    """Stores the new arrivals. Gives the outcomes, and the ids of the entries that were deleted or blanked."""
     arrivals, blank_earlier_copies = user_store.runtime.secrets.seal_repeats(user_store, tx, arrivals)
-    known = _Known(tx, [arrival.entry for arrival in arrivals], may_repeat=bool(user_store.repeatable_ids))
+    existing = _Existing(tx, [arrival.entry for arrival in arrivals], may_repeat=bool(user_store.repeatable_ids))
     outcomes, new = [], []
     for key, arrival in zip(tx.new_keys(len(arrivals)), arrivals, strict=True):
-        if outcome := known.instead_of(arrival.entry):
+        if outcome := existing.duplicate_or_forgotten(arrival.entry):
             outcomes.append(outcome)
             continue
-        entry, current = replace(arrival.entry, key=key, superseded=False), known.current_version(arrival.entry)
+        entry, current = replace(arrival.entry, key=key, superseded=False), existing.current_version(arrival.entry)
         if not entry.origin:
             entry = replace(entry, origin=user_store.runtime.store_id, sequence=key - tx.base_key)
             if current and current.learned_at >= entry.learned_at:  # The newest version wins, whatever the clock says.
                 entry = replace(entry, learned_at=current.learned_at + timedelta(microseconds=1))
-        known.note(entry)
+        existing.note(entry)
         new.append(Arrival(entry, arrival.attachments))
         outcomes.append(Outcome(entry, "replaced" if current else "added"))
 
@@ -131,15 +131,15 @@ def _write(user_store: UserStore, tx: Tx, arrivals: Sequence[Arrival]) -> tuple[
             kind.attach(tx, arrival.entry, arrival.attachments.get(kind.name))
     indexing.add(user_store, tx, entries)
     if replaced := {each.entry.ref_hash for each in outcomes if each.status == "replaced"}:
-        erase.settle_versions(user_store, tx, replaced)
+        erase.keep_newest_version(user_store, tx, replaced)
     tombstones = [entry for entry in entries if entry.type == "tombstone"]
-    erased = erase.carry_out(user_store, tx, tombstones + known.early_blankings)
+    erased = erase.apply_tombstones(user_store, tx, tombstones + existing.waiting_blankings)
     if blankings := blank_earlier_copies():
         erased |= _write(user_store, tx, [Arrival(tombstone) for tombstone in blankings])[1]
     return outcomes, erased
 
 
-class _Known:
+class _Existing:
     """What the log already holds under the ids and refs that are arriving."""
 
     def __init__(self, tx: Tx, arriving: Sequence[Entry], *, may_repeat: bool) -> None:
@@ -148,14 +148,14 @@ class _Known:
         self._by_id = log.by_ids(tx, foreign)
         self._tombstones: dict[str | None, Entry] = {}
         self._by_ref: defaultdict[int | None, list[Entry]] = defaultdict(list)
-        # Tombstones for parts of entries that are only now arriving.
-        self.early_blankings: list[Entry] = []
+        # Tombstones that arrived before the entries which they blank, and can be applied now.
+        self.waiting_blankings: list[Entry] = []
         for entry in log.by_refs(tx, (each.ref_hash for each in arriving if each.ref_hash is not None)):
             self.note(entry)
         for entry in log.tombstones_for(tx, foreign + tasks):
             self.note(entry)
             if erase.is_partial(entry):
-                self.early_blankings.append(entry)
+                self.waiting_blankings.append(entry)
 
     def note(self, entry: Entry) -> None:
         self._by_id[entry.id] = entry
@@ -168,7 +168,8 @@ class _Known:
         versions = [each for each in self._by_ref.get(entry.ref_hash, ()) if "tombstone" not in (each.type, entry.type)]
         return max(versions, key=erase.recency, default=None)
 
-    def instead_of(self, entry: Entry) -> Outcome | None:
+    def duplicate_or_forgotten(self, entry: Entry) -> Outcome | None:
+        """The outcome for an entry that must not be stored. None if it is new."""
         if held := self._by_id.get(entry.id):
             if not entry.origin and held.text != entry.text and BLANK not in held.text:
                 raise ConflictError("That idempotency key was already used for other text. Give each write its own.")
@@ -182,7 +183,7 @@ class _Known:
         tombstones += (
             each
             for each in self._by_ref.get(entry.ref_hash, ())
-            if each.type == "tombstone" and erase.bars(each, entry)
+            if each.type == "tombstone" and erase.rules_out(each, entry)
         )
         if tombstone := next(filter(None, tombstones), None):
             return Outcome(tombstone, "forgotten")

@@ -20,14 +20,14 @@ def is_partial(tombstone: Entry) -> bool:
 
 
 def recency(entry: Entry) -> tuple[datetime, str]:
-    """The order of versions under one ref. Every store agrees on it."""
+    """A sort key for the versions under one ref. It gives the same order in every store."""
     return entry.learned_at, entry.id
 
 
 def tombstone_of(
     entry: Entry, now: datetime, *, for_good: bool = True, payload: Mapping[str, Any] | None = None
 ) -> Entry:
-    """Unless it is for good, the entry's ref can be added again."""
+    """A tombstone for the entry. With `for_good`, it also keeps anything else from being added under its ref."""
     return Entry(
         id=new_id(),
         type="tombstone",
@@ -40,24 +40,24 @@ def tombstone_of(
     )
 
 
-def carry_out(user_store: UserStore, tx: Tx, tombstones: Sequence[Entry]) -> set[str]:
+def apply_tombstones(user_store: UserStore, tx: Tx, tombstones: Sequence[Entry]) -> set[str]:
     """Destroys and blanks what the tombstones name, and gives the ids of those entries."""
     if not tombstones:
         return set()
     whole = [each for each in tombstones if not is_partial(each)]
-    doomed = with_companions(user_store, tx, log.by_ids(tx, (each.target for each in whole if each.target)).values())
+    to_delete = with_companions(user_store, tx, log.by_ids(tx, (each.target for each in whole if each.target)).values())
     by_ref = defaultdict(list)
     for tombstone in tombstones:
         by_ref[tombstone.ref_hash].append(tombstone)
     for version in log.by_refs(tx, (each for each in by_ref if each is not None)):
-        if any(bars(tombstone, version) for tombstone in by_ref[version.ref_hash]):
-            doomed.append(version)
-    destroy(user_store, tx, [entry for entry in doomed if entry.type != "tombstone"])
+        if any(rules_out(tombstone, version) for tombstone in by_ref[version.ref_hash]):
+            to_delete.append(version)
+    destroy(user_store, tx, [entry for entry in to_delete if entry.type != "tombstone"])
     _blank(user_store, tx, [each for each in tombstones if is_partial(each)])
-    return {entry.id for entry in doomed} | {each.target for each in tombstones if each.target}
+    return {entry.id for entry in to_delete} | {each.target for each in tombstones if each.target}
 
 
-def bars(tombstone: Entry, version: Entry) -> bool:
+def rules_out(tombstone: Entry, version: Entry) -> bool:
     """Whether a tombstone rules out a version under its ref. A partial one spares only the version that it blanks."""
     return not is_partial(tombstone) or tombstone.target != version.id
 
@@ -68,7 +68,7 @@ def destroy(user_store: UserStore, tx: Tx, entries: Sequence[Entry]) -> None:
         indexing.retract(user_store, tx, deleted=keys)
         log.remove(tx, keys)
         scrub.request(tx)
-        settle_versions(user_store, tx, {entry.ref_hash for entry in entries})
+        keep_newest_version(user_store, tx, {entry.ref_hash for entry in entries})
 
 
 def with_companions(user_store: UserStore, tx: Tx, entries: Iterable[Entry]) -> list[Entry]:
@@ -77,7 +77,7 @@ def with_companions(user_store: UserStore, tx: Tx, entries: Iterable[Entry]) -> 
     return list((found | log.by_keys(tx, others)).values())
 
 
-def settle_versions(user_store: UserStore, tx: Tx, ref_hashes: Iterable[int | None]) -> None:
+def keep_newest_version(user_store: UserStore, tx: Tx, ref_hashes: Iterable[int | None]) -> None:
     """Leaves the newest version under each ref as the only one that is searched or learned from."""
     versions = defaultdict(list)
     for entry in log.by_refs(tx, (each for each in ref_hashes if each is not None)):

@@ -29,7 +29,7 @@ def forget_where(user_store: UserStore, selection: Selection, *, everything: boo
 
 
 def forget_selection(user_store: UserStore, selection: Selection, *, for_good: bool = True) -> int:
-    """Forgets every matching event, and counts them. Unless it is for good, the same refs can be added again."""
+    """Forgets every matching event, and counts them. Without `for_good`, the same refs can be added again."""
     with user_store.write() as tx:
         count = sum(
             forget_entries(user_store, tx, log.by_keys(tx, chunk).values(), for_good=for_good)
@@ -40,11 +40,11 @@ def forget_selection(user_store: UserStore, selection: Selection, *, for_good: b
 
 
 def forget_entries(user_store: UserStore, tx: Tx, entries: Iterable[Entry], *, for_good: bool = True) -> int:
-    doomed = {entry.key: entry for entry in erase.with_companions(user_store, tx, entries)}
+    to_delete = {entry.key: entry for entry in erase.with_companions(user_store, tx, entries)}
     if for_good:
-        doomed |= {entry.key: entry for entry in _versions(tx, doomed.values())}
-    tombstones = [erase.tombstone_of(entry, user_store.now(), for_good=for_good) for entry in doomed.values()]
-    return len(doomed) + admit_tombstones(user_store, tx, tombstones)
+        to_delete |= {entry.key: entry for entry in _versions(tx, to_delete.values())}
+    tombstones = [erase.tombstone_of(entry, user_store.now(), for_good=for_good) for entry in to_delete.values()]
+    return len(to_delete) + admit_tombstones(user_store, tx, tombstones)
 
 
 def forget_spans(
@@ -61,7 +61,7 @@ def forget_spans(
         elif entry.type == "task" or any(map(str.isalnum, erase.blanked(entry.text, spans[entry.key]))):
             payload = ({"secret": secret} if secret else {}) | {"spans": [list(span) for span in spans[entry.key]]}
             partial.append(erase.tombstone_of(entry, now, payload=payload))
-            # Earlier versions hold the same words at other places.
+            # Earlier versions may hold the same words at other offsets, so they are forgotten whole.
             older = [version for version in _versions(tx, [entry]) if version.key != entry.key]
             partial += (erase.tombstone_of(version, now, for_good=False) for version in older)
         else:

@@ -13,7 +13,7 @@ from keepsay._runtime.user_store import UserStore
 from keepsay._store.filters import Filters, Labels, stored_values
 from keepsay._text.dates import parse_time
 from keepsay._text.secrets import mask_secrets
-from keepsay._vault.known import spellings
+from keepsay._vault.known_values import spellings
 
 MAX_LABELS = 200
 

@@ -46,7 +46,7 @@ def quantize(unit_rows: NDArray[np.float32]) -> Vectors:
 class Snapshot:
     """The passages as of one transaction, in order of their keys.
 
-    `view[name]` is a column: key, event, start, words, traits, first_day, last_day, reworded, at (microseconds),
+    `snapshot[name]` is a column: key, event, start, words, traits, first_day, last_day, reworded, at (microseconds),
     previous and next (rows in the session's order of time, or -1), slot (-1 with no vector in memory), or one of
     LABELS as a code.
     """
@@ -69,7 +69,7 @@ class Snapshot:
         return self.index.codes[label]
 
     def rows(self, passage_keys: Any) -> Rows:
-        """The rows of those passages that are in this view."""
+        """The rows of those passages that are in this snapshot."""
         return _find(self["key"], np.asarray(passage_keys, np.int64))[0]
 
     def postings(self, term: str) -> Rows:
@@ -113,7 +113,7 @@ class Snapshot:
 
 
 class Index:
-    """Loads what is new since the last look. Views already given out stay valid, since rows are only appended."""
+    """One user's cache. It loads only what is new; earlier snapshots stay valid, since rows are only appended."""
 
     def __init__(self) -> None:
         self.lock = threading.RLock()
@@ -176,7 +176,7 @@ class Index:
         new: dict[str, Any] = dict(zip((*_NUMBERS, *LABELS), values, strict=True))
         for label in LABELS:
             codes = self.codes[label]
-            # Readers may be walking the old mapping.
+            # The mapping is replaced, not changed, because another thread may be iterating over it.
             if unseen := [value for value in dict.fromkeys(new[label]) if value not in codes]:
                 codes = self.codes[label] = codes | {value: len(codes) + n for n, value in enumerate(unseen)}
             new[label] = list(map(codes.__getitem__, new[label]))
@@ -189,7 +189,7 @@ class Index:
         keys = self._columns["key"][: self._size]
         rows, present = _find(keys, np.array(passage_keys))
         start, stop = self._slots, self._slots + len(rows)
-        if not start:  # Room for all of them at once spares a first load its copies.
+        if not start:  # On the first load, allocate for all vectors at once to avoid copying.
             self._matrix = _with_room(matrix[:0].copy(), int((keys > self._remote_through).sum()))
         self._matrix, self._lengths = _with_room(self._matrix, stop), _with_room(self._lengths, stop)
         self._matrix[start:stop], self._lengths[start:stop] = matrix[present], _lengths(matrix)[present]
@@ -223,7 +223,7 @@ class Index:
             return joined, session[joined[1:]] == session[joined[:-1]]
 
         rows, same = in_order(tails, rows)
-        # Copies, so that a view never sees a link to a row beyond its end.
+        # Copies, so that a snapshot never sees a link to a row beyond its end.
         previous, following = self._columns["previous"].copy(), self._columns["next"].copy()
         if len(disordered := session[rows[1:][same & (rows[1:] < start)]]):
             whole = np.flatnonzero(np.isin(session[:start], disordered) & ~reworded[:start])
@@ -236,12 +236,12 @@ class Index:
 
 
 def _products(left: Vectors, right: Vectors) -> NDArray[np.float32]:
-    """On one core, where numpy's matrix product would need floats and leave a pool of threads spinning."""
+    """Dot products on one core. numpy would convert to floats and leave a pool of threads spinning."""
     return np.asarray(simsimd.cdist(left, right, "dot", out_dtype="float32"))
 
 
 def _lengths(matrix: Vectors) -> NDArray[np.float32]:
-    """With these kept, a scan is one product a row where a cosine would be three."""
+    """Each row's length. Caching them makes a cosine one dot product instead of three."""
     return np.asarray(np.sqrt(np.einsum("ij,ij->i", matrix, matrix, dtype=np.float32)).clip(1e-9), np.float32)
 
 

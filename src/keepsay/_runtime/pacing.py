@@ -8,7 +8,7 @@ T = TypeVar("T")
 
 
 def giving_way(items: Iterable[T]) -> Iterator[T]:
-    """Other threads may run before each item. Otherwise each call of theirs to the database costs them up to 5 ms."""
+    """Lets other threads run before each item. Else they wait up to 5 ms for the GIL after each database call."""
     for item in items:
         time.sleep(0)
         yield item

@@ -80,7 +80,7 @@ class UserStore:
         self._keeps_open = keeps_open
         # Set for a request that may be repeated: its entries get the same ids each time, so they are stored once.
         self.repeatable_ids: Iterator[str] | None = None
-        # Cleared for a request whose key lacks that scope.
+        # The server sets these to False for a request whose API key lacks the `read` or `reveal` scope.
         self.may_read = self.may_reveal = True
         with runtime.database.read() as connection:
             user_id = users.find(connection, user)
@@ -100,7 +100,10 @@ class UserStore:
 
     @contextmanager
     def write(self, *, wait: bool = True) -> Iterator[Tx]:
-        """Never nest it. Without `wait`, `tx.locked_at` is None if another PostgreSQL writer holds this user."""
+        """A transaction that holds the user's lock. Never nest it.
+
+        Without `wait`, `tx.locked_at` is None if another PostgreSQL writer holds this user.
+        """
         with self.runtime.database.write() as connection:
             tx = Tx(connection, self.user_id)
             tx.lock(wait=wait)

@@ -60,7 +60,7 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Connection]:
         with self.connect() as connection:
-            if not self.path:  # There each statement has its own snapshot anyway, so this only spares round trips.
+            if not self.path:  # PostgreSQL gives each statement its own snapshot, so autocommit only saves time.
                 connection.execution_options(isolation_level="AUTOCOMMIT")
             self._begin(connection, "BEGIN")
             yield connection

@@ -14,7 +14,7 @@ from keepsay._records.store.records import Statement
 from keepsay._runtime.user_store import UserStore
 from keepsay._store.users import Tx
 from keepsay._tasks import store as task_store
-from keepsay._tasks.path import Path, given
+from keepsay._tasks.path import Path, sealed_text
 from keepsay._tasks.reading import split_data, verb_of
 from keepsay._tasks.store import Node
 from keepsay._tasks.summarise import shorten
@@ -36,7 +36,7 @@ _LONGEST_COMMAND = 160
 
 
 def finish(user_store: UserStore, task: str, *, success: bool, lesson: str | None) -> None:
-    words = given(user_store, lesson) if lesson else None
+    words = sealed_text(user_store, lesson) if lesson else None
     lesson = words.entry.text if words else None
     with user_store.write() as tx:
         path = Path(user_store, tx, task)
@@ -55,7 +55,7 @@ def finish(user_store: UserStore, task: str, *, success: bool, lesson: str | Non
         # Only the lesson's own entry holds its words and secrets, so that forgetting it leaves no copy.
         path.add("finish", "Finished.", success=success)
         sealed = words.attachments if words else {}
-        admit(user_store, tx, [replace(path.derived(draft), attachments=sealed) for draft in drafts])
+        admit(user_store, tx, [replace(path.from_stored_text(draft), attachments=sealed) for draft in drafts])
     user_store.runtime.wake(user_store.user)
 
 

@@ -6,8 +6,8 @@ from keepsay._base.errors import ModelError
 from keepsay._runtime.user_store import UserStore
 from keepsay._tasks import store as task_store
 from keepsay._tasks.check import check
-from keepsay._tasks.path import MAX_HINTS, Path, as_boundary, as_step, as_verdict, given, is_forced
-from keepsay._tasks.render import Snapshot
+from keepsay._tasks.path import MAX_HINTS, Path, as_boundary, as_step, as_verdict, is_forced, sealed_text
+from keepsay._tasks.render import StateParts
 from keepsay._tasks.store import Node
 from keepsay._tasks.types import Step, Verdict
 
@@ -30,7 +30,7 @@ def maintain(user_store: UserStore, task: str) -> Verdict:
             logging.getLogger("keepsay").warning("Only the built-in check was made. %s", error)
             verdict = Verdict(ok=True)
             continue
-        found = given(user_store, "Checked.", about=summary.id, problems=problems)
+        found = sealed_text(user_store, "Checked.", about=summary.id, problems=problems)
         with user_store.write() as tx:
             verdict = as_verdict(Path(user_store, tx, task).add("verdict", found, number=summary.number))
         if not verdict.ok:
@@ -42,7 +42,7 @@ def _problems(user_store: UserStore, root: Node, summary: Node) -> list[str]:
     with user_store.read() as tx:
         steps = [as_step(node) for node in task_store.steps_under(tx, summary)]
         behind = [as_boundary(node) for node in task_store.by_ids(tx, summary.payload["behind"])]
-    # Other writers' summaries are sound by construction, or were checked as they were written.
+    # Built-in summaries only quote the steps, and a model's were checked when they were written.
     if summary.payload["by"] == "caller" and (problems := _built_in(user_store, root, summary, steps)):
         return problems
     if user_store.llm is None:
@@ -50,7 +50,7 @@ def _problems(user_store: UserStore, root: Node, summary: Node) -> list[str]:
     from keepsay._tasks.prompts import review_summary
 
     return review_summary(
-        user_store.llm, Snapshot(goal=root.text, boundaries=[*behind, as_boundary(summary)], steps=steps)
+        user_store.llm, StateParts(goal=root.text, boundaries=[*behind, as_boundary(summary)], steps=steps)
     )
 
 

@@ -18,7 +18,7 @@ from keepsay._records.lookup import SHORTEST_REFERENCE
 from keepsay._runtime.user_store import UserStore
 from keepsay._store.users import Tx
 from keepsay._tasks import store as task_store
-from keepsay._tasks.render import Snapshot
+from keepsay._tasks.render import StateParts
 from keepsay._tasks.store import Node, Op
 from keepsay._tasks.summarise import SUMMARY_TOKENS, fold, shorten, summarise
 from keepsay._tasks.types import Boundary, Revision, Step, Verdict
@@ -74,9 +74,9 @@ class Path:
         """The summaries that were in view when the subgoal under way began."""
         return self._in_view(self.last_boundary) if self.subgoal_notes else self.summaries
 
-    def snapshot(self, experience: Sequence[str]) -> Snapshot:
+    def parts(self, experience: Sequence[str]) -> StateParts:
         effects = task_store.abandoned_effects(self.tx, self.task, MAX_SIDE_EFFECTS + 1)
-        return Snapshot(
+        return StateParts(
             goal=self.root.text,
             experience=experience,
             boundaries=[as_boundary(node) for node in self.summaries],
@@ -140,13 +140,13 @@ class Path:
         if number is None:
             number = self.number = self.number + 1
         if isinstance(words, str):
-            words = self.derived(Draft(type="task", role="assistant", text=words))
+            words = self.from_stored_text(Draft(type="task", role="assistant", text=words))
         payload = {**words.entry.payload, "op": op, "number": number, **details}
         arrival = replace(words, entry=replace(words.entry, target=self.task, payload=payload))
         entry = admit(self.user_store, self.tx, [arrival])[0].entry
         return Node(entry.id, entry.text, entry.payload, entry.at, entry.key, self.task, op, number, 0)
 
-    def derived(self, draft: Draft) -> Arrival:
+    def from_stored_text(self, draft: Draft) -> Arrival:
         """An entry made from the task's stored text, whose secrets are in the vault already."""
         return Arrival(intake.check(draft, ZoneInfo(self.user_store.profile(self.tx).timezone), self.user_store.now()))
 
@@ -195,8 +195,8 @@ class Path:
         return f"Valid targets: {', '.join([f'{self.task} (the start of the task)', *listed])}."
 
 
-def given(user_store: UserStore, text: str, **details: Any) -> Arrival:
-    """A caller's or a model's words, checked and without their secrets. The vault may write, so do this first."""
+def sealed_text(user_store: UserStore, text: str, **details: Any) -> Arrival:
+    """A task entry with its secrets sealed. Call it outside a transaction, since opening the vault may write."""
     return prepare(user_store, [Draft(type="task", role="assistant", text=text, payload=details)])[0]
 
 

@@ -3,7 +3,7 @@
 from pydantic import BaseModel, Field
 
 from keepsay._models.llm import LLM
-from keepsay._tasks.render import Snapshot, render
+from keepsay._tasks.render import StateParts, render
 from keepsay._text.tokens import truncate
 
 _PROMPT_TOKENS = 8000
@@ -40,10 +40,10 @@ class Review(BaseModel):
     problems: list[str]
 
 
-def write_summary(llm: LLM, snapshot: Snapshot) -> str:
-    return llm.typed(_SUMMARISE, render(snapshot, _PROMPT_TOKENS), Summary).summary.strip()
+def write_summary(llm: LLM, parts: StateParts) -> str:
+    return llm.typed(_SUMMARISE, render(parts, _PROMPT_TOKENS), Summary).summary.strip()
 
 
-def review_summary(llm: LLM, snapshot: Snapshot) -> list[str]:
-    problems = llm.typed(_CHECK, render(snapshot, _PROMPT_TOKENS), Review).problems
+def review_summary(llm: LLM, parts: StateParts) -> list[str]:
+    problems = llm.typed(_CHECK, render(parts, _PROMPT_TOKENS), Review).problems
     return [truncate(problem.strip(), 100) for problem in problems if problem.strip()][:_MAX_PROBLEMS]

@@ -26,7 +26,7 @@ _LIKE_LAYOUT = re.compile(r"(?<=\n)(?=# |[>=!-] |\[[a-z]{6}\] )")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Snapshot:
+class StateParts:
     """All that a state is made from. `unlisted_effects` says that more side effects stand than are listed."""
 
     goal: str
@@ -49,12 +49,12 @@ class _Line(NamedTuple):
     shrink: Shrink = truncate
 
 
-def render(snapshot: Snapshot, max_tokens: int, shorten: Shrink = shorten) -> str:
+def render(parts: StateParts, max_tokens: int, shorten: Shrink = shorten) -> str:
     """A caller that renders often passes a `shorten` that remembers its results."""
-    lines = _lines(snapshot, shorten)
+    lines = _lines(parts, shorten)
     costs = [_cost(line.text, max_tokens) for line in lines]
     # Over budget, steps that the agent has already seen turn into notes before anything is cut.
-    for place, step in enumerate(snapshot.steps[:-1], len(lines) - len(snapshot.steps)):
+    for place, step in enumerate(parts.steps[:-1], len(lines) - len(parts.steps)):
         if sum(costs) + _LAYOUT_TOKENS * len(lines) > max_tokens and costs[place] > _LINE_TOKENS:
             notes = summarise([step], " ".join(line.text for line in lines[:place] if line.shrink is shorten))
             lines[place], costs[place] = lines[place]._replace(text=notes, shrink=shorten), estimate_tokens(notes)
@@ -70,7 +70,7 @@ def render(snapshot: Snapshot, max_tokens: int, shorten: Shrink = shorten) -> st
         line if share >= cost else line._replace(text=line.shrink(line.text, _rounded(share)))
         for line, cost, share in zip(lines, costs, shares, strict=True)
     ]
-    return truncate(_join(fitted), max_tokens) if frame < max_tokens else truncate(quoted(snapshot.goal), max_tokens)
+    return truncate(_join(fitted), max_tokens) if frame < max_tokens else truncate(quoted(parts.goal), max_tokens)
 
 
 def quoted(text: str) -> str:
@@ -92,22 +92,22 @@ def _cost(text: str, max_tokens: int) -> int:
     return len(text) if len(text) > max_tokens * MAX_CHARACTERS_PER_TOKEN else estimate_tokens(text)
 
 
-def _lines(snapshot: Snapshot, shorten: Shrink) -> list[_Line]:
-    lines = [_Line("", "# Goal: ", snapshot.goal, 8)]
-    lines += (_Line("From earlier tasks", "- ", text, 0.9) for text in snapshot.experience)
-    for age, boundary in _aged(snapshot.boundaries):
+def _lines(parts: StateParts, shorten: Shrink) -> list[_Line]:
+    lines = [_Line("", "# Goal: ", parts.goal, 8)]
+    lines += (_Line("From earlier tasks", "- ", text, 0.9) for text in parts.experience)
+    for age, boundary in _aged(parts.boundaries):
         lines.append(_Line("Done", f"[{reference(boundary.id)}] ", boundary.summary, 1 + 1 / age, shorten))
-    for age, doubt in _aged(snapshot.doubts):
+    for age, doubt in _aged(parts.doubts):
         mark = f"! [{reference(doubt.return_to or '')}] "
         lines.append(_Line("Doubtful summaries: revise to them", mark, " ".join(doubt.problems), 3 + 1 / age))
-    for age, hint in _aged(snapshot.hints):
+    for age, hint in _aged(parts.hints):
         lines.append(_Line("Tried and given up, because", "- ", truncate(hint, _LINE_TOKENS), 2 + 2 / age))
     heading = "Warning: these side effects still stand, unless you undid them" + (
-        " (latest)" if snapshot.unlisted_effects else ""
+        " (latest)" if parts.unlisted_effects else ""
     )
-    for age, step in _aged(snapshot.side_effects):
+    for age, step in _aged(parts.side_effects):
         lines.append(_Line(heading, f"! [{reference(step.id)}] ", truncate(step.action, _LINE_TOKENS), 2 + 3 / age))
-    for age, step in _aged(snapshot.steps):
+    for age, step in _aged(parts.steps):
         lines.append(_Line("Steps", "> ", _step(step), 0.5 + 5 / age, _shrinker(step)))
     return lines
 

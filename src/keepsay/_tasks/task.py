@@ -15,9 +15,9 @@ from keepsay._tasks import experience
 from keepsay._tasks import store as task_store
 from keepsay._tasks.check import check
 from keepsay._tasks.maintain import maintain
-from keepsay._tasks.path import Path, as_boundary, as_step, given
+from keepsay._tasks.path import Path, as_boundary, as_step, sealed_text
 from keepsay._tasks.reading import looks_failed
-from keepsay._tasks.render import Snapshot, render
+from keepsay._tasks.render import StateParts, render
 from keepsay._tasks.summarise import shorten
 from keepsay._tasks.tools import tools_for
 from keepsay._tasks.tree import describe, tree_of
@@ -61,7 +61,9 @@ class Task:
             "failed": bool(looks_failed(observation) if failed is None else failed),
             "side_effects": bool(side_effects),
         }
-        step = given(self._user_store, action if action.strip() else "(no action)", observation=observation, **flags)
+        step = sealed_text(
+            self._user_store, action if action.strip() else "(no action)", observation=observation, **flags
+        )
         with self._user_store.write() as tx:
             return Path(self._user_store, tx, self.id).grow(step)
 
@@ -75,7 +77,7 @@ class Task:
         else:
             summary, as_of = self._model_summary()
             by = "llm" if summary else "rules"
-        words = given(self._user_store, summary or "…", checkpoint=_checkpoint(checkpoint))
+        words = sealed_text(self._user_store, summary or "…", checkpoint=_checkpoint(checkpoint))
         with self._user_store.write() as tx:
             path = Path(self._user_store, tx, self.id)
             # A summary written while another writer added steps would leave those out.
@@ -91,7 +93,7 @@ class Task:
         With no `to`, that is the subgoal under way; with the task's own id, everything.
         """
         to = to if to is None else checks.label("boundary's id", to)
-        hint = given(self._user_store, _note("reason", reason))
+        hint = sealed_text(self._user_store, _note("reason", reason))
         with self._user_store.write() as tx:
             return Path(self._user_store, tx, self.id).revise(to, hint)
 
@@ -100,11 +102,9 @@ class Task:
         checks.count("max_tokens", max_tokens, checks.MAX_CONTEXT_TOKENS)
         with self._user_store.read() as tx:
             path = Path(self._user_store, tx, self.id)
-            snapshot = path.snapshot(experience.texts(tx, path.root))
-        text = render(snapshot, max_tokens, self._shorten)
-        return TaskState(
-            text=text, tokens=estimate_tokens(text), boundaries=[*snapshot.boundaries], steps=[*snapshot.steps]
-        )
+            parts = path.parts(experience.texts(tx, path.root))
+        text = render(parts, max_tokens, self._shorten)
+        return TaskState(text=text, tokens=estimate_tokens(text), boundaries=[*parts.boundaries], steps=[*parts.steps])
 
     def expand(self, id: str) -> list[Step]:
         """The steps behind a summary, in full. A step's id gives that step."""
@@ -149,7 +149,7 @@ class Task:
             ]
             earlier = [as_boundary(node) for node in path.before_subgoal]
         try:
-            summary = write_summary(llm, Snapshot(goal=self.goal, boundaries=earlier, steps=steps))
+            summary = write_summary(llm, StateParts(goal=self.goal, boundaries=earlier, steps=steps))
         except ModelError as error:
             logging.getLogger("keepsay").warning("The built-in summary was used. %s", error)
             return None, None

@@ -14,7 +14,7 @@ from keepsay._runtime.user_store import UserStore
 from keepsay._store import log
 from keepsay._store.users import Tx
 from keepsay._text.secrets import MASK, PLACEHOLDER, mask_secrets, placeholder
-from keepsay._vault import items, keyring, keys, known
+from keepsay._vault import items, keyring, keys, known_values
 from keepsay._vault import store as stored
 from keepsay._vault.intake import VAULT, VAULT_SOURCE
 from keepsay._vault.items import Sensitivity, VaultItem
@@ -100,14 +100,14 @@ def _item_for(
 ) -> tuple[SealedValue, str, Sensitivity | None]:
     """The sealed value, its caption as it may be stored, and the sensitivity that the item has so far."""
     ring = keyring.open_keyring(user_store)
-    as_said = ring.seal(type_, value)
+    in_messages = ring.seal(type_, value)
     with user_store.read() as tx:
-        values = known.values(user_store, tx)
+        values = known_values.values(user_store, tx)
         same = {each.id: each for each in values.items.get(value, ())}
         captioned = [mention for mention in stored.mentions(tx, same) if mention.sensitivity]
     caption = PLACEHOLDER.sub(MASK, mask_secrets(values.masked(caption)))
     if again := next((each for each in reversed(captioned) if each.caption == caption), None):
         return replace(same[again.id], type=type_), caption, cast(Sensitivity, again.sensitivity)
-    # Messages that state the value point to `as_said`, so it is shared only if that lowers and renames nothing.
-    is_shared = sensitivity == "high" and all(each.id != as_said.id for each in captioned)
-    return as_said if is_shared else ring.seal(type_, value, caption=caption), caption, None
+    # Messages that state the value use the item `in_messages`. Reuse it only if it keeps its sensitivity and caption.
+    is_shared = sensitivity == "high" and all(each.id != in_messages.id for each in captioned)
+    return in_messages if is_shared else ring.seal(type_, value, caption=caption), caption, None

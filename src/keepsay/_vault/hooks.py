@@ -9,34 +9,29 @@ from keepsay._log.append import Arrival
 from keepsay._log.derived import Derived, Retraction
 from keepsay._runtime.user_store import UserStore
 from keepsay._store.users import Tx
-from keepsay._vault import intake, known
+from keepsay._vault import intake, known_values
 from keepsay._vault import store as stored
-from keepsay._vault.arriving import Arriving
 from keepsay._vault.intake import VAULT
+from keepsay._vault.repeats import RepeatSealer
 
 
 class VaultGuard:
     """The log's `SecretGuard`."""
 
     def seal(self, user_store: UserStore, entry: Entry) -> Arrival:
-        if entry.origin and BLANK in entry.text:  # Its tombstones name places in the text as it stands.
+        if entry.origin and BLANK in entry.text:  # Sealing would move the spans that its tombstones blank.
             return Arrival(entry)
-        entry, sealed = intake.protect(user_store, entry)
+        entry, sealed = intake.seal_secrets(user_store, entry)
         return Arrival(entry, {VAULT: sealed} if sealed else {})
 
     def seal_repeats(
         self, user_store: UserStore, tx: Tx, arrivals: Sequence[Arrival]
     ) -> tuple[list[Arrival], Callable[[], list[Entry]]]:
-        batch = Arriving(user_store, tx, [(each.entry, each.attachments.get(VAULT, ())) for each in arrivals])
-        guarded = []
-        for arrival in arrivals:
-            entry, sealed = batch.guarded(arrival.entry)
-            carried = {VAULT: [*arrival.attachments.get(VAULT, ()), *sealed]} if sealed else {}
-            guarded.append(Arrival(entry, {**arrival.attachments, **carried}))
-        return guarded, batch.finish
+        sealer = RepeatSealer(user_store, tx, arrivals)
+        return [sealer.seal(arrival) for arrival in arrivals], sealer.finish
 
     def spellings(self, user_store: UserStore, name: str, given: object) -> tuple[str, ...] | None:
-        return known.spellings(user_store, name, given)
+        return known_values.spellings(user_store, name, given)
 
 
 class VaultHooks(Derived):

@@ -25,7 +25,7 @@ _CAPTION_REACH = 80
 _BREAK = re.compile(r"[.!?]\s|\n|\[vault[:a-z]*\]")
 
 
-class _Extractor:
+class _SecretRemover:
     def __init__(self, user_store: UserStore) -> None:
         self._user_store = user_store
         self.sealed: dict[str, SealedValue] = {}
@@ -52,11 +52,11 @@ class _Extractor:
         return placeholder(sealed.id)
 
 
-def protect(user_store: UserStore, entry: Entry) -> tuple[Entry, list[dict[str, str]]]:
+def seal_secrets(user_store: UserStore, entry: Entry) -> tuple[Entry, list[dict[str, str]]]:
     """The entry without its credentials, and those sealed. The key is needed only if there are any."""
-    extractor = _Extractor(user_store)
-    cleaned = {name: extractor.cleaned(held) for name in ("text", *DETAILS) if (held := getattr(entry, name))}
-    return (replace(entry, **cleaned) if extractor.sealed else entry), [*map(vars, extractor.sealed.values())]
+    remover = _SecretRemover(user_store)
+    cleaned = {name: remover.cleaned(held) for name in ("text", *DETAILS) if (held := getattr(entry, name))}
+    return (replace(entry, **cleaned) if remover.sealed else entry), [*map(vars, remover.sealed.values())]
 
 
 def sensitivity_set_by(entry: Entry) -> str | None:

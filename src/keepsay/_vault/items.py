@@ -60,13 +60,13 @@ def items(tx: Tx, ids: Sequence[str] | None = None) -> list[VaultItem]:
     found = []
     for item_id, mentions in mentioned.items():
         value = values.get(item_id)
-        naming = next((mention for mention in reversed(mentions) if mention.sensitivity), mentions[0])
+        label = next((mention for mention in reversed(mentions) if mention.sensitivity), mentions[0])
         found.append(
             VaultItem(
                 id=item_id,
                 type=value.type if value else "secret",
-                caption=naming.caption,
-                sensitivity=cast(Sensitivity, naming.sensitivity or "high"),
+                caption=label.caption,
+                sensitivity=cast(Sensitivity, label.sensitivity or "high"),
                 at=mentions[-1].at,
                 sources=tuple(mention.event_id for mention in mentions),
                 available=value is not None,

@@ -14,8 +14,9 @@ from keepsay._vault import store as stored
 from keepsay._vault.keys import Sealer
 from keepsay._vault.store import SealedValue
 
-# The store property that holds the naming secret, sealed. Opening it also proves that a key is the right one.
-_NAMING = "vault"
+# The store property that holds the secret from which item ids are made, sealed.
+# Opening it also proves that a key is the right one.
+_ID_SECRET = "vault"
 
 
 @dataclass(frozen=True)
@@ -23,32 +24,32 @@ class Keyring:
     """Items are named by a keyed hash of their value, so a repeat is one item and its id gives nothing away."""
 
     user: str
-    naming: str = field(repr=False)
+    id_secret: str = field(repr=False)
     sealer: Sealer
 
     def seal(self, type_: str, value: str, *, caption: str | None = None) -> SealedValue:
-        """With a `caption`, the item is another than the one that the value alone names."""
+        """With a `caption`, the same value gets another id, and so is a separate item."""
         named = "\0".join([self.user, value] if caption is None else [self.user, "", caption, value]).encode()
-        item_id = derived_id(hmac.digest(self.naming.encode(), named, "sha256").hex())
+        item_id = derived_id(hmac.digest(self.id_secret.encode(), named, "sha256").hex())
         return SealedValue(id=item_id, type=type_, sealed=self.sealer.seal(item_id, value))
 
 
 def open_keyring(user_store: UserStore, *, also_try: str | None = None) -> Keyring:
     """Opens the vault, or starts one. While it holds no value, any key may start it afresh."""
     with user_store.runtime.database.read() as connection:
-        sealed = properties.get(connection, _NAMING)
+        sealed = properties.get(connection, _ID_SECRET)
         in_use = sealed is not None and stored.holds_any_value(connection)
     known = keys.known_keys(user_store.runtime.settings)
-    if sealed and (opened := keys.unseal([*known, also_try] if also_try else known, _NAMING, sealed)):
+    if sealed and (opened := keys.unseal([*known, also_try] if also_try else known, _ID_SECRET, sealed)):
         return Keyring(user_store.user, *opened)
     if in_use:
         raise keys.locked(user_store.runtime.settings)
-    fresh = Sealer(known[0] if known else keys.new_file_key()).seal(_NAMING, secrets.token_hex())
+    fresh = Sealer(known[0] if known else keys.new_file_key()).seal(_ID_SECRET, secrets.token_hex())
     with user_store.runtime.database.write() as connection:
         if sealed:
-            properties.drop(connection, _NAMING, sealed)
-        settled = properties.settle(connection, _NAMING, fresh)
-    if opened := keys.unseal(keys.known_keys(user_store.runtime.settings), _NAMING, settled):
+            properties.drop(connection, _ID_SECRET, sealed)
+        settled = properties.settle(connection, _ID_SECRET, fresh)
+    if opened := keys.unseal(keys.known_keys(user_store.runtime.settings), _ID_SECRET, settled):
         return Keyring(user_store.user, *opened)
     raise keys.locked(user_store.runtime.settings)
 
@@ -64,7 +65,7 @@ def rotate(user_store: UserStore, new_key: str | None) -> int:
         names = users.names(connection)
     count = sum(_reseal(UserStore(user_store.runtime, name), known, sealer) for name in names)
     with user_store.write() as tx:
-        properties.put(tx.connection, _NAMING, sealer.seal(_NAMING, keyring.naming))
+        properties.put(tx.connection, _ID_SECRET, sealer.seal(_ID_SECRET, keyring.id_secret))
         scrub.request(tx)
     return count
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import sys
 from typing import TYPE_CHECKING
 
 import click
@@ -67,7 +69,7 @@ def download_command(multilingual: bool, as_json: bool) -> None:
 @with_memory
 def export_command(memory: Memory, file: str, as_json: bool) -> None:
     """Write the user's whole log as JSON Lines. Without FILE, it goes to standard output."""
-    if file == "-":
+    if _is_standard_output(file):
         from keepsay._api.host import files
 
         for line in files.export_lines(memory):
@@ -98,6 +100,14 @@ def profile_command(memory: Memory, names: tuple[str, ...], timezone: str | None
     """Show or set the user's names and time zone."""
     profile = memory.profile(names=names or None, timezone=timezone)
     show(profile, as_json, lambda: f"names     {', '.join(profile.names) or 'none'}\ntimezone  {profile.timezone}")
+
+
+def _is_standard_output(file: str) -> bool:
+    """Whether FILE is "-" or another name for it, such as /dev/stdout."""
+    try:
+        return file == "-" or os.path.samestat(os.stat(file), os.fstat(sys.stdout.fileno()))  # noqa: PTH116
+    except (OSError, ValueError):
+        return False
 
 
 def _spent(usage: Usage) -> str:

@@ -6,12 +6,12 @@ from typing import Any
 
 from keepsay._api.memory import Memory
 from keepsay._exchange import export
-from keepsay._exchange.packs import packs, shelf
+from keepsay._exchange.packs import installed, packs
 from keepsay._exchange.packs.identity import fingerprint
 from keepsay._exchange.packs.types import Pack
 from keepsay._sources.importer import import_files
 from keepsay._sources.report import ImportReport
-from keepsay._vault.moving import key_needed
+from keepsay._vault.reseal import key_needed
 
 __all__ = ["add_pack", "export_lines", "export_reminder", "fingerprint", "import_upload"]
 
@@ -36,5 +36,5 @@ def add_pack(
     """`confirm` may raise to refuse the pack. The file is read once, so what is added is what it was shown."""
     opened = packs.open_pack(memory._user_store, pack, passphrase, **options)
     confirm(manifest := opened.manifest.as_pack())
-    shelf.install(memory._user_store, opened)
+    installed.install(memory._user_store, opened)
     return manifest

@@ -12,7 +12,7 @@ from keepsay._base.entries import Entry
 from keepsay._base.errors import InputError, NotFoundError
 from keepsay._base.types import Record, RecordKind
 from keepsay._exchange.packs.file import MAX_ITEMS, too_many
-from keepsay._exchange.packs.shelf import without_vault
+from keepsay._exchange.packs.installed import without_vault
 from keepsay._exchange.packs.types import PackItem
 from keepsay._graph.graph import Graph
 from keepsay._log.expiry import expire
@@ -25,7 +25,7 @@ from keepsay._store.users import Tx
 from keepsay._text.secrets import MASK
 from keepsay._text.words import fold, terms
 from keepsay._topics.topics import Topics
-from keepsay._vault import known
+from keepsay._vault import known_values
 
 _PAGE = 1_000
 _SAID = ("message", "document")
@@ -99,7 +99,7 @@ def chosen_items(user_store: UserStore, choice: Choice, *, sources: bool, from_p
             corrected = edits.corrections(tx, stated)
             items += (_message(entry) for entry in stated.values() if entry.type in _SAID and entry.id not in corrected)
         private = sorted({contact.value for contact in contacts(tx, outdated=True)}, key=len, reverse=True)
-        sealed = known.values(user_store, tx)
+        sealed = known_values.values(user_store, tx)
     if len(items) > MAX_ITEMS:
         raise too_many()
     in_vault = re.compile("|".join(map(re.escape, private)) or "(?!)", re.IGNORECASE)

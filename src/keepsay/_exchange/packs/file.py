@@ -157,7 +157,7 @@ def read_bytes(path: Path) -> bytes:
 
 
 def looks_like_a_pack(path: Path) -> bool:
-    """An empty file does too: it has nothing to lose."""
+    """An empty file counts as a pack here, since overwriting it loses nothing."""
     with suppress(OSError), path.open("rb") as file:
         start = file.read(len(_AGE))
         return not start or start.startswith((_AGE, b"keepsay-pack "))

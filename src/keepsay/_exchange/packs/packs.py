@@ -10,7 +10,7 @@ from keepsay._base import checks
 from keepsay._base.errors import ConflictError, InputError
 from keepsay._base.types import RecordKind, Time
 from keepsay._exchange.packs import catalogue as catalogues
-from keepsay._exchange.packs import file, identity, shelf
+from keepsay._exchange.packs import file, identity, installed
 from keepsay._exchange.packs.choice import Choice, chosen_items
 from keepsay._exchange.packs.file import Opened
 from keepsay._exchange.packs.types import Pack, PackItem
@@ -72,14 +72,14 @@ class Packs:
         target = checks.path("pack", path)
         if target.exists() and not file.looks_like_a_pack(target):
             raise InputError(f"{target} exists and is not a pack, so it was left alone. Name another file.")
-        if not (listed := [replace(item, text=shelf.without_vault(item.text)) for item in _items(items)]):
+        if not (listed := [replace(item, text=installed.without_vault(item.text)) for item in _items(items)]):
             raise InputError("Nothing was chosen, so no pack was written. Choose more, or messages too (--sources).")
         name = name or "-".join(re.findall(r"[a-z0-9]+", fold(target.stem)))
         manifest, data = file.encode(
             listed,
             name=name,
             title=title or name,
-            description=shelf.without_vault(checks.string("description", description)),
+            description=installed.without_vault(checks.string("description", description)),
             author=next(iter(self._user_store.profile().names), "") if author is None else author,
             licence=licence,
             version=version,
@@ -106,17 +106,17 @@ class Packs:
     ) -> Pack:
         """Verifies a pack and makes it searchable, in place of an older version. `fingerprint` insists on a signer."""
         opened = open_pack(self._user_store, pack, passphrase, catalogue, fingerprint)
-        shelf.install(self._user_store, opened)
+        installed.install(self._user_store, opened)
         return opened.manifest.as_pack()
 
     def list(self) -> builtins.list[Pack]:
         """The packs that were added. Their hits have the source "pack:NAME"."""
         with self._user_store.read() as tx:
-            return [manifest.as_pack() for manifest in shelf.manifests(tx)]
+            return [manifest.as_pack() for manifest in installed.manifests(tx)]
 
     def remove(self, name: str) -> None:
         """Destroys a pack's content and all that was derived from it."""
-        shelf.remove(self._user_store, checks.label("name", name))
+        installed.remove(self._user_store, checks.label("name", name))
         scrub.run_if_due(self._user_store.runtime.database)
 
     def publish(self, path: Location, *, catalogue: Location | None = None) -> Pack:

@@ -1,4 +1,4 @@
-"""The vault's look at entries as they enter the log, under the user's lock.
+"""Seals known values in the entries that are entering the log. It runs under the user's lock.
 
 A value that is already sealed, or is sealed in the same batch, is sealed again wherever it is repeated. An entry from
 another store keeps its text, since that store's edits point into it, but it cannot lower a sensitivity unnoticed.
@@ -10,41 +10,43 @@ from datetime import datetime, timedelta
 from typing import Any, get_args
 
 from keepsay._base.entries import DETAILS, Entry, new_id
+from keepsay._log.append import Arrival
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import log, passages
 from keepsay._store.users import Tx
 from keepsay._text.secrets import PLACEHOLDER, placeholder, replace_spans
 from keepsay._text.words import terms
-from keepsay._vault import known
+from keepsay._vault import known_values
 from keepsay._vault import store as stored
-from keepsay._vault.intake import VAULT_SOURCE, sensitivity_set_by
+from keepsay._vault.intake import VAULT, VAULT_SOURCE, sensitivity_set_by
 from keepsay._vault.items import Sensitivity, items
 from keepsay._vault.store import SealedValue
-
-Carried = Sequence[Mapping[str, str]]
 
 _REPLY_TIME = timedelta(hours=1)
 _TERMS_LOOKED_UP = 3
 
 
-class Arriving:
-    """One batch. `entries` are given with the sealed values that each carries."""
+class RepeatSealer:
+    """Serves one batch: `seal` each arrival, store them, then call `finish`."""
 
-    def __init__(self, user_store: UserStore, tx: Tx, entries: Sequence[tuple[Entry, Carried]]) -> None:
+    def __init__(self, user_store: UserStore, tx: Tx, arrivals: Sequence[Arrival]) -> None:
+        entries = [(each.entry, each.attachments.get(VAULT, ())) for each in arrivals]
         self._user_store, self._tx = user_store, tx
         local = [(entry, carried) for entry, carried in entries if not entry.origin and entry.type != "tombstone"]
-        self._held = known.values(user_store, tx) if local else known.Values()
+        self._held = known_values.values(user_store, tx) if local else known_values.Values()
         self._said_at: dict[str, list[datetime]] = {}
         offered = {each["id"]: SealedValue(**each) for _, carried in local for each in carried}
-        self._offered = known.Values(known.opened(user_store, list(offered.values())))
+        self._offered = known_values.Values(known_values.opened(user_store, list(offered.values())))
         for entry, carried in local:
             for each in carried:
                 self._said_at.setdefault(each["id"], []).append(entry.at)
-        # Found now, while the versions that this batch replaces are still indexed.
+        # Earlier copies of the new values are looked up now, while versions that this batch replaces are indexed.
         self._copies = {
             value: copies
             for value in self._offered.items
-            if value not in self._held.items and not known.is_ordinary(value) and (copies := _holders(tx, value))
+            if value not in self._held.items
+            and not known_values.is_ordinary(value)
+            and (copies := _copies_in_log(tx, value))
         }
         named = [
             match["id"]
@@ -55,19 +57,23 @@ class Arriving:
         ]
         self._levels = {item.id: item.sensitivity for item in items(tx, named)} if named else {}
 
-    def guarded(self, entry: Entry) -> tuple[Entry, list[dict[str, str]]]:
-        """The entry as it may be stored, and the sealed values that it now needs to carry."""
+    def seal(self, arrival: Arrival) -> Arrival:
+        """The arrival with placeholders for known values, and with those values attached."""
+        entry = arrival.entry
         if entry.origin:
-            return entry if self._user_store.may_reveal else _at_high(entry), []
+            return arrival if self._user_store.may_reveal else replace(arrival, entry=_with_high_sensitivity(entry))
         is_own = entry.type == "tombstone" or entry.source == VAULT_SOURCE or entry.from_pack
         if is_own or not (self._held.items or self._offered.items):
-            return entry, []
+            return arrival
         used: list[SealedValue] = []
         cleaned = {name: self._cleaned(held, used) for name in DETAILS if (held := getattr(entry, name))}
         cleaned["text"] = self._sealed(entry.text, used, entry)
-        if used and entry.type == "frame":  # Its thumbnail would still show the value.
+        if not used:
+            return arrival
+        if entry.type == "frame":  # Its thumbnail would still show the value.
             cleaned["payload"] = {}
-        return replace(entry, **cleaned) if used else entry, [*map(vars, used)]
+        attached = [*arrival.attachments.get(VAULT, ()), *map(vars, used)]
+        return Arrival(replace(entry, **cleaned), {**arrival.attachments, VAULT: attached})
 
     def finish(self) -> list[Entry]:
         """Call it once the batch is stored. It gives the tombstones that blank earlier copies of the new values."""
@@ -92,41 +98,44 @@ class Arriving:
     def _sealed(self, text: str, used: list[SealedValue], said: Entry | None = None) -> str:
         for value in sorted({*self._held.within(text), *self._offered.within(text)}, key=lambda it: (-len(it), it)):
             candidates = [*self._held.items.get(value, ()), *self._offered.items.get(value, ())]
-            is_reply = said is not None and known.is_ordinary(value) and self._is_reply(said, value, candidates)
-            if found := list(known.places(text, value, anywhere=is_reply)):
-                used.append(self._most_guarded(candidates))
+            is_echo = said is not None and known_values.is_ordinary(value) and self._is_echo(said, value, candidates)
+            if found := list(known_values.places(text, value, anywhere=is_echo)):
+                used.append(self._most_sensitive(candidates))
                 text = replace_spans(text, found, lambda _: placeholder(used[-1].id))
         return text
 
-    def _is_reply(self, entry: Entry, value: str, candidates: Sequence[SealedValue]) -> bool:
-        """Soon after it was given, an ordinary value is meant, unless it is a word in the user's own talk."""
+    def _is_echo(self, entry: Entry, value: str, candidates: Sequence[SealedValue]) -> bool:
+        """Whether an everyday word or number here repeats the secret, because it comes within an hour of it.
+
+        A plain word in the user's own message is taken to be just that word.
+        """
         if entry.role == "user" and not entry.speaker and value.isalpha():
             return False
         times = [mention.at for mention in stored.mentions(self._tx, [each.id for each in candidates])]
         times += (at for each in candidates for at in self._said_at.get(each.id, ()))
         return any(timedelta() <= entry.at - at <= _REPLY_TIME for at in times)
 
-    def _most_guarded(self, candidates: Sequence[SealedValue]) -> SealedValue:
+    def _most_sensitive(self, candidates: Sequence[SealedValue]) -> SealedValue:
         ids = list({each.id for each in candidates})
         levels = {item.id: item.sensitivity for item in items(self._tx, ids)} if len(ids) > 1 else {}
         return max(candidates, key=lambda each: (get_args(Sensitivity).index(levels.get(each.id, "high")), each.id))
 
 
-def _at_high(entry: Entry) -> Entry:
+def _with_high_sensitivity(entry: Entry) -> Entry:
     if sensitivity_set_by(entry) in (None, "high"):
         return entry
     fields = {**entry.payload["fields"], "sensitivity": "high"}
     return replace(entry, type="secret", payload={**entry.payload, "fields": fields})
 
 
-def _holders(tx: Tx, value: str) -> dict[str, list[list[int]]]:
+def _copies_in_log(tx: Tx, value: str) -> dict[str, list[list[int]]]:
     """By id, where the searchable entries hold a value. The word index narrows them down."""
     longest = sorted(set(terms(value)), key=len, reverse=True)[:_TERMS_LOOKED_UP]
     postings = [set(_postings(tx, term)) for term in longest]
     found = passages.by_keys(tx, set.intersection(*postings) if postings else ())
     entries = log.by_keys(tx, (passage.event_key for passage in found.values())).values()
     spans = {
-        entry.id: [[each.start, each.end] for each in known.places(entry.text, value)]
+        entry.id: [[each.start, each.end] for each in known_values.places(entry.text, value)]
         for entry in entries
         if not entry.from_pack
     }

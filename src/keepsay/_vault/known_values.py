@@ -70,27 +70,27 @@ def places(text: str, value: str, *, anywhere: bool = False) -> Iterator[Secret]
 
 
 @dataclass(frozen=True)
-class _Kept:
+class _Cached:
     state: object
     values: Values
 
 
-# The values go when the user's search cache does.
-_KEPT: WeakKeyDictionary[Index, _Kept] = WeakKeyDictionary()
+# Keyed by the user's search cache, so that the opened values leave memory when that does.
+_CACHE: WeakKeyDictionary[Index, _Cached] = WeakKeyDictionary()
 
 
 def values(user_store: UserStore, tx: Tx) -> Values:
-    """Those that the key opens. An empty vault costs one small query."""
+    """The values that the available keys can open. An empty vault costs one small query."""
     if not (stamp := stored.stamp(tx)):
         return Values()
     owner, known = user_store.runtime.index(user_store.user_id), _keys(user_store)
-    kept = _KEPT.get(owner)
-    if not kept or kept.state != (stamp, known):
-        held, earlier = stored.values(tx), kept.values.opened if kept else {}
+    cached = _CACHE.get(owner)
+    if not cached or cached.state != (stamp, known):
+        held, earlier = stored.values(tx), cached.values.opened if cached else {}
         same = [(each, earlier[each]) for each in held if each in earlier]
         fresh = opened(user_store, [each for each in held if each not in earlier])
-        kept = _KEPT[owner] = _Kept((stamp, known), Values([*same, *fresh]))
-    return kept.values
+        cached = _CACHE[owner] = _Cached((stamp, known), Values([*same, *fresh]))
+    return cached.values
 
 
 def opened(user_store: UserStore, sealed: list[SealedValue]) -> list[tuple[SealedValue, str]]:
