@@ -24,6 +24,7 @@ def embedder():
 
 @pytest.fixture
 def upgraded(store, open_memory, embedder, monkeypatch):
+    monkeypatch.setenv("KEEPSAY_UNDERSTANDING", "none")
     memory = open_memory(store, embedder=embedder)
     with monkeypatch.context() as earlier:
         earlier.setattr("keepsay._log.indexing.terms", lambda text: [stem(word) for word in fold(text).split()])
