@@ -124,3 +124,15 @@ def test_what_has_expired_cannot_be_listed_or_fetched_before_it_is_deleted(memor
 
 def test_blanks_may_overlap_and_run_past_the_end():
     assert blanked("abcdefgh", [(6, 99), (1, 3), (2, 4), (5, 5)]) == "a███ef██"
+
+
+def test_blanking_part_of_an_event_keeps_the_causal_edges_of_the_rest(file_memory):
+    def causes():
+        file_memory.consolidate()
+        return {edge.evidence for edge in file_memory.graph.neighbourhood(first.id).edges if edge.type == "causal"}
+
+    first = file_memory.add("My password is hunter2!x. The rent doubled.", session="a")
+    file_memory.add("That's why I took a second job.", session="a")
+    before = causes()
+    file_memory.vault.forget(file_memory.vault.list()[0].id)
+    assert causes() == before != set()
