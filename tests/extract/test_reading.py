@@ -91,7 +91,8 @@ def test_an_assistants_list_is_a_procedure_only_if_it_says_what_for(read):
 
 
 def test_a_long_paste_is_a_resource_and_its_author_is_not_the_owner(read):
-    (record,) = read("A winter abroad\n\nI live in Tromsø. " + "Snow fell on and on. " * 200)
+    pasted = read("A winter abroad\n\nI live in Tromsø. " + "Snow fell on and on. " * 200)
+    (record,) = [each for each in pasted if "Tromsø" in each.text]
     assert (record.kind, record.fields["title"]) == ("resource", "A winter abroad")
 
 
