@@ -38,15 +38,15 @@ def bees(author, tmp_path):
 
 
 def test_a_choice_holds_current_records_and_messages_only_when_asked(author):
-    author.add("Morning! I live in Rome.", at="2026-01-01")
-    author.add("Guess what, I moved to Oslo.", at="2026-02-01")
+    author.add("Good morning!", at="2026-01-01")
+    author.correct(author.remember("I live in Rome.", kind="core", at="2026-02-01").id, "I live in Oslo.")
     author.remember("Mira keeps bees.", kind="semantic")
     author.consolidate()
     everything = " ".join(chosen(author, everything=True))
-    assert [word in everything for word in ("Oslo", "Mira", "Rome", "Guess")] == [True, True, False, False]
+    assert [word in everything for word in ("Oslo", "Mira", "Rome", "morning")] == [True, True, False, False]
     assert chosen(author, entity="mira") == chosen(author, kind="semantic") == ["Mira keeps bees."]
     assert chosen(author, topic="keeping a bee") == ["Mira keeps bees."]
-    assert chosen(author, until="2026-01-15", sources=True) == ["Morning! I live in Rome."]
+    assert chosen(author, until="2026-01-15", sources=True) == ["Good morning!"]
     with pytest.raises(InputError, match="--all"):
         author.packs.choose()
 
