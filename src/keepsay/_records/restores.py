@@ -78,6 +78,8 @@ def _replacements(tx: Tx, ids: Sequence[str]) -> dict[str, set[str]]:
     for _ in range(MAX_HOPS):
         following = {row.id: row.ended_by for row in records.by(tx, "id", tips.values()) if row.ended_by}
         tips = {first: following[tip] for first, tip in tips.items() if tip in following}
+        if not tips:
+            break
         for first, tip in tips.items():
             chains[first].add(tip)
     return chains

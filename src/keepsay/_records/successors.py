@@ -6,7 +6,8 @@ from keepsay._records.store import records, verdicts
 from keepsay._records.store.records import Statement
 from keepsay._store.users import Tx
 
-MAX_HOPS = 8
+# A statement is followed through at most this many replacements, with one query for each.
+MAX_HOPS = 200
 
 
 def successors(tx: Tx, first: dict[int, str], at: int) -> dict[int, Statement]:
@@ -28,6 +29,8 @@ def successors(tx: Tx, first: dict[int, str], at: int) -> dict[int, Statement]:
                 found[place] = last
             elif last.ended_by:
                 pending[place] = last.ended_by
+        if not pending:
+            break
     return found
 
 
@@ -38,6 +41,8 @@ def probable_updates(tx: Tx, earlier: Mapping[int, Sequence[str]], at: int) -> d
         found = verdicts.against(tx, (id for ids in earlier.values() for id in ids), at)
         found.sort(key=lambda each: (each.said_at, each.arrival))
         later = {group: each.later for group, ids in earlier.items() for each in found if each.earlier in ids}
+        if not later:
+            break
         last |= later
         earlier = {group: [id] for group, id in later.items()}
     return successors(tx, last, at)
