@@ -46,3 +46,11 @@ def test_hits_are_in_the_order_of_their_scores_and_signals_add_up_to_them(told):
 )
 def test_the_first_hit_is_about_the_right_person_and_time(told, question, answer):
     assert answer in told.search(question)[0].text
+
+
+def test_what_the_user_said_of_themselves_goes_above_the_like_of_another(real_memory):
+    real_memory.add("I'm a nurse at St Mary's.", at="2024-01-01")
+    real_memory.add("Bo works at Tesco.", at="2024-01-02")
+    real_memory.consolidate()
+    assert "nurse" in real_memory.search("Where do I work?")[0].text
+    assert "Tesco" in real_memory.search("Where does Bo work?")[0].text

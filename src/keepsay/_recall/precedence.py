@@ -63,7 +63,7 @@ def _probable_update(reader: HitReader, hits: Sequence[Evidence]) -> Pairs:
     """A later statement that may have replaced an earlier one goes above it, though both stay current."""
     if reader.query.question.seeks_latest:
         top = enumerate(hits[:CHECKED_HITS])
-        asked = {place: [row.id for row in _open_to_news(reader, each)] for place, each in top}
+        asked = {place: list(_open_to_news(reader, each)) for place, each in top}
         yield from _above(reader, hits, successors.probable_updates(reader.snapshot.tx, asked, reader.query.at))
 
 

@@ -34,8 +34,9 @@ def successors(tx: Tx, first: dict[int, str], at: int) -> dict[int, Statement]:
     return found
 
 
-def probable_updates(tx: Tx, earlier: Mapping[int, Sequence[str]], at: int) -> dict[int, Statement]:
-    """For each group of statement ids, the last current statement that the judge thinks may have replaced one."""
+def probable_updates(tx: Tx, groups: Mapping[int, Sequence[Statement]], at: int) -> dict[int, Statement]:
+    """For each group of statements, the last current statement that the judge thinks may have replaced one."""
+    earlier = {group: [row.id for row in rows] for group, rows in groups.items()}
     last: dict[int, str] = {}
     for _ in range(MAX_HOPS):  # An update may have been updated in turn.
         found = verdicts.against(tx, (id for ids in earlier.values() for id in ids), at)
@@ -45,7 +46,8 @@ def probable_updates(tx: Tx, earlier: Mapping[int, Sequence[str]], at: int) -> d
             break
         last |= later
         earlier = {group: [id] for group, id in later.items()}
-    return successors(tx, last, at)
+    updates = successors(tx, last, at).items()
+    return {group: new for group, new in updates if not all(_are_apart(old, new) for old in groups[group])}
 
 
 def newer_value(tx: Tx, rows: Iterable[Statement], at: int) -> Statement | None:
@@ -56,6 +58,13 @@ def newer_value(tx: Tx, rows: Iterable[Statement], at: int) -> Statement | None:
             if last and last.order > row.order and last.fact != row.fact and last.event_key != row.event_key:
                 return None if last.is_outdated(at) or _denies_one_value(last) else last
     return None
+
+
+def _are_apart(old: Statement, new: Statement) -> bool:
+    """Slots are exact, so they overrule the judge: on whom a statement is about, and on "the capital of Peru"."""
+    return bool(old.slot and new.slot) and (
+        old.subject != new.subject or (old.single_valued == "yes" and old.slot != new.slot)
+    )
 
 
 def _denies_one_value(row: Statement) -> bool:
