@@ -90,7 +90,9 @@ def _ends(text: str, most_words: int) -> str:
 
 def _title(filters: Filters) -> str:
     """Names the scope, so that a later call can tell its own block from that of another scope."""
-    scopes = sorted({" ".join(mask_secrets(scope).replace("<", "‹").split()) for scope in filters.scope or ()})
+    scopes = sorted(
+        {" ".join(mask_secrets(scope or "none").replace("<", "‹").split()) for scope in filters.scope or ()}
+    )
     return as_data(SCOPE_HEADING + ", ".join(scopes)) if scopes else ""
 
 
