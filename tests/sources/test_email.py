@@ -2,6 +2,7 @@ from email.message import EmailMessage
 
 import pytest
 
+from keepsay import InputError
 from keepsay._sources.mail import mailbox
 from tests.support.exports import zipped
 
@@ -109,6 +110,11 @@ def test_a_namesake_is_named_with_their_address_and_replaces_nothing(importing):
     found = importing("b.eml", mail("Not mine.", sender="Ana Berg <a@example.net>"))
     assert found.said == [("Ana Berg", "Mine."), ("Ana Berg (a@example.net)", "Not mine.")]
     assert any("--me ADDRESS" in reason for reason in found.notes("warning"))
+
+
+def test_a_mailbox_with_old_mac_line_ends_is_refused_with_the_reason(importing):
+    with pytest.raises(InputError, match="line ends"):
+        importing("a.mbox", mbox(mail("Hi")).replace("\n", "\r"))
 
 
 def test_an_odd_mail_fails_alone(importing, monkeypatch):

@@ -50,6 +50,11 @@ def test_a_whole_telegram_account_keeps_its_chats_and_forwards_apart(importing):
     ]
 
 
+def test_telegrams_messages_are_known_without_their_chat(importing):
+    message = {"id": 1, "type": "message", "date": "2019-05-01T10:00:00", "from": "Bo", "text": ["a ", {"text": "b"}]}
+    assert importing("a.json", [message]).said == [("Bo", "a b")]
+
+
 def meta(seconds, content, **fields):
     sender, content = (each.encode().decode("latin-1") for each in ("Åse Ødegård", content))
     return {"sender_name": sender, "timestamp_ms": (NOON + seconds) * 1000, "content": content, **fields}

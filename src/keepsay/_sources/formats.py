@@ -111,7 +111,7 @@ class Formats:
         return any(self.importers[format] is each for each in _EDITABLE)
 
     def reads_prose(self, format: str) -> bool:
-        return self.is_editable(format) or self.importers[format] is pdf
+        return any(self.importers[format] is each for each in (*_EDITABLE, pdf))
 
     def _known(self, format: str) -> str:
         name = str(format).lower()

@@ -7,7 +7,7 @@ from typing import Any
 from keepsay._base.entries import Draft, derived_id
 from keepsay._base.errors import InputError
 from keepsay._sources.files import File
-from keepsay._sources.json_records import is_json, wrapped_records
+from keepsay._sources.json_records import first_records, is_json, wrapped_records
 from keepsay._sources.reading import Item, Skipped, as_dict, as_list, as_text, each, record_of
 from keepsay._sources.times import moment
 
@@ -23,13 +23,19 @@ _RICH_PARTS = ("title", "text", "blocks", "items", "rows", "cells", "caption")
 
 
 def recognises(file: File) -> bool:
-    return is_json(file) and bool(_SIGN.search(file.head))
+    """The start is searched first, since an account's whole export is one record."""
+    return is_json(file) and (bool(_SIGN.search(file.head)) or any(map(_is_message, first_records(file))))
 
 
 def read(file: File) -> Iterator[Item]:
     return each(
         wrapped_records(file, _WRAPPERS), lambda found: _message(found[0], record_of(found[1]), file), "message"
     )
+
+
+def _is_message(record: dict[str, Any]) -> bool:
+    is_telling = "from_id" in record or isinstance(record.get("text"), list)
+    return record.get("type") == "message" and record.keys() >= {"id", "date", "from"} and is_telling
 
 
 def _message(chat: dict[str, Any], message: dict[str, Any], file: File) -> Iterator[Item]:

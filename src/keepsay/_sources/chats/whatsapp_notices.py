@@ -5,6 +5,7 @@ its notices by their exact words.
 """
 
 import re
+import unicodedata
 
 MARK = "\u200e"
 
@@ -36,7 +37,7 @@ _NOTICES = """
     此消息已删除|此消息已被删除|你删除了此消息|您删除了此消息|未接语音通话|未接视频通话|此訊息已刪除|你已刪除此訊息
     このメッセージは削除されました|このメッセージを削除しました|이 메시지는 삭제되었습니다|삭제된 메시지입니다
 """
-_NOTICE_TEXTS = {each.strip().casefold() for each in re.split(r"[|\n]", _NOTICES)}
+_NOTICE_TEXTS = {unicodedata.normalize("NFKC", each).strip().casefold() for each in re.split(r"[|\n]", _NOTICES)}
 # An iPhone's, for a file that has lost its marks on the way.
 _UNMARKED = re.compile(
     r"(?:image|imagen|imagem|immagine|bild|afbeelding|v[ií]d[eé]o|[aá]udio|sticker|GIF|do[ck]umento?|Contact card) "
@@ -72,7 +73,7 @@ def without_notices(lines: list[str], *, iphone: bool, has_media: bool) -> str:
     if lines and _is_placeholder(lines[0].strip()):
         del lines[0]
     text = _EDITED.sub("", "\n".join(lines).strip()).strip()
-    return "" if text.rstrip(".。।").casefold() in _NOTICE_TEXTS else text
+    return "" if unicodedata.normalize("NFKC", text).rstrip(".。।").casefold() in _NOTICE_TEXTS else text
 
 
 def _is_placeholder(line: str) -> bool:

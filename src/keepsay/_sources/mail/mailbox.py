@@ -32,6 +32,8 @@ def raw_mails(file: File) -> Generator[bytes | Failed, None, None]:
     with file.open() as stream:
         lines = iter(partial(stream.readline, MB), b"")
         first = next(filter(bytes.strip, (line.removeprefix(codecs.BOM_UTF8) for line in lines)), b"")
+        if b"\r" in first.strip():
+            raise InputError("its lines end in a carriage return alone: save it with Unix or Windows line ends")
         is_mbox = first.startswith(b"From ")
         mail = bytearray(b"" if is_mbox else first)
         for line in chain(lines, [b""]):
