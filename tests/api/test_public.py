@@ -3,6 +3,7 @@
 import pkgutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import keepsay
@@ -17,3 +18,7 @@ def test_the_reference_lists_exactly_the_public_names_flags_and_routes():
 
 def test_every_module_is_private():
     assert [module.name for module in pkgutil.iter_modules(keepsay.__path__) if module.name[0] != "_"] == []
+
+
+def test_the_version_is_the_packages():
+    assert keepsay.__version__ == tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]

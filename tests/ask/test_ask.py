@@ -3,7 +3,6 @@ import json
 import pytest
 
 from keepsay import InputError, ModelError
-from keepsay._ask.ask import MAX_CALLS_PER_ROUND, MAX_ROUNDS, NOT_IN_MEMORY, READING_TOKENS
 from keepsay._text.tokens import estimate_tokens
 from tests.support.llm import LLMServer, ScriptedLLM, Status, ToolCall, call
 
@@ -37,7 +36,7 @@ def test_without_a_model_the_answer_is_dated_quotations(file_memory, events):
 def test_without_a_model_an_unrelated_question_finds_nothing(real_memory):
     real_memory.add_many([{"text": "Ana moved to Oslo for a job."}, {"text": "Bo bakes rye bread."}])
     answer = real_memory.ask("What is the boiling point of mercury?")
-    assert (answer.text, answer.found, answer.hits) == (NOT_IN_MEMORY, False, [])
+    assert (answer.text, answer.found, answer.hits) == ("Memory does not hold the answer.", False, [])
 
 
 def test_an_answer_from_the_context_costs_one_call(ask, events):
@@ -62,13 +61,13 @@ def test_brackets_that_are_not_citations_stay(ask, events):
 
 
 def test_it_says_when_memory_does_not_hold_the_answer(ask):
-    answer = ask(NOT_IN_MEMORY)
+    answer = ask("Memory does not hold the answer.")
     assert (answer.found, answer.hits, answer.note) == (False, [], None)
 
 
 def test_a_model_that_never_stops_is_made_to_answer(ask):
     answer = ask(lambda request: call("grep", pattern=f"rye|{len(request.messages)}x") if request.tools else "Rye.")
-    assert (answer.text, answer.rounds, len(ask.llm.requests)) == ("Rye.", MAX_ROUNDS, MAX_ROUNDS + 1)
+    assert (answer.text, answer.rounds, len(ask.llm.requests)) == ("Rye.", 7, 8)
     assert "Bo bakes rye bread." in ask.llm.requests[-1].text
 
 
@@ -83,9 +82,9 @@ def test_reading_stays_within_its_budget(ask, open_memory):
         turn = len(request.messages)
         return [call("grep", pattern=f"harbour|{turn}x{n}") for n in range(20)] if request.tools else "Done."
 
-    assert ask(greedy).rounds < MAX_ROUNDS
-    assert sum("<memory>" in message.text for message in ask.llm.requests[1].messages[1:]) == MAX_CALLS_PER_ROUND
-    assert max(estimate_tokens(request.text) for request in ask.llm.requests) < READING_TOKENS + 1000
+    assert ask(greedy).rounds < 7
+    assert sum("<memory>" in message.text for message in ask.llm.requests[1].messages[1:]) == 4
+    assert max(estimate_tokens(request.text) for request in ask.llm.requests) < 11_000
 
 
 @pytest.mark.parametrize(

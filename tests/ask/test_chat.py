@@ -1,7 +1,6 @@
 import pytest
 
 from keepsay import InputError, ModelError
-from keepsay._ask.chat import MAX_HISTORY_MESSAGES
 from tests.support.llm import LLMServer, ScriptedLLM, Status
 
 
@@ -41,7 +40,7 @@ def test_history_is_bounded_and_opens_with_the_user(open_memory):
     memory = open_memory(llm=llm)
     memory.add_many(({"text": f"Turn {n}", "role": ("user", "assistant")[n % 2]} for n in range(61)), session="long")
     assert memory.chat("Still there?", session="long").text == "Yes."
-    assert len(llm.requests[0].messages) <= MAX_HISTORY_MESSAGES + 1
+    assert len(llm.requests[0].messages) <= 20 + 1
     assert llm.requests[0].messages[0].role == "user"
 
 

@@ -5,7 +5,6 @@ import pytest
 
 from keepsay import InputError, NotFoundError
 from keepsay._ask import scan
-from keepsay._ask.tools import RESULT_TOKENS
 from keepsay._text.tokens import estimate_tokens
 
 
@@ -17,7 +16,7 @@ def paged(tool, **arguments):
     """Every page, following the tool's own hints."""
     while True:
         yield (page := tool(arguments))
-        assert estimate_tokens(page) < RESULT_TOKENS + 100
+        assert estimate_tokens(page) < 2000 + 100
         if not (hint := re.search(r"\nFor [a-z ]+, pass (\w+)=(\S+)[^\n]*\Z", page)):
             return
         arguments[hint[1]] = hint[2]

@@ -53,6 +53,15 @@ def test_a_faulty_embedder_is_named_and_search_goes_by_words(open_memory, embed,
     assert memory.search("heron")[0].text == "A heron"
 
 
+def test_vectors_of_another_size_are_not_stored(open_memory):
+    memory = open_memory(embedder=embedder(lambda texts: [[1] * (3 if "kiln" in text else 2) for text in texts]))
+    memory.add("A heron")
+    memory.consolidate()
+    memory.add("A kiln")
+    assert "one size" in memory.consolidate().failures[0].error
+    assert memory.search("heron")[0].text == "A heron"
+
+
 def test_a_language_model_answers_in_one_call_and_streams(open_memory):
     memory = open_memory(llm=llm(lambda messages: iter(["In berth 12", f" [{event.id[:8]}]."])))
     event = memory.add("The boat is in berth 12.")

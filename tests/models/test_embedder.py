@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import numpy as np
 import pytest
 
-from keepsay._base.errors import InputError, ModelError
+from keepsay import InputError, ModelError
 from keepsay._models.embedder import DEFAULT_EMBEDDER, open_embedder
 from keepsay._models.embedder_files import hub_folder
 

@@ -10,8 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
-from keepsay._base.errors import InputError, MissingExtraError, ModelError
-from keepsay._base.tools import Tool
+from keepsay import InputError, MissingExtraError, ModelError, Tool
 from keepsay._models import llm as llm_module
 from keepsay._models.llm import Image, Message, UnsupportedError
 from keepsay._models.llm_hosted import open_llm

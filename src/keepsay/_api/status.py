@@ -48,7 +48,7 @@ def status(user_store: UserStore) -> Status:
         groups = [group for group in jobs.summary(tx) if group.stage != "embed" or runtime.embedding.embedder]
         for group in groups:
             pending[group.stage] += group.events
-        embedder, problem = _embedder(user_store, properties.get(tx.connection, properties.EMBEDDER))
+        embedder, problem = _embedder_and_problem(user_store, properties.get(tx.connection, properties.EMBEDDER))
         return Status(
             store=runtime.database.name,
             user=user_store.user,
@@ -74,7 +74,7 @@ def status(user_store: UserStore) -> Status:
         )
 
 
-def _embedder(user_store: UserStore, stored_with: str | None) -> tuple[str | None, str | None]:
+def _embedder_and_problem(user_store: UserStore, stored_with: str | None) -> tuple[str | None, str | None]:
     embedding = user_store.runtime.embedding
     try:
         embedding.require_match(stored_with)

@@ -4,7 +4,7 @@ from collections.abc import Generator, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from keepsay._ask import grounds
+from keepsay._ask import attribution
 from keepsay._ask.citations import checked, without_citations
 from keepsay._ask.quoting import CONTEXT_TOKENS, only_asks, quoted_answer
 from keepsay._ask.results import ChatReply
@@ -70,13 +70,13 @@ def chat(
         return ChatReply(session=session, hits=answer.hits, quoted=True, _coming=(piece for piece in [text]))
     context = recall(user_store, turns, filters, CONTEXT_TOKENS)
     with user_store.read() as tx:
-        shown = grounds.recalled(tx, context.hits, query.now)
+        shown = attribution.recalled_parts(tx, context.hits, query.now)
     stored = calls.add(user_store, replace(blank, text=message))
     with user_store.read() as tx:
         answered = [(message, entry) for entry in log.by_ids(tx, [stored.id]).values()]
     answered += ((truncate(image.text, IMAGE_TOKENS), image) for image in images)
-    shown += (each for text, entry in history for each in grounds.quoted(text, entry))
-    shown += (each for text, entry in answered for each in grounds.quoted(text, entry, is_answered=True))
+    shown += (each for text, entry in history for each in attribution.quoted_parts(text, entry))
+    shown += (each for text, entry in answered for each in attribution.quoted_parts(text, entry, is_this_turn=True))
     instructions = f"{INSTRUCTIONS}\nIt is now {query.now:%A %Y-%m-%d %H:%M}.\n\n{context.text}".strip()
     if seen := "\n".join(image.text for image in images):
         quoted = "\n".join(f"> {line}" for line in truncate(seen, IMAGE_TOKENS).splitlines())
@@ -105,7 +105,11 @@ def _history(user_store: UserStore, session: str) -> list[tuple[str, Entry]]:
 
 
 def _stream_and_store(
-    user_store: UserStore, coming: Iterable[str], blank: Draft, hits: Sequence[Hit], shown: Sequence[grounds.Shown]
+    user_store: UserStore,
+    coming: Iterable[str],
+    blank: Draft,
+    hits: Sequence[Hit],
+    shown: Sequence[attribution.PromptPart],
 ) -> Generator[str, None, None]:
     """Passes the reply on as it comes, then stores it with the labels of `blank` and links to what it drew on."""
     pieces = []
@@ -115,7 +119,7 @@ def _stream_and_store(
     written = without_thinking("".join(pieces))
     said, cited = without_citations(written, hits).strip(), {hit.id for hit in checked(written, hits)[1]}
     with user_store.read() as tx:
-        drawn = grounds.drawn_on(said, cited, grounds.with_taken(tx, shown))
+        drawn = attribution.drawn_on(said, cited, attribution.with_memory_terms(tx, shown))
     expires_at = min((each.entry.expires_at for each in drawn if each.entry.expires_at), default=None)
-    payload = {DREW_ON: grounds.links(said, drawn)}
+    payload = {DREW_ON: attribution.links(said, drawn)}
     calls.add(user_store, replace(blank, text=said, role="assistant", expires_at=expires_at, payload=payload))

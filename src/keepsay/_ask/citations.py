@@ -1,4 +1,4 @@
-"""References: how hits are shown with them, and how a model's are checked."""
+"""Shows hits to a model with short references, and checks the references that the model cites."""
 
 import re
 from collections.abc import Iterable, Sequence

@@ -22,6 +22,7 @@ class Embedding:
         self.problem: str | None = None
         self._paused_until = 0.0
         self._has_warned = False
+        self._size: int | None = None
 
     def embed(self, texts: Sequence[str], *, stored_with: str | None, query: bool = False) -> NDArray[np.float32]:
         """Vectors that fit those made by `stored_with`. After a failure it pauses, so that searches stay quick."""
@@ -53,7 +54,14 @@ class Embedding:
 
     def _embed_or_pause(self, embedder: Embedder, texts: Sequence[str], query: bool) -> NDArray[np.float32]:
         try:
-            return unit_vectors(embedder, texts, query=query)
+            vectors = unit_vectors(embedder, texts, query=query)
+            self._size = self._size or vectors.shape[1]
+            if texts and vectors.shape[1] != self._size:
+                raise ModelError(
+                    f"The embedder {embedder.name} returned vectors of size {vectors.shape[1]} after some of size"
+                    f" {self._size}. They must all be of one size."
+                )
+            return vectors
         except ModelError as error:
             self._paused_until = time.monotonic() + (PAUSE_SECONDS if error.retry_after is None else error.retry_after)
             raise

@@ -1,4 +1,4 @@
-"""The one seam for turning text into vectors."""
+"""The shape of an embedder, and the choice of one by its name."""
 
 from collections.abc import Sequence
 from pathlib import Path

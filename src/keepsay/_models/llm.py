@@ -1,4 +1,4 @@
-"""The one seam to a language model. Real, scripted and metered models differ only in `exchange`."""
+"""How Keepsay calls a language model. Hosted, custom and metered models differ only in `exchange`."""
 
 import json
 from abc import abstractmethod

@@ -47,16 +47,16 @@ class HostedLLM(LLM):
     def exchange(self, request: Request) -> Generator[str, None, Reply]:
         if request.schema and self._takes_schemas:
             try:
-                return (yield from self._patiently(request, enforce_schema=True))
+                return (yield from self._send_with_retries(request, enforce_schema=True))
             except UnsupportedError:
                 # The schema is in the prompt too, and the reply is checked here either way.
-                reply = yield from self._patiently(request, enforce_schema=False)
+                reply = yield from self._send_with_retries(request, enforce_schema=False)
                 self._takes_schemas = False
                 return reply
-        return (yield from self._patiently(request, enforce_schema=False))
+        return (yield from self._send_with_retries(request, enforce_schema=False))
 
-    def _patiently(self, request: Request, *, enforce_schema: bool) -> Generator[str, None, Reply]:
-        """Sit out a short refusal. A long one goes to the caller, whose job can wait without holding a thread."""
+    def _send_with_retries(self, request: Request, *, enforce_schema: bool) -> Generator[str, None, Reply]:
+        """Tries again if the provider is briefly busy. A longer wait is left to the job, which holds no thread."""
         from keepsay._models.llm_wire import send
 
         for attempt in range(QUICK_RETRIES):

@@ -15,7 +15,7 @@ import click
 from keepsay import KeepsayError
 from keepsay._adapters.cli.printing import printable, say
 
-# Under the headings of the help, each command and its module, where its name has "_command" after it.
+# The help's headings, each with its commands and their modules. A command NAME is its module's NAME_command.
 SECTIONS = {
     "Start": {"demo": "demo", "import": "imports", "serve": "serve", "download": "store", "doctor": "doctor"},
     "Remember": {"add": "write", "add-many": "write", "remember": "records", "watch": "watch"},
@@ -67,7 +67,7 @@ class _Commands(click.Group):
             raise
 
 
-class _Saying(logging.Handler):
+class _SafeLogHandler(logging.Handler):
     """A warning may quote a file's name or a model's reply, which must not drive the terminal."""
 
     def emit(self, record: logging.LogRecord) -> None:
@@ -91,5 +91,5 @@ def main() -> None:
     for stream, errors in ((sys.stdin, "replace"), (sys.stdout, "backslashreplace"), (sys.stderr, "backslashreplace")):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors=errors)
-    logging.basicConfig(format="%(message)s", handlers=[_Saying()])
+    logging.basicConfig(format="%(message)s", handlers=[_SafeLogHandler()])
     cli(prog_name="keepsay")

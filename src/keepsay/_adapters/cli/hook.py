@@ -16,7 +16,7 @@ from keepsay._api.host.basics import Settings
 
 
 class _NeverBlocking(click.Group):
-    """The host erases the user's prompt when a hook exits with 2, as click does on a usage error."""
+    """Never exits with 2, as click does on a usage error: Claude Code would then erase the user's prompt."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         try:
@@ -87,7 +87,7 @@ def uninstall(file: Path, store: str | None, user: str | None) -> None:
 
 
 def _options(store: str | None, user: str | None) -> list[str]:
-    """The host has neither this shell's environment nor its working folder, so both choices are spelled out."""
+    """Names the store and user outright, since Claude Code lacks this shell's environment and working folder."""
     outer = click.get_current_context().parent
     given = outer.params if outer else {}
     chosen = Settings(store=store or given.get("store"), user=user or given.get("user"))

@@ -8,7 +8,7 @@ _MOST_CHARACTERS = 1 << 20
 
 
 def ask_privately(prompt: str, *, confirm: bool = False) -> str:
-    """From a terminal, unseen; from a pipe, all of it but the last line break."""
+    """Reads a secret. A terminal does not show it, and a pipe's last line break is dropped."""
     if sys.stdin.isatty():
         return str(click.prompt(prompt, hide_input=True, confirmation_prompt=confirm, err=True))
     return sys.stdin.read(_MOST_CHARACTERS).removesuffix("\n")

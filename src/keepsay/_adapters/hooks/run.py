@@ -34,7 +34,7 @@ def answer_host(store: str | None, user: str | None) -> NoReturn:
     if working.is_alive() and (late := dict(unstored)):
         with suppress(OSError):
             _start_slow_path(store, user, late)
-    # A write is atomic and all else is a queued job, so nothing needs a tidy end, which a locked store would delay.
+    # A normal exit could wait on a locked store. Leaving at once is safe: writes are atomic, and jobs are queued.
     os._exit(0)
 
 
@@ -56,7 +56,7 @@ def slow_path(store: str | None, user: str | None) -> None:
 def _answer(store: str | None, user: str | None, host: TextIO, unstored: dict[str, Any]) -> None:
     """`unstored` holds the event until its turn is in the store."""
     event = parsed_json("event", sys.stdin.read(2 * MAX_TEXT_BYTES).lstrip("\ufeff"))
-    # With an id, a turn that is stored just as it is handed over is not stored twice.
+    # At the deadline both this process and the detached one may store the turn. The id makes that one event.
     event["prompt_id"] = event.get("prompt_id") or uuid.uuid4().hex
     unstored.update(event)
     from keepsay import Memory
@@ -70,7 +70,7 @@ def _answer(store: str | None, user: str | None, host: TextIO, unstored: dict[st
     try:
         if reply := turns.recalled(memory, event, turn):
             print(reply, file=host, flush=True)
-    finally:  # Only now, or starting it would slow the answer.
+    finally:  # The slow path starts after the answer, so that it does not delay it.
         if turn:
             _start_slow_path(store, user, {})
 

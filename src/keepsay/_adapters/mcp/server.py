@@ -26,12 +26,12 @@ def build(memory: Memory, *, may_reveal: bool) -> MCPServer:
     server = MCPServer("keepsay", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING")
     for tool in all_tools(memory, may_reveal=may_reveal):
         hints = ToolAnnotations(read_only_hint=tool.read_only, destructive_hint=tool.destructive, open_world_hint=False)
-        function = _explaining(tool.function, ToolError)
+        function = _with_clear_errors(tool.function, ToolError)
         server.add_tool(function, tool.name, description=tool.description, annotations=hints, structured_output=False)
 
     def resource(uri: str, name: str, description: str, read: Callable[..., str]) -> None:
         describe = server.resource(uri, name=name, description=description, mime_type="text/markdown")
-        explained = _explaining(read, ResourceError)
+        explained = _with_clear_errors(read, ResourceError)
         describe(functools.wraps(read)(lambda **named: inert(explained(**named))))
 
     def topic_list() -> str:
@@ -53,8 +53,8 @@ def http_app(server: MCPServer) -> ASGIApp:
     return server.streamable_http_app(stateless_http=True, json_response=True, transport_security=unchecked)
 
 
-def _explaining(function: Callable[..., Any], kind: type[Exception]) -> Callable[..., Any]:
-    """The SDK shows a model the message of its own errors only."""
+def _with_clear_errors(function: Callable[..., Any], kind: type[Exception]) -> Callable[..., Any]:
+    """Raises Keepsay's errors as the SDK's own, since the SDK hides the message of any other from the model."""
 
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:

@@ -47,7 +47,7 @@ def create_app(memory: Memory, rules: Rules) -> FastAPI:
     )
     app.state.memory, app.state.watcher = memory, watching.screen_watcher(memory)
     registry = CollectorRegistry()
-    # A further host name means that others can reach it, if only through a proxy.
+    # A server that answers to any name but loopback's can be reached by other people, if only through a proxy.
     app.state.is_personal = setup.is_file(memory) and set(rules.hosts) <= set(LOOPBACK)
     errors.install(app)
     pages.install(app)

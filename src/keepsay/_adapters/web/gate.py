@@ -54,7 +54,7 @@ class Gate:
         self._app = app
         self._rules = rules
         self._memory = memory
-        self._paid_until: dict[str, float] = {}
+        self._busy_until: dict[str, float] = {}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -67,12 +67,12 @@ class Gate:
 
         headers, most = Headers(scope=scope), MAX_UPLOAD_BYTES if scope["path"] == UPLOADS else MAX_BODY_BYTES
         try:
-            # A load balancer's probe names the machine by its address, and is told nothing.
+            # A load balancer's probe sends an IP address as its Host. These two routes reveal nothing.
             if scope["path"] not in ("/healthz", "/readyz"):
                 self._check_sender(headers)
             if scope["path"].startswith(_GUARDED):
                 scope.setdefault("state", {})["key"] = key = await self._key(headers)
-                self._charge(key)
+                self._check_rate(key)
             _check_size(int(headers.get("content-length", 0)), most)
         except (HTTPException, KeepsayError) as error:
             return await response_to(error)(scope, receive, send_hardened)
@@ -99,13 +99,14 @@ class Gate:
                 return key
         raise HTTPException(401, "Send a valid token as `Authorization: Bearer TOKEN`.", {"WWW-Authenticate": "Bearer"})
 
-    def _charge(self, key: ApiKey) -> None:
+    def _check_rate(self, key: ApiKey) -> None:
+        """Each request books 1/rate seconds of its key's time. A key that is booked too far ahead is refused."""
         now = time.monotonic()
-        owed = max(self._paid_until.get(key.id, now), now)
-        if owed - now >= BURST_SECONDS:
+        booked = max(self._busy_until.get(key.id, now), now)
+        if booked - now >= BURST_SECONDS:
             limit = f"This key is limited to {self._rules.rate:g} requests a second."
-            raise HTTPException(429, limit, {"Retry-After": str(int(owed - now - BURST_SECONDS) + 1)})
-        self._paid_until[key.id] = owed + 1 / self._rules.rate
+            raise HTTPException(429, limit, {"Retry-After": str(int(booked - now - BURST_SECONDS) + 1)})
+        self._busy_until[key.id] = booked + 1 / self._rules.rate
 
 
 def _check_size(size: int, most: int) -> None:

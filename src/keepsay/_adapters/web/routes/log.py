@@ -41,7 +41,7 @@ class Messages(Body):
     scope: str | None = None
 
 
-class Which(Filtered):
+class ForgetRequest(Filtered):
     id: str | None = None
     everything: bool = False
     repeats: bool = False
@@ -91,7 +91,7 @@ def preview_forget(id: str, memory: Reader) -> Forgetting:
 
 
 @router.post("/forget")
-def forget(body: Which, request: Request, memory: Writer) -> Forgotten:
+def forget(body: ForgetRequest, request: Request, memory: Writer) -> Forgotten:
     """Forgetting by metadata needs the scope `read` too, since the count tells what the metadata holds."""
     if body.metadata:
         require(request, "read")

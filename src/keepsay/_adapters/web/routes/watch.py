@@ -29,45 +29,45 @@ def _watcher(request: Request, memory: Reader) -> Watcher:
     return watcher
 
 
-Own = Annotated[Watcher, Depends(_watcher)]
+ScreenWatcher = Annotated[Watcher, Depends(_watcher)]
 
 
 @router.get("")
-def watch_state(watcher: Own) -> WatchState:
+def watch_state(watcher: ScreenWatcher) -> WatchState:
     return watcher.state()
 
 
 @router.post("/start")
-def start_watching(body: Start, watcher: Own) -> WatchState:
+def start_watching(body: Start, watcher: ScreenWatcher) -> WatchState:
     watcher.start(**body.given())
     return watcher.state()
 
 
 @router.post("/pause")
-def pause_watching(watcher: Own) -> WatchState:
+def pause_watching(watcher: ScreenWatcher) -> WatchState:
     watcher.pause()
     return watcher.state()
 
 
 @router.post("/resume")
-def resume_watching(watcher: Own) -> WatchState:
+def resume_watching(watcher: ScreenWatcher) -> WatchState:
     watcher.resume()
     return watcher.state()
 
 
 @router.post("/stop")
-def stop_watching(watcher: Own) -> WatchState:
+def stop_watching(watcher: ScreenWatcher) -> WatchState:
     watcher.stop()
     return watcher.state()
 
 
 @router.post("/forget")
-def forget_recent_frames(body: Recent, watcher: Own) -> Forgotten:
+def forget_recent_frames(body: Recent, watcher: ScreenWatcher) -> Forgotten:
     return Forgotten(watcher.forget_recent(**body.given()))
 
 
 @router.get("/thumbnails/{id}", response_class=Response, responses={200: {"content": {"image/webp": {}}}, 204: {}})
-def thumbnail(id: str, memory: Reader, _: Own) -> Response:
+def thumbnail(id: str, memory: Reader, _: ScreenWatcher) -> Response:
     """Most frames have none, which is no error: the answer is then 204."""
     frame = memory.get(id)
     try:
