@@ -15,7 +15,8 @@ WIDE = "Đà Nẵng 東京 🎉"
 # An embedder's library that prints as it loads, and again as it works.
 NOISY = """
 import os
-from keepsay import _cli, _opening
+from keepsay._adapters import cli
+from keepsay._api import opening
 from tests.support.embedders import WordEmbedder
 class Noisy(WordEmbedder):
     def embed(self, texts, *, query=False):
@@ -25,8 +26,8 @@ def open_noisily(spec):
     print("loading")
     os.write(1, b"loaded\\n")
     return Noisy()
-_opening.open_embedder = open_noisily
-_cli.main()
+opening.open_embedder = open_noisily
+cli.main()
 """
 
 
