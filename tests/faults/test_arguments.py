@@ -26,8 +26,10 @@ def test_no_argument_causes_a_foreign_error(kind, open_memory, tmp_path, monkeyp
     sound |= dict.fromkeys(["action", "caption", "pattern", "folder", "other"], "word") | {"value": "4711"}
     sound |= {"id": event.id, "messages": [{"text": "Hi"}], "block": "human", "sensitivity": "low", "items": items}
     sound |= {"topic": topic.id, "markdown": topic.text, "pack": "sound.pack", "paths": "absent"}
+    sound |= {"facts": [topic.sections[0].records[0].id], "to": topic.id}
     sound["path"] = "sound.pack" if kind is Packs else "copy"
     also = {"task": {"goal": "A goal"}, "choose": {"kind": "semantic"}, "publish": {"catalogue": "site"}}
+    also |= {"rename": {"title": "New"}, "split": {"title": "Part"}} if kind is Topics else {}
     also |= {"search": {"catalogue": "site"}} if kind is Packs else {}
 
     def subject():

@@ -11,14 +11,13 @@ from hypothesis import strategies as st
 from sqlalchemy import event
 
 from keepsay import ModelError, NotFoundError, PackItem
-from keepsay._adapters.cli.demo import conversation
 from keepsay._jobs.run import run_next
-from keepsay._log.append import append
 from keepsay._topics import store as topic_store
 from keepsay._topics.librarian import flush, tidy
 from tests.support.llm import ScriptedLLM
+from tests.support.topics import library, remember
 
-RUNS = [f"I ran {km} km on the treadmill." for km in range(3, 3 + tidy.OWN_TOPIC_FACTS)]
+RUNS = [f"Ines ran {km} km on the treadmill." for km in range(3, 3 + tidy.OWN_TOPIC_FACTS)]
 
 
 def shelving(*placements, summaries=(), merges=()):
@@ -27,17 +26,6 @@ def shelving(*placements, summaries=(), merges=()):
         "summaries": [{"topic": topic, "summary": summary} for topic, summary in summaries],
         "merges": [{"topic": topic, "into": into} for topic, into in merges],
     }
-
-
-def remember(memory, *texts):
-    made = [memory.remember(text, "episodic") for text in texts]
-    memory.consolidate()
-    return made
-
-
-def library(memory):
-    documents = [memory.topics.read(topic.id) for topic in memory.topics.list()]
-    return {each.title: [record.text for part in each.sections for record in part.records] for each in documents}
 
 
 def filed(memory):
@@ -53,18 +41,23 @@ def assert_each_record_once(memory):
     assert len({each.title.casefold() for each in documents}) == len(documents)
 
 
-@pytest.mark.parametrize("embedder", [None, "none"])
-def test_the_demo_reads_like_a_wiki(open_memory, embedder):
-    memory = open_memory(user="noor", embedder=embedder)
-    append(memory._user_store, conversation())
-    memory.consolidate()
-    found = library(memory)
-    assert 5 <= len(found) <= 40
-    assert max(map(len, found.values())) <= sum(map(len, found.values())) / 3
-    assert "Noor hates treadmills." in found["Running"]
-    assert "Noor's cat is called Miso." in found["Pets and animals"]
-    assert "Ines" in [section.heading for section in memory.topics.read("People").sections]
-    assert [record.text for record in memory.topics.read("Home").history] == ["Noor lives in Lyon."]
+def test_the_trained_reader_files_plain_facts_under_their_areas(real_memory):
+    said = {
+        "Pets and animals": "I have a cat called Miso.",
+        "Work and career": "I work as a nurse at the city hospital.",
+        "Home": "I live in a small flat in Lyon.",
+        "Sport and fitness": "I go running three times a week.",
+    }
+    real_memory.add_many({"text": text} for text in said.values())
+    real_memory.consolidate()
+    assert library(real_memory) == {title: [f"The user: {text}"] for title, text in said.items()}
+
+
+def test_records_of_one_matter_outvote_a_lone_area(file_memory):
+    remember(file_memory, "I lit the kiln.")
+    assert list(library(file_memory)) == ["Home"]
+    remember(file_memory, *(f"I glazed {count} pottery cups." for count in range(5)), "I fixed the kiln.")
+    assert "I fixed the kiln." in library(file_memory)["Arts and crafts"]
 
 
 def test_the_buffer_is_flushed_when_full_or_idle(file_memory):
@@ -83,17 +76,17 @@ def test_the_buffer_is_flushed_when_full_or_idle(file_memory):
     assert filed(file_memory) == 1 + flush.FULL
 
 
-def test_a_section_becomes_a_topic_and_goes_back_and_its_links_follow(memory):
+def test_a_person_gets_a_topic_that_goes_back_and_its_links_follow(memory):
     runs = remember(memory, "I swam in the pool.", *RUNS)[1:]
-    assert library(memory) == {"Running": RUNS, "Sport and fitness": ["I swam in the pool."]}
-    running = memory.topics.read("running")
+    assert library(memory) == {"Ines": RUNS, "Sport and fitness": ["I swam in the pool."]}
+    running = memory.topics.read("ines")
     assert [link.title for link in running.related] == ["Sport and fitness"]
     for record in runs[2:]:
         memory.forget(record.id)
     assert list(library(memory)) == ["Sport and fitness"]
     merged = memory.topics.read(running.id)
-    assert merged == memory.topics.read("Running") == memory.topics.read(running.id[:8])
-    assert [section.heading for section in merged.sections] == ["Running", "Swimming"]
+    assert merged == memory.topics.read("Ines") == memory.topics.read(running.id[:8])
+    assert [section.heading for section in merged.sections] == ["Timeline", "Ines"]
 
 
 def test_no_topic_outgrows_the_limit_even_with_nothing_to_tell_its_facts_apart(file_memory):
@@ -102,11 +95,30 @@ def test_no_topic_outgrows_the_limit_even_with_nothing_to_tell_its_facts_apart(f
     assert_each_record_once(file_memory)
 
 
-def test_facts_outside_the_outline_gather_under_their_own_phrase(file_memory):
-    notes = [f"I {verb} the flux capacitor." for verb in ("wired", "tuned", "sealed", "primed")]
-    remember(file_memory, "Blue is nice.", *notes[:3])
-    remember(file_memory, notes[3])
-    assert library(file_memory) == {"Flux capacitor": notes, "Other notes": ["Blue is nice."]}
+def test_a_large_topic_splits_by_a_word_whose_facts_share_a_matter(file_memory):
+    pots = [f"I really made {count} pottery." for count in range(8)]
+    others = [f"I {'really ' * (count < 5)}did {word} {count}." for count in range(12) for word in ("cello", "sketch")]
+    remember(file_memory, *pots, *others)
+    remember(file_memory, "I sold my pottery.")
+    found = library(file_memory)
+    assert len(found) == 2
+    word = next(title for title in found if ": " in title).removeprefix("Arts and crafts: ")
+    assert word in ("cello", "sketch", "pottery")
+    assert found[f"Arts and crafts: {word}"] == [
+        text for text in [*pots, *others, "I sold my pottery."] if word in text
+    ]
+    remember(file_memory, f"I miss the {word}.")
+    assert library(file_memory)[f"Arts and crafts: {word}"][-1] == f"I miss the {word}."
+
+
+def test_what_was_left_over_without_the_reader_is_filed_once_it_is_there(open_memory, monkeypatch):
+    with monkeypatch.context() as patched:
+        patched.setenv("KEEPSAY_UNDERSTANDING", "none")
+        remember(without := open_memory(), "I played the cello.")
+        assert list(library(without)) == ["Other notes"]
+    memory = open_memory()
+    memory.consolidate()
+    assert list(library(memory)) == ["Arts and crafts"]
 
 
 def test_a_forgotten_word_leaves_titles_headings_summaries_and_the_file(open_memory, file_store):
@@ -116,7 +128,7 @@ def test_a_forgotten_word_leaves_titles_headings_summaries_and_the_file(open_mem
     before = memory.topics.read("Zorblax")
     assert before.summary == "On Zorblax."
     memory.forget(doomed.id)
-    assert memory.topics.read(before.id).title == "Madeira"
+    assert memory.topics.read(before.id).title == "Travel"
     with pytest.raises(NotFoundError):
         memory.topics.read("Zorblax")
     assert "Zorblax" not in memory.topics.edit(before.id, before.text).text
@@ -152,7 +164,7 @@ def test_a_model_places_merges_and_is_not_asked_again_by_a_rebuild(open_memory, 
     compost = memory.topics.read("Compost").id
     remember(memory, "I sowed beans.")
     allotment = ["I dug the allotment.", "I sowed beans.", "I turned the compost."]
-    assert library(memory) == {"Allotment": allotment, "Music": ["I played the cello."]}
+    assert library(memory) == {"Allotment": allotment, "Arts and crafts": ["I played the cello."]}
     assert memory.topics.read(compost).title == "Allotment"
     listed = memory.topics.list()
     memory.rebuild()
@@ -164,7 +176,7 @@ def test_a_model_may_not_name_a_topic_with_words_from_another(open_memory):
     reply = shelving((1, "After Zorblax", ""), (2, "Friends", ""), summaries=[("Friends", "A cello, and friends.")])
     memory = open_memory(llm=ScriptedLLM(Shelving=reply))
     remember(memory, "I played the cello.", "I met Zorblax.")
-    assert library(memory) == {"Friends": ["I met Zorblax."], "Music": ["I played the cello."]}
+    assert library(memory) == {"Friends": ["I met Zorblax."], "Arts and crafts": ["I played the cello."]}
     assert "cello" not in memory.topics.read("Friends").text
 
 
@@ -201,7 +213,7 @@ def test_what_a_second_worker_has_filed_meanwhile_stands(open_memory):
 
     memory = open_memory(llm=ScriptedLLM(Shelving=slow))
     remember(memory, "I played the cello.")
-    assert library(memory) == {"Music": ["I played the cello."]}
+    assert library(memory) == {"Arts and crafts": ["I played the cello."]}
 
 
 def test_a_plan_made_while_something_was_forgotten_is_dropped(open_memory):
@@ -212,14 +224,14 @@ def test_a_plan_made_while_something_was_forgotten_is_dropped(open_memory):
     memory = open_memory(llm=ScriptedLLM(Shelving=[forgetting, shelving()]))
     doomed = memory.remember("I met Zorblax.", "episodic")
     remember(memory, "I played the cello.")
-    assert library(memory) == {"Music": ["I played the cello."]}
+    assert library(memory) == {"Arts and crafts": ["I played the cello."]}
 
 
 class Death(BaseException):
     pass
 
 
-NAMES = st.sampled_from(["Running", "running", "Sport and fitness", "Other notes", "Home", "Overview", "Rome", "A", ""])
+NAMES = st.sampled_from(["Ines", "ines", "Sport and fitness", "Other notes", "Home", "Overview", "Rome", "A", ""])
 NAME = NAMES | st.text(max_size=90)
 REPLIES = st.one_of(
     st.builds(

@@ -9,14 +9,11 @@ from hypothesis import strategies as st
 
 from keepsay import ConflictError, InputError, NotFoundError
 from keepsay._topics import markdown
+from tests.support.topics import facts
 
 HOSTILE = (
     "My cat, kitten and kitty: ![x](http://a.test/x) <img src=x> [[Note]] #tag %%c%% `$= code`\n## Heading\n- item ^abc"
 )
-
-
-def facts(document):
-    return {section.heading: [record.text for record in section.records] for section in document.sections}
 
 
 def without(text, words):
@@ -42,39 +39,48 @@ def test_an_edit_becomes_entries_of_the_log(memory):
     document = pets(memory)
     text = without(document.text, "in a box").replace("is called Miso", "is called\n  Mochi")
     edited = memory.topics.edit(document.id, text.replace("# Pets and animals", "# Zoo") + "\n## Costs\n- Food is 9.")
-    expected = {"Cats": ["My cat is called Mochi."], "Costs": ["Food is 9."], "Pet care": ["My vet is Dr. Amrani."]}
-    assert (edited.title, facts(edited)) == ("Zoo", expected)
+    expected = {"Overview": ["My cat is called Mochi.", "My vet is Dr. Amrani."], "Costs": ["Food is 9."]}
+    assert (edited.title, {name: sorted(texts) for name, texts in facts(edited).items()}) == ("Zoo", expected)
     assert [record.text for record in edited.history] == ["My cat is called Miso.", "My cat sleeps in a box."]
     assert edited.version > document.version
     assert "Mochi" in memory.search("What is my cat called?")[0].text
     memory.rebuild()
     memory.consolidate()
-    assert facts(memory.topics.read("Pets and animals")) == expected
+    assert facts(memory.topics.read("Pets and animals")) == facts(edited)
 
 
 def test_an_outdated_copy_leaves_newer_facts_alone(file_memory):
     old = pets(file_memory)
-    file_memory.correct(old.sections[1].records[0].id, "My vet is Dr. Berg.")
+    file_memory.correct(old.sections[0].records[2].id, "My vet is Dr. Berg.")
     file_memory.remember("My cat hates the rain.")
     file_memory.remember("My cat sleeps in a box.")
     current = file_memory.topics.read(old.id)
     with pytest.raises(ConflictError, match="no longer current"):
         file_memory.topics.edit(old.id, old.text.replace("Amrani.", "Cho.").replace("Miso.", "Mochi."))
     assert facts(file_memory.topics.edit(old.id, without(old.text, "in a box"))) == facts(current)
-    assert facts(file_memory.topics.edit(old.id, old.text.replace("Miso.", "Mochi.")))["Pet care"] == [
-        "My vet is Dr. Berg."
-    ]
+    saved = file_memory.topics.edit(old.id, old.text.replace("Miso.", "Mochi."))
+    assert "My vet is Dr. Berg." in facts(saved)["Overview"]
 
 
 def test_a_copy_from_before_a_merge_retires_nothing_of_the_other_topic(file_memory):
+    old = pets(file_memory)
     file_memory.remember("I swam in the pool.")
-    runs = [file_memory.remember(f"I ran {km} km on the treadmill.", "episodic") for km in range(6)]
-    old = file_memory.topics.read("Running")
-    for record in runs[2:]:
-        file_memory.forget(record.id)
-    merged = file_memory.topics.read(old.id)
+    merged = file_memory.topics.merge(old.id, "Sport and fitness")
     assert facts(file_memory.topics.edit(old.id, old.text)) == facts(merged)
-    assert facts(merged)["Swimming"] == ["I swam in the pool."]
+    assert facts(merged)["Overview"] == ["I swam in the pool."]
+
+
+@pytest.mark.parametrize("line", ["- Miso is grey.", "Miso is grey.", "> Miso is grey.", "  Miso is grey."])
+@pytest.mark.parametrize("exported", [False, True])
+def test_a_line_added_below_the_related_topics_is_kept(file_memory, tmp_path, line, exported):
+    file_memory.add("I feed the cat. I play the cello.")
+    file_memory.consolidate()
+    document = file_memory.topics.read("Pets and animals")
+    file_memory.topics.export(tmp_path / "wiki")
+    text = (tmp_path / "wiki/Pets and animals.md").read_text() if exported else document.text
+    assert "Arts and crafts" in text.splitlines()[-1]
+    saved = file_memory.topics.edit(document.id, text + line)
+    assert facts(saved) == {"Overview": ["The user: I feed the cat.", line.strip("- ")]}
 
 
 def test_a_line_copied_with_its_id_is_a_new_fact_and_secrets_are_sealed(file_memory):
@@ -82,14 +88,14 @@ def test_a_line_copied_with_its_id_is_a_new_fact_and_secrets_are_sealed(file_mem
     (line,) = (line for line in document.text.split("\n") if "in a box" in line)
     added = f"{line.replace('a box', 'the sun')}\n{line}\n- The cat flap password is tR7-heron-Qx42."
     edited = file_memory.topics.edit(document.id, document.text.replace(line, added))
-    assert (len(facts(edited)["Cats"]), edited.history) == (4, [])
+    assert (len(facts(edited)["Overview"]), edited.history) == (5, [])
     assert "heron" not in edited.text
 
 
 def test_bad_input_is_refused_and_changes_nothing(file_memory):
     document, topics = pets(file_memory), file_memory.topics
     file_memory.remember("I play the cello.")
-    music = topics.read("Music")
+    music = topics.read("Arts and crafts")
     for text, cause in [
         ("- Hi.", "must begin"),
         (music.text, "another topic"),
@@ -98,7 +104,7 @@ def test_bad_input_is_refused_and_changes_nothing(file_memory):
         with pytest.raises(InputError, match=cause):
             topics.edit(document.id, text)
     with pytest.raises(ConflictError, match="Another topic"):
-        topics.edit(document.id, document.text.replace("# Pets and animals", "# music") + "- My cat purrs.")
+        topics.edit(document.id, document.text.replace("# Pets and animals", "# arts and crafts") + "- My cat purrs.")
     with pytest.raises(InputError, match="RE2"):
         topics.grep("(?=a)")
     with pytest.raises(NotFoundError, match="topics list"):
@@ -117,7 +123,7 @@ def test_an_export_is_linked_safely_named_and_holds_text_as_text(file_memory, tm
     hostile = file_memory.remember(HOSTILE, "episodic")
     file_memory.add("I play the cello. I love sushi.")
     file_memory.consolidate()
-    for old, new in (("Music", "../../CON"), ("Food and drink", "Mine")):
+    for old, new in (("Arts and crafts", "../../CON"), ("Food and drink", "Mine")):
         topics.edit(old, topics.read(old).text.replace(f"# {old}", f"# {new}"))
     folder.mkdir()
     copy = topics.read("Mine").text
@@ -139,7 +145,7 @@ def test_an_export_is_linked_safely_named_and_holds_text_as_text(file_memory, tm
 def test_topics_are_found_by_grep_search_tools_and_packs(memory):
     document = pets(memory)
     memory.remember("I play the cello to my cat's dismay, in a choir.")
-    assert [(each.title, each.heading) for each in memory.topics.grep("MI+SO")] == [("Pets and animals", "Cats")]
+    assert [(each.title, each.heading) for each in memory.topics.grep("MI+SO")] == [("Pets and animals", "Overview")]
     assert len(memory.topics.grep(".", limit=2)) == 2
     best, *others = memory.search("Who is my vet?", kind="topic")
     assert (best.kind, best.id) == ("topic", document.id)
@@ -150,6 +156,7 @@ def test_topics_are_found_by_grep_search_tools_and_packs(memory):
     assert "Amrani" in tools["read_topic"](topic=document.id[:8], line=3)
     assert "Miso" not in tools["read_topic"](topic="pets and animals", line=3)
     assert len(memory.packs.choose(topic="Pets and animals")) == 3
+    memory.topics.move(document.sections[0].records[2].id, document.id, heading="Pet care")
     assert [item.text for item in memory.packs.choose(topic="pet care")] == ["My vet is Dr. Amrani."]
 
 

@@ -5,11 +5,14 @@ from datetime import UTC, datetime
 from operator import call
 from typing import Any, get_args
 
+from keepsay._base.checks import MAX_LABEL_CHARACTERS
 from keepsay._base.entries import DREW_ON, Entry, is_id
 from keepsay._base.errors import InputError
 from keepsay._base.types import RecordKind
 from keepsay._store.tables import microseconds
 from keepsay._tasks.store import ALL
+from keepsay._topics.edit_store import ARRANGES
+from keepsay._topics.filing import one_line
 
 Test = Callable[[Any], bool]
 
@@ -44,8 +47,24 @@ def _is_time(value: Any) -> bool:
     return type(value) is int and _FIRST <= value <= _LAST
 
 
+def _is_name(value: Any) -> bool:
+    return isinstance(value, str) and value == one_line(value) and len(value) <= MAX_LABEL_CHARACTERS
+
+
+def _is_arrangement(value: Any) -> bool:
+    tests: dict[str, Test] = {"topic_id": is_id, "turn": _is_time, "merges": is_id, "pins": _list_of(_is_anchor)}
+    tests |= {"title": _is_name, "heading": _is_name}
+    is_whole = isinstance(value, dict) and {"topic_id", "turn"} <= value.keys() <= tests.keys()
+    return is_whole and all(tests[name](each) for name, each in value.items())
+
+
 _FIRST, _LAST = (microseconds(datetime(year, 1, 1, tzinfo=UTC)) for year in (2, 9999))
-_SAID: dict[str, Test] = {DREW_ON: _list_of(_is_link), "anchors": _list_of(_is_anchor), "acts_at": _is_time}
+_SAID: dict[str, Test] = {
+    DREW_ON: _list_of(_is_link),
+    "anchors": _list_of(_is_anchor),
+    "acts_at": _is_time,
+    ARRANGES: _is_arrangement,
+}
 _SPANNING: dict[str, Test] = {"first": _is_count, "last": _is_count, "steps": _is_count}
 _OPERATIONS: dict[str, dict[str, Test]] = {
     "open": {"raw_tokens": _is_count, "experience": _list_of(is_id)},

@@ -16,34 +16,37 @@ from keepsay._runtime.user_store import UserStore
 from keepsay._store.users import Tx
 from keepsay._text.secrets import mask_secrets
 from keepsay._topics import markdown
+from keepsay._topics.arranging import LABEL, Arranger, checked_name
 from keepsay._topics.documents import find, live
-from keepsay._topics.librarian import shelves
-from keepsay._topics.librarian.shelves import MAX_TITLE_CHARACTERS, one_line
+from keepsay._topics.filing import MAX_TITLE_CHARACTERS, one_line
 from keepsay._topics.markdown import Copy, Line
-from keepsay._topics.store import Filed, Shelf
+from keepsay._topics.store import Filed, TopicRow
 
 MAX_LINES = 1_000
 
 
-def edit(user_store: UserStore, topic: str, text: str) -> str:
+def edit(user_store: UserStore, reference: str, text: str) -> str:
     """Gives the topic's id."""
     copy = markdown.parse(text)
     if len(copy.lines) > MAX_LINES:
         raise InputError(f"An edited topic may have {MAX_LINES:,} facts at most. Import longer text as a document.")
     with user_store.read() as tx:
         known = _known(tx, copy)
-        there = {markdown.shown(row.text) for row in _current(live(user_store, tx, find(tx, topic)))}
+        there = {markdown.shown(row.text) for row in _current(live(user_store, tx, find(tx, reference)))}
     lines = _distinct(copy.lines, known)
     written = [line for line in lines if _is_reworded(line, known) or not (line.record_id or line.text in there)]
     drafts = [
         Draft(type="correction" if line.record_id else "write", text=line.text, payload={"listed": True})
         for line in written
     ]
-    removal, restoring, *arrivals = prepare(user_store, [wordless("Taken out of a topic."), RESTORING, *drafts])
+    removal, restoring, *arrivals, label = prepare(
+        user_store, [wordless("Taken out of a topic."), RESTORING, *drafts, LABEL]
+    )
     with user_store.write() as tx:
-        shelf, known = _editable(tx, topic, copy), _known(tx, copy)
+        arranger = Arranger(user_store, tx, label)
+        topic, known = _editable(arranger, reference, copy), _known(tx, copy)
         # A copy from before a merge never showed the other topic's facts, so what it lacks says nothing.
-        seen = _unchanged_since(tx, live(user_store, tx, shelf), copy.version) if copy.id == shelf.id else []
+        seen = _unchanged_since(tx, live(user_store, tx, topic), copy.version) if copy.id == topic.id else []
         entries = [_entry(tx, line, new, known) for line, new in zip(written, arrivals, strict=True)]
         named = {known[line.record_id].record_id for line in lines if line.record_id in known}
         retyped = {line.text for line in lines if not line.record_id}
@@ -51,18 +54,16 @@ def edit(user_store: UserStore, topic: str, text: str) -> str:
         admit_edit(user_store, tx, removal, "corrects", dropped)
         uphold(user_store, tx, restoring, admit(user_store, tx, entries))
         made = {written_id(new.entry): line.heading for line, new in zip(written, entries, strict=True)}
-        _arrange(tx, shelf, copy, seen, made)
+        _arrange(arranger, topic, copy, seen, made)
     user_store.runtime.wake(user_store.user)
-    return shelf.id
+    return topic.id
 
 
-def _editable(tx: Tx, topic: str, copy: Copy) -> Shelf:
-    shelf = find(tx, topic)
-    if find(tx, copy.id).key != shelf.key:
+def _editable(arranger: Arranger, reference: str, copy: Copy) -> TopicRow:
+    topic = arranger.topic(reference)
+    if find(arranger.tx, copy.id).key != topic.key:
         raise InputError("That text is a copy of another topic. Read this one, and edit its text.")
-    if shelf.from_pack:
-        raise InputError("A pack's topic cannot be edited. Correct one of its records, or remove the pack.")
-    return shelf
+    return topic
 
 
 def _known(tx: Tx, copy: Copy) -> dict[str, Statement]:
@@ -116,17 +117,17 @@ def _entry(tx: Tx, line: Line, new: Arrival, known: Mapping[str, Statement]) -> 
     return replace(new, entry=correcting_record(tx, heads[0], new.entry, keeps_date=True))
 
 
-def _arrange(tx: Tx, shelf: Shelf, copy: Copy, seen: Sequence[Filed], made: Mapping[str, str]) -> None:
-    """The copy's title and headings. They are arrangement, not memory, so they are not in the log."""
-    # An older copy may still have a title that the topic has lost, with a word that has been forgotten.
-    title = _name(copy.title) if copy.id == shelf.id and tx.base_key + copy.version >= shelf.named else ""
-    if title and title != shelf.title and shelves.titled(tx, title) not in (None, shelf):
-        raise ConflictError(f"Another topic is called {title!r}, so nothing was saved. Choose another title.")
-    if title and title != shelf.title:
-        shelf = shelves.rename(tx, shelf, title)
+def _arrange(arranger: Arranger, topic: TopicRow, copy: Copy, seen: Sequence[Filed], made: Mapping[str, str]) -> None:
+    """Logs the copy's title, and the headings of the lines that are new or have moved."""
+    tx = arranger.tx
     headings = {line.record_id: _name(line.heading) for line in copy.lines if line.heading}
-    moved = [(row, headings[row.id]) for filing, row in seen if headings.get(row.id, filing.heading) != filing.heading]
-    shelves.put(tx, shelf, [*moved, *((row, _name(made[row.id])) for row in records.by(tx, "id", made))])
+    placed = [(row, headings[row.id]) for at, row in seen if headings.get(row.id, at.heading) != at.heading]
+    if placed := [*placed, *((row, _name(made[row.id])) for row in records.by(tx, "id", made))]:
+        arranger.pin(topic, placed)
+    # An older copy may still have a title that the topic has lost, with a word that has been forgotten.
+    is_current = copy.id == topic.id and tx.base_key + copy.version >= topic.named
+    if is_current and copy.title is not None and copy.title != topic.title:
+        arranger.rename(topic, checked_name("title", _name(copy.title)))
 
 
 def _name(text: str) -> str:

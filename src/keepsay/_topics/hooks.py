@@ -1,14 +1,16 @@
 """How topics follow the log. A rebuild keeps their arrangement, in which the new records find their places."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
 
+from keepsay._base.entries import Entry
 from keepsay._log.derived import Derived, Retraction
 from keepsay._records.store import anchors, records
 from keepsay._runtime.user_store import UserStore
 from keepsay._store.users import Tx
+from keepsay._topics import edit_store, forgetting, replay
 from keepsay._topics import store as topic_store
 from keepsay._topics.librarian import flush
-from keepsay._topics.librarian.retract import retract
 
 
 class TopicHooks(Derived):
@@ -18,7 +20,15 @@ class TopicHooks(Derived):
         flush.upkeep(user_store, thorough)
 
     def retract(self, user_store: UserStore, tx: Tx, retraction: Retraction) -> None:
-        retract(tx, retraction.keys)
+        forgetting.retract(tx, retraction)
+
+    def attach(self, tx: Tx, entry: Entry, attachment: Any) -> None:
+        """An arrangement is carried out here, once, and not in `add`, which a rebuild would repeat."""
+        if edit := edit_store.edit_in(entry):
+            replay.apply(tx, edit)
+
+    def orphans(self, tx: Tx, arrived: Sequence[Entry], erased_ids: Collection[str]) -> Iterable[Entry]:
+        return edit_store.withdrawn(tx) if erased_ids else ()
 
     def records_changed(self, tx: Tx, event_keys: Sequence[int]) -> None:
         """Files each new record where the one was that it takes over from."""

@@ -20,6 +20,8 @@ _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])|<br>")
 _FRONT = re.compile(r"\s*---\r?\ntopic: ([a-z]+)\r?\nversion: (\d{1,18})\r?\n---\r?\n")
 _MARKER = re.compile(rf"(?<!\\)\^([a-z]{{{ID_LENGTH}}})(?![a-z])")
 _NOTE = re.compile(r" ?\*\(\d{4}-\d\d-\d\d[^()]{0,200}\)\*")
+# A line under "See also", as it is read or exported. Any other line there is one that the user has added.
+_RELATED_LINE = re.compile(r"\A[-*+] (?:.*\*\(topic [a-z]+\)\*|\[(?:\\.|[^\\\]])*\]\(\S+\.md\))")
 _BULLET = re.compile(r"[-*+](?: |\Z)")
 
 
@@ -32,9 +34,11 @@ class Line(NamedTuple):
 
 
 class Copy(NamedTuple):
+    """An edited document. It has no `title` if that line was deleted."""
+
     id: str
     version: int
-    title: str
+    title: str | None
     lines: list[Line]
 
 
@@ -55,7 +59,7 @@ def render(document: TopicDocument, link: Callable[[TopicLink], str]) -> str:
     for section in document.sections:
         blocks += _section(escaped(section.heading), [_fact(record) for record in section.records])
     blocks += _section(f"*{HISTORY}*", [_fact(record) for record in document.history])
-    blocks += _section(f"*{RELATED}*", [f"- {link(each)}" for each in document.related])
+    blocks += _section(f"*{RELATED}*", [_related(each, link) for each in document.related])
     return "\n\n".join(blocks) + "\n"
 
 
@@ -63,17 +67,19 @@ def parse(markdown: str) -> Copy:
     front = _FRONT.match(markdown.removeprefix("\ufeff"))
     if front is None:
         raise InputError("An edited topic must begin with the lines between `---` that it was read with.")
-    title, heading, lines = "", "", []
-    for line in _joined(front.string[front.end() :].split("\n")):
-        if line.startswith("# "):
-            title = _unescaped(line[2:])
-        elif re.match("#{2,6} ", line):
+    title, heading, lines = None, "", list[Line]()
+    for whole in _joined(front.string[front.end() :].split("\n")):
+        line = _RELATED_LINE.sub("", whole).strip() if heading == f"*{RELATED}*" else whole
+        is_summary = line.startswith(">") and not heading and not lines
+        if line == "#" or line.startswith("# "):
+            title = _unescaped(line[1:])
+        elif re.match(r"#{2,6}(?: |\Z)", line):
             heading = line.lstrip("#").strip()
-        elif not line.startswith(">") and heading != f"*{RELATED}*":
+        elif not is_summary:
             marker = _MARKER.search(line)
             text = _unescaped(_NOTE.sub("", _MARKER.sub("", line[2:] if _BULLET.match(line) else line)))
             if text:
-                own = "" if heading == f"*{HISTORY}*" else _unescaped(heading)
+                own = "" if heading in (f"*{HISTORY}*", f"*{RELATED}*") else _unescaped(heading)
                 lines.append(Line(own, text, marker[1] if marker else None))
     return Copy(front[1], int(front[2]), title, lines)
 
@@ -96,6 +102,10 @@ def _unescaped(text: str) -> str:
 
 def _section(heading: str, lines: Sequence[str]) -> list[str]:
     return [f"## {heading}", "\n".join(lines)] if lines else []
+
+
+def _related(topic: TopicLink, link: Callable[[TopicLink], str]) -> str:
+    return f"- {link(topic)} *(topic {topic.id[:REFERENCE_LENGTH]})*"
 
 
 def _fact(record: Record) -> str:

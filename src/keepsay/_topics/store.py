@@ -70,7 +70,7 @@ links = Table(
 )
 
 
-class Shelf(NamedTuple):
+class TopicRow(NamedTuple):
     """A topic's row. `parent` is the topic that it was split from, and `named` a key taken when it was last renamed.
 
     An `untidy` one has changed since it was last looked at for a split, a merge and a summary.
@@ -102,7 +102,7 @@ class Filed(NamedTuple):
     row: Statement
 
 
-_SHELF, _FILING = topics.c[Shelf._fields], filings.c[Filing._fields]
+_TOPIC, _FILING = topics.c[TopicRow._fields], filings.c[Filing._fields]
 _ITS_RECORD = (records.c.user_id == filings.c.user_id) & (records.c.id == filings.c.record_id)
 _USER = bindparam("user", type_=Integer)
 _CONTENTS = (
@@ -110,9 +110,9 @@ _CONTENTS = (
     .join(filings, _ITS_RECORD)
     .where(filings.c.topic_key == bindparam("key"), IS_RECORD)
 )
-_BY_KEY = select(*_SHELF).where(mine(topics), topics.c.key.in_(KEYS))
-_UNTIDY = select(*_SHELF).where(topics.c.user_id == _USER, topics.c.untidy == true()).order_by(topics.c.key).limit(1)
-_NAMED = select(links.c.name, *_SHELF).join_from(links, topics).where(links.c.user_id == _USER, links.c.name.in_(KEYS))
+_BY_KEY = select(*_TOPIC).where(mine(topics), topics.c.key.in_(KEYS))
+_UNTIDY = select(*_TOPIC).where(topics.c.user_id == _USER, topics.c.untidy == true()).order_by(topics.c.key).limit(1)
+_NAMED = select(links.c.name, *_TOPIC).join_from(links, topics).where(links.c.user_id == _USER, links.c.name.in_(KEYS))
 _LINKED = select(links.c.name).where(links.c.user_id == _USER, links.c.name.in_(KEYS))
 _FILINGS_BY = {
     column: select(*_FILING).where(mine(filings), filings.c[column].in_(KEYS)) for column in ("event_key", "topic_key")
@@ -121,41 +121,41 @@ _UNFILE = delete(filings).where(filings.c.user_id == _USER, filings.c.record_id.
 _CHANGE = update(topics).where(topics.c.key == bindparam("topic"))
 
 
-def by_keys(tx: Tx, keys: Iterable[int]) -> dict[int, Shelf]:
-    return {row[0]: Shelf(*row) for row in rows_for(tx, _BY_KEY, keys)}
+def by_keys(tx: Tx, keys: Iterable[int]) -> dict[int, TopicRow]:
+    return {row[0]: TopicRow(*row) for row in rows_for(tx, _BY_KEY, keys)}
 
 
-def by_prefix(tx: Tx, prefix: str) -> list[Shelf]:
-    return _shelves(tx, (topics.c.user_id == tx.user_id) & starts_with(topics.c.id, prefix), 2)
+def by_prefix(tx: Tx, prefix: str) -> list[TopicRow]:
+    return _topics(tx, (topics.c.user_id == tx.user_id) & starts_with(topics.c.id, prefix), 2)
 
 
-def named(tx: Tx, names: Iterable[str]) -> dict[str, Shelf]:
+def named(tx: Tx, names: Iterable[str]) -> dict[str, TopicRow]:
     """The topics that these titles, headings or ids lead to."""
     hashes = {name: _hash(name) for name in names}
-    found = {hashed: Shelf(*shelf) for hashed, *shelf in rows_for(tx, _NAMED, hashes.values())}
+    found = {hashed: TopicRow(*topic) for hashed, *topic in rows_for(tx, _NAMED, hashes.values())}
     return {name: found[hashed] for name, hashed in hashes.items() if hashed in found}
 
 
-def children(tx: Tx, key: int, limit: int) -> list[Shelf]:
-    return _shelves(tx, topics.c.parent == key, limit)
+def children(tx: Tx, key: int, limit: int) -> list[TopicRow]:
+    return _topics(tx, topics.c.parent == key, limit)
 
 
-def next_untidy(tx: Tx) -> Shelf | None:
+def next_untidy(tx: Tx) -> TopicRow | None:
     row = tx.connection.execute(_UNTIDY, {"user": tx.user_id}).first()
-    return Shelf(*row) if row else None
+    return TopicRow(*row) if row else None
 
 
-def counted(tx: Tx) -> list[tuple[Shelf, int, int, int]]:
+def counted(tx: Tx) -> list[tuple[TopicRow, int, int, int]]:
     """Each topic that holds a record, with how many are current, how many outdated, and when the last was said."""
     current = func.sum(case((records.c.until == FOREVER, 1), else_=0))
     rows = tx.connection.execute(
-        select(current, func.count() - current, func.max(records.c.said_at), *_SHELF)
+        select(current, func.count() - current, func.max(records.c.said_at), *_TOPIC)
         .join_from(topics, filings)
         .join(records, _ITS_RECORD)
         .where(topics.c.user_id == tx.user_id, IS_RECORD)
-        .group_by(*_SHELF)
+        .group_by(*_TOPIC)
     )
-    return [(Shelf(*shelf), facts, outdated, said_at) for facts, outdated, said_at, *shelf in rows]
+    return [(TopicRow(*topic), facts, outdated, said_at) for facts, outdated, said_at, *topic in rows]
 
 
 def contents(tx: Tx, key: int) -> list[Filed]:
@@ -175,16 +175,16 @@ def flushed_through(tx: Tx) -> int:
     return tx.connection.scalar(select(func.max(filings.c.flushed)).where(filings.c.user_id == tx.user_id)) or 0
 
 
-def lately_filed(tx: Tx, limit: int) -> list[int]:
-    """The topics of the last records that were flushed, the latest first."""
-    latest = select(filings.c.topic_key).where(filings.c.user_id == tx.user_id).order_by(filings.c.flushed.desc())
-    return list(dict.fromkeys(tx.connection.scalars(latest.limit(limit))))
+def latest_filings(tx: Tx, limit: int) -> list[Filing]:
+    """Of the last records that were flushed, the latest first."""
+    latest = select(*_FILING).where(filings.c.user_id == tx.user_id).order_by(filings.c.flushed.desc())
+    return list(map(Filing._make, tx.connection.execute(latest.limit(limit))))
 
 
-def add(tx: Tx, shelf: Shelf) -> None:
-    tx.connection.execute(insert(topics), shelf._asdict() | {"user_id": tx.user_id})
-    link(tx, shelf.key, [shelf.id, shelf.id[:SHORT_ID]], is_id=True)
-    link(tx, shelf.key, [shelf.title], take=True)
+def add(tx: Tx, topic: TopicRow) -> None:
+    tx.connection.execute(insert(topics), topic._asdict() | {"user_id": tx.user_id})
+    link(tx, topic.key, [topic.id, topic.id[:SHORT_ID]], is_id=True)
+    link(tx, topic.key, [topic.title], take=True)
 
 
 def change(tx: Tx, keys: Iterable[int], **values: Any) -> None:
@@ -212,8 +212,9 @@ def link(tx: Tx, key: int, names: Iterable[str], *, take: bool = False, is_id: b
         tx.connection.execute(insert(links), rows)
 
 
-def unlink_words(tx: Tx, key: int) -> None:
-    tx.connection.execute(delete(links).where(links.c.topic_key == key, ~links.c.is_id))
+def unlink_words(tx: Tx, key: int, kept: Iterable[str]) -> None:
+    words = delete(links).where(links.c.topic_key == key, ~links.c.is_id)
+    tx.connection.execute(words.where(links.c.name.not_in([_hash(name) for name in kept])))
 
 
 def file(tx: Tx, new: Sequence[Filing]) -> None:
@@ -228,9 +229,9 @@ def unfile(tx: Tx, record_ids: Iterable[str]) -> None:
         tx.connection.execute(_UNFILE, {"user": tx.user_id, "keys": chunk})
 
 
-def _shelves(tx: Tx, condition: ColumnElement[bool], limit: int) -> list[Shelf]:
-    chosen = select(*_SHELF).where(topics.c.user_id + 0 == tx.user_id, condition)
-    return [Shelf(*row) for row in tx.connection.execute(chosen.order_by(topics.c.key + 0).limit(limit))]
+def _topics(tx: Tx, condition: ColumnElement[bool], limit: int) -> list[TopicRow]:
+    chosen = select(*_TOPIC).where(topics.c.user_id + 0 == tx.user_id, condition)
+    return [TopicRow(*row) for row in tx.connection.execute(chosen.order_by(topics.c.key + 0).limit(limit))]
 
 
 def _hash(name: str) -> int:

@@ -2,6 +2,7 @@
 
 import builtins
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from keepsay._base import checks
@@ -11,11 +12,11 @@ from keepsay._runtime.user_store import UserStore
 from keepsay._store.tables import moment
 from keepsay._store.users import Tx
 from keepsay._text.patterns import compile_pattern
-from keepsay._topics import documents, editing
+from keepsay._topics import arranging, documents, editing
 from keepsay._topics import folder as files
 from keepsay._topics import store as topic_store
 from keepsay._topics.librarian import flush
-from keepsay._topics.store import Shelf
+from keepsay._topics.store import TopicRow
 from keepsay._topics.types import Topic, TopicDocument, TopicMatch
 
 
@@ -43,17 +44,17 @@ class Topics:
         self._catch_up()
         found: builtins.list[TopicMatch] = []
         with self._user_store.read() as tx:
-            for shelf, _ in self._listed(tx):
+            for stored, _ in self._listed(tx):
                 found += (
                     TopicMatch(
-                        topic_id=shelf.id,
-                        title=shelf.title,
+                        topic_id=stored.id,
+                        title=stored.title,
                         heading=filing.heading,
                         record_id=row.id,
                         text=row.text,
                         superseded=row.is_outdated(),
                     )
-                    for filing, row in documents.live(self._user_store, tx, shelf)
+                    for filing, row in documents.live(self._user_store, tx, stored)
                     if compiled.search(row.text)
                 )
                 if len(found) >= most:
@@ -68,27 +69,47 @@ class Topics:
         """
         return self.read(editing.edit(self._user_store, topic, checks.event_text(markdown, "markdown")))
 
+    def move(self, facts: str | Iterable[str], to: str, heading: str | None = None) -> TopicDocument:
+        """Moves one record or several, by id, to a topic for good. Their history goes with them."""
+        self._catch_up()
+        return self.read(arranging.move(self._user_store, facts, to, heading))
+
+    def rename(self, topic: str, title: str) -> TopicDocument:
+        """Gives a topic another title. The old one still leads to it, and new facts of its kind still come to it."""
+        self._catch_up()
+        return self.read(arranging.rename(self._user_store, topic, title))
+
+    def merge(self, topic: str, into: str) -> TopicDocument:
+        """Makes a topic a section of another, which takes its new facts too."""
+        self._catch_up()
+        return self.read(arranging.merge(self._user_store, topic, into))
+
+    def split(self, topic: str, facts: str | Iterable[str], title: str) -> TopicDocument:
+        """Makes a new topic of some of a topic's records, by id."""
+        self._catch_up()
+        return self.read(arranging.split(self._user_store, topic, facts, title))
+
     def export(self, folder: str | os.PathLike[str]) -> builtins.list[Path]:
         """Writes an index and a file for each topic, in place of an earlier export. Other files are left alone."""
         target = checks.path("folder", folder)
         self._catch_up()
         with self._user_store.read() as tx:
             listed = self._listed(tx)
-            whole = [documents.document(self._user_store, tx, shelf) for shelf, _ in listed]
+            whole = [documents.document(self._user_store, tx, stored) for stored, _ in listed]
         return files.export(target, [topic for _, topic in listed], whole)
 
     def _catch_up(self) -> None:
         expire(self._user_store, thorough=False)
         flush.catch_up(self._user_store)
 
-    def _listed(self, tx: Tx) -> builtins.list[tuple[Shelf, Topic]]:
+    def _listed(self, tx: Tx) -> builtins.list[tuple[TopicRow, Topic]]:
         zone, listed = zone_of(self._user_store, tx), []
-        for shelf, facts, outdated, said_at in sorted(
+        for stored, facts, outdated, said_at in sorted(
             topic_store.counted(tx), key=lambda each: each[0].title.casefold()
         ):
             at = moment(said_at).astimezone(zone)
             topic = Topic(
-                id=shelf.id, title=shelf.title, summary=shelf.summary, facts=facts, outdated=outdated, updated_at=at
+                id=stored.id, title=stored.title, summary=stored.summary, facts=facts, outdated=outdated, updated_at=at
             )
-            listed.append((shelf, topic))
+            listed.append((stored, topic))
         return listed

@@ -28,7 +28,8 @@ NEEDS = {
         PUT /v1/core/{block}, PUT /v1/topics/{topic}, POST /v1/graph/merge, POST /v1/graph/split, POST /v1/tasks,
         POST /v1/tasks/{id}/grow, POST /v1/tasks/{id}/compress, POST /v1/tasks/{id}/maintain,
         POST /v1/tasks/{id}/revise, POST /v1/tasks/{id}/finish, POST /v1/vault, POST /v1/consolidate,
-        POST /v1/rebuild, PATCH /v1/profile
+        POST /v1/rebuild, PATCH /v1/profile, POST /v1/topics/move, POST /v1/topics/rename, POST /v1/topics/merge,
+        POST /v1/topics/split
     """,
     "reveal": "POST /v1/vault/{id}/reveal",
     "write reveal": "PUT /v1/vault/{id}/sensitivity",

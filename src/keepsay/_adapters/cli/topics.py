@@ -1,4 +1,4 @@
-"""Topic documents: list, read, grep, edit and export."""
+"""Topic documents: list, read, grep, edit, arrange and export."""
 
 from __future__ import annotations
 
@@ -77,6 +77,52 @@ def edit_command(memory: Memory, topic: str, as_json: bool) -> None:
         raise InputError(f"{error} Your text is in {kept.name}.") from error
     finish(memory)
     show(saved, as_json, lambda: f"Saved {saved.title}.")
+
+
+@topics_command.command("move")
+@click.argument("facts", nargs=-1, required=True)
+@click.option("--to", required=True, metavar="TOPIC", help="The topic that they go to.")
+@click.option("--heading", help="The section that they go under.")
+@json_option
+@with_memory
+def move_command(memory: Memory, facts: tuple[str, ...], to: str, heading: str | None, as_json: bool) -> None:
+    """Move FACTS, given by their ids, to another topic."""
+    document = memory.topics.move(facts, to, heading)
+    show(document, as_json, lambda: f"Moved {counted(len(facts), 'fact')} to {document.title}.")
+
+
+@topics_command.command("rename")
+@click.argument("topic")
+@click.argument("title")
+@json_option
+@with_memory
+def rename_command(memory: Memory, topic: str, title: str, as_json: bool) -> None:
+    """Give a topic another title."""
+    document = memory.topics.rename(topic, title)
+    show(document, as_json, lambda: f"Renamed to {document.title}.")
+
+
+@topics_command.command("merge")
+@click.argument("topic")
+@click.argument("into")
+@json_option
+@with_memory
+def merge_command(memory: Memory, topic: str, into: str, as_json: bool) -> None:
+    """Make TOPIC a section of the topic INTO."""
+    document = memory.topics.merge(topic, into)
+    show(document, as_json, lambda: f"Merged into {document.title}.")
+
+
+@topics_command.command("split")
+@click.argument("topic")
+@click.argument("facts", nargs=-1, required=True)
+@click.option("--title", required=True, help="The new topic's title.")
+@json_option
+@with_memory
+def split_command(memory: Memory, topic: str, facts: tuple[str, ...], title: str, as_json: bool) -> None:
+    """Make a new topic of some FACTS of TOPIC, given by their ids."""
+    document = memory.topics.split(topic, facts, title)
+    show(document, as_json, lambda: f"Made the topic {document.title}.")
 
 
 @topics_command.command("export")

@@ -14,9 +14,10 @@ from keepsay._records.store.records import Statement
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import log
 from keepsay._store.users import Tx
+from keepsay._topics import filing, replay
 from keepsay._topics import store as topic_store
-from keepsay._topics.librarian import shelves
-from keepsay._topics.librarian.shelves import MAX_TITLE_CHARACTERS, PACK_TITLE, Place, one_line
+from keepsay._topics.areas import OTHER
+from keepsay._topics.filing import MAX_TITLE_CHARACTERS, PACK_TITLE, PLAIN_HEADINGS, Place, one_line
 
 if TYPE_CHECKING:
     from keepsay._topics.librarian.model import Advice
@@ -45,9 +46,9 @@ def upkeep(user_store: UserStore, thorough: bool) -> None:
             waiting = records.after(tx, topic_store.flushed_through(tx), FULL if with_model else BUILT_IN_BATCH)
             if not waiting or not (thorough or len(waiting) >= FULL or _is_idle(user_store, tx, waiting[-1])):
                 return
-            new = _unfiled(tx, waiting)
+            new, left_over = _unfiled(tx, waiting), _left_over(tx, waiting)
         try:
-            plan = _plan(user_store, [row for row in new if row.trust != PACK], with_model)
+            plan = _plan(user_store, [row for row in new if row.trust != PACK], left_over, with_model)
         except ModelError as error:
             logger.warning("Filing topics without the language model. %s", error)
             with_model = False
@@ -71,13 +72,13 @@ def catch_up(user_store: UserStore) -> None:
 def _tidy_up(user_store: UserStore) -> None:
     """One topic a transaction. The marks are stored, so work that was cut short is taken up again."""
     with user_store.read() as tx:
-        shelf = topic_store.next_untidy(tx)
-    while shelf and not user_store.runtime.closing.is_set():
+        topic = topic_store.next_untidy(tx)
+    while topic and not user_store.runtime.closing.is_set():
         from keepsay._topics.librarian.tidy import tidy
 
         with user_store.write() as tx:
-            if shelf := topic_store.next_untidy(tx):
-                tidy(tx, shelf)
+            if topic := topic_store.next_untidy(tx):
+                tidy(tx, topic)
 
 
 def _is_idle(user_store: UserStore, tx: Tx, newest: Statement) -> bool:
@@ -90,21 +91,31 @@ def _unfiled(tx: Tx, rows: Sequence[Statement]) -> list[Statement]:
     return [row for row in rows if row.id not in filed]
 
 
-def _plan(user_store: UserStore, rows: Sequence[Statement], with_model: bool) -> Plan:
-    if not rows:
+def _left_over(tx: Tx, rows: Sequence[Statement]) -> list[Statement]:
+    """Those in Other notes. A record that has been made anew may have an area now, so they get another chance."""
+    other = filing.titled(tx, OTHER)
+    filed = topic_store.filings_by(tx, "record_id", (row.id for row in rows))
+    ids = {each.record_id for each in filed if other and each.topic_key == other.key and each.heading in PLAIN_HEADINGS}
+    return [row for row in rows if row.id in ids and row.matter]
+
+
+def _plan(user_store: UserStore, new: Sequence[Statement], left_over: Sequence[Statement], with_model: bool) -> Plan:
+    if not new and not left_over:
         return Plan({})
     from keepsay._topics.librarian import builtin
 
-    places = builtin.place(user_store, rows)
-    if with_model:
+    places = builtin.place(user_store, [*new, *left_over])
+    if with_model and new:
         from keepsay._topics.librarian import model
 
-        return Plan(places, model.advise(user_store, rows, places))
+        return Plan(places, model.advise(user_store, new, places))
     return Plan(places)
 
 
 def _carry_out(tx: Tx, plan: Plan, waiting: Sequence[Statement]) -> None:
+    pinned = replay.follow_pins(tx, {row.event_key for row in waiting})
     new = _unfiled(tx, waiting)
+    new += (row for row in _left_over(tx, waiting) if row.id in plan.places and row.id not in pinned)
     places = {**plan.places, **_of_packs(tx, new)}
     own = [row for row in new if row.trust != PACK]
     if plan.advice:
@@ -115,7 +126,7 @@ def _carry_out(tx: Tx, plan: Plan, waiting: Sequence[Statement]) -> None:
     for row in new:
         groups[places[row.id]._replace(heading="")].append((row, places[row.id].heading))
     for place, placed in groups.items():
-        shelves.put(tx, shelves.open_topic(tx, place, placed[0][0].id), placed)
+        filing.put(tx, filing.open_topic(tx, place, placed[0][0].id), placed)
     keys = {row.id: row.key for row in waiting}
     topic_store.file(
         tx, [each._replace(flushed=keys[each.record_id]) for each in topic_store.filings_by(tx, "record_id", keys)]

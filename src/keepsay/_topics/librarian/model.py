@@ -16,12 +16,12 @@ from keepsay._store.users import Tx
 from keepsay._text.secrets import mask_secrets
 from keepsay._text.tokens import truncate
 from keepsay._text.words import fold, terms
+from keepsay._topics import edit_store, filing
 from keepsay._topics import store as topic_store
-from keepsay._topics.librarian import shelves
-from keepsay._topics.librarian.areas import general_names
-from keepsay._topics.librarian.shelves import MAX_TITLE_CHARACTERS, Place, one_line
-from keepsay._topics.librarian.tidy import MAX_FACTS, size
-from keepsay._topics.store import Shelf
+from keepsay._topics.areas import GENERAL_TITLES
+from keepsay._topics.filing import MAX_TITLE_CHARACTERS, Place, one_line
+from keepsay._topics.librarian.tidy import may_merge, size
+from keepsay._topics.store import TopicRow
 
 MAX_TOPICS = 20
 MAX_HEADINGS = 6
@@ -63,11 +63,11 @@ class Shelving(BaseModel):
 
 @dataclass(frozen=True)
 class Advice:
-    """A reply, not yet checked. `private` are the words that the model read, less those of the general outline."""
+    """A reply, not yet checked. `private` are the words that the model read, less those of the general titles."""
 
     places: Mapping[str, Place]
     reply: Shelving
-    listed: Mapping[str, Shelf]
+    listed: Mapping[str, TopicRow]
     private: set[str]
 
     def placed(self, tx: Tx, rows: Sequence[Statement]) -> dict[str, Place]:
@@ -79,33 +79,33 @@ class Advice:
         accepted = {}
         for group in groups.values():
             title = self.places[group[0].id].title
-            shelf = shelves.titled(tx, title)
-            held = topic_store.contents(tx, shelf.key) if shelf else []
-            foreign = self.private - shelves.words_of([*group, *(each.row for each in held)])
-            if (shelf and not shelf.from_pack) or (not shelf and foreign.isdisjoint(terms(title))):
+            topic = filing.titled(tx, title) or _given_up_for(tx, title)
+            held = topic_store.contents(tx, topic.key) if topic else []
+            foreign = self.private - filing.words_of([*group, *(each.row for each in held)])
+            if (topic and not topic.from_pack) or (not topic and foreign.isdisjoint(terms(title))):
                 for row in group:
                     heading = self.places[row.id].heading
-                    is_usable = foreign.isdisjoint(terms(heading)) or heading in shelves.sections(held)
-                    accepted[row.id] = Place(title, heading if is_usable else "")
+                    is_usable = foreign.isdisjoint(terms(heading)) or heading in filing.sections(held)
+                    accepted[row.id] = Place(topic.title if topic else title, heading if is_usable else "")
         return accepted
 
     def settle(self, tx: Tx) -> None:
         """Makes the merges and keeps the summaries that pass."""
         for merge in self.reply.merges:
             named = [self.listed.get(fold(_name(title))) for title in (merge.topic, merge.into)]
-            found = topic_store.by_keys(tx, (shelf.key for shelf in named if shelf))
+            found = topic_store.by_keys(tx, (topic.key for topic in named if topic))
             if len(found) == len(named):
-                small, into = (found[shelf.key] for shelf in named if shelf)
-                if size(tx, small) < SMALL_FACTS and size(tx, small) + size(tx, into) <= MAX_FACTS:
-                    shelves.merge(tx, small, into)
+                small, into = (found[topic.key] for topic in named if topic)
+                if size(tx, small) < SMALL_FACTS and may_merge(tx, small, into):
+                    filing.merge(tx, small, into)
         for each in self.reply.summaries[: 2 * MAX_TOPICS]:
-            shelf, summary = shelves.titled(tx, _name(each.topic)), _name(each.summary, MAX_SUMMARY_CHARACTERS)
-            if shelf and shelf.untidy and not shelf.from_pack:
-                own = shelves.words_of(filed.row for filed in topic_store.contents(tx, shelf.key)) | set(
-                    terms(shelf.title)
+            topic, summary = filing.titled(tx, _name(each.topic)), _name(each.summary, MAX_SUMMARY_CHARACTERS)
+            if topic and topic.untidy and not topic.from_pack:
+                own = filing.words_of(filed.row for filed in topic_store.contents(tx, topic.key)) | set(
+                    terms(topic.title)
                 )
                 if (self.private - own).isdisjoint(terms(summary)):
-                    topic_store.change(tx, [shelf.key], summary=summary)
+                    topic_store.change(tx, [topic.key], summary=summary)
 
 
 def advise(user_store: UserStore, rows: Sequence[Statement], built_in: Mapping[str, Place]) -> Advice:
@@ -113,12 +113,11 @@ def advise(user_store: UserStore, rows: Sequence[Statement], built_in: Mapping[s
     assert user_store.llm, "only a store with a model asks one"
     with user_store.read() as tx:
         suggested = topic_store.named(tx, (place.title for place in built_in.values())).values()
-        keys = list(
-            dict.fromkeys([*(shelf.key for shelf in suggested), *topic_store.lately_filed(tx, 10 * MAX_TOPICS)])
-        )
+        latest = topic_store.latest_filings(tx, 10 * MAX_TOPICS)
+        keys = list(dict.fromkeys([*(topic.key for topic in suggested), *(each.topic_key for each in latest)]))
         found = topic_store.by_keys(tx, keys)
         listed = [found[key] for key in keys if not found[key].from_pack][:MAX_TOPICS]
-        outlines = [_outline(tx, shelf) for shelf in listed]
+        outlines = [_outline(tx, topic) for topic in listed]
     facts = [{"fact": number, "text": truncate(row.text, FACT_TOKENS)} for number, row in enumerate(rows, 1)]
     reply = user_store.llm.typed(INSTRUCTIONS, f"Topics:{_lines(outlines)}\n\nFacts:{_lines(facts)}", Shelving)
     places: dict[str, Place] = {}
@@ -126,14 +125,21 @@ def advise(user_store: UserStore, rows: Sequence[Statement], built_in: Mapping[s
         if 1 <= each.fact <= len(rows) and terms(title := _name(each.topic)):
             places.setdefault(rows[each.fact - 1].id, Place(title, _name(each.heading)))
     read = " ".join(str(value) for line in (*outlines, *facts) for value in line.values() if isinstance(value, str))
-    private = set(terms(read)) - set(terms(" ".join(general_names())))
-    return Advice(places, reply, {fold(shelf.title): shelf for shelf in listed}, private)
+    private = set(terms(read)) - set(terms(" ".join(GENERAL_TITLES)))
+    return Advice(places, reply, {fold(topic.title): topic for topic in listed}, private)
 
 
-def _outline(tx: Tx, shelf: Shelf) -> dict[str, object]:
-    headings = Counter(each.heading for each in topic_store.filings_by(tx, "topic_key", [shelf.key]))
+def _given_up_for(tx: Tx, title: str) -> TopicRow | None:
+    """The topic that took this title's place, when the user renamed or merged it."""
+    topic = topic_store.named(tx, [title]).get(title)
+    is_former = topic and any(fold(edit.title) == fold(title) for edit in edit_store.of_topic(tx, topic.key))
+    return topic if is_former else None
+
+
+def _outline(tx: Tx, topic: TopicRow) -> dict[str, object]:
+    headings = Counter(each.heading for each in topic_store.filings_by(tx, "topic_key", [topic.key]))
     main = "; ".join(heading for heading, _ in headings.most_common(MAX_HEADINGS))
-    return {"topic": shelf.title, "facts": headings.total(), "headings": main}
+    return {"topic": topic.title, "facts": headings.total(), "headings": main}
 
 
 def _lines(items: Sequence[Mapping[str, object]]) -> str:

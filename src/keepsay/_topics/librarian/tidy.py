@@ -1,102 +1,106 @@
-"""Splits a topic that has grown, merges one that has shrunk, and renews its summary. It looks at that topic alone."""
+"""Splits a topic that has grown, merges one that has shrunk, and renews its summary. It looks at that topic alone.
 
+Facts that the user has placed stay where they are, and a topic that the user has arranged is never merged away.
+"""
+
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from keepsay._store.tables import moment
 from keepsay._store.users import Tx
 from keepsay._text.words import terms
+from keepsay._topics import edit_store, filing, replay
 from keepsay._topics import store as topic_store
-from keepsay._topics.librarian import shelves
-from keepsay._topics.librarian.areas import OTHER, areas, general_names
-from keepsay._topics.librarian.phrases import actor, capitalised, key_phrases, summary
-from keepsay._topics.librarian.shelves import MAX_TITLE_CHARACTERS, PLAIN_HEADINGS, Place
-from keepsay._topics.store import Filed, Shelf
+from keepsay._topics.areas import GENERAL_TITLES
+from keepsay._topics.filing import Place, subtitle
+from keepsay._topics.keywords import keywords, subject_name, summary
+from keepsay._topics.store import Filed, TopicRow
 
-# Over the first size, a topic gives up what shares a name or a phrase. Over the second, it splits in any case.
+# Over the first size, a topic gives up facts that share a keyword. Over the second, it splits in any case.
 MANY_FACTS, MAX_FACTS = 30, 60
-# A section of an area becomes a topic at this size, and goes back below the next.
+# A part becomes a topic at this size, and goes back below the next.
 OWN_TOPIC_FACTS = 6
 MIN_FACTS = 3
 
 Part = tuple[str, list[Filed]]
 
 
-def tidy(tx: Tx, shelf: Shelf) -> None:
-    held = topic_store.contents(tx, shelf.key)
-    parent = topic_store.by_keys(tx, [shelf.parent]).get(shelf.parent) if shelf.parent else None
-    if parent and size(tx, shelf) < MIN_FACTS and size(tx, parent) + MIN_FACTS <= MAX_FACTS:
-        shelves.merge(tx, shelf, parent)
-    elif parts := list(_parts(tx, shelf, held)):
-        _split(tx, shelf, held, parts)
+def tidy(tx: Tx, topic: TopicRow) -> None:
+    held = topic_store.contents(tx, topic.key)
+    parent = topic_store.by_keys(tx, [topic.parent]).get(topic.parent) if topic.parent else None
+    pinned = replay.pinned(tx, {each.row.event_key for each in held})
+    if parent and size(tx, topic) < MIN_FACTS and may_merge(tx, topic, parent):
+        filing.merge(tx, topic, parent)
+    elif parts := list(_parts(tx, topic, [each for each in held if each.row.id not in pinned])):
+        _split(tx, topic, held, parts)
     else:
         current = [each.row for each in held if not each.row.is_outdated()]
-        topic_store.change(tx, [shelf.key], summary=shelf.summary or summary(shelf.title, current), untidy=False)
+        topic_store.change(tx, [topic.key], summary=topic.summary or summary(topic.title, current), untidy=False)
 
 
-def size(tx: Tx, shelf: Shelf) -> int:
-    return len(topic_store.filings_by(tx, "topic_key", [shelf.key]))
+def size(tx: Tx, topic: TopicRow) -> int:
+    return len(topic_store.filings_by(tx, "topic_key", [topic.key]))
 
 
-def _split(tx: Tx, shelf: Shelf, held: Sequence[Filed], parts: Sequence[Part]) -> None:
+def may_merge(tx: Tx, topic: TopicRow, into: TopicRow) -> bool:
+    """The first release logged no edits, so a topic that has been renamed may be the user's too."""
+    is_users = topic.named or edit_store.of_topic(tx, topic.key)
+    return not is_users and size(tx, topic) + size(tx, into) <= MAX_FACTS
+
+
+def _split(tx: Tx, topic: TopicRow, held: Sequence[Filed], parts: Sequence[Part]) -> None:
     heirs = []
     for title, part in parts:
-        heirs.append(shelves.open_topic(tx, Place(title, from_pack=shelf.from_pack), part[0].row.id, shelf.key))
-        shelves.put(tx, heirs[-1], [(row, filing.heading) for filing, row in part])
-    moved = {each.row.id for _, part in parts for each in part}
-    kept = [each for each in held if each.row.id not in moved]
+        heirs.append(filing.open_topic(tx, Place(title, from_pack=topic.from_pack), part[0].row.id, topic.key))
+        filing.put(tx, heirs[-1], [(each.row, each.filing.heading) for each in part])
     # Forgetting looks only at a record's own topic, so no name may rest on records elsewhere.
-    everything = shelves.words_of(each.row for each in held)
-    for heir in {heir.key: heir for heir in heirs}.values():
-        shelves.drop_words(tx, heir, topic_store.contents(tx, heir.key), everything)
-    if kept:
-        shelves.drop_words(tx, shelf, kept, everything)
-    else:
-        shelves.merge(tx, shelf, topic_store.by_keys(tx, [heirs[0].key])[heirs[0].key])
+    everything = filing.words_of(each.row for each in held)
+    for each in {each.key: each for each in (*heirs, topic)}.values():
+        if topic_store.filings_by(tx, "topic_key", [each.key]):
+            filing.drop_words(tx, each, everything)
+        elif each.title not in GENERAL_TITLES and not edit_store.of_topic(tx, each.key):
+            filing.merge(tx, each, topic_store.by_keys(tx, [heirs[0].key])[heirs[0].key])
 
 
-def _parts(tx: Tx, shelf: Shelf, held: Sequence[Filed]) -> Iterator[Part]:
-    """What should leave: whole sections, then records that share a phrase, then the oldest."""
-    rest = {each.row.id: each for each in held}
-    is_area = shelf.title in areas()
+def _parts(tx: Tx, topic: TopicRow, movable: Sequence[Filed]) -> Iterator[Part]:
+    """What should leave: the facts about one named subject, those that share a keyword or a speaker, the oldest."""
+    rest = {each.row.id: each for each in movable}
 
-    def take(title: str, ids: Sequence[str], least: int) -> Iterator[Part]:
+    def take(title: str, ids: Sequence[str], *, may_be_all: bool = False) -> Iterator[Part]:
         present = [id for id in ids if id in rest]
-        if len(present) >= least and (is_area or len(present) < len(rest)) and _has_room(tx, shelf, title, present):
-            yield title, [rest.pop(id) for id in present]
+        if len(present) >= OWN_TOPIC_FACTS and (may_be_all or len(present) < len(rest)):  # noqa: SIM102
+            if _has_room(tx, topic, title, len(present)):
+                yield title, [rest.pop(id) for id in present]
 
-    is_large = len(held) > MAX_FACTS
-    for heading, rows in sorted(shelves.sections(held).items(), key=lambda section: -len(section[1])):
-        if heading not in PLAIN_HEADINGS and (is_area or len(rest) > MAX_FACTS):
-            stands_alone = is_area or heading in general_names()
-            title = heading if stands_alone else _subtitle(shelf, heading)
-            yield from take(title, [row.id for row in rows], OWN_TOPIC_FACTS)
-    if shelf.title == OTHER or len(rest) > MANY_FACTS:
-        known = set(terms(" ".join([shelf.title, *(actor(each.row) for each in held)])))
-        for phrase in key_phrases([each.row for each in rest.values()]):
-            is_telling = phrase.is_name or " " in phrase.words or is_large
-            if is_telling and not known.issuperset(terms(phrase.words)) and (is_area or len(rest) > MANY_FACTS):
-                least = MIN_FACTS if shelf.title == OTHER and not is_large else OWN_TOPIC_FACTS
-                title = capitalised(phrase.words)
-                if shelf.from_pack or not (is_area or phrase.is_name):
-                    title = _subtitle(shelf, phrase.words)
-                yield from take(title, [row.id for row in phrase.holders], least)
+    by_subject, sections = defaultdict(list), filing.sections(movable)
+    for each in movable:
+        by_subject[subject_name(each.row)].append(each.row.id)
+    for name in by_subject if topic.title in GENERAL_TITLES else ():
+        yield from take(name, [row.id for row in sections.get(name, ())], may_be_all=True)
+    if len(rest) > MANY_FACTS:
+        shared = [
+            (each.words, [row.id for row in each.holders]) for each in keywords([row for _, row in rest.values()])
+        ]
+        for words, ids in [*shared, *by_subject.items()]:
+            if len(rest) > MANY_FACTS and not set(terms(topic.title)).issuperset(terms(words)):
+                yield from take(subtitle(topic.title, words), ids)
     dated = set[str]()
     while len(rest) > MAX_FACTS:
         oldest = [rest.pop(id) for id in list(rest)[: MAX_FACTS * 2 // 3]]
-        title = _subtitle(shelf, f"up to {moment(oldest[-1].row.said_at).date()}")
+        title = subtitle(topic.title, f"up to {moment(oldest[-1].row.said_at).date()}")
         # One day of a large import may fill many parts.
-        yield f"{title} ({oldest[0].row.id[:6]})" if shelves.titled(tx, title) or title in dated else title, oldest
+        yield f"{title} ({oldest[0].row.id[:6]})" if filing.titled(tx, title) or title in dated else title, oldest
         dated.add(title)
 
 
-def _has_room(tx: Tx, shelf: Shelf, title: str, ids: Sequence[str]) -> bool:
-    """A part joins a topic of the same title only if that need not split in turn, so tidying always ends."""
-    other = shelves.titled(tx, title)
-    if other is None:
-        return title not in areas()
-    is_alike = other.key != shelf.key and other.from_pack == shelf.from_pack and other.title not in areas()
-    return is_alike and size(tx, other) + len(ids) <= MANY_FACTS
+def _has_room(tx: Tx, topic: TopicRow, title: str, facts: int) -> bool:
+    """A part joins a topic of the same title only if that need not split in turn, so tidying always ends.
 
-
-def _subtitle(shelf: Shelf, words: str) -> str:
-    return f"{shelf.title[: MAX_TITLE_CHARACTERS // 2].partition(': ')[0]}: {words}"[:MAX_TITLE_CHARACTERS].strip()
+    A title that the user has changed or merged away does not come back.
+    """
+    other = topic_store.named(tx, [title]).get(title)
+    if title in GENERAL_TITLES or other is None:
+        return title not in GENERAL_TITLES
+    if filing.titled(tx, title):
+        return other.key != topic.key and other.from_pack == topic.from_pack and size(tx, other) + facts <= MANY_FACTS
+    return title not in {edit.title for edit in edit_store.of_topic(tx, other.key)}

@@ -14,6 +14,28 @@ class Grep(Body):
     limit: int = 100
 
 
+class MoveFacts(Body):
+    facts: list[str]
+    to: str
+    heading: str | None = None
+
+
+class RenameTopic(Body):
+    topic: str
+    title: str
+
+
+class MergeTopics(Body):
+    topic: str
+    into: str
+
+
+class SplitTopic(Body):
+    topic: str
+    facts: list[str]
+    title: str
+
+
 @router.get("")
 def topics(memory: Reader) -> list[Topic]:
     return memory.topics.list()
@@ -22,6 +44,26 @@ def topics(memory: Reader) -> list[Topic]:
 @router.post("/grep")
 def grep_topics(body: Grep, memory: Reader) -> list[TopicMatch]:
     return memory.topics.grep(**body.given())
+
+
+@router.post("/move")
+def move_facts(body: MoveFacts, memory: Editor) -> TopicDocument:
+    return memory.topics.move(**body.given())
+
+
+@router.post("/rename")
+def rename_topic(body: RenameTopic, memory: Editor) -> TopicDocument:
+    return memory.topics.rename(**body.given())
+
+
+@router.post("/merge")
+def merge_topics(body: MergeTopics, memory: Editor) -> TopicDocument:
+    return memory.topics.merge(**body.given())
+
+
+@router.post("/split")
+def split_topic(body: SplitTopic, memory: Editor) -> TopicDocument:
+    return memory.topics.split(**body.given())
 
 
 @router.get("/{topic}")
