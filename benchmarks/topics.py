@@ -15,6 +15,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("dataset", choices=LOADERS)
     parser.add_argument("path", type=Path)
+    parser.add_argument("--embedder", help='As for Memory; "none" files by the trained reader alone.')
     parser.add_argument("--only", nargs="+", help="The names of the conversations to run.")
     parser.add_argument("--stores", type=Path, help="A folder that keeps the stores, so that the next run reuses them.")
     parser.add_argument("--sample", type=int, default=0, help="Print this many filed facts, for a reader to judge.")
@@ -26,7 +27,7 @@ def main() -> None:
             continue
         with tempfile.TemporaryDirectory() as temporary:
             store = Path(options.stores or temporary, f"{conversation.name}.db")
-            with Memory(store, llm="none", embedder="none", background=False) as memory:
+            with Memory(store, llm="none", embedder=options.embedder, background=False) as memory:
                 if not memory.status().events:
                     memory.add_many(conversation.messages)
                 memory.consolidate()

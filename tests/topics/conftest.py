@@ -1,4 +1,5 @@
 import re
+from functools import partial
 
 import pytest
 
@@ -44,6 +45,12 @@ def _finding(text, span):
     area, matter = next((WORDS[word] for word in re.findall(r"\w+", span.of(text)) if word in WORDS), ("", 10))
     sort = "fact" if span.of(text).startswith("Ines") else "me"
     return Finding(span, sort, area, bytes(127 * (place == matter) for place in range(96)))
+
+
+@pytest.fixture
+def open_memory(open_memory):
+    """The stand-in embedder knows no meanings, so it must not overrule an area."""
+    return partial(open_memory, embedder="none")
 
 
 @pytest.fixture(autouse=True)

@@ -12,8 +12,8 @@ from sqlalchemy import event
 
 from keepsay import ModelError, NotFoundError, PackItem
 from keepsay._jobs.run import run_next
-from keepsay._topics import store as topic_store
 from keepsay._topics.librarian import flush, tidy
+from keepsay._topics.store import topics as topic_store
 from tests.support.llm import ScriptedLLM
 from tests.support.topics import library, remember
 
@@ -51,6 +51,12 @@ def test_the_trained_reader_files_plain_facts_under_their_areas(real_memory):
     real_memory.add_many({"text": text} for text in said.values())
     real_memory.consolidate()
     assert library(real_memory) == {title: [f"The user: {text}"] for title, text in said.items()}
+
+
+def test_the_embedder_overrules_an_area_that_is_far_off(open_memory):
+    memory = open_memory(embedder=None)
+    remember(memory, "I ran out of money and savings, and cannot pay my bills.", "I ran five miles for exercise.")
+    assert {title: len(texts) for title, texts in library(memory).items()} == {"Money": 1, "Sport and fitness": 1}
 
 
 def test_records_of_one_matter_outvote_a_lone_area(file_memory):

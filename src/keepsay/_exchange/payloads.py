@@ -11,8 +11,8 @@ from keepsay._base.errors import InputError
 from keepsay._base.types import RecordKind
 from keepsay._store.tables import microseconds
 from keepsay._tasks.store import ALL
-from keepsay._topics.edit_store import ARRANGES
 from keepsay._topics.filing import one_line
+from keepsay._topics.store.edits import ARRANGES
 
 Test = Callable[[Any], bool]
 

@@ -8,7 +8,7 @@ from keepsay._base.types import Hit
 from keepsay._recall.evidence import Evidence, with_signal
 from keepsay._recall.precedence import MARGIN
 from keepsay._store.users import Tx
-from keepsay._topics import store as topic_store
+from keepsay._topics.store import topics as topic_store
 
 EVIDENCE_PER_TOPIC = 10
 

@@ -18,11 +18,12 @@ from keepsay._runtime.user_store import UserStore
 from keepsay._store.tables import microseconds
 from keepsay._store.users import Tx
 from keepsay._text.secrets import mask_secrets
-from keepsay._topics import documents, edit_store, filing, replay
-from keepsay._topics import store as topic_store
-from keepsay._topics.edit_store import Edit, Pin
+from keepsay._topics import documents, filing, replay
 from keepsay._topics.filing import MAX_TITLE_CHARACTERS, PLAIN_HEADINGS, one_line
-from keepsay._topics.store import TopicRow
+from keepsay._topics.store import edits as edit_store
+from keepsay._topics.store import topics as topic_store
+from keepsay._topics.store.edits import Edit, Pin
+from keepsay._topics.store.topics import TopicRow
 
 MAX_FACTS = 1_000
 LABEL = wordless("Arranged a topic.")

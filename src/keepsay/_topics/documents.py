@@ -11,9 +11,9 @@ from keepsay._runtime.user_store import UserStore
 from keepsay._store.tables import microseconds
 from keepsay._store.users import Tx
 from keepsay._topics import markdown
-from keepsay._topics import store as topic_store
 from keepsay._topics.filing import PLAIN_HEADINGS, sections
-from keepsay._topics.store import Filed, TopicRow
+from keepsay._topics.store import topics as topic_store
+from keepsay._topics.store.topics import Filed, TopicRow
 from keepsay._topics.types import TopicDocument, TopicLink, TopicSection
 
 MAX_RELATED = 8

@@ -20,7 +20,7 @@ from keepsay._topics.arranging import LABEL, Arranger, checked_name
 from keepsay._topics.documents import find, live
 from keepsay._topics.filing import MAX_TITLE_CHARACTERS, one_line
 from keepsay._topics.markdown import Copy, Line
-from keepsay._topics.store import Filed, TopicRow
+from keepsay._topics.store.topics import Filed, TopicRow
 
 MAX_LINES = 1_000
 

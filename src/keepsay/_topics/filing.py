@@ -10,10 +10,10 @@ from keepsay._base.entries import derived_id
 from keepsay._records.store.records import Statement
 from keepsay._store.users import Tx
 from keepsay._text.words import fold, terms
-from keepsay._topics import edit_store
-from keepsay._topics import store as topic_store
 from keepsay._topics.areas import AREA_TITLES, GENERAL_TITLES, OTHER
-from keepsay._topics.store import Filed, Filing, TopicRow
+from keepsay._topics.store import edits as edit_store
+from keepsay._topics.store import topics as topic_store
+from keepsay._topics.store.topics import Filed, Filing, TopicRow
 
 MAX_TITLE_CHARACTERS = 80
 # The headings of records that are given none.

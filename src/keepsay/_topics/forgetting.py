@@ -9,10 +9,11 @@ from keepsay._records.store import records
 from keepsay._store import log
 from keepsay._store.users import Tx
 from keepsay._text.words import terms
-from keepsay._topics import edit_store, filing, replay
-from keepsay._topics import store as topic_store
-from keepsay._topics.edit_store import Edit
-from keepsay._topics.store import TopicRow
+from keepsay._topics import filing, replay
+from keepsay._topics.store import edits as edit_store
+from keepsay._topics.store import topics as topic_store
+from keepsay._topics.store.edits import Edit
+from keepsay._topics.store.topics import TopicRow
 
 
 def retract(tx: Tx, retraction: Retraction) -> None:

@@ -8,9 +8,10 @@ from keepsay._log.derived import Derived, Retraction
 from keepsay._records.store import anchors, records
 from keepsay._runtime.user_store import UserStore
 from keepsay._store.users import Tx
-from keepsay._topics import edit_store, forgetting, replay
-from keepsay._topics import store as topic_store
+from keepsay._topics import forgetting, replay
 from keepsay._topics.librarian import flush
+from keepsay._topics.store import edits as edit_store
+from keepsay._topics.store import topics as topic_store
 
 
 class TopicHooks(Derived):

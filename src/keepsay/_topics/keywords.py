@@ -36,10 +36,15 @@ def subject_name(row: Statement) -> str:
     return name if isinstance(name, str) and len(name) <= MAX_NAME_CHARACTERS and name != UNNAMED_OWNER else ""
 
 
+def own_words(row: Statement) -> str:
+    """The start of a record, without its speaker's name."""
+    text = PLACEHOLDER.sub(".", str(row.fields.get("goal") or row.text)[:READ_CHARACTERS])
+    return text.removeprefix(f"{row.fields.get('name')}: ")
+
+
 def mentions(row: Statement) -> dict[str, bool]:
     """Each name and word in a record, and whether it is a name."""
-    text = PLACEHOLDER.sub(".", str(row.fields.get("goal") or row.text)[:READ_CHARACTERS])
-    text = text.removeprefix(f"{row.fields.get('name')}: ")
+    text = own_words(row)
     names = [span.of(text) for span in find_names(text) if not opens_sentence(text, span.start)]
     words = (word for word in _WORD.findall(text) if word.islower() and fold(word) not in STOP_WORDS)
     return {name: True for name in names if len(name) <= MAX_NAME_CHARACTERS} | dict.fromkeys(words, False)

@@ -8,11 +8,12 @@ from keepsay._records.store.anchors import Anchor
 from keepsay._records.store.records import Statement
 from keepsay._store import log
 from keepsay._store.users import Tx
-from keepsay._topics import edit_store, filing
-from keepsay._topics import store as topic_store
+from keepsay._topics import filing
 from keepsay._topics.areas import OTHER
-from keepsay._topics.edit_store import Edit, Pin
-from keepsay._topics.store import TopicRow
+from keepsay._topics.store import edits as edit_store
+from keepsay._topics.store import topics as topic_store
+from keepsay._topics.store.edits import Edit, Pin
+from keepsay._topics.store.topics import TopicRow
 
 
 def apply(tx: Tx, edit: Edit) -> None:

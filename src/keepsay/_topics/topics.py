@@ -14,9 +14,9 @@ from keepsay._store.users import Tx
 from keepsay._text.patterns import compile_pattern
 from keepsay._topics import arranging, documents, editing
 from keepsay._topics import folder as files
-from keepsay._topics import store as topic_store
 from keepsay._topics.librarian import flush
-from keepsay._topics.store import TopicRow
+from keepsay._topics.store import topics as topic_store
+from keepsay._topics.store.topics import TopicRow
 from keepsay._topics.types import Topic, TopicDocument, TopicMatch
 
 

@@ -15,9 +15,9 @@ from keepsay._runtime.user_store import UserStore
 from keepsay._store import log
 from keepsay._store.users import Tx
 from keepsay._topics import filing, replay
-from keepsay._topics import store as topic_store
 from keepsay._topics.areas import OTHER
 from keepsay._topics.filing import MAX_TITLE_CHARACTERS, PACK_TITLE, PLAIN_HEADINGS, Place, one_line
+from keepsay._topics.store import topics as topic_store
 
 if TYPE_CHECKING:
     from keepsay._topics.librarian.model import Advice

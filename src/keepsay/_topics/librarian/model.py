@@ -16,12 +16,13 @@ from keepsay._store.users import Tx
 from keepsay._text.secrets import mask_secrets
 from keepsay._text.tokens import truncate
 from keepsay._text.words import fold, terms
-from keepsay._topics import edit_store, filing
-from keepsay._topics import store as topic_store
+from keepsay._topics import filing
 from keepsay._topics.areas import GENERAL_TITLES
 from keepsay._topics.filing import MAX_TITLE_CHARACTERS, Place, one_line
 from keepsay._topics.librarian.tidy import may_merge, size
-from keepsay._topics.store import TopicRow
+from keepsay._topics.store import edits as edit_store
+from keepsay._topics.store import topics as topic_store
+from keepsay._topics.store.topics import TopicRow
 
 MAX_TOPICS = 20
 MAX_HEADINGS = 6

@@ -9,12 +9,13 @@ from collections.abc import Iterator, Sequence
 from keepsay._store.tables import moment
 from keepsay._store.users import Tx
 from keepsay._text.words import terms
-from keepsay._topics import edit_store, filing, replay
-from keepsay._topics import store as topic_store
+from keepsay._topics import filing, replay
 from keepsay._topics.areas import GENERAL_TITLES
 from keepsay._topics.filing import Place, subtitle
 from keepsay._topics.keywords import keywords, subject_name, summary
-from keepsay._topics.store import Filed, TopicRow
+from keepsay._topics.store import edits as edit_store
+from keepsay._topics.store import topics as topic_store
+from keepsay._topics.store.topics import Filed, TopicRow
 
 # Over the first size, a topic gives up facts that share a keyword. Over the second, it splits in any case.
 MANY_FACTS, MAX_FACTS = 30, 60

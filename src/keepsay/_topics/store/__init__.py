@@ -1,0 +1,1 @@
+"""The tables of topics, and the index of the edits that arrange them."""
