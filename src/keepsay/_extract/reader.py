@@ -14,6 +14,8 @@ from keepsay._text.passages import Span, sentences
 WINDOW_TOKENS = 96
 KEEP_ODDS = 0.5
 JOIN_ODDS = 0.8
+# An instruction is put before every later prompt, so a doubtful one is kept as a plain fact.
+RULE_ODDS = 0.7
 NAME_ODDS = 0.6
 RELATION_ODDS = 0.7
 MAX_JOINED_SENTENCES = 3
@@ -95,7 +97,10 @@ class Reader:
     def _finding(self, span: Span, state: Floats) -> Finding:
         matter = self._encoder.scores("matter", state)
         small = np.rint(127 * matter / np.abs(matter).max()).astype(np.int8)
-        return Finding(span, self._label("kind", state), self._label("area", state), small.tobytes())
+        sort = self._label("kind", state)
+        if sort == "rule" and not self._label("kind", state, RULE_ODDS):
+            sort = "fact"
+        return Finding(span, sort, self._label("area", state), small.tobytes())
 
     def _names(self, text: str, tokens: Encoded) -> Iterator[Name]:
         """Neighbouring tokens of one type are one name. It must still seem one when widened to whole words."""

@@ -32,6 +32,8 @@ WITHIN_OF_BEST = 0.2
 JUDGED_CHARACTERS = 280
 # What a team says of these areas is about things that it shares, so one member's word may replace another's.
 SHARED_AREAS = ("software", "business")
+# What has happened stays so, whatever follows. But in these areas it leaves a state, which the next event may end.
+STATE_AREAS = ("home", "work", "partner")
 
 
 class _Said(NamedTuple):
@@ -69,7 +71,8 @@ def compare_now(user_store: UserStore, entry: Entry) -> None:
 def _within_reason(pair: tuple[_Said, _Said], odds: Odds) -> Odds:
     """The judge sees only words. The same words on another day, or with another value, are no repeat."""
     old, new = (each.row for each in pair)
-    if old.fields.get("type") == new.fields.get("type") == "event":  # What has happened stays so, whatever follows.
+    have_happened = old.fields.get("type") == new.fields.get("type") == "event"
+    if have_happened and old.fields.get("area") not in STATE_AREAS:
         odds = odds._replace(replaces=min(odds.replaces, MAY_REPLACE))
     has_other_value = old.slot and old.slot == new.slot and old.value != new.value
     may_repeat = old.valid_from == new.valid_from and old.trust == new.trust and not has_other_value

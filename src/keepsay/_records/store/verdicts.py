@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import (
     BigInteger,
+    BindParameter,
     Column,
     Double,
     Index,
@@ -26,7 +27,7 @@ from keepsay._store.tables import chunks, metadata, reference, user_column
 from keepsay._store.users import Tx
 
 # From these odds on, a later statement outdates an earlier one; ranks above it while both stay current; repeats it.
-SURELY_REPLACES = 0.9
+SURELY_REPLACES = 0.85
 MAY_REPLACE = 0.5
 SURELY_REPEATS = 0.9
 
@@ -81,7 +82,7 @@ _USER = verdicts.c.user_id == bindparam("user")
 # The "+ 0" keeps SQLite on the keys, where it would otherwise walk all of the user's rows.
 _MINE = verdicts.c.user_id + 0 == bindparam("user")
 _SELECT = select(*verdicts.c[Verdict._fields])
-_VALUES = bindparam("values", expanding=True)
+_VALUES: BindParameter[Any] = bindparam("values", expanding=True)
 _BY = {
     "earlier": _SELECT.where(_USER, verdicts.c.earlier.in_(_VALUES)),
     **{name: _SELECT.where(_MINE, verdicts.c[name].in_(_VALUES)) for name in ("earlier_event_key", "later_event_key")},
