@@ -11,7 +11,7 @@ AREAS = {
     "health": ("Health", "my health, illness, doctors and medicine"),
     "wellbeing": ("Wellbeing", "sleep, mood, stress, therapy and mental health"),
     "food": ("Food and drink", "food, drink, cooking and diet"),
-    "fitness": ("Sport and fitness", "exercise, sport and the gym"),
+    "fitness": ("Sport and fitness", "exercise, running, sport and the gym"),
     "work": ("Work and career", "my job, career and colleagues"),
     "study": ("Education", "my studies, school, degree and courses"),
     "money": ("Money", "money, savings, bills and debt"),
