@@ -118,6 +118,11 @@ def test_any_text_reads_back_as_it_was_shown(text):
     assert markdown.parse(f"---\ntopic: a\nversion: 1\n---\n{line}\n").lines == [("", markdown.shown(text), "a" * 20)]
 
 
+def test_a_no_break_space_after_a_mark_is_a_space():
+    copy = markdown.parse("---\ntopic: a\nversion: 1\n---\n#\xa0Zoo\n##\xa0Cats\n-\xa0Miso purrs.")
+    assert (copy.title, copy.lines) == ("Zoo", [("Cats", "Miso purrs.", None)])
+
+
 def test_an_export_is_linked_safely_named_and_holds_text_as_text(file_memory, tmp_path):
     folder, topics = tmp_path / "vault", file_memory.topics
     hostile = file_memory.remember(HOSTILE, "episodic")

@@ -22,7 +22,7 @@ _MARKER = re.compile(rf"(?<!\\)\^([a-z]{{{ID_LENGTH}}})(?![a-z])")
 _NOTE = re.compile(r" ?\*\(\d{4}-\d\d-\d\d[^()]{0,200}\)\*")
 # A line under "See also", as it is read or exported. Any other line there is one that the user has added.
 _RELATED_LINE = re.compile(r"\A[-*+] (?:.*\*\(topic [a-z]+\)\*|\[(?:\\.|[^\\\]])*\]\(\S+\.md\))")
-_BULLET = re.compile(r"[-*+](?: |\Z)")
+_BULLET = re.compile(r"[-*+](?:\s|\Z)")
 
 
 class Line(NamedTuple):
@@ -71,9 +71,9 @@ def parse(markdown: str) -> Copy:
     for whole in _joined(front.string[front.end() :].split("\n")):
         line = _RELATED_LINE.sub("", whole).strip() if heading == f"*{RELATED}*" else whole
         is_summary = line.startswith(">") and not heading and not lines
-        if line == "#" or line.startswith("# "):
+        if re.match(r"#(?:\s|\Z)", line):
             title = _unescaped(line[1:])
-        elif re.match(r"#{2,6}(?: |\Z)", line):
+        elif re.match(r"#{2,6}(?:\s|\Z)", line):
             heading = line.lstrip("#").strip()
         elif not is_summary:
             marker = _MARKER.search(line)
