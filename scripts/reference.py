@@ -1,7 +1,9 @@
 """Prints docs/reference.md from the code. A test keeps that page current."""
 
 import dataclasses
+import importlib
 import inspect
+import pkgutil
 import re
 import tempfile
 from collections.abc import Iterator
@@ -10,6 +12,7 @@ from pathlib import Path
 import click
 
 import keepsay
+from keepsay import integrations
 from keepsay._adapters.cli import cli
 from keepsay._adapters.web.app import create_app
 from keepsay._adapters.web.gate import Rules
@@ -52,6 +55,13 @@ def routes() -> dict[str, list[str]]:
     return grouped
 
 
+def adapters() -> Iterator[tuple[str, str]]:
+    for each in pkgutil.iter_modules(integrations.__path__):
+        if each.name[0] != "_":
+            module = importlib.import_module(f"{integrations.__name__}.{each.name}")
+            yield f"`{module.__name__}`", code(module.__all__)
+
+
 def summary(documented: object) -> str:
     return " ".join((inspect.getdoc(documented) or "").partition("\n\n")[0].split())
 
@@ -81,6 +91,8 @@ def page() -> Iterator[str]:
     yield table(("Type", "Fields"), rows)
     yield f"The errors are {code(kind.__name__ for kind in errors)}."
     yield f"{code(kind.__name__ for kind in awaited)} have the members of their namesakes, awaited."
+    yield "## Integrations"
+    yield table(("Module", "Classes"), adapters())
     yield "## Commands"
     yield f"Each takes {code(SHARED_OPTIONS)} where it opens a store, and explains its options with `--help`."
     rows = (

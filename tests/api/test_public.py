@@ -16,8 +16,9 @@ def test_the_reference_lists_exactly_the_public_names_flags_and_routes():
     assert written == (ROOT / "docs/reference.md").read_text(encoding="utf-8")
 
 
-def test_every_module_is_private():
-    assert [module.name for module in pkgutil.iter_modules(keepsay.__path__) if module.name[0] != "_"] == []
+def test_every_module_but_the_integrations_is_private():
+    public = [module.name for module in pkgutil.iter_modules(keepsay.__path__) if module.name[0] != "_"]
+    assert public == ["integrations"]
 
 
 def test_the_version_is_the_packages():
