@@ -27,7 +27,7 @@ if _typing.TYPE_CHECKING:
     from keepsay._exchange.packs.types import Pack, PackItem
     from keepsay._exchange.sync import SyncReport
     from keepsay._graph.graph import Graph
-    from keepsay._graph.types import Edge, Entity, Neighbourhood, Node
+    from keepsay._graph.types import Edge, Entity, Neighbourhood, Node, Relation
     from keepsay._models.custom import LanguageModel
     from keepsay._models.embedder import Embedder
     from keepsay._records.core import Core
@@ -50,7 +50,7 @@ _LAZY = {
     "_api.asynchronous": ("AsyncChatReply", "AsyncMemory", "AsyncTask"),
     "_records.types": ("CoreBlock", "Forgetting"),
     "_records.core": ("Core",),
-    "_graph.types": ("Edge", "Entity", "Neighbourhood", "Node"),
+    "_graph.types": ("Edge", "Entity", "Neighbourhood", "Node", "Relation"),
     "_graph.graph": ("Graph",),
     "_exchange.sync": ("SyncReport",),
     "_exchange.packs.types": ("Pack", "PackItem"),
@@ -110,6 +110,7 @@ __all__ = [
     "Page",
     "Profile",
     "Record",
+    "Relation",
     "Revision",
     "Status",
     "Step",

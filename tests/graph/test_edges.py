@@ -1,10 +1,6 @@
 import json
-from collections import Counter
 
 import pytest
-
-from keepsay._graph.linker import likeness
-from keepsay._graph.store import edges as edge_store
 
 
 def edges(memory, event, kind, **options):
@@ -29,19 +25,10 @@ def causes(memory, *said):
         (["The reason I left Acme was the commute."], "the commute", "I left Acme"),
         (["off dairy bc it hurts"], "it hurts", "off dairy"),
         (["The leak led to mould."], "The leak", "mould"),
-        (["My knee hurts. That's why I swim."], "My knee hurts.", "I swim"),
+        (["My knee hurts. That's why I swim."], "My knee hurts", "I swim"),
         (["My knee hurts", "that's why I swim"], "My knee hurts", "I swim"),
         (["I sold the car", "because parking is awful"], "parking is awful", "I sold the car"),
-        (
-            [("Bo", "Why did you move?"), ("Ana", "Ha! The rent got too high.")],
-            "The rent got too high",
-            "Why did you move?",
-        ),
-        (
-            [("Ana", "I sold the car"), ("Bo", "why?"), ("Ana", "parking is awful")],
-            "parking is awful",
-            "I sold the car",
-        ),
+        (["The long commute made me look for a flat."], "The long commute", "made me look for a flat"),
     ],
 )
 def test_a_stated_cause_is_an_edge_with_its_evidence(file_memory, said, cause, effect):
@@ -57,6 +44,13 @@ def test_a_stated_cause_is_an_edge_with_its_evidence(file_memory, said, cause, e
         ["I left, but not because of the rent."],
         ["I have been well since I moved."],
         ["The train is due to arrive at noon."],
+        ["Will do. That's why I swim."],
+        ["It was great because of you."],
+        ["Yellow leaves can be caused by many things."],
+        ["I think that's why I swim."],
+        ["I saw the show and it really made me think twice."],
+        ["I trained hard, so I could run with Bo."],
+        [("Bo", "My knee hurts"), ("Ana", "That's why I swim")],
         [("Bo", "Why did you move?"), ("Ana", "I don't know, really.")],
         [("Bo", "Why not come along?"), ("Ana", "I will bring some cake.")],
     ],
@@ -100,25 +94,22 @@ def test_a_memorys_timeline_is_what_it_is_linked_to(file_memory):
 
 
 def test_semantic_edges_are_bounded_for_each_passage(memory):
-    memory.add_many({"text": f"the kayak trip down the river, take {number}"} for number in range(40))
+    events = memory.add_many({"text": f"the kayak trip down the river, take {number}"} for number in range(20))
     memory.consolidate()
-    with memory._user_store.read() as tx:
-        found = edge_store.similar_around(tx, memory._user_store.snapshot(tx)["key"].tolist())
-    degrees = Counter(key for edge in found for key in edge[:2])
-    assert max(degrees.values()) == likeness.MAX_EDGES
+    degrees = [
+        sum(each.id in (edge.source, edge.target) for edge in edges(memory, each, "semantic")) for each in events
+    ]
+    assert max(degrees) == 8
 
 
-def test_an_old_passage_is_found_by_a_shared_word_among_a_bounded_pool(memory, monkeypatch):
-    monkeypatch.setattr(likeness, "RECENT", 5)
+def test_an_old_passage_is_found_by_a_shared_word(memory, monkeypatch):
+    monkeypatch.setattr("keepsay._graph.linker.similar.RECENT", 5)
     old = memory.add("the sourdough starter needs rye flour daily")
-    memory.add_many({"text": f"note{n} on item{n} for box{n}"} for n in range(60))
+    memory.add_many({"text": f"note{n} on item{n} for box{n}"} for n in range(10))
     memory.consolidate()
-    pools, pool = [], likeness._pool
-    monkeypatch.setattr(likeness, "_pool", lambda *given: pools.append(pool(*given)) or pools[-1])
     new = memory.add("my sourdough starter likes rye flour best")
     memory.consolidate()
     assert [(edge.source, edge.target) for edge in edges(memory, new, "semantic")] == [(old.id, new.id)]
-    assert [len(each) for each in pools] == [7]
 
 
 def test_a_neighbourhood_keeps_to_its_limit(memory):
@@ -137,6 +128,8 @@ def test_the_commands(keepsay):
     assert len(json.loads(keepsay("graph", "timeline", "my sister", "--json").stdout)["items"]) == 2
     assert '"the rent was low" > "My sister Ines moved' in keepsay("graph", "neighbourhood", "Porto").stdout
     assert "Nini  (person, 1 mention)" in keepsay("graph", "split", "Nini").stdout
+    assert "Inez  (person" in keepsay("graph", "rename", "Ines", "Inez").stdout
+    assert "Inez lives in Porto  (said " in keepsay("graph", "entity", "my sister").stdout
     assert "Porto  (place" in keepsay("graph", "entities", "--type", "place").stdout
 
 

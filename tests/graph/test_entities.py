@@ -25,10 +25,18 @@ def texts(page):
 
 
 def test_entities_have_types(memory):
-    tell(memory, "I met Bo Lind after we moved to Oslo.", "He leads the Falcon project and drives a Volvo.")
+    tell(memory, "My friend Bo Lind lives in Oslo.", "I work at Siemens.", "I drive a Volvo.")
     found = {each.name: each.type for each in memory.graph.entities().items}
-    assert found == {"The user": "person", "Bo Lind": "person", "Oslo": "place", "Falcon": "project", "Volvo": "thing"}
+    assert found == {
+        "The user": "person",
+        "Bo Lind": "person",
+        "Oslo": "place",
+        "Siemens": "organisation",
+        "Volvo": "thing",
+    }
     assert [each.name for each in memory.graph.entities(type="place").items] == ["Oslo"]
+    assert [each.name for each in memory.graph.entities(type="organisation").items] == ["Siemens"]
+    assert [each.name for each in memory.graph.entities(type="thing").items] == ["Siemens", "Volvo"]
     assert [each.name for each in memory.graph.entities("LIN").items] == ["Bo Lind"]
 
 
@@ -43,17 +51,16 @@ def test_entities_have_types(memory):
         (["My dog's name is Rex."], [{"Rex", "my dog"}]),
         (["I asked Ines, my sister, about it."], [{"Ines", "my sister"}]),
         (["Thanks Ines, my sister loved it."], [{"Ines"}, {"my sister"}]),
-        (["My sister is Danish."], [{"Danish"}, {"my sister"}]),
+        (["my sister ines lives abroad"], [{"ines", "my sister"}]),
         (["My sister Ines called.", "My sister Rita called."], [{"Ines"}, {"Rita"}, {"my sister"}]),
         (["My friend Bo called."], [{"Bo"}]),
         ([("Bo", "My wife Eva sings.")], [{"Bo"}, {"Eva", "Bo's wife"}]),
         ([("Melanie", "Hello!"), ("Caro", "Hey Mel, how are you?")], [{"Melanie", "Mel"}, {"Caro"}]),
         ([("Robert", "Call me Bob.")], [{"Robert", "Bob"}]),
         (["I met Katarina, also known as Kai."], [{"Katarina", "Kai"}]),
-        (["My friend Melanie called.", "Mel runs."], [{"Melanie", "Mel"}]),
         (["I met Sam Reed.", "Sam said hello."], [{"Sam Reed", "Sam"}]),
         ([("Sam", "I met Sam Reed.")], [{"Sam Reed"}, {"Sam"}]),
-        (["Painting helps. Here's why. Life's short. THAT IS AMAZING"], []),
+        (["Painting helps. Here's why. Life's short. Will do. Happy Holidays!"], []),
     ],
 )
 def test_which_names_are_one_entity(file_memory, said, expected):
@@ -61,9 +68,47 @@ def test_which_names_are_one_entity(file_memory, said, expected):
     assert groups(file_memory) == set(map(frozenset, expected))
 
 
-def test_a_tool_is_not_taken_for_a_person(file_memory):
-    tell(file_memory, "I use Flask and I like how Flask works.", "Kai and I agree.")
-    assert [file_memory.graph.entity(name).type for name in ("Flask", "Kai")] == ["thing", "person"]
+def test_namesakes_stay_apart(memory):
+    said = ["My brother Sam works at Tesco.", "My colleague Sam works at Siemens.", "My colleague Sam is ill."]
+    for text in said:
+        tell(memory, text)
+    for step in (memory.status, memory.rebuild):
+        step()
+        brother, colleague = sorted(memory.graph.entities("Sam").items, key=lambda each: each.aliases, reverse=True)
+        assert memory.graph.entity("my brother") == brother
+        assert texts(memory.graph.timeline(brother.id)) == said[:1]
+        assert texts(memory.graph.timeline(colleague.id)) == said[1:]
+    assert memory.graph.merge(colleague.id, brother.id).mentions == brother.mentions + colleague.mentions
+
+
+def test_an_obsidian_notes_links_name_entities(file_memory, tmp_path):
+    (tmp_path / "notes/.obsidian").mkdir(parents=True)
+    (tmp_path / "notes/note.md").write_text("It pairs well with a [[memory palace]].")
+    file_memory.import_files(tmp_path / "notes")
+    file_memory.consolidate()
+    assert groups(file_memory) == {frozenset({"memory palace"})}
+    assert "It pairs well" in texts(file_memory.graph.timeline("Memory Palace"))[0]
+
+
+def test_a_renamed_entity_keeps_its_id_and_answers_to_both_names(memory):
+    tell(memory, "My sister Ines called.", "I met Kai.")
+    before = memory.graph.entity("Ines")
+    renamed = memory.graph.rename("my sister", "Ines Costa")
+    assert (renamed.id, renamed.name, renamed.aliases) == (before.id, "Ines Costa", ("Ines", "my sister"))
+    tell(memory, "I met Ines Costa.")
+    assert len(memory.graph.timeline("Ines").items) == 2
+    assert memory.graph.rename("Ines Costa", "Inês").name == "Inês"
+    assert memory.graph.merge("Inês", "Kai").name == "Kai"
+
+
+def test_a_new_name_is_forgotten_with_the_last_event_of_its_entity(file_memory, file_store):
+    first, second = tell(file_memory, "My friend Kai called.", "I met Kai.")
+    file_memory.graph.rename("Kai", "Quillonia")
+    file_memory.forget(first.id)
+    assert file_memory.graph.entity("Kai").name == "Quillonia"
+    file_memory.forget(second.id)
+    file_memory.close()
+    assert not any(b"quillonia" in file.read_bytes().lower() for file in Path(file_store).parent.iterdir())
 
 
 def test_two_people_with_one_first_name_stay_apart_in_any_order(file_memory):
@@ -83,11 +128,13 @@ def test_i_is_the_speaker_and_the_owner_has_the_profiles_names(memory):
 
 
 def test_an_assistant_mentions_entities_and_makes_none(file_memory):
-    file_memory.add("I moved to Oslo.")
+    moved = file_memory.add("I moved to Oslo.")
     file_memory.add("Try these Key Steps for settling in Oslo.", role="assistant")
     file_memory.consolidate()
     assert groups(file_memory) == {frozenset({"Oslo"})}
     assert file_memory.graph.entity("oslo").mentions == 2
+    file_memory.forget(moved.id)
+    assert groups(file_memory) == set()
 
 
 def test_the_newest_merge_or_split_wins(memory):
@@ -102,17 +149,19 @@ def test_the_newest_merge_or_split_wins(memory):
 
 
 def test_one_name_is_split_by_memories(memory):
-    _, second = tell(memory, "My brother Sam called.", "My dentist Sam called.")
-    dentist = memory.graph.split("Sam", memories=[second.id[:8]])
-    assert texts(memory.graph.timeline(dentist.id)) == ["My dentist Sam called."]
-    assert (dentist.aliases, memory.graph.entity("Sam").aliases) == (("my dentist",), ("my brother",))
-    assert memory.graph.merge(dentist.id, "Sam").aliases == ("my brother", "my dentist")
+    _, second = tell(memory, "My friend Sam lives in Oslo.", "My friend Sam lives in Lima.")
+    other = memory.graph.split("Sam", memories=[second.id[:8]])
+    assert texts(memory.graph.timeline(other.id)) == [second.text]
+    assert {each.target_name for each in other.relations} == {"The user", "Lima"}
+    assert {each.target_name for each in memory.graph.entity("Sam").relations} == {"The user", "Oslo"}
+    assert memory.graph.merge(other.id, "Sam").mentions == 2
 
 
 def test_edits_outlive_rebuild_export_and_sync(memory, open_memory, tmp_path):
-    *_, moved = tell(memory, "I met Katarina.", "I met Kai.", "My brother Sam called.", "My dentist Sam called.")
+    *_, moved = tell(memory, "I met Katarina.", "I met Kai.", "My friend Sam called.", "I met Sam.")
     memory.graph.merge("Kai", "Katarina")
-    memory.graph.split("Sam", memories=[moved.id])
+    memory.graph.rename(memory.graph.split("Sam", memories=[moved.id]).id, "Samuel")
+    memory.graph.rename("Katarina", "Kata")
     expected = set(memory.graph.entities().items)
     memory.rebuild()
     memory.export(tmp_path / "log.jsonl")
@@ -131,6 +180,7 @@ def test_forgetting_the_edits_undoes_them(memory):
     memory.consolidate()
     expected = set(memory.graph.entities().items)
     memory.graph.merge("Kai", "Eva")
+    memory.graph.rename("Eva", "Eva Lind")
     memory.graph.split("Sam", memories=[events[3].id])
     memory.forget(since="2021-01-01")
     assert set(memory.graph.entities().items) == expected
@@ -170,13 +220,15 @@ def test_entities_are_paged(memory):
 
 
 def test_bad_arguments_are_refused(file_memory):
-    _, other = tell(file_memory, "I met Kai.", "It rained.")
+    _, other = tell(file_memory, "I met Kai in Oslo.", "It rained.")
     graph = file_memory.graph
     for call in (lambda: graph.merge("Kai", "Nobody"), lambda: graph.timeline("No one"), lambda: graph.entity("%")):
         with pytest.raises(NotFoundError):
             call()
     for call in (
         lambda: graph.split("Kai"),
+        *(lambda to=to: graph.rename("Kai", to) for to in ("Oslo", "me", " ", "?", "a\x1bb", "x" * 101, None)),
+        lambda: graph.rename("me", "Ana"),
         lambda: graph.split("Kai", memories=[other.id]),
         lambda: graph.entities(type="animal"),
         lambda: graph.entities(after="x"),

@@ -74,7 +74,10 @@ def test_what_the_events_do_not_bear_out_is_dropped_and_counted(open_memory, rep
     memory = open_memory(llm=ScriptedLLM(Routing=routing(), Linking={"names": [], "causes": []} | reply))
     memory.add_many(SAID)
     assert memory.consolidate().usage[0].dropped == {reason: 1}
-    assert learned(memory) == ({("Roberto", "person", ()), ("Eva", "person", ())}, [])
+    unaided = open_memory(user="unaided")
+    unaided.add_many(SAID)
+    unaided.consolidate()
+    assert learned(memory) == learned(unaided)
 
 
 def test_the_model_sees_an_events_neighbourhood(open_memory):

@@ -57,8 +57,22 @@ def test_search_answers_through_a_chain_and_shows_the_path(file_memory):
 
 
 def test_the_end_of_a_chain_that_is_all_of_the_question_comes_first(file_memory):
-    tell(file_memory, ["My sister Ines lives in Porto.", "Ines got a new job at Bayer.", "My sister is working late."])
-    assert file_memory.search("Where does my sister work?")[0].text == "Ines got a new job at Bayer."
+    tell(file_memory, ["My sister Ines lives in Porto.", "Ines works at Bayer.", "My sister is working late."])
+    assert file_memory.search("Where does my sister work?")[0].text == "Ines works at Bayer."
+
+
+def test_a_chain_goes_from_a_relation_to_a_fact(memory):
+    tell(memory, ["Ines works at Bayer.", "Bayer is based in Leverkusen.", "Roche is based in Basel."])
+    assert chain(memory, "Where is Ines's employer based?") == ["Bayer.", "Leverkusen."]
+
+
+def test_a_chain_keeps_to_the_role_and_the_namesake_that_were_asked_for(file_memory):
+    said = {"brother": "My brother Sam works at Tesco.", "colleague": "My colleague Sam works at Siemens."}
+    tell(file_memory, [*said.values(), "My sister Ines works at Bayer."])
+    for role, text in said.items():
+        hits = file_memory.search(f"Where does my {role} work?", explain=True)
+        assert hits[0].text == text
+        assert [hit.text for hit in hits if "fact: " in "".join(hit.explanation.path)] == [text]
 
 
 def test_why_leads_from_an_effect_to_its_cause(memory):

@@ -25,14 +25,24 @@ def quotations(entry: Entry, batch: Batch, prose: Prose, reading: Reading) -> It
         words = finding.span.of(prose.text)
         if len(words) > MAX_CHARACTERS or PLACEHOLDER.search(words):
             continue
-        slot = slot_in(words) if finding.sort not in ("event", "plan") else None
-        about = (slot.subject if slot else "") or _named_subject(prose.text, finding, reading.names)
+        finding, slot = _with_slot(finding, words, entry)
+        about = slot.subject if slot else _named_subject(prose.text, finding, reading.names)
         is_own_voice = finding.span.start < prose.own_until and not entry.from_pack
         speaker = entry.speaker or (batch.owner_name if batch.is_owners(entry) else "")
         if is_own_voice and speaker:
             yield _claim(entry, batch, finding, slot, about or speaker, f"{speaker}: {words}")
         elif about and batch.subject_of(about) != OWNER:
             yield _claim(entry, batch, finding._replace(sort="fact"), slot, about, words)
+
+
+def _with_slot(finding: Finding, words: str, entry: Entry) -> tuple[Finding, Slot | None]:
+    """The reader takes "Fiat was founded in Turin" for an event. Having no date, it is a fact about Fiat."""
+    slot = slot_in(words)
+    if finding.sort not in ("event", "plan"):
+        return finding, slot
+    if slot and slot.describes_subject and not find_dates(words, entry.at):
+        return finding._replace(sort="fact"), slot
+    return finding, None
 
 
 def _with_plain_facts(entry: Entry, text: str, findings: Sequence[Finding]) -> list[Finding]:

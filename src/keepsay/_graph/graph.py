@@ -1,13 +1,16 @@
 """`memory.graph`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from keepsay._base import checks
 from keepsay._base.errors import InputError
 from keepsay._base.types import Event, Page, Time
 from keepsay._extract.claims import OWNER, key_of
-from keepsay._graph import around, lookup
+from keepsay._graph import lookup, relations
 from keepsay._graph.linker.identity import draft_of
+from keepsay._graph.linker.links import MAX_NAME_CHARACTERS, name_id
+from keepsay._graph.neighbourhood import neighbourhood
 from keepsay._graph.store import edges as edge_store
 from keepsay._graph.store import entities
 from keepsay._graph.store.entities import Name
@@ -21,6 +24,7 @@ MAX_PAGE = 1_000
 MAX_DEPTH = 3
 MAX_NODES = 500
 MAX_MOVED = 1_000
+MAX_RELATIONS = 200
 NEAR_A_MEMORY = 100
 
 
@@ -41,10 +45,14 @@ class Graph:
         limit: int = 50,
         after: str | None = None,
     ) -> Page[Entity]:
-        """The most mentioned first."""
+        """The most mentioned first. The type "thing" takes in organisations."""
         words = "" if containing is None else key_of(checks.label("name", containing))
         wanted = None if type is None else checks.choice("type", type, EntityType)
-        sorts = [int(sort) for sort, each in lookup.TYPES.items() if wanted in (None, each)]
+        sorts = [
+            int(sort)
+            for sort, each in lookup.TYPES.items()
+            if wanted in (None, each) or (wanted, each) == ("thing", "organisation")
+        ]
         checks.count("limit", limit, MAX_PAGE)
         skip = 0 if after is None else int(checks.cursor(after, r"\d{1,9}")[0])
         with self._user_store.read() as tx:
@@ -55,11 +63,33 @@ class Graph:
         return Page(items=[found[key] for key in keys[:limit]], next=str(skip + limit) if len(keys) > limit else None)
 
     def entity(self, name: str) -> Entity:
-        """One entity, by its id or any of its names."""
+        """One entity with its relations, by its id or any of its names."""
         with self._user_store.read() as tx:
             profile = self._user_store.profile(tx)
             key = lookup.name_of(tx, profile, name).entity
-            return lookup.described(tx, profile, [key])[key]
+            found = relations.of_entities(tx, [key], self._user_store.now())[:MAX_RELATIONS]
+            entity = lookup.described(tx, profile, [key])[key]
+            return replace(entity, relations=tuple(relations.as_relations(tx, profile, found)))
+
+    def rename(self, entity: str, to: str) -> Entity:
+        """Gives an entity another name. It keeps its id, and its old names still find it."""
+        new_name, head = " ".join(checks.label("new name", to).split()), self._head(entity)
+        if len(new_name) > MAX_NAME_CHARACTERS or not new_name.isprintable() or not any(map(str.isalnum, new_name)):
+            raise InputError(
+                f"A name needs a letter or a digit, and at most {MAX_NAME_CHARACTERS} printable characters."
+            )
+        if head.words == OWNER:
+            raise InputError("The user's own names are in their profile. Change them there.")
+        with self._user_store.read() as tx:
+            profile = self._user_store.profile(tx)
+            own = {name.words for name in entities.find(tx, "entity", [head.entity])}
+            words, other = key_of(new_name), lookup.name_or_none(tx, profile, new_name)
+        is_taken = other is not None and other.entity != head.entity
+        if words in map(key_of, profile.names) or (is_taken and words not in own):
+            raise InputError(f"{new_name!r} already names another entity. Merge the two, or choose another name.")
+        others = [] if is_taken or words == head.words else [name_id(words)]
+        append(self._user_store, [draft_of("rename", head, others, new_name)])
+        return self.entity(head.id)
 
     def merge(self, entity: str, into: str) -> Entity:
         """Says that two entities are one. The second gives it its name."""
@@ -100,7 +130,7 @@ class Graph:
         subject = None if of is None else lookup.subject_of(user_store, of)
         with user_store.read() as tx:
             if isinstance(subject, list):
-                near = around.neighbourhood(
+                near = neighbourhood(
                     user_store.snapshot(tx), user_store.profile(tx), user_store.now(), subject, 1, NEAR_A_MEMORY
                 )
                 subject = [*subject, *log.by_ids(tx, (node.id for node in near.nodes)).values()]
@@ -112,9 +142,7 @@ class Graph:
         bounds = checks.count("depth", depth, MAX_DEPTH), checks.count("limit", limit, MAX_NODES)
         subject = lookup.subject_of(user_store, of)
         with user_store.read() as tx:
-            return around.neighbourhood(
-                user_store.snapshot(tx), user_store.profile(tx), user_store.now(), subject, *bounds
-            )
+            return neighbourhood(user_store.snapshot(tx), user_store.profile(tx), user_store.now(), subject, *bounds)
 
     def _head(self, reference: str) -> Name:
         with self._user_store.read() as tx:

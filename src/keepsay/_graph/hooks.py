@@ -1,11 +1,11 @@
 """How the graphs follow the log. A language model's accepted links travel with their entry."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from keepsay._base.entries import Entry
 from keepsay._graph import linker
-from keepsay._graph.linker import identity, kept
+from keepsay._graph.linker import identity, proposals
 from keepsay._graph.store import edges, entities
 from keepsay._log.derived import Derived, Retraction
 from keepsay._runtime.user_store import UserStore
@@ -17,7 +17,7 @@ class GraphHooks(Derived):
     name = "links"
 
     def add(self, user_store: UserStore, tx: Tx, entries: Sequence[Entry]) -> None:
-        identity.project(tx, entries)
+        identity.carry_out(tx, entries)
 
     def add_later(self, user_store: UserStore, entries: Sequence[Entry]) -> Callable[[Tx], None]:
         return linker.prepare(user_store, entries)
@@ -29,12 +29,15 @@ class GraphHooks(Derived):
     def clear(self, user_store: UserStore, tx: Tx) -> None:
         entities.clear(tx)
 
+    def companions(self, tx: Tx, entries: Collection[Entry]) -> Iterable[int]:
+        return identity.orphaned_renames(tx, {entry.key for entry in entries})
+
     def attachments(self, tx: Tx, event_keys: Sequence[int]) -> Mapping[int, Any]:
         return edges.proposed(tx, event_keys)
 
     def attach(self, tx: Tx, entry: Entry, attachment: Any) -> None:
         if attachment is not None:
-            kept.attach(tx, entry, attachment)
+            proposals.attach(tx, entry, attachment)
 
 
 def _queue_causal_neighbours(tx: Tx, event_keys: Sequence[int]) -> None:

@@ -8,7 +8,7 @@ from keepsay._base.types import RecordKind
 from keepsay._extract.claims import Batch, Claim
 from keepsay._extract.llm.meta import read_sheet
 from keepsay._extract.llm.sheets import LEAD_IN_EVENTS, MAX_CANDIDATES, first_sheet, is_readable
-from keepsay._graph.linker import model as linker
+from keepsay._graph.linker import llm as linker
 from keepsay._records import derive
 from keepsay._records.nearest import known
 from keepsay._runtime.metering import count_proposals

@@ -34,12 +34,21 @@ def _embed(user_store: UserStore, entries: Sequence[Entry]) -> Apply | None:
     return (lambda tx: None) if embed_passages(user_store, lacking) else None
 
 
-def _derive(user_store: UserStore, entries: Sequence[Entry]) -> Apply:
+def _rederive(user_store: UserStore, entries: Sequence[Entry]) -> Apply:
     steps = [kind.add_later(user_store, entries) for kind in user_store.runtime.derived]
 
     def apply(tx: Tx) -> None:
         for step in steps:
             step(tx)
+
+    return apply
+
+
+def _derive(user_store: UserStore, entries: Sequence[Entry]) -> Apply:
+    store = _rederive(user_store, entries)
+
+    def apply(tx: Tx) -> None:
+        store(tx)
         derive.queue_for_language_model(user_store, tx, entries)
 
     return apply
@@ -56,6 +65,6 @@ STAGES = (
     Stage("derive", 64, _derive),
     Stage("reindex", 256, indexing.reindex),
     Stage("refine", 40, _refine, lambda user_store: user_store.runtime.llm is not None),
-    Stage("rederive", 64, derive.prepare),
+    Stage("rederive", 64, _rederive),
     Stage("compare", 64, compare.prepare),
 )

@@ -35,7 +35,10 @@ class Derived:
         """Derives from current entries: new ones, redone ones, and all of them in a rebuild."""
 
     def add_later(self, user_store: UserStore, entries: Sequence[Entry]) -> Callable[[Tx], None]:
-        """Does slow work on searchable entries, outside any transaction. What it returns stores the result."""
+        """Does slow work on searchable entries, outside any transaction. What it returns stores the result.
+
+        It sees an entry again when the extractor has changed, and then replaces what it made before.
+        """
         return lambda tx: None
 
     def upkeep(self, user_store: UserStore, thorough: bool) -> None:

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 from keepsay._base.types import Profile
 from keepsay._extract.claims import OWNER, Batch, key_of
-from keepsay._graph.linker.links import RELATIVE, Named, relative
+from keepsay._graph.linker.links import Named, role_name
 from keepsay._graph.store import entities
 from keepsay._graph.store.entities import Name, Sort
+from keepsay._graph.vocabulary import ROLE_PHRASE
 from keepsay._recall.evidence import Query
 from keepsay._store.users import Tx
 from keepsay._text.words import STOP_WORDS
@@ -46,7 +47,7 @@ def phrases_of(query: Query) -> Phrases:
                 if (is_proper or stop - start <= 3) and not STOP_WORDS.issuperset(tokens[start:stop]):
                     every.add(phrase := " ".join(tokens[start:stop]))
                     proper |= {phrase} if is_proper else set()
-    roles = {role.words for match in RELATIVE.finditer(text) if (role := relative(batch, Named(OWNER, ""), match))}
+    roles = {role.words for match in ROLE_PHRASE.finditer(text) if (role := role_name(batch, Named(OWNER, ""), match))}
     own = {OWNER for name in profile.names if key_of(name) in every}
     return Phrases(frozenset(every | roles | own), frozenset(proper | roles | own))
 

@@ -26,6 +26,7 @@ NEEDS = {
     "read write": """
         POST /v1/chat, POST /v1/remember, POST /v1/memories/{id}/correct, POST /v1/memories/{id}/restore,
         PUT /v1/core/{block}, PUT /v1/topics/{topic}, POST /v1/graph/merge, POST /v1/graph/split, POST /v1/tasks,
+        POST /v1/graph/rename,
         POST /v1/tasks/{id}/grow, POST /v1/tasks/{id}/compress, POST /v1/tasks/{id}/maintain,
         POST /v1/tasks/{id}/revise, POST /v1/tasks/{id}/finish, POST /v1/vault, POST /v1/consolidate,
         POST /v1/rebuild, PATCH /v1/profile, POST /v1/topics/move, POST /v1/topics/rename, POST /v1/topics/merge,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
-from keepsay import Entity, Event, Neighbourhood, Node
+from keepsay import Entity, Event, Neighbourhood, Node, Relation
 from keepsay._adapters.cli.opened import with_memory
 from keepsay._adapters.cli.options import after_option, json_option, limit_option
 from keepsay._adapters.cli.printing import counted, reference, show, show_page
@@ -32,9 +32,30 @@ def graph_command() -> None:
 @json_option
 @with_memory
 def entities(memory: Memory, as_json: bool, **options: Any) -> None:
-    """List people, places, projects and things, the most mentioned first."""
+    """List people, organisations, places, projects and things, the most mentioned first."""
     page = memory.graph.entities(**options)
     show_page(page, as_json, map(_entity, page.items), "No entities.")
+
+
+@graph_command.command()
+@click.argument("name")
+@json_option
+@with_memory
+def entity(memory: Memory, name: str, as_json: bool) -> None:
+    """Show one entity with its relations."""
+    found = memory.graph.entity(name)
+    show(found, as_json, lambda: "\n".join([_entity(found), *map(_relation, found.relations)]))
+
+
+@graph_command.command()
+@click.argument("entity")
+@click.argument("to")
+@json_option
+@with_memory
+def rename(memory: Memory, entity: str, to: str, as_json: bool) -> None:
+    """Give an entity another name. Its old names still find it."""
+    renamed = memory.graph.rename(entity, to)
+    show(renamed, as_json, lambda: _entity(renamed))
 
 
 @graph_command.command()
@@ -91,17 +112,24 @@ def _entity(entity: Entity) -> str:
     return f"{reference(entity.id)}  {entity.name}  ({entity.type}, {counted(entity.mentions, 'mention')}{also})"
 
 
+def _relation(relation: Relation) -> str:
+    words = f"{relation.source_name} {relation.type.replace('_', ' ')} {relation.target_name}"
+    until = f", until {relation.until:%Y-%m-%d}" if relation.until else ""
+    return f'    {words}  (said {relation.since:%Y-%m-%d}{until})  "{_short(relation.evidence)}"'
+
+
 def _said(event: Event | Node) -> str:
     speaker = f"{event.speaker}: " if event.speaker else ""
     return f"{reference(event.id)}  {event.at:%Y-%m-%d}  {speaker}{_short(event.text)}"
 
 
 def _drawn(found: Neighbourhood) -> str:
-    """Each node, with the edges that leave it."""
+    """Each node, with the relations and edges that leave it."""
     names = {node.id: reference(node.id) if node.at else node.text for node in found.nodes}
     lines = []
     for node in found.nodes:
         lines.append(_said(node) if node.at else f"{reference(node.id)}  {node.text}  ({node.type})")
+        lines += [_relation(each) for each in found.relations if each.source == node.id]
         for edge in (edge for edge in found.edges if edge.source == node.id):
             weight = f" ({edge.weight:.2f})" if edge.weight < 1 else ""
             quoted = " > ".join(f'"{_short(words)}"' for words in edge.evidence)

@@ -4,35 +4,41 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from typing import Literal, NamedTuple
 
+Action = Literal["merge", "split", "move", "rename"]
 
-class Ruling(NamedTuple):
-    """The user's word on names, given by their ids.
+
+class Edit(NamedTuple):
+    """What the user has said of names, which are given by their ids.
 
     merge: `name` is the same as the one of `others`. split: it is none of `others`.
-    move: where the events `others` have `name`, they mean someone else, whose name has the ruling's own `id`.
+    move: where the events `others` have `name`, they mean someone else, whose name has the edit's own `id`.
+    rename: its entity is called `new_name`. `others` has that name's id, unless only the spelling has changed.
     """
 
     id: str
-    action: Literal["merge", "split", "move"]
+    action: Action
     name: str
     others: Sequence[str]
+    new_name: str = ""
 
 
 def heads(
-    names: Collection[str], aliases: Iterable[tuple[str, str]], rulings: Sequence[Ruling], fixed: Collection[str]
+    names: Collection[str], aliases: Iterable[tuple[str, str]], edits: Sequence[Edit], fixed: Collection[str]
 ) -> dict[str, str]:
-    """The name that heads each name's entity. `rulings` are oldest first, and the newer one wins.
+    """The name that heads each name's entity. `edits` are oldest first, and the newer one wins.
 
     An alias joins a name only while it points to no one else: with two Sams, "Sam" stays an entity of its own.
     A `fixed` name is someone's own, so only the user can make it an alias.
     """
     groups = _Groups(names)
-    for ruling in reversed(rulings):
-        for other in ruling.others if ruling.action != "move" and ruling.name in names else ():
-            if other in names and ruling.action == "merge":
-                groups.join(ruling.name, other)
-            elif other in names and groups.head[other] != groups.head[ruling.name]:
-                groups.apart.append((ruling.name, other))
+    for edit in reversed(edits):
+        for other in edit.others if edit.action != "move" and edit.name in names else ():
+            if other in names and edit.action == "merge":
+                groups.join(edit.name, other)
+            elif other in names and edit.action == "rename":
+                groups.join(other, edit.name)
+            elif other in names and groups.head[other] != groups.head[edit.name]:
+                groups.apart.append((edit.name, other))
     targets = defaultdict(list)
     for alias, name in sorted(aliases):
         if alias not in fixed:

@@ -1,4 +1,4 @@
-"""What a linker proposes, whether it works by rules or with a language model."""
+"""What the linker finds in events, before it is checked against the store."""
 
 import re
 from dataclasses import dataclass, field
@@ -6,38 +6,36 @@ from typing import NamedTuple
 
 from keepsay._base.entries import Entry, derived_id
 from keepsay._extract.claims import OWNER, UNNAMED_OWNER, Batch
-from keepsay._extract.rules.lexicon import RELATIONS
 from keepsay._graph.store.entities import Sort
+from keepsay._graph.types import RelationType
+from keepsay._graph.vocabulary import ROLES
 from keepsay._text.passages import Span
 
 MAX_NAME_CHARACTERS = 100
 
-RELATIVE = re.compile(
-    r"\b(?:[Mm]y|[Oo]ur|(?P<holder>[A-Z][a-z]{1,30})['’]s"
-    r"|(?:I|[Ww]e)(?: have|(?:['’]ve)? got| adopted) an?(?=(?: [a-z]+){1,2}(?: named| called|,) [A-Z]))"
-    r" (?:(?:little|big|older|younger|elder|new|dear|good) )?"
-    rf"(?P<relation>{'|'.join(sorted(RELATIONS, key=len, reverse=True))})(?![\w-])"
-)
-
 
 class Named(NamedTuple):
-    """`words` is a subject key, as records have them."""
+    """`words` is a subject key, as records have them. `namesake` is the id of a second person with those words."""
 
     words: str
     spelling: str
     sort: Sort = Sort.THING
+    namesake: str = ""
+
+    @property
+    def id(self) -> str:
+        return self.namesake or name_id(self.words)
 
 
-class Naming(NamedTuple):
-    """A name at a place in an event. One that is not `certain` counts only if the name is already known."""
+class NameLink(NamedTuple):
+    """A name at a place in an event. One of sort ECHO counts only if the name is already known."""
 
     event_key: int
     start: int
     named: Named
-    certain: bool = True
 
 
-class Aliasing(NamedTuple):
+class AliasLink(NamedTuple):
     """An event's evidence that `alias` stands for `named`."""
 
     event_key: int
@@ -45,12 +43,27 @@ class Aliasing(NamedTuple):
     named: Named
 
 
+class RelationLink(NamedTuple):
+    """What `named`, at a place in an event, is to `holder`. `role` is the word for it, if the event has one.
+
+    It is `in_passing` if the sentence is about something else: "My boss Dana lives in Rome".
+    """
+
+    event_key: int
+    start: int
+    holder: Named
+    type: RelationType
+    named: Named
+    role: str = ""
+    in_passing: bool = False
+
+
 class Words(NamedTuple):
     event_key: int
     span: Span
 
 
-class Causing(NamedTuple):
+class CauseLink(NamedTuple):
     cause: Words
     effect: Words
     confidence: float
@@ -58,19 +71,21 @@ class Causing(NamedTuple):
 
 @dataclass
 class Links:
-    namings: list[Naming] = field(default_factory=list)
-    aliasings: list[Aliasing] = field(default_factory=list)
-    causings: list[Causing] = field(default_factory=list)
+    names: list[NameLink] = field(default_factory=list)
+    aliases: list[AliasLink] = field(default_factory=list)
+    relations: list[RelationLink] = field(default_factory=list)
+    causes: list[CauseLink] = field(default_factory=list)
 
     def extend(self, other: "Links") -> None:
-        self.namings += other.namings
-        self.aliasings += other.aliasings
-        self.causings += other.causings
+        self.names += other.names
+        self.aliases += other.aliases
+        self.relations += other.relations
+        self.causes += other.causes
 
 
 def named(batch: Batch, spelling: str, sort: Sort = Sort.THING) -> Named:
     words = batch.subject_of(spelling)
-    return Named(OWNER, UNNAMED_OWNER, max(sort, Sort.PERSON)) if words == OWNER else Named(words, spelling, sort)
+    return Named(OWNER, UNNAMED_OWNER, Sort.PERSON) if words == OWNER else Named(words, spelling, sort)
 
 
 def speaker_of(batch: Batch, entry: Entry) -> Named | None:
@@ -81,14 +96,17 @@ def speaker_of(batch: Batch, entry: Entry) -> Named | None:
     return speaker if speaker and speaker.words and speaker.words != OWNER else None
 
 
-def relative(batch: Batch, speaker: Named | None, match: re.Match[str]) -> Named | None:
-    """Whom a match of RELATIVE means. Its key is the one that records give to "my sister"."""
-    holder = named(batch, match["holder"]) if match["holder"] else speaker
-    if holder is None:
+def holder_of(batch: Batch, speaker: Named | None, phrase: re.Match[str]) -> Named | None:
+    """Whose sister a match of ROLE_PHRASE speaks of."""
+    return named(batch, phrase["holder"], Sort.PERSON) if phrase["holder"] else speaker
+
+
+def role_name(batch: Batch, speaker: Named | None, phrase: re.Match[str]) -> Named | None:
+    """A match of ROLE_PHRASE as a name. "My mum" and "my mother" have the same words."""
+    if (holder := holder_of(batch, speaker, phrase)) is None:
         return None
     whose = "my" if holder.words == OWNER else f"{holder.spelling}'s"
-    relation = RELATIONS[match["relation"]]
-    return Named(f"{holder.words} {relation}", f"{whose} {match['relation']}", Sort.PERSON)
+    return Named(f"{holder.words} {ROLES[phrase['role']].word}", f"{whose} {phrase['role']}", Sort.PERSON)
 
 
 def name_id(words: str) -> str:

@@ -103,6 +103,9 @@ _SIMILAR = select(*similar.c[Similar._fields]).where(
     mine(similar), similar.c.later.in_(KEYS) | similar.c.earlier.in_(KEYS)
 )
 _CAUSES = select(*causes.c[Cause._fields]).where(mine(causes), causes.c.cause.in_(KEYS) | causes.c.effect.in_(KEYS))
+_REMOVE_CAUSES = delete(causes).where(
+    mine(causes), causes.c.cause == bindparam("source"), causes.c.effect == bindparam("target")
+)
 _EXTENTS = {
     column: select(*passages.c[Extent._fields]).where(
         mine(passages), passages.c[column].in_(KEYS), passages.c.record_key.is_(None)
@@ -142,6 +145,14 @@ def _insert_if_new(table: Table) -> Executable:
 def add_edges(tx: Tx, alike: Iterable[Similar], caused: Iterable[Cause]) -> None:
     add_new(tx, similar, alike)
     add_new(tx, causes, caused)
+
+
+def remove_causes_found_in(tx: Tx, event_keys: Collection[int]) -> None:
+    """A causal edge between two events was found when the one that arrived later was linked."""
+    around = causes_around(tx, (each.key for each in extents(tx, "event_key", event_keys)))
+    event_of = {each.key: each.event_key for each in extents(tx, "key", {key for edge in around for key in edge[:2]})}
+    found = {edge[:2] for edge in around if max(event_of[edge.cause], event_of[edge.effect]) in event_keys}
+    tx.run(_REMOVE_CAUSES, ({"user": tx.user_id, "source": cause, "target": effect} for cause, effect in found))
 
 
 def similar_around(tx: Tx, passage_keys: Iterable[int]) -> list[Similar]:

@@ -14,6 +14,7 @@ from sqlalchemy import (
     Table,
     Text,
     bindparam,
+    case,
     delete,
     exists,
     func,
@@ -65,13 +66,18 @@ aliases = Table(
 
 
 class Sort(IntEnum):
-    """What a name stands for. A higher one rests on surer evidence, and wins."""
+    """What a mention takes its name for. The numbers are stored, and travel in exports.
 
+    An ECHO only repeats a name that is known from elsewhere, and does not keep that name alive.
+    """
+
+    ECHO = -1
     THING = 0
     PLACE = 1
     PROJECT = 2
     PERSON = 3
     SPEAKER = 4
+    ORGANISATION = 5
 
 
 class Name(NamedTuple):
@@ -109,7 +115,17 @@ _BY = {column: select(*_NAME).where(mine(names), names.c[column].in_(KEYS)) for 
 }
 _IS_NAME = mine(names) & (names.c.key == bindparam("name"))
 _COUNT = update(names).where(_IS_NAME).values(mentions=names.c.mentions + bindparam("more"))
-_CHANGE = update(names).where(_IS_NAME)
+_SET_ENTITY = update(names).where(_IS_NAME).values(entity=bindparam("head"))
+_OWN = mentions.c.name_key == names.c.key
+_SUPPORTS = mentions.c.sort != Sort.ECHO.value
+# The reader may be wrong in one sentence, so a name has the sort that most of its mentions give it.
+_USUAL_SORT = (
+    select(mentions.c.sort)
+    .where(_OWN, mentions.c.sort > Sort.THING.value)
+    .group_by(mentions.c.sort)
+    .order_by((mentions.c.sort == Sort.SPEAKER.value).desc(), func.count().desc(), mentions.c.sort.desc())
+    .limit(1)
+)
 _IN_PASSAGES = select(*_MENTION).where(mine(mentions), mentions.c.passage_key.in_(KEYS))
 _HEAD = names.alias("head")
 _NAMED_IN = (
@@ -155,12 +171,13 @@ def by_prefix(tx: Tx, prefix: str, limit: int) -> list[Name]:
 
 
 def most_mentioned(tx: Tx, containing: Sequence[str], sorts: Collection[int], limit: int, skip: int) -> list[int]:
-    """Entities with a name that contains any of these words, and whose surest sort is one of these."""
+    """Entities with a name that contains any of these words, and whose sort is one of these."""
     found = select(names.c.entity).where(names.c.user_id == tx.user_id)
     if all(containing):
         matches = or_(*(names.c.words.contains(words, autoescape=True) for words in containing))
         found = found.where(names.c.entity.in_(found.where(matches).correlate(None)))
-    found = found.group_by(names.c.entity).having(func.max(names.c.sort).in_(sorts))
+    of_head = func.nullif(func.max(case((names.c.key == names.c.entity, names.c.sort))), Sort.THING.value)
+    found = found.group_by(names.c.entity).having(func.coalesce(of_head, func.max(names.c.sort)).in_(sorts))
     found = found.order_by(func.sum(names.c.mentions).desc(), func.min(names.c.words), names.c.entity)
     return list(tx.connection.scalars(found.limit(limit).offset(skip)))
 
@@ -170,20 +187,21 @@ def add_names(tx: Tx, new: Sequence[Name]) -> None:
         tx.connection.execute(insert(names), [name._asdict() | {"user_id": tx.user_id} for name in new])
 
 
-def change(tx: Tx, column: str, by_name: Mapping[int, int]) -> None:
-    if by_name:
-        changes = [{"user": tx.user_id, "name": key, column: value} for key, value in by_name.items()]
-        tx.connection.execute(_CHANGE, changes)
+def set_entities(tx: Tx, heads: Mapping[int, int]) -> None:
+    if heads:
+        tx.connection.execute(_SET_ENTITY, [{"user": tx.user_id, "name": key, "head": heads[key]} for key in heads])
 
 
 def add_mentions(tx: Tx, new: Iterable[Mention]) -> None:
-    surest = {mention[:3]: mention for mention in sorted(new)}
-    for held in in_passages(tx, {mention.passage_key for mention in surest.values()}):
-        surest.pop(held[:3], None)
-    if surest:
-        add_new(tx, mentions, surest.values())
-        counts = Counter(mention.name_key for mention in surest.values())
-        tx.connection.execute(_COUNT, [{"user": tx.user_id, "name": key, "more": n} for key, n in counts.items()])
+    """To passages that have none. A passage mentions a name once, and as its speaker if it is both."""
+    unique = {each[:3]: each for each in sorted(new, key=lambda each: (each.sort == Sort.SPEAKER, each.sort))}
+    add_new(tx, mentions, unique.values())
+    _count(tx, Counter(mention.name_key for mention in unique.values()))
+
+
+def _count(tx: Tx, more: Mapping[int, int]) -> None:
+    if more:
+        tx.connection.execute(_COUNT, [{"user": tx.user_id, "name": key, "more": more[key]} for key in more])
 
 
 def add_aliases(tx: Tx, new: Collection[Alias]) -> set[int]:
@@ -226,8 +244,16 @@ def events_in_order(
     return in_order(tx, found, after, before, limit, newest_first=newest_first)
 
 
+def events_naming(tx: Tx, name_keys: Collection[int], limit: int) -> set[int]:
+    """Some of the events that keep these names alive."""
+    found = select(passages.c.event_key).join_from(mentions, passages).distinct().limit(limit)
+    return {
+        key for (key,) in rows_for(tx, found.where(mine(mentions), mentions.c.name_key.in_(KEYS), _SUPPORTS), name_keys)
+    }
+
+
 def move(tx: Tx, source: int, target: int, event_keys: Collection[int]) -> None:
-    """Gives one name what these events say of another. Settle both afterwards."""
+    """Gives one name what these events say of another. Recount both afterwards."""
     for chunk in chunks(event_keys):
         of_events = select(passages.c.key).where(passages.c.event_key.in_(chunk))
         for table, chosen in (
@@ -237,31 +263,36 @@ def move(tx: Tx, source: int, target: int, event_keys: Collection[int]) -> None:
             taken = delete(table).where(mine(table), table.c.name_key == source, chosen).returning(table)
             moved = tx.connection.execute(taken, {"user": tx.user_id}).all()
             add_new(tx, table, moved, name_key=target)
+    # The user has said that the name is meant there.
+    confirmed = update(mentions).where(mine(mentions), mentions.c.name_key == target, ~_SUPPORTS)
+    tx.connection.execute(confirmed.values(sort=Sort.THING.value), {"user": tx.user_id})
 
 
 def remove_of_events(tx: Tx, event_keys: Collection[int]) -> set[int]:
-    """Gives the names that lost something. Settle them afterwards."""
+    """Gives the names that lost a mention or an alias."""
     of_events = select(passages.c.key).where(passages.c.event_key.in_(KEYS))
     mentioned = delete(mentions).where(mine(mentions), mentions.c.passage_key.in_(of_events))
     aliased = delete(aliases).where(mine(aliases), aliases.c.event_key.in_(KEYS))
-    removals = (mentioned.returning(mentions.c.name_key), aliased.returning(aliases.c.alias_key, aliases.c.name_key))
-    return {key for removal in removals for row in rows_for(tx, removal, event_keys) for key in row}
+    lost = Counter(key for (key,) in rows_for(tx, mentioned.returning(mentions.c.name_key), event_keys))
+    _count(tx, {key: -count for key, count in lost.items()})
+    pairs = rows_for(tx, aliased.returning(aliases.c.alias_key, aliases.c.name_key), event_keys)
+    return {*lost, *(key for pair in pairs for key in pair)}
 
 
-def settle(tx: Tx, name_keys: Collection[int]) -> None:
-    """Counts these names' mentions again, and removes those that nothing supports."""
-    own = mentions.c.name_key == names.c.key
-    chosen = mine(names) & names.c.key.in_(KEYS)
-    recount = update(names).where(chosen)
-    recount = recount.values(
-        mentions=select(func.count()).where(own).scalar_subquery(),
-        sort=select(func.coalesce(func.max(mentions.c.sort), Sort.THING.value)).where(own).scalar_subquery(),
+def recount(tx: Tx, name_keys: Collection[int]) -> None:
+    """Sets these names' counts and sorts from their mentions."""
+    counted = update(names).where(mine(names), names.c.key.in_(KEYS))
+    counted = counted.values(
+        mentions=select(func.count()).where(_OWN).scalar_subquery(),
+        sort=func.coalesce(_USUAL_SORT.scalar_subquery(), Sort.THING.value),
     )
-    unsupported = delete(names).where(
-        chosen, names.c.mentions == 0, ~exists().where(aliases.c.alias_key == names.c.key)
-    )
-    rows_for(tx, recount.returning(names.c.key), name_keys)
-    # A name that goes takes the aliases to it along, which may have been all that held another.
+    rows_for(tx, counted.returning(names.c.key), name_keys)
+
+
+def remove_unsupported(tx: Tx, name_keys: Collection[int]) -> None:
+    is_supported = exists().where(_OWN, _SUPPORTS) | exists().where(aliases.c.alias_key == names.c.key)
+    unsupported = delete(names).where(mine(names), names.c.key.in_(KEYS), ~is_supported)
+    # A name that goes takes the aliases to it along, which may have been all that supported another.
     while rows_for(tx, unsupported.returning(names.c.key), name_keys):
         pass
 

@@ -1,4 +1,4 @@
-"""Records as steps of a chain: from a subject, by an attribute, to a value."""
+"""Records with a slot, as steps of a chain: from a subject, by an attribute, to a value."""
 
 from collections.abc import Collection
 from typing import NamedTuple

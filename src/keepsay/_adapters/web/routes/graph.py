@@ -14,6 +14,11 @@ class Merge(Body):
     into: str
 
 
+class Rename(Body):
+    entity: str
+    to: str
+
+
 class Split(Body):
     name: str
     memories: tuple[str, ...] = ()
@@ -38,6 +43,11 @@ def entity(name: str, memory: Reader) -> Entity:
 @router.post("/merge")
 def merge(body: Merge, memory: Editor) -> Entity:
     return memory.graph.merge(**body.given())
+
+
+@router.post("/rename")
+def rename(body: Rename, memory: Editor) -> Entity:
+    return memory.graph.rename(**body.given())
 
 
 @router.post("/split")

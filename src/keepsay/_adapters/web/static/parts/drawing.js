@@ -37,7 +37,7 @@ export function Drawing({ graph, hidden, opened, onChoose }) {
   return html`<div class="drawing" ref=${container} role="img" aria-label="The graph. The list below has the same content." />`;
 }
 
-async function draw(container, { nodes, edges }, onChoose) {
+async function draw(container, { nodes, edges, relations }, onChoose) {
   const { default: cytoscape } = await import("../vendor/cytoscape.js");
   // It would warn of every pair of nodes that overlap while they are laid out or dragged.
   cytoscape.warnings(false);
@@ -60,7 +60,15 @@ async function draw(container, { nodes, edges }, onChoose) {
         },
         classes: place ? "" : "centre",
       })),
-      edges: edges.filter((edge) => edge.source !== edge.target).map((edge) => ({ data: edge })),
+      edges: [
+        ...edges.filter((edge) => edge.source !== edge.target),
+        ...relations.map(({ source, target, type, until }) => ({
+          source,
+          target,
+          type: "relation",
+          label: `${until ? "once: " : ""}${type.replace("_", " ")}`,
+        })),
+      ].map((data) => ({ data })),
     },
   });
   drawing.on("tap", "node", ({ target }) => onChoose(target.data()));
@@ -116,6 +124,17 @@ function styles(container) {
     "node.centre, node.opened": { "outline-width": 5, "outline-color": colour("accent"), "outline-opacity": 0.25 },
     edge: { width: 1.3, "curve-style": "bezier", "arrow-scale": 0.8, opacity: 0.7 },
     "edge[type='entity']": line("accent"),
+    "edge[type='relation']": {
+      ...line("accent"),
+      label: "data(label)",
+      width: 2.6,
+      opacity: 1,
+      color: colour("ink"),
+      "font-size": 11.5,
+      "target-arrow-shape": "triangle",
+      "text-outline-color": colour("surface"),
+      "text-outline-width": 3,
+    },
     "edge[type='temporal']": { ...line("episodic"), "line-style": "dashed", "target-arrow-shape": "vee" },
     "edge[type='semantic']": {
       ...line("semantic"),

@@ -71,7 +71,7 @@ function Neighbourhood({ of, depth, hidden, opened }) {
 const linkTo = (node) => here(node.type === "event" ? { open: node.id } : { of: node.id, open: null });
 
 /** The same neighbourhood for a keyboard or a screen reader. */
-function InWords({ nodes, edges, truncated }) {
+function InWords({ nodes, edges, relations, truncated }) {
   const [centre] = nodes;
   const causes = edges.filter((edge) => edge.evidence.length === 2);
   const events = nodes
@@ -86,6 +86,7 @@ function InWords({ nodes, edges, truncated }) {
         ${nodes.map((node) => node.type !== "event" && html`<a class="chip" href=${linkTo(node)}>${node.text}</a>`)}
         <a href=${link("timeline", { of: centre.type === "event" ? centre.id : centre.text })}>Open its timeline</a>
       </div>
+      ${relations.length > 0 && html`<${Section} title="Relations"><ul class="list">${relations.map((each) => html`<li>${each.source_name} ${each.type.replace("_", " ")} ${each.target_name}${each.until && " (ended)"}</li>`)}</ul><//>`}
       ${causes.length > 0 && html`<${Section} title="Causes"><ul class="list effects">${causes.map(({ evidence }) => html`<li>${evidence.join(" → ")}</li>`)}</ul><//>`}
       <${Memories} of=${events} />
     </div>

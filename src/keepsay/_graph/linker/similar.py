@@ -23,11 +23,12 @@ MIN_WORDS = 5
 
 def link_similar(snapshot: Snapshot, passage_keys: Sequence[int]) -> list[Similar]:
     """Edges from these passages to earlier ones. No passage ends up with more than MAX_EDGES."""
-    rows = snapshot.rows(passage_keys)
+    linked = {edge.later for edge in edge_store.similar_around(snapshot.tx, passage_keys)}
+    rows = snapshot.rows([key for key in passage_keys if key not in linked])
     rows = rows[(snapshot["slot"][rows] >= 0) & (snapshot["words"][rows] >= MIN_WORDS)]
     wanted = [edge for chunk in chunks(rows, PASSAGES_PER_POOL) for edge in _nearest(snapshot, np.array(chunk))]
-    held = edge_store.similar_around(snapshot.tx, {key for edge in wanted for key in edge[:2]})
-    degrees = Counter(key for edge in held for key in edge[:2])
+    stored = edge_store.similar_around(snapshot.tx, {key for edge in wanted for key in edge[:2]})
+    degrees = Counter(key for edge in stored for key in edge[:2])
     edges = []
     for edge in wanted:
         if max(degrees[edge.later], degrees[edge.earlier]) < MAX_EDGES:
@@ -56,12 +57,12 @@ def _pool(snapshot: Snapshot, rows: Rows) -> Rows:
     pool = np.union1d(np.arange(oldest, rows[0]), rows)
     if oldest:
         texts = passages.by_keys(snapshot.tx, snapshot["key"][rows].tolist()).values()
-        terms = sorted({term for passage in texts for term in _telling(passage.terms)})
+        terms = sorted({term for passage in texts for term in _longest_terms(passage.terms)})
         older = edge_store.latest_with_terms(snapshot.tx, terms, int(snapshot["key"][oldest]), PASSAGES_PER_TERM)
         pool = np.union1d(snapshot.rows(sorted(older)), pool)
     return np.asarray(pool[(snapshot["words"][pool] >= MIN_WORDS) & ~snapshot["reworded"][pool]], np.intp)
 
 
-def _telling(terms: str) -> list[str]:
-    """Long words are the rare ones, and it costs nothing to know it."""
+def _longest_terms(terms: str) -> list[str]:
+    """Long words tend to be rare, and their length needs no look-up."""
     return sorted(filter(str.isalnum, dict.fromkeys(terms.split())), key=len, reverse=True)[:TERMS_PER_PASSAGE]

@@ -1,1 +1,0 @@
-"""Word lists that the linker, the librarian and the ranker still read."""
