@@ -16,11 +16,15 @@ _SIGN = re.compile(
     r"(?:\\?[\"']|\*\*|`)?(?:\[?\])?(?:: ?&?[\w']{1,20}(?: str)?(?= ?= ?[\"'])|(?: As)? [Ss]tring(?= =))?"
     r"[ \t]{0,40}(?P<sign>:=|=>|<-|\??=(?!=)|={2,3}(?= ?[\"'])|:(?!:))(?:\*\*)?[ \t]{0,40}(?:[|>]-?\n[ \t]{0,40})?|"
     # The argument of a setter, the one after the name, or a string after a keyword.
-    r"(?P<call>[\"']\)? ?(?:,|\|\||\?\?|or) ?|\(|[ \t]{1,40})(?=[\"'])|"
+    r"(?P<call>[\"'] ?, ?|(?:[\"'][)\]]?)? ?(?:\|\||\?\?|\?:|or) ?|\(|[ \t]{1,40})(?=[\"'])|"
     r"(?P<typed>[\"']\]?[\"']?\)\.(?:send_?[kK]eys|fill|type)\(| --(?:body|value) | FOR \S{1,80} = )|"
     r"(?P<space>[ \t]{1,40})"
 )
-_STRING_PREFIX = re.compile(r"[bru@]?(?=[\"'])")
+# A string's prefix, and a call that only converts or hashes it.
+_STRING_PREFIX = re.compile(
+    r"(?:(?:(?:new |Secret)?Str(?:ing)?(?:::from)?|\[\]byte|(?i:[\w.]{0,30}(?:crypt|hash\w{0,8}|encoder\.encode|md5)))"
+    r"\()?[bruNE@]?(?=[\"'])"
+)
 _WORD = re.compile(r"\S{1,4096}")
 _ELEMENT = re.compile(r"(?:(?!\]\]>)[^<\n]){1,4096}")
 _NEXT_SETTING = re.compile(r";(?=[A-Za-z ]{1,30}(?:=|\Z)|\Z)")
@@ -40,7 +44,7 @@ def find(text: str, name: Name) -> list[Secret]:
         span = value.span() if value else None
     elif quoted := QUOTED.match(text, start):
         # In a list of names, the next string is only another name.
-        is_listed = (sign["call"] or "")[:1] in ("'", '"') and not re.search(r"\w\(\s?[\"']\Z", before)
+        is_listed = "," in (sign["call"] or "") and not re.search(r"\w\(\s?[\"']\Z", before)
         is_prose = sign[0].isspace() and not (name.is_identifier or name.noun.startswith("passw"))
         span = None if is_listed or is_prose else quoted.span(quoted.lastgroup or 0)
     else:

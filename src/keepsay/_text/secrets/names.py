@@ -4,6 +4,7 @@ import re
 import string
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from keepsay._text.secrets.values import Kind
 
@@ -13,19 +14,22 @@ _FOREIGN_PASSWORDS = (
     "heslo", "jelszó", "jelszav", "parola", "lozinka", "şifre", "kata sandi", "mật khẩu", "nenosiri", "пароль",
     "парола", "κωδικός", "סיסמ", "كلمة المرور", "كلمة مرور", "كلمة السر", "رمز عبور", "पासवर्ड", "รหัสผ่าน",
     "密码", "密碼", "口令", "パスワード", "暗証番号", "비밀번호", "비번", "geheimzahl", "türcode", "digicode",
-    "code de la porte", "code secret", "пин-код", "pincode", "pinkod",
+    "code de la porte", "code de ma carte", "code secret", "пин-код", "pincode", "pinkod",
 )  # fmt: skip
 _KEY_USES = (
     "api|access|secret|private|licen[sc]e|product|activation|encryption|signing|hmac|aes|jwt|account|auth|"
     "authenticator|master|subscription|app|setup|deploy|admin|service|client|stream"
 )
-_LOCKED = "door|alarm|gate|garage|safe|lock|locker|padlock|lockbox|keypad|entry|access|security|unlock|building|phone"
+_LOCKED = (
+    "door|alarm|gate|garage|shed|safe|lock|locker|padlock|lockbox|key ?box|keypad|entry|entrance|access|security|"
+    "unlock|building|phone|voicemail"
+)
 # A group's name is the kind of value. A short word must stand alone, or be one part of a name in camel case.
 _NOUN = re.compile(
     r"(?P<codes>(?:recovery|backup|scratch)[ _-]?(?:codes?|key))|"
     rf"(?P<foreign>(?:{'|'.join(_FOREIGN_PASSWORDS)})(?-i:[a-z]{{0,3}}))|"
     r"(?P<password>pas{1,2}[word]{4,5}s?|pass?wd|pswd?|p/w|pass[ _-]?(?:phrase|code)|"
-    r"(?:seed|recovery|secret) (?:phrase|words?)|wallet seed|(?:12|24) words|mnemonic|"
+    r"(?:seed|recovery|secret) (?:phrase|words?)|wallet seed(?! phrase)|key ?material|(?:12|24) words|mnemonic|"
     r"(?:wi-?fi|wpa2?|network|pre-?shared)[ _-]?key|wi-?fi code|security answer|security question(?= is \w+\.?$)|"
     r"(?-i:(?<=[A-Z]{2})(?:PASS|PWD)(?==))|(?-i:(?<![a-z])|(?=[A-Z]))(?:pass|pwd?|psk)(?-i:(?![a-z])))|"
     rf"(?P<key>(?:{_KEY_USES})[ _-]?key|token|secret|credentials?|session cookie|(?:totp|2fa|otp) seed|"
@@ -33,7 +37,7 @@ _NOUN = re.compile(
     r"(?-i:(?<![a-z])|(?=[A-Z]))auth(?-i:(?![a-z])))|"
     r"(?P<number>(?<![a-z])(?:pin(?:[ -]?(?:code|number))?|puk|cv[vc]2?|ssn|otp|combination|lock combo|"
     r"social security number|"
-    rf"(?:{_LOCKED}|verification|2fa|one-time)[ _-]?code|"
+    rf"(?:{_LOCKED}|verification|2fa|mfa|one-time|log-?in|sign-in|authenticat(?:or|ion))[ _-]?code|"
     rf"code(?= (?:for|to|on) (?:\w+ ){{1,3}}(?:{_LOCKED})\b))(?![a-z]))|"
     r"(?P<any_key>(?-i:(?<![a-z])|(?=[A-Z]))key(?-i:(?![a-z])))",
     re.IGNORECASE,
@@ -61,10 +65,12 @@ _OTHER_SENSE = re.compile(
     r"first|second|third|final|\dn?[snrt][tdh]|tests?|checks?|festival|park|travel|weekend|annual|monthly|game|battle)"
     r"[ _-]pass\Z|(?:page|next|continuation|cursor|sync|csrf|unexpected|eos|bos|pad)[ _-]?token\Z|"
     r"(?:public|pub|publishable|primary|foreign|cache|idempotency|partition|sort|site|host|object|s3)[ _-]?key\Z|"
-    r"(?:postal|post|area|gpio|address|map)[ _-]pin(?: code)?\Z|(?:palabra clave|existing_?secret)\Z",
+    r"(?:postal|post|area|gpio|address|map|enamel|lapel)[ _-]pin(?: code)?\Z|(?:palabra clave|existing_?secret)\Z",
     re.IGNORECASE,
 )
 _TALK = re.compile(r"\b(?:code|log(?:ged)? ?in|sign(?:ed)? in|wi-?fi|unlock)", re.IGNORECASE)
+_OWN_KEY = re.compile(r"\b(?:my|our|your) (?:[\w-]+ ){1,2}\Z", re.IGNORECASE)
+_ROOM_FOR_A_VALUE = re.compile(r"\d|\S{3}")
 _KINDS: dict[str, Kind] = {"foreign": "password", "any_key": "any key"}
 
 
@@ -90,7 +96,7 @@ class Name:
 
 
 def find(text: str, lowered: str) -> Iterator[Name]:
-    for match in _nouns(text, lowered):
+    for match in _beside_other_words(text, list(_nouns(text, lowered))):
         lead = text[max(0, match.start() - 60) : match.start()]
         start, after = match.start() - len(lead) + len(lead.rstrip(_IN_A_NAME)), _NAME_AFTER.match(text, match.end())
         assert after
@@ -100,9 +106,15 @@ def find(text: str, lowered: str) -> Iterator[Name]:
         group, whole = str(match.lastgroup), text[start:end]
         is_identifier = bool(re.search(r"_|\w\.\w|[a-z][A-Z]|\A--|\A[A-Z]{5,}\Z", whole))
         kind: Kind = _KINDS.get(group, group)  # type: ignore[arg-type]
-        if kind == "any key" and match[0] == "KEY":
+        if kind == "any key" and (match[0] == "KEY" or _OWN_KEY.search(lead)):
             kind = "key"
         yield Name(start, end, match[0].lower(), kind, group == "foreign", is_identifier)
+
+
+def _beside_other_words(text: str, nouns: list[re.Match[str]]) -> Iterator[re.Match[str]]:
+    """Reading a noun's surroundings is slow, and needless where it has only such nouns on both sides."""
+    has_room = [True, *(_ROOM_FOR_A_VALUE.search(text, one.end(), two.start()) for one, two in pairwise(nouns)), True]
+    return (noun for place, noun in enumerate(nouns) if has_room[place] or has_room[place + 1])
 
 
 def _nouns(text: str, lowered: str) -> Iterator[re.Match[str]]:
@@ -117,5 +129,18 @@ def _nouns(text: str, lowered: str) -> Iterator[re.Match[str]]:
         searched = hint.end()
 
 
+def starts_with_noun(word: str) -> bool:
+    return bool(_NOUN.match(word))
+
+
+def is_about(word: str) -> bool:
+    """True for the second word of "password reset" and the like."""
+    return bool(_ABOUT.match(word) or re.search(r"(?:ion|ing|ity|ry|ment)\Z", word))
+
+
+def speaks_of_logging_in(text: str) -> bool:
+    return bool(_TALK.search(text))
+
+
 def speaks_of_credentials(text: str) -> bool:
-    return bool(_TALK.search(text)) or any(name.kind in ("password", "number") for name in find(text, text.lower()))
+    return speaks_of_logging_in(text) or any(name.kind in ("password", "number") for name in find(text, text.lower()))

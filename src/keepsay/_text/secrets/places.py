@@ -36,6 +36,9 @@ _PASSWORDS = {
     "wifi.begin jwt.": (
         rf"(?:WiFi\.begin|jwt\.(?:sign|encode|verify|decode))\((?:\{{[^{{}}]{{0,200}}\}}|[^,]{{1,100}}), ?{_STRING}"
     ),
+    "wpa_passphrase": rf"\bwpa_passphrase (?:\"[^\"\n]{{1,40}}\"|\S{{1,40}}) {_ARGUMENT}",
+    "wifi:": r"\bWIFI:(?:[A-Z]:[^;\n]{0,60};){0,4}P:((?:\\.|[^;\n\\]){1,100});",
+    "hash crypt": rf"(?:hashpw|hashSync|bcrypt\.hash|password_hash|make_password|\bcrypt)\(b?{_STRING}",
     "/add": r"\bnet user \S{1,60} ([^\s/]\S{0,200}) /add",
     "chpasswd": r"\w:([^\s'\"]{1,200})['\"]? ?\| ?(?:sudo )?chpasswd",
     "stdin sudo": rf"\becho (?:-n )?{_ARGUMENT} ?\| ?(?:sudo -S|[^\n|]{{0,100}}stdin)",
@@ -53,6 +56,11 @@ _PASSWORDS = {
         rf"(?i:\b(?:{_LOG_IN}|logon|creds|credentials))\b[^\n/]{{0,60}}?[ :]"
         rf"(?:[\w.@+-]{{2,60}} / |(?:[\w.+-]{{1,60}}@[\w.-]{{1,60}}|[\w-]{{2,60}})[/:](?!/)){_UNLIKE_A_WORD}"
     ),
+    "@": (
+        r"(?<=\w)@[a-z\d.-]{1,60}\.[a-z]{2,10}(?: ?[/|] | ?: ?|\t| (?=\S{6,40}[!#$%&*](?:\s|\Z)))"
+        r"(?=\S{0,40}[A-Za-z]{3}\S{0,40}(?:\d\d|[!#$%&*]))([^\s/@=]{7,40}[^\s/@=.,;)\"'])(?=[.,;]?(?:\s|\Z))"
+    ),
+    "p:": rf"(?i:\bu(?:ser)?: ?\S{{1,60}}\s[\s/|]{{0,3}}p: ?){_UNLIKE_A_WORD}",
     "unlock log sign protected": (
         rf"(?i:\b(?:unlock(?:s|ed)?|protected|{_LOG_IN})\b[^\n.]{{0,60}}? (?:with|using)) "
         rf"(?:\S{{2,60}} and )?(?=\S{{0,60}}[a-z]){_UNLIKE_A_WORD}"
@@ -68,7 +76,7 @@ _TOKENS = {
 _KINDS: dict[Kind, dict[str, str]] = {"password": _PASSWORDS, "key": _TOKENS}
 _PATTERNS = [(hints.split(), re.compile(each), kind) for kind in _KINDS for hints, each in _KINDS[kind].items()]
 _COOKIES = re.compile(r"(?i:\bcookie| -b)[\"']?(?::| ) ?[\"']?((?:[\w.-]{1,100}=[^\s;\"']{0,4096}(?:; ?)?){1,50})")
-_COOKIE = re.compile(r"(?<![^;\s\"':])(?!_g|(?i:expires|path|domain))[\w.-]+=([^\s;]{12,})")
+_COOKIE = re.compile(r"(?<![^;\s\"':])(?!_g|(?i:expires|path|domain))[\w.-]+=([^\s;]{8,})")
 _TABLE = re.compile(
     r"(?im)^(?P<left>(?:[\w *]{0,40}+(?P<bar>[,|\t])){1,20}?)[ *]*password[ *]*(?:[,|\t].{0,200})?\r?\n"
 )

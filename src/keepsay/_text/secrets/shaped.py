@@ -13,6 +13,8 @@ _CHOSEN = re.compile(
     r"(?=[\w!@#$%^&*.+?~-]{0,40}[A-Za-z]{2})[A-Za-z\d][\w!@#$%^&*.+?~-]{5,38}[\w!@#$%^&*](?=[.?]?(?:[\s\"'`),;|]|\Z))",
     re.ASCII,
 )
+_QUOTED = re.compile(r"[\"'“‘`]((?=[\w-]{0,30}[a-z]{3})[A-Z][\w-]{5,30}\d\d)[\"'”’`]", re.ASCII)
+_PASSWORD_TALK = re.compile(r"\bpassword(?: I| we| for|[.?,]|\s*\Z)", re.IGNORECASE)
 _NOT_CHOSEN = re.compile(
     r"[a-z\d_.*^%&+-]+|[A-Z\d_.*^%&+-]+|.*\*\*\d|"
     r".*@[\w-]+\.[\w.-]+|.*%[\dA-F]{2}.*|[a-z.-]+[@#]v?[\d.x]+|[a-z]+@[a-z\d-]+|[a-z]+\d*!"
@@ -43,6 +45,9 @@ def find(text: str) -> Iterator[Secret]:
         is_chosen = not _NOT_CHOSEN.fullmatch(match[0]) and values.fits("password", match[0], literal=False)
         if is_chosen and _ACCESS.search(_around(match)):
             yield Secret(*match.span(), "password")
+    for match in _QUOTED.finditer(text):
+        if _PASSWORD_TALK.search(_around(match)) and values.fits("password", match[1], literal=False):
+            yield Secret(*match.span(1), "password")
     for match in _RANDOM.finditer(text):
         if _OBJECT_ID.match(match[0]) or not values.fits("any key", match[0], literal=False):
             continue

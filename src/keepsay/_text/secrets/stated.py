@@ -3,38 +3,43 @@
 import re
 from collections.abc import Iterator
 
-from keepsay._text.secrets import values
+from keepsay._text.secrets import names, values
 from keepsay._text.secrets.names import Name
 from keepsay._text.secrets.values import QUOTED, Secret
 
 _REACH = 160
-_IS = (
-    r"is|are|was|were|will be|should be|remains|reads|it['’]s|es|era|ist|lautet|war|est|c['’]est|é|è|er|är|"
-    r"jest|je|este|adalah|là|это|είναι|هي|היא"
-)
+_IS_ELSEWHERE = r"es|era|ist|lautet|war|est|c['’]est|é|è|er|är|jest|je|este|adalah|là|это|είναι|هي|היא"
+_IS = r"is|are|was|were|(?:will|should|would|might|used to) be|ha[sd](?: always)? been|remains|reads|it['’]s"
+_STILL = r"(?: now| still| just| \w{2,8}(?:al|nt|b|p|te)ly| set to)?"
 # What joins the name to its value: a few words on what it is for, then a verb or a sign.
 _LINK = re.compile(
-    r"(?:['’]s|(?P<about>,?"
-    r"(?: (?!(?:and|but|because|so|if|when|that)\b)[^\s:=]{0,60}[^\s.!?:=]|, in case|,? if I){0,12}?)"
-    rf"(?:(?P<verb> (?:{_IS})(?: now| still| just| \w{{3,9}}ly| set to)?:?|"
-    r" (?:changed|reset|set|updated) to| as(?= \d))|"
-    r"(?P<to> to)|(?P<sign>\*{0,2} ?[:=]\*{0,2}| [-–—|→]| ->)))\s{1,3}(?:(?:the|my) word )?|"
+    rf"(?:(?:['’]s|\? [Ii]t(?:['’]s| is)){_STILL}|(?P<about>,?"
+    r"(?: (?!(?:and|but|because|so|when|that (?:is|was|are))\b|(?<!, )if (?!I\b))[^\s:=]{0,60}[^\s.!?:=]){0,12}?)"
+    rf"(?:(?P<verb> (?:(?P<elsewhere>{_IS_ELSEWHERE})|{_IS}){_STILL}:?| (?:changed|reset|set|updated) to| as(?= \d))|"
+    r"(?P<to> to| as)|(?P<sign>\*{0,2} ?(?::|=(?![\r\n]))\*{0,2}| [-–—|→]| ->)))\s{1,3}(?:(?:the|my) word )?|"
     r"(?P<tight>[:：=]|[是为為は는은] ?[:：]?) ?"
 )
-_PURPOSE = re.compile(r",? (?:for|to|of|on|at|in|from|I|we|you|here|there|now|again|\(.*)\b")
+_PURPOSE = re.compile(r",? (?:for|to|of|on|at|in|from|by|if|that|I|we|you|here|there|now|again|\(.*)\b")
 _CHANGE = re.compile(r"\b(?:chang(?:e|ed|ing)|(?:re)?set|updated?|switched)\b[^.\n]{0,40}\Z", re.IGNORECASE)
 _OWNED = re.compile(r"\b(?:my|our|his|her|their|wi-?fi|admin|root|app|\w+['’]s)\b[\w -]{0,30}\Z", re.IGNORECASE)
 _WORDS = re.compile(
+    r"[A-Za-z]+(?=[\u3040-\u9fff\uac00-\ud7af])|"
     r"[^\W\d_]+(?:[ -][^\W\d_]+){0,23}?(?: \d+)?(?=[.,;!]?[ \t]*(?:\r?\n|\Z)|[.,;!] |\)| [-–—(|]|"
-    r" (?:and|but|if|so|btw|lol|now|yesterday|today|for|all lowercase|in case|by the way|"
+    r" (?:and|but|if|so|btw|lol|now|yesterday|today|for|all|as|should|in case|by the way|"
     r"I|on|at|with|without|remember|please|until|though|ok|thanks|don['’]?t|because|since|again|these days)\b)"
 )
-_DIGIT_GROUPS = re.compile(r"[#*]?\d{1,8}(?:[ -]\d{1,8}){0,7}[#*]?(?![\w/:%]|[.,]\d| (?:digits|times|char))")
+_UNIT = r" (?:digits|times|char|(?:[cm]?m|k?g|ms|yen|euros?|dollars|pounds|rupees)\b)"
+_QUANTITY = re.compile(rf"\d+{_UNIT}")
+_NO_UNIT = rf"(?![\w/:%]|[.,]\d|{_UNIT})"
+_DIGIT_GROUPS = re.compile(rf"[#*]?\d{{1,8}}(?:[ -]\d{{1,8}}){{0,7}}[#*]?{_NO_UNIT}")
+_LATER_NUMBER = re.compile(
+    rf"(?:\b(?:is|was|not|or|now|to|from|instead of|one|card)|['’]s) (\d{{4,8}}){_NO_UNIT}(?![ -]\d)"
+)
 _TOKEN = re.compile(r"[^\s\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]{1,400}")
 _SENTENCE_END = re.compile(r"\.\s+(?!(?i:it|it's|its|the new|new|now|try|use)\b)|。|\n\s*\n")
 # The word before a value that is not next to its name.
 _CUE = re.compile(
-    rf"(?:\b(?:{_IS}|to|from|use|try|tried|typed?|enter|now|its|or|be|one|new|old)|"
+    rf"(?:\b(?:{_IS}|{_IS_ELSEWHERE}|to|from|use|try|tried|typed?|enter|now|its|or|be|one|new|old)|"
     r"[:=(/→?]| [-–—]|->)\s*[\"'`“*]*\Z",
     re.I,
 )
@@ -49,8 +54,16 @@ _AFTERWARDS = re.compile(
 )
 _ENDS_THE_PHRASE = re.compile(r"[.,!]|\s*\Z|\n| (?:for|to|now|when|on|at|and|if|in|btw)\b")
 # "... and the bank's is ...": a further value, with the name left out.
-_ANOTHER = re.compile(r"(?:,? and|,|;) (?:[\w'’-]{1,30} ){0,4}?(?:one|\w{1,30}['’]s|hers|his|theirs) (?:is|was) ")
-_EXPLAINS = re.compile(r"\A(?:in|on|not|too|an?|\w+ed|\w+ly|the same|what|\w+er)\b|\b(?:my|your|you|I|it|than|to)\b")
+_ANOTHER = re.compile(
+    r"(?:,? and|,? but|,|;) (?:[\w'’-]{1,30} ){0,4}?"
+    r"(?:one|\w{1,30}['’]s|mine|[yh]?ours|hers|his|theirs|guest|admin|root|backup) (?:is|was) "
+)
+# What comes before a plain word that is given as the password: "user ana, password ..." or "opens with password ...".
+_HANDED_OVER = re.compile(
+    r"\b(?:user(?:name)?|login|network|ssid|connect)(?: is)? (?!and |or )\S+,? (?:and |with )?\Z|"
+    r"\b(?:try|(?:with|using)(?: the)?|made (?:the|my)|-u \w+) \Z",
+    re.IGNORECASE,
+)
 _SEED = re.compile(r"[a-z]{3,8}(?:, [a-z]{3,8}){11,23}")
 _MAY_COUNT = re.compile(r"[\d!@#$%^&*]|[a-z][A-Z]")
 _NEXT_IN_LIST = re.compile(r"(?:,? and |,? or |[,;]?\s{1,8}(?:[-*] |\d{1,2}[.)] )?|,)")
@@ -85,40 +98,43 @@ def _following(name: Name, before: str, rest: str) -> Iterator[tuple[int, int]]:
         while (gap := _NEXT_IN_LIST.match(rest, first[1])) and (first := _value(name, rest, gap.end())):
             yield first
     elif name.kind == "number":
-        changed = re.match(r"[^.\n]{0,40}? from (\d{4,8}) to (\d{4,8})\b", rest)
-        yield from (changed.span(1), changed.span(2)) if changed else ()
-        if first and (other := re.compile(r",? (?:not|or|was|now|instead of) (\d{4,8})\b").match(rest, first[1])):
-            yield other.span(1)
+        yield from _later_numbers(rest, first)
     elif name.kind != "any key" and not name.is_identifier and (first or name.noun not in ("pass", "auth")):
         yield from _further_on(name, rest, first)
+
+
+def _later_numbers(rest: str, first: tuple[int, int] | None) -> Iterator[tuple[int, int]]:
+    """The sentence's other numbers of the same length, as in "from 1234 to 5678" or "and mine is 5678"."""
+    numbers = [each.span(1) for each in _LATER_NUMBER.finditer(re.split(r"[.!?]\s|\n", rest, maxsplit=1)[0])]
+    if model := first or (numbers[0] if len(numbers) > 1 and _PURPOSE.match(rest) else None):
+        yield from (span for span in numbers if span[1] - span[0] == model[1] - model[0])
 
 
 def _linked(name: Name, before: str, rest: str) -> tuple[int, int] | None:
     if not (link := _LINK.match(rest)):
         return None
     about = link["about"] or ""
-    # "To" is also Polish for "is".
-    if (
-        link["to"] and not _CHANGE.search(before) and not name.noun.startswith("has")
-    ):  # As in "the password to the safe is".
+    # In "the password to the safe is", the link goes on. But "to" is Polish for "is".
+    if link["to"] and not _CHANGE.search(before) and not name.noun.startswith("has"):
         again = _LINK.match(rest, link.end() - 1)
-        if not again:
+        if not again or again["to"]:
             return None
         link, about = again, " to"
     is_brief = name.kind == "number" and about.count(" ") < 4
     # In "the password policy is", the sentence is about something else.
-    if about and not (name.is_foreign or _PURPOSE.match(about) or is_brief or "adalah" in link[0]):
+    if about and not (name.is_foreign or _PURPOSE.match(about) or is_brief or link["elsewhere"]):
         return None
-    found = _said(name, before, rest, link.end())
+    found = _said(name, before, rest, link.end(), is_labelled=bool(link["sign"]) and not about)
     # In code, a bare word before a comma or bracket is a variable.
     is_code = found and (link["sign"] or link["tight"]) and rest.startswith((",", ";", ")"), found[1])
     return None if found and is_code and rest[slice(*found)].isalpha() else found
 
 
-def _said(name: Name, before: str, rest: str, start: int) -> tuple[int, int] | None:
+def _said(name: Name, before: str, rest: str, start: int, *, is_labelled: bool = False) -> tuple[int, int] | None:
     """The value where the sentence says that one stands, so that it may even be plain words."""
     is_owned = bool(_OWNED.search(before[-50:]))
-    is_clear = name.noun not in ("pass", "clave", "parola") or is_owned  # These have everyday senses too.
+    # These have everyday senses too.
+    is_clear = name.noun not in ("pass", "clave", "parola") or is_owned or names.speaks_of_logging_in(rest[:start])
     if found := _value(name, rest, start, is_owned=is_owned):
         return found if is_clear or not (rest[start] == "`" or rest[slice(*found)].isdigit()) else None
     if name.kind == "password" and (seed := _SEED.match(rest, start)):
@@ -127,8 +143,10 @@ def _said(name: Name, before: str, rest: str, start: int) -> tuple[int, int] | N
         return None
     count = len(words[0].split())
     if count == 1:
-        return words.span() if words[0].isascii() and values.fits("password", words[0], literal=True) else None
-    is_long_phrase = count >= 12 or (count >= 4 and name.noun == "passphrase" and not _EXPLAINS.search(words[0]))
+        # In other scripts a remark cannot be told from a value, so only "name: word" counts.
+        is_judged = words[0].isascii() or is_labelled
+        return words.span() if is_judged and values.fits("password", words[0], literal=True) else None
+    is_long_phrase = count >= 12 or (count >= 4 and name.noun == "passphrase" and not values.explains(words[0]))
     is_seed = is_long_phrase and not name.noun.startswith("passw") and not name.is_foreign
     is_phrase = not name.is_foreign and (count >= 4 or is_owned or "phrase" in name.noun)
     return words.span() if is_seed or (is_phrase and not values.reads_as_prose(words[0])) else None
@@ -150,15 +168,10 @@ def _adjacent(name: Name, before: str, rest: str) -> tuple[int, int] | None:
         )
         is_doubtful = name.noun in ("pass", "auth") and not re.search(r"\b(?:user|login|wifi)", before, re.IGNORECASE)
         return None if is_doubtful or (is_counting and not name.noun.startswith(("cv", "security"))) else found
-    # In a list of details, as in "network Home, password sunflower, and ...".
-    word = re.match(r" ([A-Za-z]{5,30})(?=[,.]|\Z)", rest) if name.noun == "password" else None
-    is_detail = re.search(
-        r"\b(?:user(?:name)?|login|network|ssid|connect)(?: is)? (?!and |or )\S+,? (?:and |with )?\Z|"
-        r"\b(?:[Tt]ry|with|-u \w+) \Z",
-        before,
-        re.IGNORECASE,
-    )
-    return word.span(1) if word and is_detail and values.fits("password", word[1], literal=True) else None
+    word = _WORDS.match(rest, 1) if name.noun == "password" and gap[0] == " " else None
+    if not (word and re.fullmatch("[A-Za-z]{5,30}", word[0]) and _HANDED_OVER.search(before)):
+        return None
+    return word.span() if values.fits("password", word[0], literal=True) and not names.is_about(word[0]) else None
 
 
 def _value(name: Name, rest: str, start: int, *, is_owned: bool = False) -> tuple[int, int] | None:
@@ -171,7 +184,7 @@ def _value(name: Name, rest: str, start: int, *, is_owned: bool = False) -> tupl
     digits = _DIGIT_GROUPS.match(rest, start) if name.kind in ("number", "codes", "password") else None
     if digits and not re.match(r"(?![.,;!?)])[!-~]|[.!-]\w", rest[digits.end() :]):
         return digits.span() if values.fits(name.kind, digits[0], literal=True) else None
-    if not (token := _TOKEN.match(rest, start)):
+    if _QUANTITY.match(rest, start) or not (token := _TOKEN.match(rest, start)):
         return None
     word = values.without_punctuation(token[0])
     if values.is_code(word) and not (is_owned and "_" in word):
@@ -182,8 +195,13 @@ def _value(name: Name, rest: str, start: int, *, is_owned: bool = False) -> tupl
 
 def _further_on(name: Name, rest: str, first: tuple[int, int] | None) -> Iterator[tuple[int, int]]:
     """Later in the sentence, only what looks like nothing but a credential counts."""
+    if not _MAY_COUNT.search(rest):
+        return
     end = _SENTENCE_END.search(rest, first[1] if first else 0)
+    repeats = 0
     for token in _TOKEN.finditer(rest):
+        if (repeats := repeats + names.starts_with_noun(token[0])) > 3:  # Those names read the rest.
+            return
         if first and token.start() < first[1] and first[0] < token.end():
             continue
         if token.start() > min(_REACH, end.start() if end else _REACH):

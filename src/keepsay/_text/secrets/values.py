@@ -28,13 +28,13 @@ _STAND_IN = re.compile(
     r"(.)\1*|.*(?:\.\.\.|…|\*\*\*|xxxxx|••|██|\[vault[]:]).*|.*[_-]here|__\w+__|"
     r"(?:your|insert|enter|replace)(?:[ _-].*|[a-z]*(?:key|token|secret|password))|"
     r"(?:(?:my|new|old|the|test|wrong|example|some|dummy|fake|db|user)[ _-]?){0,2}"
-    r"(?:pass(?:word)?|pwd|secret|token|(?:api|secret)[ _-]?key)|change[_-]?me|placeholder|example|todo|tbd|n/a|"
+    r"(?:pass(?:word|wd)?|pwd|secret|token|(?:api|secret)[ _-]?key)|change[_-]?me|placeholder|example|todo|tbd|n/a|"
     r"none|null|nil|undefined|true|false|redacted",
     re.IGNORECASE | re.DOTALL,
 )
 _CODE = re.compile(
-    r"[A-Za-z_][\w.:]*(?:[(\[](?:[\"')\]]|[A-Za-z_][\w.]*(?:[,)\]=(]|\Z)|\d+[,)\]]|\Z)).*|[(\[{<\"'].*|"
-    r"[a-z_]+\.[a-z_.]+\(.*|"
+    r"[A-Za-z_][\w.:]*(?:[(\[](?:[\"')\]]|\*?[A-Za-z_][\w.]*(?:[,)\]=(\[]|\Z)|:?-?\d+[,)\]]|\Z)).*|[(\[{<\"'].*|"
+    r"[a-z_]+\.[a-z_.]+\(.*|Convert(?:To|From)-\w+|"
     r"[$@]?[A-Za-z_]+(?:(?:\??\.|->|::)[A-Za-z_]+\d?)+!?|[A-Za-z]+(?:_[A-Za-z]+)+|[*&:!][a-zA-Z_]+"
 )
 _LOCATION = re.compile(
@@ -44,14 +44,23 @@ _LOCATION = re.compile(
 _TECHNICAL = re.compile(
     r"(?:sha|aes|rsa|hs|rs|md|utf|base|argon|pbkdf|oauth|v|wpa|ed|fido|erc|x|iso|rfc|win|python)-?\d[\d.]*(?:-?[a-z]{1,4})?|"
     r"\d+\+|[\d.-]+-[a-z]+|\d+%|1password|\dfa|\d{4}-\d\d-\d\d(?:t[\d:.+z-]+)?|\$(?:2[aby]|argon2\w*)\$.*|"
+    r"[\w.]*\d(?:private|public)key[a-z]*|"
     r"[\d.,:-]+(?:st|nd|rd|th|[ap]m|m?s|[kmg]b?|h|x|mins?|days?|chars?|bits?)",
     re.IGNORECASE,
 )
 _IDENTIFIER = re.compile(r"[A-Za-z]+(?:[_:./-][A-Za-z]+)+[_:.-]?\d{0,4}")
 _NUMBER = re.compile(r"[#*]?[\dA-Z][\dA-Z -]{2,60}[#*]?")
+# Words of a sentence about a password. A phrase that is the password seldom has one.
+_EXPLAINS = re.compile(
+    r"\A(?:in|on|at|an?|see|ask|never|stored|saved|kept|hashed|encrypted|used|\w+ly)\b|"
+    r"\b(?:not|too|very|my|your?|I|it|is|be|than|to|what|same|must|should|please|enter|pass\w*|char\w*|"
+    r"required|invalid|every)\b",
+    re.IGNORECASE,
+)
 # Words that say something about a password, where a value might have stood.
 _REMARK = re.compile(
     r"a|an|the|in|on|at|to|of|for|with|by|from|as|and|or|but|not|no|yes|so|too|very|that|this|it|is|my|your|being|just|"
+    r"worse|worst|best|first|last|next|instead|anyway|alone|before|after|twice|once|then|over|back|down|"
     r"what|also|never|always|really|same|wrong|right|incorrect|invalid|valid|weak|strong|long|short|safe|secure|"
     r"insecure|secret|private|empty|blank|null|old|new|good|bad|fine|ok|okay|easy|hard|simple|complex|different|"
     r"gone|lost|stolen|hidden|broken|forgotten|unknown|reset|set|unset|here|there|below|above|unique|important|optional|"
@@ -61,7 +70,7 @@ _REMARK = re.compile(
     r"stronger|weaker|better|silly|ugly|dumb|stupid|tricky|ancient|great|personal|numeric|alphanumeric|default|"
     r"which|where|whatever|who|neither|either|both|one|someone|everything|inside|under|behind|"
     r"ask|see|use|must|should|can|will|you|i|we|they|if|when|each|every|all|only|still|off|any|text|varchar|char|"
-    r"value|data|raw|"
+    r"value|data|raw|bytes|bool|boolean|"
     r"\w*(?:str|string|text|pass|password|hash|input)|\w+(?:[^e]ed|ible|able)|\w{3,}(?:[aeu]l|[tds]|ve|[^f]e)ly|"
     r"(?:miss|work|expir|fail|chang|annoy|pend|confus|embarrass|load)ing|"
     # The commonest of the same remarks in other languages, by their stems.
@@ -121,7 +130,7 @@ def _fits_password(value: str, literal: bool) -> bool:
 
 
 def _fits_key(kind: Kind, value: str, literal: bool) -> bool:
-    if kind == "key" and re.fullmatch(r"[A-Z\d]{4,6}(?:[ -][A-Z\d]{4,6}){3,}", value):
+    if re.fullmatch(r"[A-Z\d]{4,6}(?:[ -][A-Z\d]{4,6}){3,}", value):
         return True
     if not value.isascii() or " " in value:
         return False
@@ -135,8 +144,15 @@ def _fits_key(kind: Kind, value: str, literal: bool) -> bool:
     return is_random(value) or (has_digit and len(value) >= (8 if literal else 12))
 
 
+def explains(words: str) -> bool:
+    return bool(_EXPLAINS.search(words))
+
+
 def reads_as_prose(words: str) -> bool:
-    return any(is_remark(word) and word != "correct" for word in words.split())
+    """Among four or more words in lower case, one such as "crooked" or "the" proves nothing."""
+    if words.islower() and words.count(" ") >= 3:
+        return explains(words) or sum(map(is_remark, words.split())) > 2
+    return any(map(is_remark, words.split()))
 
 
 def without_punctuation(word: str) -> str:
