@@ -14,7 +14,11 @@ from keepsay._store.users import Tx
 
 DAMAGED = "the file is damaged or incomplete, so what was imported before was left as it is"
 CUT_SHORT = "the file ends in the middle of its earlier text, which was kept: if you meant that, import with --replace"
+SHRUNK = "the file has lost most of its earlier text, which was kept: if you meant that, import with --replace"
 NAMESAKE = "an earlier file of this name had other text, and both are kept: to replace it, import with --replace"
+
+# A file that is this many parts shorter, and under half as long, is more likely cut off than edited.
+MANY_PARTS = 5
 
 
 @dataclass
@@ -111,6 +115,10 @@ class Revisions:
             displaced += stored_texts(tx, [each for each in reading.edits[-1:] if each is reading.last]).values()
         if not self._replace and reading.ends_inside(displaced):
             self._warn(CUT_SHORT, reading.file)
+            return []
+        before = len({part for version in own for part in version.values()})
+        if not self._replace and before - len(read) >= max(MANY_PARTS, len(read) + 1):
+            self._warn(SHRUNK, reading.file)
             return []
         self._lost[reading.place] = lost
         return reading.edits
