@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from keepsay import InputError, VaultError
+from keepsay import InputError, NotFoundError, VaultError
 
 VALUE = "Tr0ub4dor-Heron"
 KEY = "sk-proj-q7Lm2Xv9Rt4Bn8Kc1Zp6Wd3Hy5Fg0Js"
@@ -48,6 +48,67 @@ def test_earlier_copies_are_blanked_and_their_ref_can_still_be_edited(memory):
     memory.add(f"The password is {VALUE}")
     assert memory.get(early.id).text == f"Try {'█' * len(VALUE)} on the router."
     assert memory.add("Try the other router.", ref="1").text == "Try the other router."
+
+
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_earlier_copies_in_metadata_steps_and_old_versions_are_blanked_in_every_store(
+    memory, open_memory, tmp_path, by_hand
+):
+    blanks, other = "█" * len(VALUE), open_memory(tmp_path / "other.db")
+    noted = memory.add("Noted.", metadata={"z": f"{KEY}\r\n{VALUE} ok", "a": [1, "kept", VALUE]})
+    task = memory.task("Mend the router")
+    task.grow(f"type {VALUE}", f"{VALUE} was accepted")
+    old = memory.add(f"Try {VALUE}.", ref="1")
+    memory.add("Try again.", ref="1")
+    memory.sync(tmp_path / "other.db")
+    memory.vault.add("Router", VALUE) if by_hand else memory.add(f"The password is {VALUE}")
+    memory.vault.forget(memory.vault.search("API key")[0].id)
+    memory.sync(tmp_path / "other.db")
+    memory.export(tmp_path / "export.jsonl")
+    assert VALUE not in (tmp_path / "export.jsonl").read_text()
+    moved = open_memory(tmp_path / "moved.db")
+    moved.import_files(tmp_path / "export.jsonl")
+    for each in (memory, other, moved):
+        assert each.get(noted.id).metadata == {"z": f"[vault]\r\n{blanks} ok", "a": [1, "kept", blanks]}
+        assert f"type {blanks}\n= {blanks} was accepted" in each.task(id=task.id).state().text
+        assert [event.text for event in each.history(old.id)] == [f"Try {blanks}.", "Try again."]
+
+
+def test_the_list_of_imports_holds_no_credential_from_a_name(file_memory, tmp_path):
+    (tmp_path / f"key {KEY}.md").write_text("For the staging server.")
+    file_memory.import_files(tmp_path / f"key {KEY}.md")
+    assert file_memory.imports()[0].paths == (str(tmp_path / "key [vault].md"),)
+
+
+def test_a_files_name_leaves_the_disk_with_its_last_event(open_memory, tmp_path):
+    (tmp_path / "divorce.md").write_text("# Lawyer\n\nTuesday.\n\n# Bank\n\nFriday.")
+    (tmp_path / "store").mkdir()
+    memory = open_memory(tmp_path / "store" / "memory.db")
+    memory.import_files(tmp_path / "divorce.md")
+    first, second = memory.events().items
+    memory.forget(first.id)
+    assert len(memory.imports()) == 1
+    memory.forget(second.id)
+    memory.close()
+    assert b"divorce" not in on_disk(tmp_path / "store" / "memory.db")
+
+
+def test_the_reason_for_a_reveal_holds_no_sealed_value(memory):
+    memory.vault.reveal(memory.vault.add("Router", VALUE).id, reason=f"{VALUE} was refused")
+    assert memory.vault.audit()[0].detail == "[vault] was refused"
+
+
+def test_a_value_expires_with_its_message(memory):
+    event = memory.add(f"The password is {VALUE}", expires_at="2020-01-01")
+    with pytest.raises(NotFoundError):
+        memory.vault.reveal(event.text.split()[-1])
+    memory.add(f"The password is {VALUE}", expires_at="2020-01-01")
+    assert memory.vault.list() == []
+
+
+def test_a_known_value_is_sealed_as_the_name_of_a_field(memory):
+    item = memory.vault.add("Router", VALUE)
+    assert memory.add("Tried.", metadata={VALUE: True}).metadata == {f"[vault:{item.id}]": True}
 
 
 def test_a_pack_holds_no_value_that_came_in_clear_from_another_store(open_memory, file_memory, tmp_path):

@@ -4,13 +4,14 @@ import builtins
 
 from keepsay._base import checks
 from keepsay._base.errors import InputError, NotFoundError
+from keepsay._log.expiry import expire
 from keepsay._log.forget import forget_spans
 from keepsay._records.contacts import Contact, contacts, places
 from keepsay._records.store import records
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import scrub
 from keepsay._text.secrets import mask_secrets
-from keepsay._vault import editing, items, keyring
+from keepsay._vault import editing, items, keyring, known_values
 from keepsay._vault import store as stored
 from keepsay._vault.items import Sensitivity, VaultAccess, VaultItem
 
@@ -30,6 +31,7 @@ class Vault:
 
     def list(self) -> builtins.list[VaultItem]:
         """Every item, newest first, without its value."""
+        expire(self._user_store, thorough=False)
         with self._user_store.read() as tx:
             found = [*items.items(tx), *(contact.item for contact in contacts(tx))]
         return sorted(found, key=lambda item: item.at, reverse=True)
@@ -48,6 +50,7 @@ class Vault:
             else (found, editing.value_of(self._user_store, found))
         )
         with self._user_store.write() as tx:
+            reason = reason and known_values.values(self._user_store, tx).masked(reason)
             stored.record_access(tx, self._user_store.now(), "reveal", item.id, reason)
         return value
 
@@ -89,6 +92,7 @@ class Vault:
         return count
 
     def _find(self, reference: str) -> VaultItem | Contact:
+        expire(self._user_store, thorough=False)
         with self._user_store.read() as tx:
             try:
                 return items.find(tx, reference, lambda start: (row.text for row in records.by_prefix(tx, start, 2)))

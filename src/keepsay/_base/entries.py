@@ -80,6 +80,10 @@ class Entry:
     def from_pack(self) -> bool:
         return (self.source or "").startswith(PACK_SOURCE)
 
+    @property
+    def is_blanked(self) -> bool:
+        return BLANK in self.text or BLANK in repr((self.metadata, self.payload))
+
     def has_expired(self, now: datetime) -> bool:
         return self.expires_at is not None and self.expires_at <= now
 

@@ -131,7 +131,7 @@ def decode(user_store: UserStore, row: Mapping[str, Any]) -> Arrival:
     if is_tombstone:
         return Arrival(replace(entry, text=""))
     # Tombstones blank by position, so sealing more of a blanked text would move other words under them.
-    arrival = Arrival(entry) if BLANK in entry.text else sealed(user_store, entry)
+    arrival = Arrival(entry) if entry.is_blanked else sealed(user_store, entry)
     attached = checks.json_object("attachments", row.get("attachments"), MAX_ENTRY_CHARACTERS)
     for name, items in arrival.attachments.items():
         attached[name] = [*attached.get(name, ()), *items]

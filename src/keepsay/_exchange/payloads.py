@@ -76,7 +76,8 @@ _OPERATIONS: dict[str, dict[str, Test]] = {
     "finish": {"success": _is(bool)},
     "experience": {"task": is_id, "fields": lambda value: isinstance(value, dict) and {"goal", "type"} <= value.keys()},
 }
-_OPTIONAL: dict[str, Test] = {"task": is_id, "since": _is_count, "spans": _list_of(_is_span), "secret": is_id}
+_OPTIONAL: dict[str, Test] = {"task": is_id, "since": _is_count, "secret": is_id}
+_OPTIONAL |= dict.fromkeys(("spans", "detail_spans"), _list_of(_is_span))
 
 
 def check_payload(entry: Entry) -> None:

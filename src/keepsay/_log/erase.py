@@ -2,9 +2,10 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
+from io import StringIO
 from typing import Any
 
 from keepsay._base.entries import BLANK, DETAILS, Entry, new_id
@@ -12,7 +13,7 @@ from keepsay._log import indexing
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import log, scrub
 from keepsay._store.users import Tx
-from keepsay._text.secrets import MASK, placeholder
+from keepsay._text.secrets import MASK, PLACEHOLDER, placeholder
 
 
 def is_partial(tombstone: Entry) -> bool:
@@ -102,6 +103,8 @@ def _blank(user_store: UserStore, tx: Tx, tombstones: Sequence[Entry]) -> None:
         if entry := after.get(tombstone.target or ""):
             if item_id := tombstone.payload.get("secret"):
                 entry = _without_placeholder(entry, item_id)
+            if detail_spans := tombstone.payload.get("detail_spans"):
+                entry = _with_details_blanked(entry, detail_spans)
             if entry.type == "frame":  # Its thumbnail would still show the words.
                 entry = replace(entry, payload={})
             after[entry.id] = replace(entry, text=blanked(entry.text, tombstone.payload["spans"]))
@@ -119,6 +122,39 @@ def _without_placeholder(entry: Entry, item_id: str) -> Entry:
     """The entry with no placeholder for this vault item outside its text."""
     details = json.dumps({name: getattr(entry, name) for name in DETAILS})
     return replace(entry, **json.loads(details.replace(placeholder(item_id), MASK)))
+
+
+def detail_text(entry: Entry) -> str:
+    """The strings in an entry's metadata and payload, a line each. A tombstone's `detail_spans` point into it."""
+    pieces: list[str] = []
+
+    def note(piece: str) -> str:
+        pieces.append(piece)
+        return piece
+
+    _map_pieces([entry.metadata, entry.payload], note)
+    return "\n".join(pieces)
+
+
+def _with_details_blanked(entry: Entry, spans: Iterable[Sequence[int]]) -> Entry:
+    rest = StringIO(blanked(detail_text(entry), spans), newline="")
+    metadata, payload = _map_pieces([entry.metadata, entry.payload], lambda old: rest.read(len(old) + 1)[: len(old)])
+    return replace(entry, metadata=metadata, payload=payload)
+
+
+def _map_pieces(held: Any, change: Callable[[str], str]) -> Any:
+    """Changes a JSON value's strings in a fixed order. Placeholders are passed over, since a forget shortens them."""
+    if isinstance(held, Mapping):
+        return {**held, **{name: _map_pieces(held[name], change) for name in sorted(held)}}
+    if isinstance(held, list):
+        return [_map_pieces(each, change) for each in held]
+    if not isinstance(held, str):
+        return held
+    pieces, reached = [], 0
+    for match in PLACEHOLDER.finditer(held):
+        pieces += [change(held[reached : match.start()]), match[0]]
+        reached = match.end()
+    return "".join([*pieces, change(held[reached:])])
 
 
 def blanked(text: str, spans: Iterable[Sequence[int]]) -> str:

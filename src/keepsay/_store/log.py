@@ -1,6 +1,6 @@
 """The log: verbatim entries, the only source of truth."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime, timedelta, timezone
 from functools import cache
@@ -16,6 +16,7 @@ from sqlalchemy import (
     Table,
     Text,
     bindparam,
+    case,
     delete,
     func,
     insert,
@@ -187,6 +188,16 @@ def keys_with_metadata(tx: Tx, wanted: Mapping[str, Any]) -> list[int]:
         spelled = f"{compact_json(name)}:{compact_json(value) if isinstance(value, str) else ''}"
         found = found.where(type_coerce(events.c.metadata, Text).contains(spelled, autoescape=True))
     return [key for key, held in tx.connection.execute(found) if all(pair in held.items() for pair in wanted.items())]
+
+
+def unsearched_text(tx: Tx, latest: int | None) -> Iterator[tuple[int, str]]:
+    """By key, what the word index does not hold of entries: metadata and payload as JSON, and any unsearched text."""
+    is_unsearched = events.c.superseded | events.c.type.not_in(SAID)
+    details = (type_coerce(events.c[name], Text) for name in ("metadata", "payload"))
+    found = select(events.c.key, case((is_unsearched, events.c.text)), *details)
+    found = found.where(_MINE, events.c.key.between(tx.base_key, tx.end_key), events.c.type != "tombstone")
+    for key, *texts in tx.connection.execute(found.order_by(events.c.key.desc()).limit(latest), {"user": tx.user_id}):
+        yield key, "\n".join(filter(None, texts))
 
 
 def count(tx: Tx) -> int:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from keepsay._base.entries import BLANK, Entry
+from keepsay._base.entries import Entry
 from keepsay._log.append import Arrival
 from keepsay._log.derived import Derived, Retraction
 from keepsay._runtime.user_store import UserStore
@@ -19,7 +19,7 @@ class VaultGuard:
     """The log's `SecretGuard`."""
 
     def seal(self, user_store: UserStore, entry: Entry) -> Arrival:
-        if entry.origin and BLANK in entry.text:  # Sealing would move the spans that its tombstones blank.
+        if entry.origin and entry.is_blanked:  # Sealing would move the spans that its tombstones blank.
             return Arrival(entry)
         entry, sealed = intake.seal_secrets(user_store, entry)
         return Arrival(entry, {VAULT: sealed} if sealed else {})

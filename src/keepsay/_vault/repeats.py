@@ -4,7 +4,7 @@ A value that is already sealed, or is sealed in the same batch, is sealed again 
 another store keeps its text, since that store's edits point into it, but it cannot lower a sensitivity unnoticed.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any, get_args
@@ -12,18 +12,16 @@ from typing import Any, get_args
 from keepsay._base.entries import DETAILS, Entry, new_id
 from keepsay._log.append import Arrival
 from keepsay._runtime.user_store import UserStore
-from keepsay._store import log, passages
 from keepsay._store.users import Tx
 from keepsay._text.secrets import PLACEHOLDER, placeholder, replace_spans
-from keepsay._text.words import terms
 from keepsay._vault import known_values
 from keepsay._vault import store as stored
+from keepsay._vault.earlier_copies import earlier_copies
 from keepsay._vault.intake import VAULT, VAULT_SOURCE, sensitivity_set_by
 from keepsay._vault.items import Sensitivity, items
 from keepsay._vault.store import SealedValue
 
 _REPLY_TIME = timedelta(hours=1)
-_TERMS_LOOKED_UP = 3
 
 
 class RepeatSealer:
@@ -41,13 +39,8 @@ class RepeatSealer:
             for each in carried:
                 self._said_at.setdefault(each["id"], []).append(entry.at)
         # Earlier copies of the new values are looked up now, while versions that this batch replaces are indexed.
-        self._copies = {
-            value: copies
-            for value in self._offered.items
-            if value not in self._held.items
-            and not known_values.is_ordinary(value)
-            and (copies := _copies_in_log(tx, value))
-        }
+        new = [each for each in self._offered.items if not (each in self._held.items or known_values.is_ordinary(each))]
+        self._copies = earlier_copies(tx, new, thorough=any(entry.source == VAULT_SOURCE for entry, _ in local))
         named = [
             match["id"]
             for entry, _ in entries
@@ -82,7 +75,7 @@ class RepeatSealer:
             if item.sensitivity != self._levels[item.id]:
                 stored.record_access(self._tx, now, "sensitivity", item.id, item.sensitivity)
         return [
-            Entry(id=new_id(), type="tombstone", text="", at=now, learned_at=now, target=id_, payload={"spans": spans})
+            Entry(id=new_id(), type="tombstone", text="", at=now, learned_at=now, target=id_, payload=spans)
             for value, copies in self._copies.items()
             if any(item.sensitivity != "low" for item in items(self._tx, [it.id for it in self._offered.items[value]]))
             for id_, spans in copies.items()
@@ -90,7 +83,7 @@ class RepeatSealer:
 
     def _cleaned(self, held: Any, used: list[SealedValue]) -> Any:
         if isinstance(held, Mapping):
-            return {name: self._cleaned(each, used) for name, each in held.items()}
+            return {self._cleaned(name, used): self._cleaned(each, used) for name, each in held.items()}
         if isinstance(held, list | tuple):
             return [self._cleaned(each, used) for each in held]
         return self._sealed(held, used) if isinstance(held, str) else held
@@ -126,21 +119,3 @@ def _with_high_sensitivity(entry: Entry) -> Entry:
         return entry
     fields = {**entry.payload["fields"], "sensitivity": "high"}
     return replace(entry, type="secret", payload={**entry.payload, "fields": fields})
-
-
-def _copies_in_log(tx: Tx, value: str) -> dict[str, list[list[int]]]:
-    """By id, where the searchable entries hold a value. The word index narrows them down."""
-    longest = sorted(set(terms(value)), key=len, reverse=True)[:_TERMS_LOOKED_UP]
-    postings = [set(_postings(tx, term)) for term in longest]
-    found = passages.by_keys(tx, set.intersection(*postings) if postings else ())
-    entries = log.by_keys(tx, (passage.event_key for passage in found.values())).values()
-    spans = {
-        entry.id: [[each.start, each.end] for each in known_values.places(entry.text, value)]
-        for entry in entries
-        if not entry.from_pack
-    }
-    return {id_: held for id_, held in spans.items() if held}
-
-
-def _postings(tx: Tx, term: str) -> Iterator[int]:
-    return (int(key) for key in passages.postings(tx, term, tx.base_key, tx.end_key).split(",") if key)

@@ -119,6 +119,15 @@ def remove(tx: Tx, id: str) -> None:
     tx.connection.execute(update(events).where(own, heir.is_not(None)).values(batch=heir))
 
 
+def remove_emptied(tx: Tx, leaving: set[int]) -> None:
+    """Takes off the record the finished imports that hold nothing but these events, which are about to go."""
+    for id in {id for held in holders(tx, leaving).values() for id, _ in held}:
+        held = select(holdings.c.event_key).where(_held_by(tx, id)).distinct()
+        own = select(events.c.key).where(events.c.user_id == tx.user_id, events.c.batch == id)
+        if all(leaving.issuperset(tx.connection.scalars(each.limit(len(leaving) + 1)).all()) for each in (held, own)):
+            tx.connection.execute(delete(imports).where(_is(tx, id), imports.c.finished))
+
+
 def clear(tx: Tx) -> None:
     tx.connection.execute(delete(imports).where(imports.c.user_id == tx.user_id))
 
