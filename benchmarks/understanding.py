@@ -19,7 +19,7 @@ from keepsay import Memory
 
 DATA = Path(__file__).parent / "data"
 NOW = "2026-08-20"
-COMPANY = 10
+COMPANY = 6
 
 
 def cases(name: str, multilingual: bool) -> Iterator[tuple[str, list[str]]]:

@@ -39,7 +39,8 @@ class Place(NamedTuple):
 
     def read(self, file: NDArray[np.uint8], rows: Any = ...) -> Floats:
         stored = np.ndarray(self.shape, self.type, file, self.offset)[rows]
-        values = (stored - np.float32(self.zero)) * np.float32(self.scale) if self.scale != 1 else stored
+        zero, scale = np.asarray(self.zero, np.float32), np.asarray(self.scale, np.float32)
+        values = stored if self.scale == 1 else (stored - zero) * scale
         return np.asarray(values.T if self.transposed else values, np.float32)
 
 
@@ -70,9 +71,7 @@ class Encoder:
 
     def encode(self, texts: Sequence[str] | Sequence[tuple[str, str]]) -> list[Encoded]:
         """Each text, or pair of texts, up to MAX_TOKENS."""
-        encodings = [
-            self._tokenizer.encode(*map(_encodable, (text,) if isinstance(text, str) else text)) for text in texts
-        ]
+        encodings = [self._tokens(text) for text in texts]
         batches = list(_batches(encodings))
         with ThreadPoolExecutor(THREADS) as pool:
             results = (pool.map if len(batches) > 1 else map)(
@@ -87,12 +86,18 @@ class Encoder:
 
     def scores(self, head: str, states: Floats) -> Floats:
         """What a head makes of one state, or of each of several."""
-        return states @ self._trained[f"heads.{head}.weight"].T + self._trained[f"heads.{head}.bias"]
+        weight, bias = (self._trained[f"heads.{head}.{part}"] for part in ("weight", "bias"))
+        return np.asarray(states @ weight.T + bias, np.float32)
 
     def odds(self, head: str, states: Floats) -> Floats:
         scores = self.scores(head, states)
         raised = np.exp(scores - scores.max(axis=-1, keepdims=True))
         return np.asarray(raised / raised.sum(axis=-1, keepdims=True), np.float32)
+
+    def _tokens(self, text: str | tuple[str, str]) -> Encoding:
+        if isinstance(text, str):
+            return self._tokenizer.encode(_encodable(text))
+        return self._tokenizer.encode(_encodable(text[0]), _encodable(text[1]))
 
     def _load(self, graph: bytes, tokenizer: Path, weights: Path) -> None:
         options = session_options()
