@@ -5,6 +5,7 @@ python -m training [english-reader english-judge multilingual-reader multilingua
 
 import argparse
 import random
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -50,6 +51,8 @@ def train(name: str, epochs: int, checkpoint: Path, folder: Path) -> None:
     encoder.adapt()
     if name.endswith("reader"):
         messages = read_messages(files("messages", name))
+        if name.startswith("english"):  # It would only guess at other languages, so it learns to keep nothing of them.
+            messages += [replace(each, statements=()) for each in read_messages([DATA / "messages/other.txt"])[::3]]
         model = reader.train(encoder, messages, _changes(pairs(name, 0)), epochs, checkpoint)
         model.save(folder / f"{name}.npz", labels=reader.LABELS)
         print(reader.report_matter(model, _changes(development)))
