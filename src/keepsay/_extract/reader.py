@@ -12,7 +12,7 @@ from keepsay._models.encoder import Encoded, Encoder, Floats
 from keepsay._text.passages import Span, sentences
 
 WINDOW_TOKENS = 96
-KEEP_ODDS = 0.5
+KEEP_ODDS = 0.7
 JOIN_ODDS = 0.8
 # An instruction is put before every later prompt, so a doubtful one is kept as a plain fact.
 RULE_ODDS = 0.7
