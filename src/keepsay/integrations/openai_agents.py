@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
-from keepsay import Event, Memory, MissingExtraError, NotFoundError
+from keepsay import Event, InputError, Memory, MissingExtraError, NotFoundError
 from keepsay.integrations._exact import MOST_RESULTS, all_events, blocking, escape, from_json, restore, to_json
 
 try:
@@ -88,6 +88,8 @@ class KeepsaySession:
 
 def _message(item: Any) -> dict[str, Any]:
     """Words are kept once, as the text, so that forgetting them leaves no copy. Tool traffic is not searched."""
+    if not isinstance(item, dict):
+        raise InputError(f"A session's item is a dict, not {type(item).__name__}.")
     rest = from_json(whole := to_json(item))
     form, role, text = "label", "system", f"({rest.get('type') or 'message'})"
     if rest.get("role") in ("user", "assistant") and (places := _places(rest)):

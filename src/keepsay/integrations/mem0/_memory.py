@@ -22,6 +22,8 @@ Results = dict[str, list[Item]]
 _UNCHANGED: Any = object()
 _REPEATS_LOOKED_AT = 10
 _IMPORTED_AT_ONCE = 500
+# Keepsay's scores have no bounds, and an unrelated hit lies about this far below a good one.
+_SCORE_SPREAD = 10
 
 
 class Memory:
@@ -117,7 +119,7 @@ class Memory:
         hits.sort(key=lambda pair: pair[0].score, reverse=True)
         results: dict[str, Item] = {}
         for hit, memory in hits[:most]:
-            score = math.exp(hit.score - hits[0][0].score)
+            score = math.exp((hit.score - hits[0][0].score) / _SCORE_SPREAD)
             if score >= (threshold or 0) and (event := current(memory, hit.ref)):
                 why = {"score_details": dict(hit.explanation.signals)} if hit.explanation else {}
                 results.setdefault(event.id, items.item_of(event) | {"score": score} | why)
