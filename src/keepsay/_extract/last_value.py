@@ -12,7 +12,7 @@ from keepsay._text.names import NAME, find_names
 
 MAX_CHARACTERS = 200
 
-_NAME = rf"{NAME}(?:(?:['’][a-z]{{2,}}|(?:,| the| and| du|['’]s)? (?:[ae]l-)?(?:{NAME}|\d+))){{0,4}}\.?"
+_NAME = rf"{NAME}(?:(?:['’][a-z]{{2,}}|(?:,| the| and| du| dos| ibn|['’]s)? (?:[ae]l-)?(?:{NAME}|\d\w*))){{0,4}}\.?"
 _NUMBER = r"[$€£]?\d\S*?(?: \w+){0,2}"
 _EXACT = rf"(?P<value>(?:the )?(?:{_NAME}|{_NUMBER}))"
 _ANY = r"(?P<value>[\w-]+(?: [\w-]+){0,3})"
@@ -23,7 +23,7 @@ _COPULA = r"(?:is|are|was|were)"
 _PASSIVE = rf"{_COPULA} [a-z]+(?:ed|en|orn) [a-z]+"
 _CLASS = r" the [a-z]+ of"
 _PHRASE = r"(?P<subject>[\w'’.-]+(?: [\w'’.&-]+){0,9}?)"
-_DESCRIBED = rf"(?: (?:the )?(?P<subject>(?:\d+ )?{NAME}(?:.*?[A-Z\d]\S*)??))(?: [a-z]+){{0,3}}?"
+_DESCRIBED = rf"(?: (?:the )?(?P<subject>(?:\d+|{NAME})(?:.*?[A-Z\d]\S*)??))(?: [a-z]+){{0,3}}?"
 
 _FORMS: tuple[tuple[str, SingleValued], ...] = (
     # "The capital of Peru is Lima", "The kind of tea that Bo drinks is oolong": a description has one bearer.

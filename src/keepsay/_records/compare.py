@@ -150,6 +150,9 @@ def _may_bear_on(earlier: _Said, later: _Said) -> bool:
         return False
     if old.slot and new.slot and old.subject != new.subject:
         return False
+    # The chair of a firm and its treasurer are two matters, however alike they read.
+    if old.slot != new.slot and old.single_valued == new.single_valued == "yes":
+        return False
     # What is true of the user holds in every project. Everything else, instructions too, keeps to its scope.
     is_personal = old.kind == "core" and old.subject == OWNER and old.fields.get("block") != "persona"
     if earlier.entry.scope != later.entry.scope and not is_personal:
