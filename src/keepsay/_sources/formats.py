@@ -161,7 +161,10 @@ def _refusal(file: File) -> InputError:
 
 
 def _json_refusal(file: File) -> InputError:
-    if not (first := first_records(file, strict=True)):
+    first = first_records(file, strict=True)
+    if slack.is_listing(file):
+        return UnknownFormatError("a Slack export's list of people or channels", "it holds only their names")
+    if not first:
         return UnknownFormatError("JSON with no records", "export it again")
     if "data_files" in first[0]:
         advice = 'download each "export_url" in it, and import those ZIP files'

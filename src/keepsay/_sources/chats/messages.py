@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
@@ -13,6 +14,7 @@ from keepsay._sources.files import File
 from keepsay._sources.reading import Caveat, ContentRefs, Item, Skipped, as_dict, as_text, each, record_of, text_blocks
 from keepsay._sources.times import date_order, moment
 
+SOURCE = "messages"
 TEXT = ("text", "content", "message", "body", "msg")
 SPEAKER = ("speaker", "sender", "sendername", "author", "from", "username", "user", "name")
 TIME = ("at", "timestamp", "datetime", "createdat", "sentat", "date", "time", "created", "ts", "timestampms")
@@ -31,7 +33,7 @@ def read_rows(file: File, rows: Callable[[], Iterable[Any]], unit: str) -> Itera
     def message(fields: dict[str, Any]) -> Iterator[Item]:
         if fields.keys().isdisjoint(TEXT):
             raise InputError(f"has none of the fields {', '.join(TEXT)}")
-        text = "\n".join(text_blocks(first_of(fields, TEXT)))
+        text = _text(fields)
         speaker, role = _who(fields)
         if role == "system" or not text:
             yield Skipped("system, tool or reasoning message" if text else "message without text")
@@ -42,22 +44,29 @@ def read_rows(file: File, rows: Callable[[], Iterable[Any]], unit: str) -> Itera
             raise InputError("its time cannot be read: write it as 2026-03-04 19:05")
         if not at:
             yield Caveat("message without a time, dated at the import")
-        # Many files number their rows from 1, so an id stands for a message only together with its time.
-        identity = (session, at and at.timestamp(), speaker, role)
-        key = as_text(first_of(fields, ("id", "messageid", "uuid")))
-        ref = as_text(fields.get("ref")) or (derived_id(*identity, key) if key and at else refs(*identity, text))
         yield Draft(
             text=text,
             at=at,
             speaker=speaker,
             role=role,
             session=session or file.path.stem,
-            source="messages",
-            ref=ref,
+            source=SOURCE,
+            ref=ref_of(fields, at, refs),
             metadata=as_dict(fields.get("metadata")),
         )
 
     yield from each(rows(), lambda row: message(fields_of(record_of(row))), unit)
+
+
+def ref_of(fields: dict[str, Any], at: datetime | None, refs: ContentRefs) -> str:
+    """Many files number their rows from 1, so an id stands for a message only together with its time."""
+    identity = (as_text(first_of(fields, SESSION)), at and at.timestamp(), *_who(fields))
+    key = as_text(first_of(fields, ("id", "messageid", "uuid")))
+    return as_text(fields.get("ref")) or (derived_id(*identity, key) if key and at else refs(*identity, _text(fields)))
+
+
+def _text(fields: dict[str, Any]) -> str:
+    return "\n".join(text_blocks(first_of(fields, TEXT)))
 
 
 def _times(rows: Iterable[Any]) -> Iterator[str]:

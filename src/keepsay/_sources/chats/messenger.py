@@ -7,14 +7,16 @@ from typing import Any
 
 from keepsay._base.entries import Draft
 from keepsay._base.errors import InputError
+from keepsay._sources.chats.once_json import read_messages
 from keepsay._sources.files import File
 from keepsay._sources.json_records import first_records, wrapped_records
-from keepsay._sources.reading import ContentRefs, Item, Skipped, as_dict, as_text, each, record_of
+from keepsay._sources.reading import ContentRefs, Item, Skipped, as_dict, as_text
 from keepsay._sources.times import moment
 
 name = "messenger"
 
 _NOT_SAID = ("is_unsent", "isUnsent", "missed", "users")
+_ATTACHED = ("share", "photos", "videos", "audio_files", "files", "gifs", "sticker")
 _NOTICE_TYPES = ("call", "subscribe", "unsubscribe", "system", "placeholder")
 # No field marks these, so only their words tell them from speech.
 _NOTICE = re.compile(
@@ -37,7 +39,7 @@ def read(file: File) -> Iterator[Item]:
         found.reverse()
     found.sort(key=lambda each: _stamp(as_dict(each[1])).zfill(20))
     refs = ContentRefs()
-    return each(found, lambda each: _message(each[0], record_of(each[1]), file, refs), "message")
+    return read_messages(file, found, lambda thread, message: _message(thread, message, file, refs))
 
 
 def _message(thread: dict[str, Any], message: dict[str, Any], file: File, refs: ContentRefs) -> Iterator[Item]:
@@ -50,9 +52,9 @@ def _message(thread: dict[str, Any], message: dict[str, Any], file: File, refs: 
     speaker = _mended(message.get("sender_name")) or as_text(message.get("senderName")) or "unknown"
     session = _mended(thread.get("title")) or as_text(thread.get("threadName")) or file.folder.name or file.path.stem
     text = _mended(message.get("content")) or as_text(message.get("text"))
-    if (notice := _NOTICE.fullmatch(text)) and notice["who"] in (None, "You", speaker, speaker.split()[0]):
-        text = ""
     share = as_dict(message.get("share"))
+    if _is_notice(text, speaker, has_attachment=any(map(message.get, _ATTACHED))):
+        text = ""
     link, caption = _mended(share.get("link")), _mended(share.get("share_text"))
     text = text if link in text else f"{text}\n{link}".strip()
 
@@ -63,6 +65,14 @@ def _message(thread: dict[str, Any], message: dict[str, Any], file: File, refs: 
         yield Draft(text=caption, type="document", ref=refs(_stamp(message), caption), **common)
     if not text and not caption:
         yield Skipped("media placeholder or notice")
+
+
+def _is_notice(text: str, speaker: str, *, has_attachment: bool) -> bool:
+    names = (speaker, speaker.split()[0])
+    if notice := _NOTICE.fullmatch(text):
+        return notice["who"] in (None, "You", *names)
+    # "Ana sent an attachment.", in any language.
+    return has_attachment and any(re.fullmatch(rf"{re.escape(name)}(?: \S+){{2,5}}\.", text) for name in names)
 
 
 def _stamp(message: dict[str, Any]) -> str:

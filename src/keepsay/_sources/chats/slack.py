@@ -20,6 +20,8 @@ _SAID = (None, "", "bot_message", "me_message", "thread_broadcast", "file_share"
 _LINK = re.compile(r"<([@#!]|(?=[a-z]{2,10}:))([^<>|]*)(?:\|([^<>]*))?>")
 _ACCESS_TOKEN = re.compile(r"(?:\?|&amp;|&)t=xox[\w-]*")
 _CONTENT = ("text", "blocks", "attachments")
+_PEOPLE = ("users.json", "org_users.json")
+_CHANNELS = ("channels.json", "groups.json", "mpims.json")
 _DAMAGED = "slack damage"
 _ESCAPES = {"&lt;": "<", "&gt;": ">", "&amp;": "&"}
 
@@ -33,6 +35,11 @@ class _Workspace:
 
 def recognises(file: File) -> bool:
     return any(map(_is_message, first_records(file)))
+
+
+def is_listing(file: File) -> bool:
+    """Whether this is one of the lists at the top of an export, which its messages take their names from."""
+    return file.path.name in (*_PEOPLE, *_CHANNELS, "dms.json") and "channels.json" in file.folder.files
 
 
 def read(file: File) -> Iterator[Item]:
@@ -93,9 +100,9 @@ def _listed(folder: Folder, *names: str) -> Iterator[dict[str, Any]]:
 def _workspace(root: Folder, options: Options) -> _Workspace:
     if "slack workspace" not in root.memo:
         workspace = root.memo["slack workspace"] = _Workspace()
-        for user in _listed(root, "users.json", "org_users.json"):
+        for user in _listed(root, *_PEOPLE):
             workspace.people[as_text(user.get("id"))] = _name(user, options)
-        for channel in _listed(root, "channels.json", "groups.json", "mpims.json"):
+        for channel in _listed(root, *_CHANNELS):
             if (name := as_text(channel.get("name"))) and (key := as_text(channel.get("id"))):
                 workspace.channel_names[key], workspace.channel_ids[name] = name, key
     found: _Workspace = root.memo["slack workspace"]

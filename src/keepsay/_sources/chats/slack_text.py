@@ -31,6 +31,9 @@ def card_text(card: dict[str, Any]) -> str:
     body = _without_repeats(as_text(card.get("text")), _block_text([card.get("blocks"), card.get("message_blocks")]))
     title, link = as_text(card.get("title")), as_text(card.get("title_link"))
     lines = [as_text(card.get("pretext")), f"{title} ({link})" if title and link else title, body, *_fields(card)]
+    lines += (card_text(as_dict(inner)) for inner in as_list(card.get("attachments")))
+    if any(lines) and not card.keys() & {"is_share", "from_url"}:  # Theirs only names the channel or site.
+        lines.append(as_text(card.get("footer")))
     return "\n".join(filter(None, lines)) or as_text(card.get("fallback"))
 
 

@@ -6,9 +6,10 @@ from typing import Any
 
 from keepsay._base.entries import Draft, derived_id
 from keepsay._base.errors import InputError
+from keepsay._sources.chats.once_json import read_messages
 from keepsay._sources.files import File
 from keepsay._sources.json_records import first_records, is_json, wrapped_records
-from keepsay._sources.reading import Item, Skipped, as_dict, as_list, as_text, each, record_of
+from keepsay._sources.reading import Item, Skipped, as_dict, as_list, as_text
 from keepsay._sources.times import moment
 
 name = "telegram"
@@ -28,9 +29,7 @@ def recognises(file: File) -> bool:
 
 
 def read(file: File) -> Iterator[Item]:
-    return each(
-        wrapped_records(file, _WRAPPERS), lambda found: _message(found[0], record_of(found[1]), file), "message"
-    )
+    return read_messages(file, wrapped_records(file, _WRAPPERS), lambda chat, message: _message(chat, message, file))
 
 
 def _is_message(record: dict[str, Any]) -> bool:

@@ -11,16 +11,16 @@ from keepsay._base.errors import InputError
 from keepsay._sources.chats.day_periods import hour_of
 from keepsay._sources.chats.whatsapp_notices import MARK, without_notices
 from keepsay._sources.files import File
-from keepsay._sources.reading import ContentRefs, Failed, Item, Skipped
+from keepsay._sources.reading import ContentRefs, DateOrder, Failed, Item, Skipped
 from keepsay._sources.times import NUMERIC_DATE, date_order, iso_date, moment
 
 name = "whatsapp"
 
-_DATE = rf"(?P<date>{NUMERIC_DATE})\.?(?: [гр]\.)?"
+_DATE = rf"(?P<date>{NUMERIC_DATE})\.?(?: [гр]\.| BE)?"
 _CLOCK = (
     r"(?:(?:à|um|às|at|a las?|kl\.?|klo) )?(?P<before>[^\d\[\]:]{0,25}?) ?"
     r"(?P<hour>\d{1,2})(?:[:.]| ?h ?)(?P<minute>\d\d)(?:(?:[:.]| min )(?P<second>\d\d)(?: s\b)?)?"
-    r"(?: (?:Uhr|ч\.|น\.|h\b))? ?(?P<after>[^\d\[\]:]{0,25}?)"
+    r"(?: (?:Uhr|ч\.|น\.|बजे|h\b))? ?(?P<after>[^\d\[\]:]{0,25}?)"
 )
 _HEADERS = [
     re.compile(rf"(?P<bracket>\[)?{first}[,،]? {second}(?(bracket)\] ?| [-–] )")
@@ -29,7 +29,7 @@ _HEADERS = [
 _INVISIBLE_BUT_MARK = dict.fromkeys(map(ord, "\ufeff\u200f\u202a\u202b\u202c\u202d\u202e\u2068\u2069"))
 _INVISIBLE = _INVISIBLE_BUT_MARK | {ord(MARK): None}
 _PLAIN_SPACES = dict.fromkeys(map(ord, "\u202f\u00a0\u2009"), " ")
-_NOTICE = re.compile(r' (?:changed|created) (?:the |this )?(?:subject|group)|["“„«][^"“”»]*\Z')
+_NOTICE = re.compile(r' (?:changed|created) (?:the |this )?(?:subject|group)|["“„«][^"“”»]*\Z|(?:\S+ ){6}\S+\. ')
 
 
 class _Header(NamedTuple):
@@ -76,7 +76,7 @@ def read(file: File) -> Iterator[Item]:
             yield Skipped("system notice")
         elif not (text := _said(header, message.lines)):
             yield Skipped("media placeholder or notice")
-        elif at := moment(f"{iso_date(header.date, order)}T{header.clock}", file.zone):
+        elif at := moment(f"{_day(header.date, order)}T{header.clock}", file.zone):
             ref = refs(f"{at:%Y-%m-%d %H:%M}", speaker, text)
             yield Draft(text=text, speaker=speaker, at=at, session=session, source="whatsapp", ref=ref)
         else:
@@ -95,6 +95,13 @@ def _header(line: str) -> _Header | None:
         return None
     clock = f"{hour:02}:{int(found['minute']):02}:{int(found['second'] or 0):02}"
     return _Header(found["date"], clock, bool(found["bracket"]), line.translate(_INVISIBLE)[found.end() :])
+
+
+def _day(date: str, order: DateOrder) -> str:
+    """Thai phones count from the Buddha: 2569, or 69, is 2026. WhatsApp dates from 2552, so no other year reads so."""
+    year, _, rest = iso_date(date, order).partition("-")
+    is_buddhist = int(year) % 100 >= 52 and (year.startswith("25") or year not in date)
+    return f"{2500 + int(year) % 100 - 543 if is_buddhist else year}-{rest}"
 
 
 def _messages(lines: Iterable[str]) -> Iterator[_Message]:

@@ -30,8 +30,14 @@ def _fields(lines: list[str]) -> dict[str, str]:
             value = fields[field[1]] = field[2] or ""
         elif not (line.startswith("#") or (fields and line[0] in " \t]}") or (value == "" and line.startswith("-"))):
             return {}
-    is_data = all(
-        name.lower() in _USUAL or (name.islower() and value and len(value.split()) < 3)
-        for name, value in fields.items()
-    )
-    return fields if is_data or _USUAL.intersection(fields) else {}
+    usual = {name for name, value in fields.items() if _is_usual(name, value)}
+    short = {name for name, value in fields.items() if name.islower() and 0 < len(value.split()) < 3}
+    is_data = usual | short == fields.keys() and (usual or len(short) > 2)
+    return fields if is_data or any(map(str.islower, usual)) else {}
+
+
+def _is_usual(name: str, value: str) -> bool:
+    """People also write "Date: Friday at the lake" and "Description: the roof leaks again"."""
+    if name.lower() == "date" and value and not re.search(r"[\d{%]", value):
+        return False
+    return name.lower() in _USUAL and (name.islower() or len(value.split()) < 4)

@@ -8,7 +8,8 @@ from keepsay._base.entries import Draft
 _CODE = (
     r"(?P<code>^[ \t>]*+(?P<fence>`{3,}+(?![^\n]*`)|~{3,}+).*?(?:^[ \t>]*+(?P=fence)|\Z)|``[^\n]{1,500}?``|`[^`\n]++`)"
 )
-_COMMENT = re.compile(rf"{_CODE}| ?%%.*?%%", re.MULTILINE | re.DOTALL)
+# A %% within a line, as in "50%% off", is not closed by one in a block of code further down.
+_COMMENT = re.compile(rf"{_CODE}|^%%.*?%%| ?%%(?:(?!^```|^~~~).)*?%%", re.MULTILINE | re.DOTALL)
 _LINK = re.compile(
     rf"{_CODE}|(?P<embed>!)?\[\[(?P<target>[^\s\[\]|][^\n\[\]|]{{0,300}}?)(?:\\?\|(?P<alias>[^\n\[\]]{{0,300}}))?\]\](?!\()",
     re.MULTILINE | re.DOTALL,

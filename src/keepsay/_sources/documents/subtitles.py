@@ -22,12 +22,15 @@ MAX_ROLLED_ROWS = 20
 # Teams pads nothing, as in 0:0:5.32, and gives what was said just before the recording a negative time.
 _TIME = r"(?:(-?\d{1,3}):)?(-?\d\d?):(-?\d\d?)(?:[.,:]-?\d{1,7})?"
 _TIMING = re.compile(rf"^ {{0,3}}{_TIME}[ \t]{{0,3}}-->[ \t]{{0,3}}(?=-?\d)(?:{_TIME})?", re.MULTILINE)
-_VOICE = re.compile(r"<v(?:\.[\w.]{1,40})?\s([^<>]{1,100})>")
+_VOICE = re.compile(r"(?:(?<!\S)(?:[-–]|>>|&gt;&gt;) ?)?<v(?:\.[\w.]{1,40})?\s([^<>]{1,100})>")
 _WHO = r"(?:[^\W\d_][\w.'’-]{0,30})(?:,? [\w.'’()/-]{1,30}){0,4}"
 _NEW_VOICE = r"(?:[-–] ?|>> ?)"
-_NAME = re.compile(rf"{_NEW_VOICE}?({_WHO}): ")
+_NAME = re.compile(rf"{_NEW_VOICE}?\[?({_WHO})\]?(?:: |：)")
 _NEXT_NAME = re.compile(rf"(?<=[.!?…]) (?={_NEW_VOICE}{_WHO}: )")
 _TAG = re.compile(r"</?[a-z\d][^<>]{0,200}>|\{\\[^{}]{0,100}\}")
+_STOPS = (".", "?", "!", "。")
+
+_Row = tuple[str | None, str]
 
 
 @dataclass
@@ -90,7 +93,7 @@ def _seconds(*parts: str | None) -> int:
     return max(0, sum(int(part or 0) * unit for part, unit in zip(parts, (3600, 60, 1), strict=True)))
 
 
-def _rows(lines: list[str], speaker: str | None = None) -> Iterator[tuple[str | None, str]]:
+def _rows(lines: list[str], speaker: str | None = None) -> Iterator[_Row]:
     """A cue's lines with their voices. A voice may change within a line."""
     for line in lines:
         for number, piece in enumerate(_VOICE.split(line)):
@@ -108,16 +111,25 @@ def _new_rows(cues: list[_Cue]) -> Iterator[_Turn]:
     is_headed = len(set(tops)) < len(tops) and all(
         top.istitle() and re.fullmatch(rf"{_WHO}(?<!\.)", top) for top in tops
     )
-    shown: list[tuple[str | None, str]] = []
+    shown: list[_Row] = []
     end = 0
     for cue, top in zip(cues, tops, strict=True):
         rows = list(_rows(cue.lines[1:], top) if is_headed else _rows(cue.lines))
-        most = min(len(shown), len(rows), MAX_ROLLED_ROWS)
-        repeated = next((count for count in range(most, 0, -1) if shown[-count:] == rows[:count]), 0)
-        if len(rows) == len(shown) == 1 and cue.start - end > PAUSE_SECONDS:  # Said again.
-            repeated = 0
-        yield from (_Turn(cue.start, speaker, text) for speaker, text in rows[repeated:])
+        is_said_again = len(rows) == len(shown) == 1 and cue.start - end > PAUSE_SECONDS
+        yield from (_Turn(cue.start, speaker, text) for speaker, text in _after([] if is_said_again else shown, rows))
         shown, end = rows or shown, cue.end
+
+
+def _after(shown: list[_Row], rows: list[_Row]) -> list[_Row]:
+    """What a cue adds to the rows on the screen. Live captions also add to the last of them, word by word."""
+    for count in range(min(len(shown), len(rows), MAX_ROLLED_ROWS), 0, -1):
+        if shown[-count:] == rows[:count]:
+            return rows[count:]
+        (voice, old), (speaker, new) = shown[-1], rows[count - 1]
+        has_grown = voice == speaker and new.startswith(f"{old} ") and (count > 1 or not old.endswith(_STOPS))
+        if has_grown and shown[-count:-1] == rows[: count - 1]:
+            return [(speaker, new[len(old) + 1 :]), *rows[count:]]
+    return rows
 
 
 def _named(rows: list[_Turn]) -> Iterator[_Turn]:
@@ -136,7 +148,7 @@ def _named(rows: list[_Turn]) -> Iterator[_Turn]:
 def _turns(cues: Iterable[_Turn]) -> Iterator[_Turn]:
     turn = None
     for cue in cues:
-        limit = TURN_CHARACTERS * (1 if turn and turn.text.endswith((".", "?", "!", "。")) else 2)
+        limit = TURN_CHARACTERS * (1 if turn and turn.text.endswith(_STOPS) else 2)
         if turn and turn.speaker == cue.speaker and len(turn.text) < limit:
             turn.text += f" {cue.text}"
         else:

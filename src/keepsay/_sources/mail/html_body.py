@@ -4,7 +4,12 @@ import re
 
 from keepsay._sources.documents.html import Page
 
-_SIGNATURE = re.compile(r"gmail_signature|moz-signature|^(?:ms-outlook-mobile-|AppleMail)?signature$", re.IGNORECASE)
+_SIGNATURE = re.compile(
+    r"(?:gmail|protonmail)_signature|moz-signature|^(?:ms-outlook-mobile-|AppleMail|ymail_android_)?signature$",
+    re.IGNORECASE,
+)
+# These programs set the rest of the mail, which is the one answered, in no blockquote.
+_QUOTED_REST = re.compile(r"yahoo_quoted|divRplyFwdMsg|mail-editor-reference-message-container")
 
 
 def text_of_html(markup: str) -> str:
@@ -22,7 +27,11 @@ class _Body(Page):
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         super().handle_starttag(tag, attrs)
         self._quotes += tag == "blockquote"
-        if any(name in ("class", "id") and _SIGNATURE.search(value or "") for name, value in attrs):
+        labels = [value for name, value in attrs if value and name in ("class", "id")]
+        if any(map(_QUOTED_REST.search, labels)):
+            self.end_block()
+            self._quotes += 1
+        elif any(map(_SIGNATURE.search, labels)):
             self.end_block()
             self.keep("div", "-- ")
 

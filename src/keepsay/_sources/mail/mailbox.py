@@ -19,6 +19,8 @@ from keepsay._sources.reading import Failed
 # Not every program escapes a body's "From here on", so a separator needs its time. Thunderbird may write none.
 SEPARATOR = re.compile(rb"From (?:\S+ .{0,60}\d\d:\d\d.{0,40}|-? ?)\s*")
 _ESCAPED_FROM = re.compile(rb">+From ")
+# Mail programs name these charsets, but write the larger ones that Windows has for them.
+_WRITTEN_AS = {"iso8859-1": "cp1252", "gb2312": "gb18030", "euc_kr": "cp949", "shift_jis": "cp932"}
 _END_OF_HEADERS = re.compile(rb"\n\r?\n")
 
 
@@ -107,7 +109,7 @@ def _charset(part: Message) -> str | None:
         "".encode(charset)
     except (LookupError, ValueError):
         return None
-    return None if charset == "us-ascii" else charset
+    return None if charset == "us-ascii" else _WRITTEN_AS.get(codecs.lookup(charset).name, charset)
 
 
 def _unwrapped(text: str, part: Message) -> str:

@@ -10,15 +10,24 @@ _WHEN = re.compile(r"\d:\d\d|(?<!\d)(?:19|20)\d\d(?!\d)|\d[./]\d\d?[./]\d\d")
 _WROTE = re.compile(r"\b(?:wrote|writes|schrieb|a écrit|escribió|escreveu|ha scritto|schreef|skrev|napisał|писал)|写道")
 _HEADER = re.compile(r"\*?[^\W\d_][\w -]{0,20}\*? ?[:：]")
 _BANNER = re.compile(r"[-_]{10,}|-{2,} ?[^-]{4,50} ?-{2,}|Begin forwarded message:")
+_APP = r"(?:iPhone|iPad|Android|Outlook|Galaxy|Samsung|Huawei|Xiaomi|BlackBerry|Mail|(?:smart)?phone)"
 _DEVICE = re.compile(
-    r"(?:(?:Sent|Envoyé|Enviado|Inviato|Gesendet|Verzonden|Verstuurd|Sendt|Skickat|Отправлено) \w+|Von meinem"
-    r"|Get(?= Outlook for)) (?:[\w-]+ ){0,2}(?:iPhone|iPad|Android|Outlook|Galaxy|Samsung|Mail|phone)"
-    r"(?: \w+){0,2}\.?(?: ?<http\S+>)?"
+    r"(?:(?:Sent (?:from|with|via|using)|Envoyé (?:de|depuis|à partir|avec)|Enviado (?:desde|d[eo]|con)|Inviato da"
+    r"|Gesendet (?:von|mit)|(?:Verzonden|Verstuurd) (?:vanaf|vanuit|met)|Sendt fra|Skickat från|Отправлено (?:с|из)"
+    r"|Von meinem|Wysłane z|Odesláno z|Lähetetty|Trimis de pe|Dikirim dari|Στάλθηκε από)"
+    rf" (?:[\w/-]+ ){{0,3}}{_APP}['\w-]{{0,12}}(?: \w+){{0,3}}|(?:\w+ )?Outlook (?:for|für|pour|para|per|voor) "
+    rf"(?:iOS|Android)(?: \w+)?"
+    rf"|[发從从]自?我的 ?{_APP}(?: ?傳送)?|(?:나의 )?{_APP}(?:から送信|에서 보냄|'\w+ gönderildi))"
+    r"\.?(?: ?<http\S+>)?"
 )
 _CONTACT = re.compile(r"\w@\w|https?://|www\.|\d[\d ().-]{6,}\d| \| ")
 _SENTENCE = re.compile(r"(?<!Inc)(?<!Ltd)(?<!Co)(?<!\.\w)[.!?。]$|^P\.? ?S\b")
 _CLOSING = re.compile(r"(?:\S+ ){0,3}\S+,|(?i:(?:\w+ ){0,2}(?:regards|wishes|cheers|best|grü(?:ß|ss)en?|hilsen))")
-_DISCLAIMER = re.compile(r"(?=.*(?:confidential|privileged))(?=.*(?:intended|in error))", re.IGNORECASE)
+_DISCLAIMER = re.compile(
+    r"(?=.*(?:confiden[tcz]|privileged|vertraulich|vertrouwelijk|riservat))"
+    r"(?=.*(?:intended|in error|destinata|destinatá|adressat|empfänger|geadresseerde))",
+    re.IGNORECASE,
+)
 _SIGNATURE_LINES = 20
 
 
@@ -105,7 +114,9 @@ def _opens_headers(lines: list[str], above: list[str], subject: str) -> bool:
 def without_signature(text: str, sender: str) -> str:
     lines = text.split("\n")
     for number, line in enumerate(lines):
-        if line == "-- " or (line.strip() == "--" and len(lines) - number <= _SIGNATURE_LINES):
+        if line == "-- " or (
+            line.strip() == "--" and _could_sign(lines[number + 1 : number + 1 + _SIGNATURE_LINES], sender)
+        ):
             del lines[number:]
             break
     paragraphs = "\n".join(line.rstrip() for line in lines).strip("\n").split("\n\n")
@@ -115,6 +126,13 @@ def without_signature(text: str, sender: str) -> str:
     if _DEVICE.fullmatch(lines[-1].strip()):
         lines.pop()
     return "\n".join(_without_sign_off("\n".join(lines).rstrip().split("\n"), sender)).strip()
+
+
+def _could_sign(lines: list[str], sender: str) -> bool:
+    """People also part their own paragraphs with "--". A signature opens with a few words or the sender's name."""
+    first = next(filter(str.strip, lines), "").casefold()
+    is_prose = len(first.split()) > 5 and not _CONTACT.search(first) and not (sender and sender.casefold() in first)
+    return len(lines) < _SIGNATURE_LINES and not is_prose
 
 
 def _without_sign_off(lines: list[str], sender: str) -> list[str]:
