@@ -118,3 +118,42 @@ def test_html_mail_that_marks_its_quote_or_signature_by_a_name(importing, label)
 @pytest.mark.parametrize(("named", "real", "text"), [("iso-8859-1", "cp1252", "It’s 5 €"), ("gb2312", "gbk", "朱镕")])
 def test_mail_in_the_windows_form_of_its_charset(importing, named, real, text):
     assert importing("a.eml", mail(text, Content_Type=f"text/plain; charset={named}").encode(real)).texts == [text]
+
+
+def test_unmarked_quotes_and_titled_signatures_go(importing):
+    gone = [
+        "From: Ana Berg\nSent: 3 March 2026 10:00\nTo: Bo\nSubject: Another matter\n\nI am a vet.",
+        "-----Ursprüngliche Nachricht-----\nVon: Ana\nGesendet: Dienstag\nBetreff: Hütte\n\nI am a vet.",
+        "---- On Tue, 03 Mar 2026 10:00:00 +0100 Ana <ana@example.org> wrote ----\n\nI am a vet.",
+        "Best\nBo Lee | Sales\nAcme",
+        "Dr. Bo Lee, PhD\nAcme\n+47 555 01 234",
+        "__________\nBo Lee\nAcme",
+        "Mvh\nBo Lee",
+    ]
+    kept = [
+        "Bo Lee, that is me",
+        "Bo, remember the key.",
+        "Tuesday is best\nBo",
+        "From: Oslo\nTo: Bergen\nSent: by train",
+    ]
+    found = importing("a.mbox", mbox(*(mail(f"Yes.\n\n{each}", str(n)) for n, each in enumerate(gone + kept))))
+    assert found.texts == ["Yes."] * len(gone) + [f"Yes.\n\n{each}" for each in kept]
+
+
+def test_a_forward_under_a_new_subject_is_kept_as_a_document(importing):
+    body = f"Look.\n\n----- Weitergeleitete Nachricht -----\nVon: {ANA}\nDatum: 3.3.2026\nAn: Bo\n\nI am a vet."
+    own, forwarded = importing("a.eml", mail(body, subject="Job")).events
+    assert (own.text, forwarded.type, forwarded.text[-11:]) == ("Job\n\nLook.", "document", "I am a vet.")
+
+
+def test_a_whatsapp_line_with_an_unknown_day_period_is_reported(importing):
+    found = importing("a.txt", "14.03.26, 7:05 abends - Ana: a\n14.03.26, 9:05 spätabends - Bo: b")
+    assert any("time that cannot be read" in reason for reason in found.notes("warning"))
+
+
+@pytest.mark.parametrize("name", ["boats.md", "2026-03-04.md"])
+def test_a_notes_links_become_entities(importing, name):
+    importing(name, "- rowed with [[Odile Marsh|her]] %%and [[Cy Wu]]%%")
+    importing.memory.consolidate()
+    names = {each.name for each in importing.memory.graph.entities()}
+    assert ("Odile Marsh" in names, "Cy Wu" in names) == (True, False)

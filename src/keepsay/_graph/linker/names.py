@@ -71,8 +71,9 @@ def link_names(batch: Batch, entry: Entry, candidates: Sequence[Span], turns_bef
 
 
 def _note_links(batch: Batch, entry: Entry) -> Iterator[NameLink]:
-    """The notes that a document links to. Each is placed where the text has its title, or else at the start."""
-    titles = entry.metadata.get("links") if entry.type == "document" and entry.metadata else None
+    """The notes that a note links to. Each is placed where the text has its title, or else at the start."""
+    is_note = entry.type == "document" or entry.source == "documents"  # A daily note's bullets are messages.
+    titles = entry.metadata.get("links") if is_note and entry.metadata else None
     for title in titles[:MAX_NOTE_LINKS] if isinstance(titles, list) else ():
         if isinstance(title, str) and len(title) <= MAX_NAME_CHARACTERS and terms(title) and "[vault" not in title:
             start = entry.text.find(title)

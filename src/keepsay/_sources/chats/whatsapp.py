@@ -11,7 +11,7 @@ from keepsay._base.errors import InputError
 from keepsay._sources.chats.day_periods import hour_of
 from keepsay._sources.chats.whatsapp_notices import MARK, without_notices
 from keepsay._sources.files import File
-from keepsay._sources.reading import ContentRefs, DateOrder, Failed, Item, Skipped
+from keepsay._sources.reading import Caveat, ContentRefs, DateOrder, Failed, Item, Skipped
 from keepsay._sources.times import NUMERIC_DATE, date_order, iso_date, moment
 
 name = "whatsapp"
@@ -29,6 +29,7 @@ _HEADERS = [
 _INVISIBLE_BUT_MARK = dict.fromkeys(map(ord, "\ufeff\u200f\u202a\u202b\u202c\u202d\u202e\u2068\u2069"))
 _INVISIBLE = _INVISIBLE_BUT_MARK | {ord(MARK): None}
 _PLAIN_SPACES = dict.fromkeys(map(ord, "\u202f\u00a0\u2009"), " ")
+_UNREAD_TIME = "a line that looks like a message has a time that cannot be read, so it is part of the message above"
 _NOTICE = re.compile(r' (?:changed|created) (?:the |this )?(?:subject|group)|["“„«][^"“”»]*\Z|(?:\S+ ){6}\S+\. ')
 
 
@@ -70,6 +71,8 @@ def read(file: File) -> Iterator[Item]:
             if count := sum(bool(line.strip(f"{MARK} ")) for line in message.lines):
                 yield Skipped("line above the first message of a chat", count=count)
             continue
+        if any(_HEADERS[0].match(line[:120].translate(_INVISIBLE | _PLAIN_SPACES)) for line in message.lines[1:]):
+            yield Caveat(_UNREAD_TIME, f"line {message.line}")
         speaker, colon, _ = header.rest.partition(":")
         speaker = speaker.translate(_PLAIN_SPACES).strip().removeprefix("~").strip()
         if not colon or not speaker or len(speaker) > 100 or _NOTICE.search(_unquoted(speaker)):

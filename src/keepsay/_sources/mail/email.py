@@ -14,8 +14,9 @@ from keepsay._base.entries import Draft, derived_id
 from keepsay._base.errors import InputError
 from keepsay._sources.files import HEAD_CHARACTERS, File
 from keepsay._sources.mail.mailbox import SEPARATOR, Headers, parts, raw_mails
-from keepsay._sources.mail.quotes import split, without_signature
+from keepsay._sources.mail.quotes import split
 from keepsay._sources.mail.senders import Senders, sender_of
+from keepsay._sources.mail.signatures import without_signature
 from keepsay._sources.reading import Caveat, Item, Skipped, each
 from keepsay._sources.times import moment
 
@@ -64,7 +65,10 @@ def _mail(raw: bytes, file: File, senders: Senders, threads: OrderedDict[str, st
     found = parts(raw, file.options.encoding)
     own, others = split("\n\n".join(filter(None, found)), topic)
     said = without_signature(own, sender_of(headers).name)
-    forwarded = others if _FORWARD.match(subject) or _FORWARD.match(others) else ""
+    opens = topic == subject and "in-reply-to" not in headers and "references" not in headers
+    # A mail that answers none can only have forwarded what stands under a banner.
+    is_forward = _FORWARD.match(subject) or _FORWARD.match(others) or (opens and others.startswith("--"))
+    forwarded = others if is_forward else ""
     speaker, is_namesake = senders.speaker(headers)
     at = _time(headers, file.zone)
     yield from _left_out(
@@ -79,7 +83,6 @@ def _mail(raw: bytes, file: File, senders: Senders, threads: OrderedDict[str, st
 
     # With the sender, so that nobody's mail can replace another's by taking its id.
     ref = derived_id(sender_of(headers).address, headers.raw("message-id") or (headers.raw("date"), subject, said))
-    opens = topic == subject and "in-reply-to" not in headers and "references" not in headers
     text = f"{subject}\n\n{said}".strip() if opens else said
     session = _thread(headers, ref, topic, threads, opens=opens)
     metadata = {"conversation": topic, "from": sender_of(headers).address}
