@@ -32,7 +32,7 @@ def where_of(
 
 def _conjuncts(filters: Mapping[str, Any]) -> list[dict[str, Any]]:
     """The single conditions that must all hold."""
-    found = []
+    found: list[dict[str, Any]] = []
     for name, value in filters.items():
         is_joined = name == "AND" and isinstance(value, list) and all(isinstance(each, Mapping) for each in value)
         found += [{key: inner} for each in value for key, inner in each.items()] if is_joined else [{name: value}]
