@@ -26,6 +26,7 @@ Ticket 41 is on shelf 3. | Ticket 52 was moved to shelf 9. | Where is ticket 41?
 Parcel5 weighs 3 kg. | Parcel7 now weighs 4 kg. | parcel5
 The Atlas launch is on May 3. | The Borealis launch was moved to May 9. | When is the Atlas launch?
 Our annex holds 12 people. | The main hall holds 200 people. | How many people does the annex hold?
+Velden Mills was founded in Graz. | Velden Mills was founded by Ida Roth. | Where was Velden Mills founded?
 My editor is Zed. | I don't use Vim. | What is my editor?
 """
 

@@ -1,5 +1,6 @@
 """The compare stage: each new statement meets the few others about the same matter, and the judge weighs each pair."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from keepsay._base.entries import Entry
 from keepsay._base.errors import ModelError
-from keepsay._extract.claims import OWNER, Batch
+from keepsay._extract.claims import OWNER, Batch, key_of
 from keepsay._extract.reading import likeness
 from keepsay._extract.understanding import Odds
 from keepsay._records.derive import derive_now
@@ -34,6 +35,8 @@ JUDGED_CHARACTERS = 280
 SHARED_AREAS = ("software", "business")
 # What has happened stays so, whatever follows. But in these areas it leaves a state, which the next event may end.
 STATE_AREAS = ("home", "work", "partner")
+
+_DESCRIBES = re.compile(r"(?:is|are|was|were) ")
 
 
 class _Said(NamedTuple):
@@ -148,10 +151,7 @@ def _may_bear_on(earlier: _Said, later: _Said) -> bool:
     # A person who saves or corrects a line has seen what was said until then, whatever its date.
     if (old.listed or earlier.entry.type == "correction") and earlier.entry.learned_at > later.entry.learned_at:
         return False
-    if old.slot and new.slot and old.subject != new.subject:
-        return False
-    # The chair of a firm and its treasurer are two matters, however alike they read.
-    if old.slot != new.slot and old.single_valued == new.single_valued == "yes":
+    if _are_told_apart(earlier, later):
         return False
     # What is true of the user holds in every project. Everything else, instructions too, keeps to its scope.
     is_personal = old.kind == "core" and old.subject == OWNER and old.fields.get("block") != "persona"
@@ -159,3 +159,15 @@ def _may_bear_on(earlier: _Said, later: _Said) -> bool:
         return False
     is_shared = old.kind != "core" and all(row.fields.get("area") in SHARED_AREAS for row in (old, new))
     return earlier.voice == later.voice or is_shared or (old.subject == new.subject and old.subject != "")
+
+
+def _are_told_apart(earlier: _Said, later: _Said) -> bool:
+    """Whether the exact rule already knows that the two are about different things, however alike they read."""
+    old, new = earlier.row, later.row
+    if old.slot and new.slot:
+        # The chair of a firm is not its treasurer, and where it was founded is not by whom.
+        are_descriptions = all(row.single_valued == "yes" or _DESCRIBES.match(row.attribute) for row in (old, new))
+        return old.subject != new.subject or (old.slot != new.slot and old.value != new.value and are_descriptions)
+    slotted, other = (earlier, later) if old.slot else (later, earlier)
+    is_about_a_named_thing = slotted.row.slot and slotted.row.subject != slotted.voice and other.row.kind != "core"
+    return bool(is_about_a_named_thing) and slotted.row.subject not in key_of(other.words)
