@@ -125,7 +125,7 @@ def test_unmarked_quotes_and_titled_signatures_go(importing):
         "From: Ana Berg\nSent: 3 March 2026 10:00\nTo: Bo\nSubject: Another matter\n\nI am a vet.",
         "-----Ursprüngliche Nachricht-----\nVon: Ana\nGesendet: Dienstag\nBetreff: Hütte\n\nI am a vet.",
         "---- On Tue, 03 Mar 2026 10:00:00 +0100 Ana <ana@example.org> wrote ----\n\nI am a vet.",
-        "Best\nBo Lee | Sales\nAcme",
+        "Best\nBo Lee\u00a0|\u00a0Sales\nAcme",
         "Dr. Bo Lee, PhD\nAcme\n+47 555 01 234",
         "__________\nBo Lee\nAcme",
         "Mvh\nBo Lee",

@@ -21,7 +21,7 @@ _CLOSING = re.compile(
     re.IGNORECASE,
 )
 _TITLE = re.compile(r"\b(?:Dr|Prof|Mr|Mrs|Ms|Ing|Dipl)\b")
-_BEFORE_POSITION = re.compile(r" [|·•/–—-] |, ")
+_BEFORE_POSITION = re.compile(r"\s[|·•/–—-]\s|,\s")
 _DISCLAIMER = re.compile(
     r"(?=.*(?:confiden[tcz]|privileged|vertraulich|vertrouwelijk|riservat))"
     r"(?=.*(?:intended|in error|destinata|destinatá|adressat|empfänger|geadresseerde))",
