@@ -81,6 +81,11 @@ def passing(tx: Tx, filters: Filters, ids: Iterable[str]) -> set[str]:
     return {row.id for rows in batches for row in rows if _passes(row, filters)}
 
 
+def stored_scopes(tx: Tx) -> list[str]:
+    scopes = select(events.c.scope).where(events.c.user_id == tx.user_id, events.c.scope.is_not(None))
+    return sorted(tx.connection.scalars(scopes.distinct()))
+
+
 def stored_values(tx: Tx, name: str, json_start: str) -> Iterator[Any]:
     """The values that events hold under a name in their metadata, of those whose JSON starts with `json_start`."""
     holding = select(events.c.metadata).where(events.c.user_id == tx.user_id, _mentions(name, json_start))

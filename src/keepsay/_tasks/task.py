@@ -164,6 +164,7 @@ def open_task(
     id: str | None = None,
     checkpoint: Any = None,
     raw_tokens: int = RAW_TOKENS,
+    scope: str | None = None,
 ) -> Task:
     """Starts a task with a goal, or takes one up by its id. Past `raw_tokens`, raw steps are compressed by force."""
     if (goal is None) == (id is None):
@@ -181,7 +182,8 @@ def open_task(
     checkpoint = _checkpoint(checkpoint)
     checks.count("raw_tokens", raw_tokens, checks.MAX_CONTEXT_TOKENS)
     details = {"checkpoint": checkpoint, "raw_tokens": raw_tokens, "experience": experience.similar(user_store, goal)}
-    entry = append(user_store, [Draft(type="task", text=goal, payload={"op": "open", "number": 0, **details})])[0].entry
+    opening = Draft(type="task", text=goal, scope=scope, payload={"op": "open", "number": 0, **details})
+    entry = append(user_store, [opening])[0].entry
     return Task(user_store, entry.id, entry.text)
 
 

@@ -4,12 +4,14 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import click
 
 from keepsay import MissingExtraError
 from keepsay._adapters.cli.options import llm_option, store_option, user_option
 from keepsay._adapters.cli.serve import run_app
+from keepsay._api.host.basics import project_of, repository_of
 
 DEFAULT_PORT = 8766
 
@@ -20,6 +22,11 @@ DEFAULT_PORT = 8766
 @click.option("--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT, show_default=True)
 @click.option("--allow-host", "hosts", multiple=True, help="A further name that clients reach it by. Repeatable.")
 @click.option("--allow-reveal", is_flag=True, help="Let the model reveal vault values.")
+@click.option(
+    "--project",
+    metavar="FOLDER",
+    help="The project of calls that name no scope. [default: the repository here]",
+)
 @store_option
 @user_option
 @llm_option
@@ -29,6 +36,7 @@ def mcp_command(
     port: int,
     hosts: tuple[str, ...],
     allow_reveal: bool,
+    project: str | None,
     store: str | None,
     user: str | None,
     llm: str | None,
@@ -43,13 +51,24 @@ def mcp_command(
         from keepsay import Memory
 
         memory = Memory(store, user, llm)
-        server = build(memory, may_reveal=allow_reveal)
+        server = build(memory, may_reveal=allow_reveal, project=_project(project, http))
     with memory:
         if not http:
             return server.run()
         return run_app(
             memory, lambda rules: Gate(http_app(server), rules), host=host, port=port, hosts=hosts, path="/mcp"
         )
+
+
+def _project(named: str | None, http: bool) -> str | None:
+    """A client starts its own server where it works. Where an HTTP server was started says nothing of its clients."""
+    if named is None and http:
+        return None
+    if named is None and not (named := os.environ.get("CLAUDE_PROJECT_DIR")):
+        return repository_of(str(Path.cwd()))
+    # An editor with no folder open names none, or the home folder.
+    folder = Path(named).expanduser().absolute()
+    return project_of(str(folder)) if named and folder.is_dir() and folder != Path.home() else None
 
 
 @contextmanager

@@ -57,7 +57,7 @@ def _answer(store: str | None, user: str | None, host: TextIO, unstored: dict[st
     """`unstored` holds the event until its turn is in the store."""
     event = parsed_json("event", sys.stdin.read(2 * MAX_TEXT_BYTES).lstrip("\ufeff"))
     # At the deadline both this process and the detached one may store the turn. The id makes that one event.
-    event["prompt_id"] = event.get("prompt_id") or uuid.uuid4().hex
+    event["call_id"] = uuid.uuid4().hex
     unstored.update(event)
     from keepsay import Memory
     from keepsay._adapters.hooks import turns

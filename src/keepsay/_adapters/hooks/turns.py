@@ -8,9 +8,8 @@ from typing import Any
 
 from keepsay import Event, Memory
 from keepsay._api.host import conversations
-from keepsay._api.host.basics import MAX_LABEL_CHARACTERS, Draft, Role
+from keepsay._api.host.basics import Draft, Role, project_of
 
-SOURCE = "claude-code-hook"
 # At no more than 4.5 characters a token, this stays under the host's cap of 10,000 characters.
 MOST_TOKENS = 2000
 CONTEXT_TOKENS = 1200
@@ -20,9 +19,9 @@ def recalled(memory: Memory, event: Mapping[str, Any], turn: Event | None) -> st
     """What to print for the host, if memory has anything to add to the turn that was just stored."""
     name = event.get("hook_event_name")
     if name == "SessionStart":
-        text = conversations.core_context(memory, project_of(event), MOST_TOKENS)
+        text = conversations.core_context(memory, _project(event), MOST_TOKENS)
     elif name == "UserPromptSubmit" and turn and turn.text:
-        text = conversations.earlier_context(memory, turn, project_of(event), CONTEXT_TOKENS)
+        text = conversations.earlier_context(memory, turn, _project(event), CONTEXT_TOKENS)
     else:
         return None
     return json.dumps({"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}}) if text else None
@@ -42,19 +41,13 @@ def captured(memory: Memory, event: Mapping[str, Any]) -> Event | None:
         role=role,
         at=_text(event, "timestamp") or None,
         session=_text(event, "session_id") or None,
-        scope=project_of(event),
-        source=SOURCE,
+        scope=_project(event),
     )
-    return conversations.add_agent_turn(memory, draft, _text(event, "prompt_id"))
+    return conversations.add_agent_turn(memory, draft, _text(event, "prompt_id"), _text(event, "call_id"))
 
 
-def project_of(event: Mapping[str, Any]) -> str:
-    """The repository that holds the working folder, since the host may have moved to a folder inside it."""
-    folder = Path(_text(event, "cwd") or os.environ.get("CLAUDE_PROJECT_DIR") or Path.cwd())
-    root = next(
-        (each for each in (folder, *folder.parents) if (each / ".git").exists() and each != Path.home()), folder
-    )
-    return str(root)[-MAX_LABEL_CHARACTERS:]
+def _project(event: Mapping[str, Any]) -> str:
+    return project_of(str(Path(_text(event, "cwd") or os.environ.get("CLAUDE_PROJECT_DIR") or Path.cwd())))
 
 
 def _text(event: Mapping[str, Any], name: str) -> str:

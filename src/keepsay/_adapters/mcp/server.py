@@ -5,10 +5,11 @@ import logging
 from collections.abc import Callable
 from typing import Any
 
+from mcp import MCPError
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ResourceError, ToolError
 from mcp.server.transport_security import TransportSecuritySettings
-from mcp.types import ToolAnnotations
+from mcp.types import INVALID_PARAMS, Tool, ToolAnnotations
 from starlette.types import ASGIApp
 
 from keepsay import KeepsayError, Memory, StoreError, __version__
@@ -22,9 +23,29 @@ INSTRUCTIONS = (
 )
 
 
-def build(memory: Memory, *, may_reveal: bool) -> MCPServer:
-    server = MCPServer("keepsay", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING")
-    for tool in all_tools(memory, may_reveal=may_reveal):
+class _StrictServer(MCPServer):
+    """The SDK would drop a misspelt argument in silence, and report an unknown tool as if it had run and failed."""
+
+    async def list_tools(self) -> list[Tool]:
+        closed = {"additionalProperties": False}
+        tools = await super().list_tools()
+        return [tool.model_copy(update={"input_schema": tool.input_schema | closed}) for tool in tools]
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        schemas = {tool.name: tool.input_schema for tool in await super().list_tools()}
+        if name not in schemas:
+            raise MCPError(INVALID_PARAMS, f"Unknown tool: {name[:60]!r}. The tools are: {', '.join(schemas)}.")
+        known, required = schemas[name].get("properties", {}), schemas[name].get("required", ())
+        if unknown := [each[:60] for each in arguments if each not in known]:
+            raise ToolError(f"{name} has no argument {unknown[0]!r}. It takes: {', '.join(known) or 'none'}.")
+        # Many models fill in every argument, with "" for those that they have no use for.
+        given = {each: value for each, value in arguments.items() if value != "" or each in required}
+        return await super().call_tool(name, given, context)
+
+
+def build(memory: Memory, *, may_reveal: bool, project: str | None = None) -> MCPServer:
+    server = _StrictServer("keepsay", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING")
+    for tool in all_tools(memory, may_reveal=may_reveal, project=project):
         hints = ToolAnnotations(read_only_hint=tool.read_only, destructive_hint=tool.destructive, open_world_hint=False)
         function = _with_clear_errors(tool.function, ToolError)
         server.add_tool(function, tool.name, description=tool.description, annotations=hints, structured_output=False)

@@ -7,11 +7,18 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from keepsay import InputError, Memory, Task, Tool
-from keepsay._api.host.basics import REFERENCE_LENGTH, Kind, Role, known_filters
+from keepsay._adapters.mcp.scopes import Scopes
+from keepsay._api.host import conversations
+from keepsay._api.host.basics import REFERENCE_LENGTH, Kind, Role
 
 Reference = Annotated[str, Field(description="The letters in a memory's square brackets")]
 TaskId = Annotated[str, Field(description="The id that task_start gave")]
-Scopes = Annotated[str | list[str] | None, Field(description="Only this project, or these")]
+ReadScope = Annotated[
+    str | list[str] | None, Field(description='Only this project, or these; "*" for all. Leave out for the current one')
+]
+WriteScope = Annotated[
+    str | None, Field(description='Leave out for the current project, if any. "*" for what holds in every project')
+]
 Filters = Annotated[
     dict[str, Any] | None,
     Field(description='Any of since, until, session, speaker, source and metadata, as {"metadata": {"n": {"gte": 2}}}'),
@@ -19,12 +26,13 @@ Filters = Annotated[
 FactKind = Literal["core", "episodic", "semantic", "procedural", "resource"]
 
 
-def all_tools(memory: Memory, *, may_reveal: bool) -> list[Tool]:
-    own = _Tools(memory)
+def all_tools(memory: Memory, *, may_reveal: bool, project: str | None) -> list[Tool]:
+    scopes = Scopes(memory, project)
+    own = _Tools(memory, scopes)
     return [
         Tool.of(own.remember),
         Tool.of(own.context, read_only=True),
-        *(_with_filters(memory, tool) if tool.name == "search" else tool for tool in memory.tools()),
+        *(_with_filters(memory, scopes, tool) if tool.name == "search" else tool for tool in memory.tools()),
         Tool.of(own.correct),
         Tool.of(own.forget, destructive=True),
         Tool.of(own.task_start),
@@ -35,8 +43,8 @@ def all_tools(memory: Memory, *, may_reveal: bool) -> list[Tool]:
 
 
 class _Tools:
-    def __init__(self, memory: Memory) -> None:
-        self._memory = memory
+    def __init__(self, memory: Memory, scopes: Scopes) -> None:
+        self._memory, self._scopes = memory, scopes
 
     def remember(
         self,
@@ -46,12 +54,13 @@ class _Tools:
         speaker: Annotated[str | None, Field(description="Who said it, if not the user")] = None,
         role: Role = "user",
         session: str | None = None,
-        scope: Annotated[str | None, Field(description="The project that it belongs to")] = None,
+        scope: WriteScope = None,
     ) -> str:
         """Store something for later conversations. Without `kind`, give the words as they were said: facts and dates
         are worked out from them. With `kind`, give one fact that stands alone: core (who the user is, their
         preferences and standing instructions), episodic (a dated happening), semantic (about a person or thing),
         procedural (how to do something) or resource (a document). A newer fact replaces the one that it contradicts."""
+        scope = self._scopes.to_write(scope)
         if kind is None:
             stored = self._memory.add(text, at=at, speaker=speaker, role=role, session=session, scope=scope).id
         elif speaker:
@@ -64,12 +73,12 @@ class _Tools:
         self,
         query: str,
         max_tokens: Annotated[int, Field(ge=50, le=9000)] = 2000,
-        scope: Scopes = None,
+        scope: ReadScope = None,
         filters: Filters = None,
     ) -> str:
         """Get what memory holds on a question: who the user is, and dated quotations. Start here whenever the user
         refers to the past, or their preferences might matter."""
-        return self._memory.context(query, max_tokens, **_where(scope, filters)).text or "Nothing found."
+        return self._memory.context(query, max_tokens, **self._scopes.to_read(scope, filters)).text or "Nothing found."
 
     def correct(self, reference: Reference, text: str) -> str:
         """Replace a memory that is wrong with the right statement. The old one is kept, marked as outdated."""
@@ -82,7 +91,7 @@ class _Tools:
 
     def task_start(self, goal: str) -> str:
         """Start working memory for a long task. It gives the task's id, and lessons from similar tasks."""
-        task = self._memory.task(goal)
+        task = conversations.start_task(self._memory, goal, self._scopes.project)
         return f"The task's id is {task.id}.\n{task.state().text}"
 
     def reveal(self, reference: Reference, reason: str) -> str:
@@ -90,22 +99,17 @@ class _Tools:
         return self._memory.vault.reveal(reference, reason=reason)
 
 
-def _where(scope: Scopes, filters: Filters) -> dict[str, Any]:
-    where = known_filters(filters or {})
-    return where if scope is None else where | {"scope": scope}
-
-
-def _with_filters(memory: Memory, search: Tool) -> Tool:
+def _with_filters(memory: Memory, scopes: Scopes, search: Tool) -> Tool:
     """The search tool, made to take its filters with each call."""
 
     def call(
         query: str,
         kind: Kind | None = None,
         as_of: Annotated[str | None, Field(description="An ISO date or time")] = None,
-        scope: Scopes = None,
+        scope: ReadScope = None,
         filters: Filters = None,
     ) -> Any:
-        (own,) = (each for each in memory.tools(**_where(scope, filters)) if each.name == search.name)
+        (own,) = (each for each in memory.tools(**scopes.to_read(scope, filters)) if each.name == search.name)
         return own(query=query, kind=kind, as_of=as_of)
 
     call.__doc__ = search.description

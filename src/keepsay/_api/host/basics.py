@@ -12,6 +12,7 @@ from keepsay._base.checks import (
 )
 from keepsay._base.entries import Draft
 from keepsay._base.errors import for_clients, install_command
+from keepsay._base.projects import project_of, repository_of
 from keepsay._base.settings import OFF, Settings
 from keepsay._base.types import REFERENCE_LENGTH, Kind, RecordKind, Role
 from keepsay._graph.types import EntityType
@@ -40,6 +41,8 @@ __all__ = [
     "known_filters",
     "nesting",
     "parsed_json",
+    "project_of",
+    "repository_of",
     "storable",
     "too_deep",
     "truncate",

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from keepsay._api.memory import Memory
-from keepsay._base.entries import Draft, derived_id
+from keepsay._base.entries import Draft
+from keepsay._base.projects import scopes_of
 from keepsay._base.types import Event
 from keepsay._log.append import append
 from keepsay._recall import search
@@ -14,9 +16,24 @@ from keepsay._recall.request import query_of
 from keepsay._records import surroundings
 from keepsay._records.surroundings import Surroundings
 from keepsay._sources.chats.claude_code import clean
+from keepsay._sources.chats.claude_code_turns import HOOK, hook_ref, imported_turn
 from keepsay._store import log
+from keepsay._store.filters import stored_scopes
 
-__all__ = ["Surroundings", "add_agent_turn", "add_drafts", "around", "core_context", "earlier_context"]
+if TYPE_CHECKING:
+    from keepsay._tasks.task import Task
+
+__all__ = [
+    "Surroundings",
+    "add_agent_turn",
+    "add_drafts",
+    "all_scopes",
+    "around",
+    "core_context",
+    "earlier_context",
+    "project_scopes",
+    "start_task",
+]
 
 
 def add_drafts(memory: Memory, drafts: Iterable[Draft]) -> list[Event]:
@@ -24,27 +41,49 @@ def add_drafts(memory: Memory, drafts: Iterable[Draft]) -> list[Event]:
     return [outcome.entry.as_event() for outcome in append(memory._user_store, drafts)]
 
 
-def add_agent_turn(memory: Memory, draft: Draft, turn_id: str) -> Event | None:
-    """Stores a turn of Claude Code without the program's own markup. With an id, a repeat adds nothing."""
+def add_agent_turn(memory: Memory, draft: Draft, prompt_id: str, call_id: str = "") -> Event | None:
+    """Stores a turn of Claude Code without the program's own markup, unless an import has brought it in already.
+
+    With the id of its prompt, or else of this call of the hook, a repeat adds nothing.
+    """
     if not (said := clean(draft.text)):
         return None
-    ref = derived_id(turn_id, draft.role, said) if turn_id else None
-    return add_drafts(memory, [replace(draft, text=said, ref=ref)])[0]
+    ref = hook_ref(prompt_id or call_id, draft.role, said) if prompt_id or call_id else None
+    turn = replace(draft, text=said, source=HOOK, ref=ref)
+    with memory._user_store.read() as tx:
+        imported = imported_turn(tx, turn, prompt_id)
+    return imported.as_event() if imported else add_drafts(memory, [turn])[0]
 
 
-def core_context(memory: Memory, scope: str, max_tokens: int) -> str:
-    """Core memory alone, from this scope and from no scope."""
-    filters = Filters(scope=(scope, None), before_key=0)
+def project_scopes(memory: Memory, project: str) -> list[str]:
+    """Every scope under which something of this project may be stored."""
+    return scopes_of(project, all_scopes(memory))
+
+
+def all_scopes(memory: Memory) -> list[str]:
+    with memory._user_store.read() as tx:
+        return stored_scopes(tx)
+
+
+def core_context(memory: Memory, project: str, max_tokens: int) -> str:
+    """Core memory alone, from this project and from no scope."""
+    filters = Filters(scope=(*project_scopes(memory, project), None), before_key=0)
     return search.context(memory._user_store, query_of(memory._user_store, "?"), filters, max_tokens).text
 
 
-def earlier_context(memory: Memory, turn: Event, scope: str, max_tokens: int) -> str:
-    """What was stored before a turn and bears on it, from this scope and from no scope. Empty if nothing does."""
+def earlier_context(memory: Memory, turn: Event, project: str, max_tokens: int) -> str:
+    """What was stored before a turn and bears on it, from this project and from no scope. Empty if nothing does."""
     with memory._user_store.read() as tx:
         stored = log.by_ids(tx, [turn.id]).get(turn.id)
-    filters = Filters(scope=(scope, None), before_key=stored.key if stored else None)
+    filters = Filters(scope=(*project_scopes(memory, project), None), before_key=stored.key if stored else None)
     found = recall(memory._user_store, [{"content": turn.text}], filters, max_tokens)
     return found.text if found.hits else ""
+
+
+def start_task(memory: Memory, goal: str, project: str | None) -> "Task":
+    from keepsay._tasks.task import open_task
+
+    return open_task(memory._user_store, goal, scope=project)
 
 
 def around(memory: Memory, id: str, reach: int) -> Surroundings:

@@ -1,18 +1,23 @@
 """Claude Code's transcripts. Lines are read in file order, since compaction and parallel tools break the chain."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import groupby
 from typing import Any
 
 from keepsay._base.entries import Draft, derived_id
 from keepsay._base.errors import InputError
+from keepsay._base.projects import project_of
+from keepsay._runtime.user_store import UserStore
+from keepsay._sources.chats.claude_code_turns import IMPORT, PROMPT, HookedTurns
 from keepsay._sources.files import File
 from keepsay._sources.json_records import first_records, records
-from keepsay._sources.reading import Item, Options, Skipped, as_dict, as_text, each, record_of, text_blocks
+from keepsay._sources.reading import Item, Skipped, as_dict, as_text, each, record_of, text_blocks
 from keepsay._sources.times import moment
 from keepsay._text.messages import without_context
 
-name = "claude-code"
+name = IMPORT
 
 _MARKUP = re.compile(
     r"<(system-reminder|(?:local-)?command-[a-z]{1,20}|bash-(?:input|stdout|stderr)|ide_[a-z_]{1,30}"
@@ -31,7 +36,32 @@ def recognises(file: File) -> bool:
 
 
 def read(file: File) -> Iterator[Item]:
-    return each(records(file), lambda record: [_line(_as_message(record_of(record)), file, file.options)])
+    project, prompt_id = lru_cache(project_of), ""
+
+    def read_line(line: object) -> list[Item]:
+        nonlocal prompt_id
+        record = _as_message(record_of(line))
+        if record.get("type") == "user" and not record.get("isSidechain"):
+            prompt_id = as_text(record.get("promptId")) or prompt_id
+        return [_line(record, file, project(as_text(record.get("cwd"))), prompt_id)]
+
+    items, user_store = each(records(file), read_line), file.options.user_store
+    return _without_hooked(user_store, items) if user_store else items
+
+
+def _without_hooked(user_store: UserStore, items: Iterable[Item]) -> Iterator[Item]:
+    """The hook gets a reply whole, where a transcript has a line for each of its blocks."""
+    hooked = HookedTurns()
+    for role, run in groupby(items, lambda item: item.role if isinstance(item, Draft) else None):
+        if role is None:
+            yield from run
+            continue
+        parts = [item for item in run if isinstance(item, Draft)]
+        with user_store.read() as tx:
+            is_held = role == "assistant" and len(parts) > 1 and hooked.holds(tx, parts)
+            held = [is_held or hooked.holds(tx, [part]) for part in parts]
+        for part, is_held in zip(parts, held, strict=True):
+            yield Skipped("turn that the hook has already stored") if is_held else part
 
 
 def _is_transcript_line(record: dict[str, Any]) -> bool:
@@ -62,13 +92,9 @@ def clean(text: str) -> str:
 
 def first_scope(file: File) -> str | None:
     """The scope in which a transcript starts."""
-    scope = next(filter(None, map(_scope, first_records(file))), None)
+    folder = next(filter(None, (as_text(record.get("cwd")) for record in first_records(file))), "")
     file.memo.clear()
-    return scope
-
-
-def _scope(record: dict[str, Any]) -> str | None:
-    return as_text(record.get("cwd")) or None
+    return project_of(folder) or None
 
 
 def _without_envelopes(text: str) -> str:
@@ -94,7 +120,7 @@ def _as_message(record: dict[str, Any]) -> dict[str, Any]:
     return queued | record | {"type": "user", "message": {"content": queued.get("prompt")}}
 
 
-def _line(record: dict[str, Any], file: File, options: Options) -> Item:
+def _line(record: dict[str, Any], file: File, project: str, prompt_id: str) -> Item:
     role, message = record.get("type"), record.get("message")
     if role not in ("user", "assistant") or any(map(record.get, _NOT_SAID)):
         return Skipped("system, tool or reasoning message")
@@ -110,10 +136,11 @@ def _line(record: dict[str, Any], file: File, options: Options) -> Item:
     return Draft(
         text=text,
         role=role,
-        at=moment(record.get("timestamp"), options.zone),
+        at=moment(record.get("timestamp"), file.options.zone),
         session=as_text(record.get("sessionId")) or file.path.stem,
-        scope=_scope(record),
-        source="claude-code",
+        scope=project or None,
+        source=IMPORT,
+        payload={PROMPT: prompt_id} if prompt_id else None,
         # A resumed session copies earlier lines under a new session id.
         ref=derived_id(record.get("uuid") or text, record.get("timestamp")),
     )
