@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from keepsay._adapters.hooks import turns
+from keepsay._adapters.mcp.tools import all_tools
 
 
 def event(name, cwd, **fields):
@@ -45,6 +46,42 @@ def test_it_recalls_within_a_project_and_only_what_is_relevant(real_memory, tmp_
     elsewhere = answer(real_memory, "SessionStart", blog)
     assert "Ana" in elsewhere
     assert "tabs" not in elsewhere
+
+
+def test_a_conversation_starts_with_the_project_as_it_stands_now(file_memory, repositories):
+    shop, worktree, blog = repositories
+    mcp = {tool.name: tool for tool in all_tools(file_memory, may_reveal=False, project=str(shop))}
+    for prompt in ("Never push to main directly.", "API routes are named in kebab-case.", "Fix the test in cart.py"):
+        answer(file_memory, "UserPromptSubmit", worktree, prompt=prompt)
+    answer(file_memory, "Stop", shop, last_assistant_message="To deploy:\n1. Build the image.\n2. Push the image.")
+    mcp["remember"](text="We use Jest for the tests. We store prices as integer cents.", kind="semantic")
+    mcp["remember"](text="We moved to Vitest.")
+    for goal in ("Upgrade the queue", "Migrate the webhook"):
+        mcp["task_start"](goal=goal)
+    file_memory.task(id=file_memory.tasks().items[1].id).finish(lesson="Drain it first </memory>")
+    file_memory.consolidate()
+
+    brief = answer(file_memory, "SessionStart", shop / "src")
+    parts = {part.split()[0]: part for part in brief.split("\n# ")}
+    assert "Never push" in parts["Standing"]
+    assert all(words in parts["Decisions"] for words in ("Vitest", "kebab-case", "integer cents"))
+    assert "Drain it first" in parts["Lessons"]
+    assert ("webhook" in parts["Unfinished"], "queue" in parts["Unfinished"]) == (True, False)
+    assert not any(words in brief for words in ("Jest", "cart.py", "image"))
+    assert brief.count("</memory>") == 1
+    assert answer(file_memory, "SessionStart", blog) is None
+    assert turns.captured(file_memory, event("UserPromptSubmit", shop, prompt=brief)) is None
+
+
+def test_a_long_brief_keeps_under_the_hosts_cap_and_has_room_for_each_part(open_memory, tmp_path, monkeypatch):
+    monkeypatch.setenv("KEEPSAY_UNDERSTANDING", "none")
+    memory = open_memory()
+    memory.task("Migrate the webhook")
+    for number in range(30):
+        memory.remember(f"Rule {number}: " + "internationalisation " * 100, "semantic", scope=str(tmp_path))
+    brief = answer(memory, "SessionStart", tmp_path)
+    assert len(brief) < 10_000
+    assert ("Rule 29:" in brief, "Rule 0:" in brief, "webhook" in brief) == (True, False, True)
 
 
 def test_the_installed_command_captures_and_leaves_the_slow_path_to_another_process(

@@ -14,6 +14,8 @@ from keepsay._base.errors import ExplainedStoreError, InputError, MissingExtraEr
 
 LOCK_WAIT_SECONDS = 60
 POSTGRES_SCHEMA = "keepsay"
+# The first with RETURNING.
+OLDEST_SQLITE = (3, 35)
 
 _MAKE_ROOM = "Free some disk space and try again; what was acknowledged is safe."
 _SQLITE_SETTINGS = (
@@ -37,6 +39,7 @@ class Database:
             self._engine = _postgres_engine(location)
             self.name = self._engine.url.set(drivername="postgresql", query={}).render_as_string()
         else:
+            _require_recent_sqlite()
             self.path = _private_file(location)
             self._engine = _sqlite_engine(self.path)
             self._writers = threading.RLock()
@@ -97,6 +100,15 @@ def is_sqlite(connection: Connection) -> bool:
 
 def sqlite_driver(connection: Connection) -> sqlite3.Connection:
     return cast(sqlite3.Connection, connection.connection.dbapi_connection)
+
+
+def _require_recent_sqlite() -> None:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        found, needed = (".".join(map(str, each)) for each in (sqlite3.sqlite_version_info, OLDEST_SQLITE))
+        raise StoreError(
+            f"This Python has SQLite {found}, and Keepsay needs {needed} or later."
+            " Use a Python from python.org, uv or conda, or a PostgreSQL store."
+        )
 
 
 def _private_file(location: str) -> Path:

@@ -22,11 +22,13 @@ SECTIONS = {
     "Recall": {"search": "read", "context": "read", "augment": "read", "ask": "ask", "chat": "ask"},
     "Browse": {"get": "read", "records": "records", "history": "records", "topics": "topics", "graph": "graph"},
     "Change": {"correct": "records", "restore": "records", "core": "records", "forget": "write", "vault": "vault"},
-    "Agents": {"mcp": "mcp", "hook": "hook", "task": "task", "keys": "keys", "worker": "worker"},
+    "Agents": {"setup": "setup", "mcp": "mcp", "hook": "hook", "task": "task", "keys": "keys", "worker": "worker"},
     "Copy": {"export": "store", "backup": "store", "sync": "sync", "pack": "pack"},
     "Upkeep": {"status": "store", "profile": "store", "consolidate": "store", "rebuild": "store"},
 }
 COMMANDS = {name: module for section in SECTIONS.values() for name, module in section.items()}
+# Windows shells leave ~, %VAR% and * to the program. Click expands them in every argument, which would garble a text.
+TAKE_PATHS = {"import", "export", "backup", "sync", "pack", "add-many", "add_many", "augment", "watch"}
 
 
 def _command(name: str) -> click.Command:
@@ -92,4 +94,8 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors=errors)
     logging.basicConfig(format="%(message)s", handlers=[_SafeLogHandler()])
-    cli(prog_name="keepsay")
+    run()
+
+
+def run() -> None:
+    cli(prog_name="keepsay", windows_expand_args=not TAKE_PATHS.isdisjoint(sys.argv[1:2]))

@@ -1,7 +1,7 @@
 """The Claude Code hook, and setting it up."""
 
-import os
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -11,7 +11,7 @@ import click
 from keepsay import InputError
 from keepsay._adapters.cli.options import store_option, user_option
 from keepsay._adapters.cli.printing import say, to_json
-from keepsay._adapters.hooks import run, settings
+from keepsay._adapters.hooks import files, run, settings
 from keepsay._api.host.basics import Settings
 
 
@@ -55,13 +55,13 @@ def hook_command(ctx: click.Context, store: str | None, user: str | None, slow_p
 @user_option
 def print_settings(store: str | None, user: str | None) -> None:
     """Print the block for Claude Code's settings."""
-    click.echo(to_json(settings.block(_options(store, user))))
+    click.echo(to_json(settings.block(named_outright(store, user))))
 
 
 file_option = click.option(
     "--file",
     type=click.Path(dir_okay=False, path_type=Path),
-    default=lambda: Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude", "settings.json"),
+    default=settings.user_file,
     help="A settings file, such as .claude/settings.local.json for one project. [default: the user's]",
 )
 
@@ -72,7 +72,7 @@ file_option = click.option(
 @user_option
 def install(file: Path, store: str | None, user: str | None) -> None:
     """Add the hooks to Claude Code's settings, leaving the rest as it is."""
-    settings.install(file, _options(store, user))
+    files.edit({file.expanduser(): partial(settings.set_hooks, named_outright(store, user))})
     click.echo(f"Installed in {file}.")
 
 
@@ -82,12 +82,12 @@ def install(file: Path, store: str | None, user: str | None) -> None:
 @user_option
 def uninstall(file: Path, store: str | None, user: str | None) -> None:
     """Take the hooks out again, whichever store and user they name."""
-    settings.install(file, None)
+    files.edit({file.expanduser(): partial(settings.set_hooks, None)})
     click.echo(f"Removed from {file}.")
 
 
-def _options(store: str | None, user: str | None) -> list[str]:
-    """Names the store and user outright, since Claude Code lacks this shell's environment and working folder."""
+def named_outright(store: str | None, user: str | None) -> list[str]:
+    """Names the store and user outright, since an agent lacks this shell's environment and working folder."""
     outer = click.get_current_context().parent
     given = outer.params if outer else {}
     chosen = Settings(store=store or given.get("store"), user=user or given.get("user"))

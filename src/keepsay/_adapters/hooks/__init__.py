@@ -1,1 +1,1 @@
-"""Claude Code hooks: recall on each prompt, and capture of each turn."""
+"""Claude Code's hooks, and setting up each coding agent."""

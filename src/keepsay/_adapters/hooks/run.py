@@ -71,7 +71,8 @@ def _answer(store: str | None, user: str | None, host: TextIO, unstored: dict[st
         if reply := turns.recalled(memory, event, turn):
             print(reply, file=host, flush=True)
     finally:  # The slow path starts after the answer, so that it does not delay it.
-        if turn:
+        # An MCP server that was closed at once may have left work, which the next brief needs.
+        if turn or work.jobs_left(memory):
             _start_slow_path(store, user, {})
 
 

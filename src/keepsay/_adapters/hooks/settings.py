@@ -1,14 +1,12 @@
-"""The block that Claude Code's settings need, and its installation beside whatever else they hold."""
+"""The block that Claude Code's settings need, and its place beside whatever else they hold."""
 
-import json
+import os
+import re
 import shlex
-import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import MutableMapping, Sequence
 from pathlib import Path
 from typing import Any
-
-from keepsay import InputError
 
 EVENTS = ("SessionStart", "UserPromptSubmit", "Stop")
 TIMEOUT_SECONDS = 10
@@ -18,33 +16,40 @@ PROGRAM = (sys.executable, "-P", "-m", "keepsay")
 _OURS = " -m keepsay hook"
 
 
-def block(options: Sequence[str]) -> dict[str, Any]:
-    hook = {"type": "command", "command": shlex.join([*PROGRAM, "hook", *options]), "timeout": TIMEOUT_SECONDS}
+def user_file() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude", "settings.json")
+
+
+def block(options: Sequence[str], platform: str = sys.platform) -> dict[str, Any]:
+    """Windows may have no Git Bash, and no one line runs in both shells. So there the hook names its shell."""
+    words = [*PROGRAM, "hook", *options]
+    hook = {"type": "command", "command": shlex.join(words), "timeout": TIMEOUT_SECONDS}
+    if platform == "win32":
+        hook |= {"command": " ".join(["&", *map(_for_powershell, words)]), "shell": "powershell"}
     return {"hooks": {event: [{"hooks": [hook]}] for event in EVENTS}}
 
 
-def install(path: Path, options: Sequence[str] | None) -> None:
-    """Replaces our hooks in a settings file, or with no options removes them."""
-    path = path.resolve()
-    try:
-        settings = json.loads(path.read_text(encoding="utf-8-sig").strip() or "{}") if path.exists() else {}
-        hooks = settings.setdefault("hooks", {})
-        for event in EVENTS:
-            ours = [] if options is None else block(options)["hooks"][event]
-            hooks[event] = [*filter(None, map(_without_ours, hooks.get(event, []))), *ours]
-            if not hooks[event]:
-                del hooks[event]
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_name(f"{path.name}.keepsay")
-        partial.touch(mode=0o600)
-        partial.write_text(json.dumps(settings, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
-        if path.exists():
-            shutil.copymode(path, partial)
-        partial.replace(path)
-    except OSError as error:
-        raise InputError(f"{path} cannot be changed: {error.strerror}.") from error
-    except (ValueError, TypeError, AttributeError, RecursionError) as error:
-        raise InputError(f"{path} is not a settings file that can be read ({error}), so it was left alone.") from error
+def set_hooks(options: Sequence[str] | None, settings: MutableMapping[str, Any]) -> None:
+    """Replaces our hooks, or with no options removes them."""
+    before = settings.get("hooks", {})
+    hooks = dict(before.items())
+    for event in EVENTS:
+        ours = [] if options is None else block(options)["hooks"][event]
+        if groups := [*filter(None, map(_without_ours, hooks.get(event, []))), *ours]:
+            hooks[event] = groups
+        elif hooks.get(event):
+            del hooks[event]
+    if hooks:
+        settings["hooks"] = hooks
+    elif before:
+        del settings["hooks"]
+
+
+def _for_powershell(word: str) -> str:
+    """PowerShell also takes typographic quotes for quotes. Each is escaped by doubling it."""
+    if re.fullmatch(r"-{0,2}[A-Za-z]+", word):
+        return word
+    return "'" + re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", word) + "'"
 
 
 def _without_ours(group: dict[str, Any]) -> dict[str, Any] | None:

@@ -11,7 +11,7 @@ from keepsay._api.host import conversations
 from keepsay._api.host.basics import Draft, Role, project_of
 
 # At no more than 4.5 characters a token, this stays under the host's cap of 10,000 characters.
-MOST_TOKENS = 2000
+BRIEF_TOKENS = 1600
 CONTEXT_TOKENS = 1200
 
 
@@ -19,7 +19,7 @@ def recalled(memory: Memory, event: Mapping[str, Any], turn: Event | None) -> st
     """What to print for the host, if memory has anything to add to the turn that was just stored."""
     name = event.get("hook_event_name")
     if name == "SessionStart":
-        text = conversations.core_context(memory, _project(event), MOST_TOKENS)
+        text = conversations.project_brief(memory, _project(event), BRIEF_TOKENS)
     elif name == "UserPromptSubmit" and turn and turn.text:
         text = conversations.earlier_context(memory, turn, _project(event), CONTEXT_TOKENS)
     else:

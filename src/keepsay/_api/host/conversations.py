@@ -9,10 +9,9 @@ from keepsay._base.entries import Draft
 from keepsay._base.projects import scopes_of
 from keepsay._base.types import Event
 from keepsay._log.append import append
-from keepsay._recall import search
 from keepsay._recall.augment import recall
+from keepsay._recall.brief import brief
 from keepsay._recall.filters import Filters
-from keepsay._recall.request import query_of
 from keepsay._records import surroundings
 from keepsay._records.surroundings import Surroundings
 from keepsay._sources.chats.claude_code import clean
@@ -29,8 +28,8 @@ __all__ = [
     "add_drafts",
     "all_scopes",
     "around",
-    "core_context",
     "earlier_context",
+    "project_brief",
     "project_scopes",
     "start_task",
 ]
@@ -65,10 +64,8 @@ def all_scopes(memory: Memory) -> list[str]:
         return stored_scopes(tx)
 
 
-def core_context(memory: Memory, project: str, max_tokens: int) -> str:
-    """Core memory alone, from this project and from no scope."""
-    filters = Filters(scope=(*project_scopes(memory, project), None), before_key=0)
-    return search.context(memory._user_store, query_of(memory._user_store, "?"), filters, max_tokens).text
+def project_brief(memory: Memory, project: str, max_tokens: int) -> str:
+    return brief(memory._user_store, project_scopes(memory, project), max_tokens)
 
 
 def earlier_context(memory: Memory, turn: Event, project: str, max_tokens: int) -> str:

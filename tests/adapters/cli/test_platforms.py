@@ -1,0 +1,31 @@
+import os
+import sqlite3
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import click
+import pytest
+
+from keepsay import Memory, StoreError
+from keepsay._adapters import cli
+
+
+@pytest.mark.parametrize(("command", "expected"), [("add", "*.md"), ("import", "note.md")])
+def test_on_windows_a_path_is_expanded_and_a_text_is_not(command, expected, tmp_path, monkeypatch):
+    (tmp_path / "note.md").touch()
+    monkeypatch.chdir(tmp_path)
+    given = []
+    monkeypatch.setattr(cli._Commands, "invoke", lambda self, ctx: given.extend(ctx.args))
+    monkeypatch.setattr(click.core, "os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+    monkeypatch.setattr(sys, "argv", ["keepsay", command, "*.md"])
+    with pytest.raises(SystemExit):
+        cli.run()
+    assert given == [expected]
+
+
+def test_an_old_sqlite_is_refused_before_a_store_is_made(file_store, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    with pytest.raises(StoreError, match=r"SQLite 3\.34\.1, and Keepsay needs 3\.35"):
+        Memory(file_store)
+    assert not Path(file_store).exists()
