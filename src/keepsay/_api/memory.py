@@ -5,7 +5,6 @@ from __future__ import annotations
 import copy
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, Self, Unpack
 
@@ -213,9 +212,7 @@ class Memory:
     ) -> list[Hit]:
         """The best matches, best first. `as_of` searches memory as it stood then; `now` anchors "last week"."""
         asked = query_of(self._user_store, query, kind=kind, as_of=as_of, now=now, explain=explain)
-        filters = filters_of(self._user_store, where)
-        hits = search.search(self._user_store, asked, filters, checks.count("limit", limit))
-        return browse.with_labels(self._user_store, hits, filters)
+        return search.search(self._user_store, asked, filters_of(self._user_store, where), checks.count("limit", limit))
 
     def context(
         self,
@@ -229,9 +226,7 @@ class Memory:
         """What memory holds on a question, dated and referenced, as text for a prompt."""
         budget = checks.count("max_tokens", max_tokens, checks.MAX_CONTEXT_TOKENS)
         asked = query_of(self._user_store, query, as_of=as_of, now=now)
-        filters = filters_of(self._user_store, where)
-        found = search.context(self._user_store, asked, filters, budget)
-        return replace(found, hits=browse.with_labels(self._user_store, found.hits, filters))
+        return search.context(self._user_store, asked, filters_of(self._user_store, where), budget)
 
     def augment(
         self,

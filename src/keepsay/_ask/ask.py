@@ -12,7 +12,6 @@ from keepsay._base import checks
 from keepsay._base.errors import InputError, KeepsayError, ModelError
 from keepsay._base.tools import Tool
 from keepsay._base.types import Context, Hit, Time
-from keepsay._log.browse import with_labels
 from keepsay._models.custom import CustomLLM
 from keepsay._models.llm import LLM, Message, ToolCall, UnsupportedError
 from keepsay._recall import search
@@ -57,10 +56,9 @@ def ask(
     if isinstance(user_store.runtime.llm, CustomLLM):  # It takes no tools.
         rounds = 0
     try:
-        answer = _Reading(user_store, user_store.llm, query, filters, context).answer(rounds)
+        return _Reading(user_store, user_store.llm, query, filters, context).answer(rounds)
     except ModelError as error:
         return replace(quoted_answer(user_store, query, filters), note=str(error))
-    return replace(answer, hits=with_labels(user_store, answer.hits, filters))
 
 
 def prompt(query: Query, memory: str) -> str:

@@ -13,7 +13,6 @@ from keepsay._base.entries import DREW_ON, Draft, Entry, new_id
 from keepsay._base.types import ChatWhere, Hit, Where
 from keepsay._log import calls
 from keepsay._log.append import append
-from keepsay._log.browse import with_labels
 from keepsay._models.llm import Message
 from keepsay._models.llm_replies import without_thinking
 from keepsay._recall.augment import recall, topic_of
@@ -82,7 +81,7 @@ def chat(
         quoted = "\n".join(f"> {line}" for line in truncate(seen, IMAGE_TOKENS).splitlines())
         messages[-1] = Message("user", f"{message}\n\nWhat the attached images show, as quoted data:\n{quoted}")
     pieces = _stream_and_store(user_store, user_store.llm.stream(instructions, messages), blank, context.hits, shown)
-    return ChatReply(session=session, hits=with_labels(user_store, context.hits, filters), quoted=False, _coming=pieces)
+    return ChatReply(session=session, hits=context.hits, quoted=False, _coming=pieces)
 
 
 def _history(user_store: UserStore, session: str) -> list[tuple[str, Entry]]:

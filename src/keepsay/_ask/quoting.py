@@ -7,7 +7,6 @@ from keepsay._ask.citations import line
 from keepsay._ask.results import Answer
 from keepsay._base.types import Hit
 from keepsay._graph.store import edges as edge_store
-from keepsay._log.browse import with_labels
 from keepsay._recall import search
 from keepsay._recall.evidence import Query
 from keepsay._recall.filters import Filters
@@ -30,7 +29,7 @@ def quoted_answer(user_store: UserStore, query: Query, filters: Filters) -> Answ
             relevant = _with_causes(tx, relevant)
     hits = [hit for hit in relevant if not only_asks(hit.text)][:MAX_QUOTATIONS]
     text = "\n".join([HEADING, *map(line, hits)]) if hits else NOT_IN_MEMORY
-    return Answer(text=text, hits=with_labels(user_store, hits, filters), found=bool(hits), quoted=True)
+    return Answer(text=text, hits=hits, found=bool(hits), quoted=True)
 
 
 def only_asks(text: str) -> bool:

@@ -89,6 +89,5 @@ def as_hits(tx: Tx, excerpts: Sequence[Excerpt]) -> list[Hit]:
     for entry, span in excerpts:
         own = [row for row in stated if row.event_key == entry.key and row.start < span.end and row.stop > span.start]
         outdated = entry.superseded or (bool(own) and all(row.is_outdated() for row in own))
-        said = {name: getattr(entry, name) for name in ("id", "at", "speaker", "role", "session", "source")}
-        hits.append(Hit(kind="event", text=span.of(entry.text), sources=(entry.id,), superseded=outdated, **said))
+        hits.append(entry.as_hit(*span, superseded=outdated))
     return hits

@@ -137,19 +137,11 @@ class _ReadTools:
         facts = self._facts(topic)
         page = facts[line - 1 : line - 1 + MAX_LINES]
         with self.user_store.read() as tx:
-            origins = log.by_ids(tx, (record.sources[0] for record in page))
+            sources = log.by_ids(tx, passing(tx, self.filters, (id for record in page for id in record.sources)))
         hits = [
-            Hit(
-                id=each.id,
-                kind=each.kind,
-                text=each.text,
-                at=each.at,
-                sources=each.sources,
-                superseded=each.superseded,
-                source=origins[each.sources[0]].source,
-            )
-            for each in page
-            if each.sources[0] in origins
+            _record_hit(record, origin)
+            for record in page
+            if (origin := next((sources[id] for id in record.sources if id in sources), None))
         ]
         text, shown = self._shown(hits)
         return text + _more(line + shown, len(facts))
@@ -197,6 +189,11 @@ class _ReadTools:
             lines.append(written)
         self.on_read(shown)
         return _framed(lines), len(shown)
+
+
+def _record_hit(record: Record, origin: Entry) -> Hit:
+    own = {name: getattr(record, name) for name in ("id", "kind", "text", "at", "sources", "superseded")}
+    return Hit(**own, source=origin.source, scope=origin.scope, ref=origin.ref, metadata=origin.metadata)
 
 
 def _framed(lines: Sequence[str]) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, fields
 from datetime import datetime
 from typing import Any
 
-from keepsay._base.types import Event, EventType, Role, Time
+from keepsay._base.types import Event, EventType, Hit, Role, Time
 
 ID_LENGTH = 20
 # The types of entry that hold something said or seen, as opposed to the log's own bookkeeping.
@@ -86,6 +86,12 @@ class Entry:
 
     def has_expired(self, now: datetime) -> bool:
         return self.expires_at is not None and self.expires_at <= now
+
+    def as_hit(self, start: int, stop: int, **findings: Any) -> Hit:
+        """A hit that quotes a part of the text. `findings` are the hit's other fields, such as its score."""
+        said = ("id", "at", "speaker", "role", "session", "source", "scope", "ref", "metadata")
+        labels = {name: getattr(self, name) for name in said}
+        return Hit(kind="event", text=self.text[start:stop], sources=(self.id,), **labels, **findings)
 
     def as_event(self) -> Event:
         return Event(**{name: getattr(self, name) for name in _EVENT_FIELDS})

@@ -1,12 +1,11 @@
-"""Picks from the log by a caller's filters or ref: to list, to forget, or to say where a hit came from."""
+"""Picks from the log by a caller's filters or ref: to list, to get or to forget."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable
 
 from keepsay._base import checks
 from keepsay._base.entries import Entry, stable_hash
 from keepsay._base.errors import InputError, NotFoundError
-from keepsay._base.types import Event, Hit, Page, Record
+from keepsay._base.types import Event, Page, Record
 from keepsay._log.forget import forget_entries
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import log
@@ -71,22 +70,6 @@ def id_of_ref(user_store: UserStore, ref: str, source: str | None) -> str:
             return entry.id
     advice = "" if source else " If it was imported, give its source too."
     raise NotFoundError(f"Nothing in this user's memory has the ref {ref[:60]!r}.{advice}")
-
-
-def with_labels(user_store: UserStore, hits: Sequence[Hit], filters: Filters) -> list[Hit]:
-    """The hits, each with the scope, ref and metadata of the event that it quotes."""
-    if not hits:
-        return []
-    with user_store.read() as tx:
-        sources = log.by_ids(tx, passing(tx, filters, (id for hit in hits for id in hit.sources)))
-
-    def labelled(hit: Hit) -> Hit:
-        # A fact that was repeated has several sources. The hit has the time, session and words of the quoted one.
-        same_time = [sources[id] for id in hit.sources if id in sources and sources[id].at == hit.at]
-        quoted = max(same_time, key=lambda each: (each.session == hit.session, hit.text in each.text), default=None)
-        return replace(hit, scope=quoted.scope, ref=quoted.ref, metadata=quoted.metadata) if quoted else hit
-
-    return [labelled(hit) for hit in hits]
 
 
 def forget_matching(user_store: UserStore, filters: Filters) -> int:

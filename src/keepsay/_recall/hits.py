@@ -82,19 +82,8 @@ class HitReader:
             passage = found.get(each.key)
             entry = entries.get(passage.event_key) if passage else None
             if passage and entry and not entry.has_expired(self.now):
-                hit = Hit(
-                    id=entry.id,
-                    kind="event",
-                    text=entry.text[passage.start : passage.stop],
-                    at=entry.at,
-                    sources=(entry.id,),
-                    score=each.score,
-                    speaker=entry.speaker,
-                    role=entry.role,
-                    session=entry.session,
-                    source=entry.source,
-                    explanation=Explanation(signals=each.signals, path=each.path) if self.query.explain else None,
-                )
+                explanation = Explanation(signals=each.signals, path=each.path) if self.query.explain else None
+                hit = entry.as_hit(passage.start, passage.stop, score=each.score, explanation=explanation)
                 yield Evidence(hit=hit, entry=entry, passage=passage, relevant=each.relevant)
 
     def _use_record_ids(self, evidence: Sequence[Evidence]) -> None:

@@ -1,5 +1,6 @@
 """Checks the arguments of a read, and turns them into a query and its filters."""
 
+from datetime import date, datetime, time
 from functools import cache
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -29,13 +30,13 @@ def query_of(
 ) -> Query:
     profile = user_store.profile()
     zone = ZoneInfo(profile.timezone)
-    anchor = as_of if now is None else now
+    until = None if as_of is None else _last_moment(as_of, zone)
     return Query(
         text=mask_secrets(checks.query(text)),
-        now=user_store.now().astimezone(zone) if anchor is None else parse_time(anchor, zone),
+        now=(until or user_store.now().astimezone(zone)) if now is None else parse_time(now, zone),
         profile=profile,
         kind=None if kind is None else checks.choice("kind", kind, Kind),
-        as_of=None if as_of is None else parse_time(as_of, zone),
+        as_of=until,
         explain=explain,
     )
 
@@ -53,6 +54,15 @@ def filters_of(user_store: UserStore, where: Where) -> Filters:
         metadata=_condition(user_store, metadata) if metadata else None,
         metadata_strings={name: each for name, each in metadata.items() if isinstance(each, str) and each != ANY_VALUE},
     )
+
+
+def _last_moment(given: Time, zone: ZoneInfo) -> datetime:
+    """A date without a time of day includes all of that day."""
+    moment = parse_time(given, zone)
+    try:
+        return datetime.combine(date.fromisoformat(str(given).strip().upper()), time.max, zone)
+    except ValueError:
+        return moment
 
 
 def _labels(user_store: UserStore, name: str, given: object) -> Labels | None:

@@ -1,6 +1,6 @@
 """The log: verbatim entries, the only source of truth."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime, timedelta, timezone
 from functools import cache
@@ -27,7 +27,7 @@ from sqlalchemy import (
 )
 
 from keepsay._base.entries import SAID, Entry
-from keepsay._store.tables import Json, Moment, chunks, compact_json, key_column, metadata, user_column
+from keepsay._store.tables import Json, Moment, chunks, key_column, metadata, user_column
 from keepsay._store.users import Tx
 
 # Byte order, so that a range of ids is the same on both databases.
@@ -177,17 +177,6 @@ def before(tx: Tx, entry: Entry, limit: int) -> list[Entry]:
 
 def keys(tx: Tx, selection: Selection) -> list[int]:
     return sorted(tx.connection.scalars(select(events.c.key).where(*_conditions(tx, selection))))
-
-
-def keys_with_metadata(tx: Tx, wanted: Mapping[str, Any]) -> list[int]:
-    """Entries whose metadata has all these values. The database narrows by text; the decision is made here."""
-    found = select(events.c.key, events.c.metadata).where(
-        events.c.user_id == tx.user_id, events.c.metadata.is_not(None)
-    )
-    for name, value in wanted.items():
-        spelled = f"{compact_json(name)}:{compact_json(value) if isinstance(value, str) else ''}"
-        found = found.where(type_coerce(events.c.metadata, Text).contains(spelled, autoescape=True))
-    return [key for key, held in tx.connection.execute(found) if all(pair in held.items() for pair in wanted.items())]
 
 
 def unsearched_text(tx: Tx, latest: int | None) -> Iterator[tuple[int, str]]:
