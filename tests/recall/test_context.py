@@ -132,3 +132,26 @@ def test_words_from_elsewhere_show_their_origin(file_memory):
         'document "Manual": Kilns are hot.',
         'Bo (from the pack "studio"): The kiln cracked.',
     ]
+
+
+def core_of(context):
+    return "\n".join(line for line in body(context) if line.startswith("- "))
+
+
+def test_what_always_matters_stays_in_core_memory_and_other_facts_give_way_to_the_hits(file_memory):
+    always = ["I'm allergic to nuts.", "Please keep your answers short."]
+    others = ["I play the cello.", "I have two cats.", "I drive a Volvo.", "I live in Rome.", "I work at Acme."]
+    file_memory.core.set("human", "Night owl")
+    file_memory.add_many({"text": text, "session": text} for text in always + others)
+    file_memory.consolidate()
+    assert all(text in core_of(file_memory.context("kiln", 800)) for text in always + others)
+    file_memory.add_many({"text": f"Kiln firing {n} went well, and the glaze came out as we had hoped.", "role": "assistant"} for n in range(100))
+    crowded = core_of(file_memory.context("kiln", 800))
+    assert all(text in crowded for text in [*always, "Night owl"])
+    assert sum(text in crowded for text in others) <= 2
+
+
+def test_of_more_core_lines_than_fit_the_question_picks(file_memory):
+    file_memory.core.set("persona", "\n".join(["Cite in APA style", *(f"House rule {n} holds" for n in range(40))]))
+    assert "APA" in core_of(file_memory.context("How should I cite this?", 200))
+    assert "APA" not in core_of(file_memory.context("Which house rule holds?", 200))

@@ -1,5 +1,7 @@
 """What records know about two hits decides their order, and shows in the explanation."""
 
+from datetime import date
+
 import pytest
 
 SAID = {
@@ -54,3 +56,30 @@ def test_what_the_user_said_of_themselves_goes_above_the_like_of_another(real_me
     real_memory.consolidate()
     assert "nurse" in real_memory.search("Where do I work?")[0].text
     assert "Tesco" in real_memory.search("Where does Bo work?")[0].text
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "rival"),
+    [
+        ("Where do I live?", "I moved to Oslo.", "My sister lives in Lyon."),
+        ("Where do I work?", "I started at Globex on Monday.", "My brother Sam works at Tesco."),
+        ("What car do I drive?", "I bought a Volvo.", "Dad drives a red car."),
+        ("How do I deploy?", "The team deploys with make release.", "I use Vim on a Mac."),
+        ("When do I pay rent?", "We pay rent on the first.", "I live in a flat."),
+    ],
+)
+def test_a_question_about_the_user_is_not_answered_with_someone_else_or_with_any_fact_of_theirs(
+    real_memory, question, answer, rival
+):
+    real_memory.add_many([{"text": answer, "at": "2024-01-01"}, {"text": rival, "at": "2024-02-01"}])
+    real_memory.consolidate()
+    assert real_memory.search(question)[0].text == answer
+
+
+@pytest.mark.parametrize("day", ["2024-03-01", date(2024, 3, 1)])
+def test_as_of_a_date_includes_that_day_in_the_users_zone(file_memory, day):
+    file_memory.profile(timezone="Asia/Tokyo")
+    file_memory.add("The kiln cracked.", at="2024-03-01T23:30")
+    file_memory.add("The kiln is mended.", at="2024-03-02T00:00")
+    assert [hit.text for hit in file_memory.search("kiln", as_of=day)] == ["The kiln cracked."]
+    assert file_memory.search("kiln", as_of="2024-03-01T00:00") == []

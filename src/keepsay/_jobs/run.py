@@ -36,6 +36,7 @@ class _LeasedBatch:
     stage: Stage
     lease: Lease
     attempts: int
+    # The user's count of removals when the batch was taken.
     epoch: int
 
 
@@ -75,6 +76,7 @@ def retry_failed(user_store: UserStore) -> None:
 
 
 def keep_up(user_store: UserStore, *, thorough: bool) -> None:
+    """Does the work that belongs to no one event, such as expiry and filing topics."""
     for upkeep in (expire, *(kind.upkeep for kind in user_store.runtime.derived)):
         upkeep(user_store, thorough)
 
@@ -126,6 +128,7 @@ def _next_batch(user_store: UserStore, tx: Tx) -> _LeasedBatch | None:
 
     An event waits until the earlier stages have done it, unless those stages are failing.
     """
+    # Events from the key `horizon` on are still waiting for an earlier stage.
     now, horizon = _seconds(user_store), tx.end_key
     for stage in (each for each in STAGES if each.is_available(user_store)):
         for set_aside in (False, True):

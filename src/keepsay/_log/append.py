@@ -55,12 +55,14 @@ def append(user_store: UserStore, drafts: Iterable[Draft]) -> list[Outcome]:
 
 
 def prepare(user_store: UserStore, drafts: Iterable[Draft]) -> list[Arrival]:
+    """Checks the drafts and seals their secrets, before any transaction."""
     zone, now = user_store.zone(), user_store.now()
     return [sealed(user_store, check(draft, zone, now)) for draft in drafts]
 
 
 def sealed(user_store: UserStore, entry: Entry) -> Arrival:
-    if user_store.repeatable_ids:
+    """The entry with its secrets replaced by placeholders, and their encrypted values beside it."""
+    if user_store.repeatable_ids:  # A call with an idempotency key gets the same ids each time that it is made.
         entry = replace(entry, id=next(user_store.repeatable_ids))
     arrival = user_store.runtime.secrets.seal(user_store, entry)
     stored = [arrival.entry.text, arrival.entry.payload, arrival.attachments]
@@ -70,6 +72,7 @@ def sealed(user_store: UserStore, entry: Entry) -> Arrival:
 
 
 def commit(user_store: UserStore, arrivals: Sequence[Arrival]) -> list[Outcome]:
+    """Stores the arrivals in a transaction of their own, and wakes the slow path."""
     with user_store.write() as tx:
         outcomes = admit(user_store, tx, arrivals)
     user_store.runtime.wake(user_store.user)
@@ -83,7 +86,10 @@ def commit(user_store: UserStore, arrivals: Sequence[Arrival]) -> list[Outcome]:
 
 
 def admit(user_store: UserStore, tx: Tx, arrivals: Sequence[Arrival]) -> list[Outcome]:
-    """Writes arrivals in order. One whose entry has an `origin` comes from another store, and keeps its identity."""
+    """Stores arrivals in order, in the caller's transaction.
+
+    One whose entry has an `origin` comes from another store, and keeps its identity.
+    """
     outcomes, erased = _write(user_store, tx, arrivals)
     gone = {orphan.id for orphan in _forget_orphans(user_store, tx, [each.entry for each in outcomes], erased)}
     return [Outcome(each.entry, "forgotten") if each.entry.id in gone else each for each in outcomes]

@@ -21,7 +21,7 @@ _SHARED_WITH_IMAGES = ("at", "session", "scope", "metadata", "expires_at")
 
 def add(user_store: UserStore, draft: Draft) -> Event:
     said = without_context(checks.event_text(draft.text))
-    if not said:  # It was only a context of ours, so there is nothing new to store.
+    if not said:  # The text was only a <memory> block that `context` made, which must not be stored again.
         return replace(check(draft, user_store.zone(), user_store.now()).as_event(), text="")
     return append(user_store, [replace(draft, text=said)])[0].entry.as_event()
 

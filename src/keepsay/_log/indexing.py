@@ -41,6 +41,7 @@ def retract(
     if not keys:
         return
     kinds = user_store.runtime.derived
+    # Other entries' derived data may quote these entries, so it is taken back and made again too.
     borrowers = list({entry.key: entry for kind in kinds for entry in kind.release(tx, keys)}.values())
     retraction = Retraction([*keys, *(entry.key for entry in borrowers)], deleted, [*blanked, *borrowers])
     for kind in reversed(kinds):

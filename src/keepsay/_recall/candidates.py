@@ -81,6 +81,7 @@ def find_candidates(
     allowed[np.flatnonzero(is_asking & allowed)[:-MAX_ASKINGS]] = False
     is_tied &= allowed
 
+    # The quick pass: a rough score for every passage, to pick the few that get all of the signals.
     quick = matched.overall(slice(None)) + 0.4 * time.near + np.float32(0.25) * by_named
     quick += snapshot["words"].clip(max=25).astype(np.float32) * 0.008
     if not query.question.asks_for_assistant:

@@ -17,7 +17,7 @@ from keepsay._runtime.index import Snapshot
 from keepsay._store import log, passages
 from keepsay._text.words import terms
 
-# "I follow a vegetarian diet" says no more than "I'm vegetarian".
+# A repeat may have this many more words: "I follow a vegetarian diet" says no more than "I'm vegetarian".
 SPARE_TERMS = 2
 WHOLE_RECORD_CHARACTERS = 2_400
 NOTE_CHARACTERS = 100
@@ -54,13 +54,7 @@ class HitReader:
 
     def read_at(self, places: Sequence[tuple[int, int]]) -> list[Evidence]:
         """The passages at these event keys and offsets, with no score."""
-        snapshot, keys = self.snapshot, set()
-        near = np.flatnonzero(np.isin(snapshot["event"], [key for key, _ in places]) & ~snapshot["reworded"])
-        for event_key, start in places:
-            own = near[snapshot["event"][near] == event_key]
-            if len(own):
-                row = own[max(0, np.searchsorted(snapshot["start"][own], start, "right") - 1)]
-                keys.add(int(snapshot["key"][row]))
+        keys = {int(self.snapshot["key"][row]) for row in rows_at(self.snapshot, places) if row is not None}
         return self.read([Scored(key=key) for key in sorted(keys)])
 
     def is_asked_about(self, evidence: Evidence, row: Statement) -> bool:
@@ -118,6 +112,15 @@ class HitReader:
                     record.hit = with_signal(record.hit, "only shares a passage", below_all)
                 found.append(record)
         return found
+
+
+def rows_at(snapshot: Snapshot, places: Sequence[tuple[int, int]]) -> Iterator[int | None]:
+    """For each event key and offset, the row of the passage that holds it, if there is one."""
+    near = np.flatnonzero(np.isin(snapshot["event"], [key for key, _ in places]) & ~snapshot["reworded"])
+    events = snapshot["event"][near]
+    for event_key, start in places:
+        own = near[events == event_key]
+        yield int(own[max(0, np.searchsorted(snapshot["start"][own], start, "right") - 1)]) if len(own) else None
 
 
 def without_repeats(ranked: Sequence[Evidence], asked: Set[str]) -> list[Evidence]:

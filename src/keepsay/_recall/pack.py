@@ -9,13 +9,15 @@ from keepsay._base.entries import ID_LENGTH
 from keepsay._base.types import Context
 from keepsay._recall import quote
 from keepsay._recall.evidence import Evidence, Query, Scored, hits_of
+from keepsay._records.core_lines import CoreLine, Importance
 from keepsay._runtime.index import Snapshot
 from keepsay._text.passages import Span
 from keepsay._text.tokens import estimate_tokens, fractional_tokens, truncate
 
 OPENING, CLOSING = "<memory>", "</memory>"
 CORE_HEADING = "# Core"
-CORE_SHARE = 0.2
+# Core memory may take the first share of the budget. Its ordinary lines get only the second ahead of the hits.
+CORE_SHARE, ORDINARY_CORE_SHARE = 1 / 5, 1 / 50
 # The best few go in first and uncut, whatever their length.
 LEADING = 3
 # Each of the others may take this share of the budget, so that a few long passages cannot fill it.
@@ -25,11 +27,11 @@ LEAST_HIT_TOKENS = 40
 LINE_TOKENS, WORD_TOKENS = 8, 1.3
 # In a smaller budget, today's date would take the room of the best hit.
 LEAST_TOKENS_FOR_TODAY = 100
-# More is read than can fit, since repeats merge and what has expired drops out.
+# Passages for 1.4 budgets are read, and at least 12, since repeats merge and what has expired drops out.
 OVERREAD, ALWAYS_READ = 1.4, 12
-# Taken off the score, a logarithm of odds, of a further passage of a quoted event: it is worth about a seventh.
+# A further passage of an event that is already quoted loses this much score, which leaves a seventh of its odds.
 SAME_EVENT_DISCOUNT = 2.0
-# References are long enough that the chance of one starting two ids stays below this.
+# A reference is the start of an id, long enough that the chance of another id starting alike stays below this.
 AMBIGUITY = 2e-4
 
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
@@ -46,7 +48,7 @@ class _Item:
 def pack(
     query: Query,
     evidence: Sequence[Evidence],
-    core: Sequence[str],
+    core: Sequence[CoreLine],
     max_tokens: int,
     *,
     passages: int,
@@ -57,9 +59,13 @@ def pack(
     reference_length = min(ID_LENGTH, max(5, math.ceil(math.log(max(passages, 1) / AMBIGUITY, 26))))
     opening = [OPENING, title] if title else [OPENING]
     closing = [_today(query.now), CLOSING] if max_tokens >= LEAST_TOKENS_FOR_TODAY else [CLOSING]
-    core_lines = _core_lines(core, int(max_tokens * CORE_SHARE))
-    room = max_tokens - _cost(*opening, *core_lines, *closing)
-    items = _Chooser(query.question.terms, room, _hit_tokens(max_tokens), reference_length, marked).choose(evidence)
+    room, core_room = max_tokens - _cost(*opening, *closing), int(max_tokens * CORE_SHARE)
+    reserved = _reserved_for(core, core_room, max_tokens * ORDINARY_CORE_SHARE)
+    chooser = _Chooser(query.question.terms, room - reserved, _hit_tokens(max_tokens), reference_length, marked)
+    items = chooser.choose(evidence)
+    # What the hits leave of the room goes to core memory, first to the lines that they do not already quote.
+    core = sorted(core, key=lambda line: line.importance == Importance.ORDINARY and _is_quoted(line, items))
+    core_lines = _core_lines(core, min(core_room, reserved + chooser.room))
     while core_lines[1:] or items:
         text = "\n".join([*opening, *core_lines, *_laid_out(items), *closing])
         if (tokens := estimate_tokens(text)) <= max_tokens:
@@ -90,7 +96,7 @@ class _Chooser:
     def __init__(self, asked: Set[str], room: float, hit_tokens: float, reference_length: int, marked: bool) -> None:
         self._asked = asked
         self._hit_tokens = hit_tokens
-        self._room = room
+        self.room = room
         self._reference_length = reference_length
         self._marked = marked
         self._headings: set[str] = set()
@@ -101,12 +107,12 @@ class _Chooser:
         costs = [_likely_tokens(each.passage.words, self._hit_tokens) for each in evidence]
         for place in _by_worth(scores, costs, [each.hit.id for each in evidence]):
             each = evidence[place]
-            if items and costs[place] > 1.2 * self._room:
+            if items and costs[place] > 1.2 * self.room:
                 continue
             whole = Span(0, len(each.hit.text))
             item = self._take(each, whole) if place < LEADING else None
             item = item or self._take(
-                each, quote.excerpt(each.hit.text, self._asked, min(self._hit_tokens, self._room - LINE_TOKENS))
+                each, quote.excerpt(each.hit.text, self._asked, min(self._hit_tokens, self.room - LINE_TOKENS))
             )
             if item := item or (self._take_start(each) if place == 0 else None):
                 items.append(item)
@@ -118,16 +124,16 @@ class _Chooser:
     def _take(self, evidence: Evidence, span: Span) -> _Item | None:
         item, heading = self._item(evidence, span), _heading(evidence.hit.at)
         cost = _cost(item.line) if heading in self._headings else _cost(item.line, heading)
-        if cost > self._room:
+        if cost > self.room:
             return None
-        self._room -= cost
+        self.room -= cost
         self._headings.add(heading)
         return item
 
     def _take_start(self, evidence: Evidence) -> _Item | None:
         """In a small budget, the start of the best hit says more than the whole of a worse one."""
         text = evidence.hit.text
-        for tokens in range(min(int(self._room), estimate_tokens(text)), LINE_TOKENS, -LINE_TOKENS):
+        for tokens in range(min(int(self.room), estimate_tokens(text)), LINE_TOKENS, -LINE_TOKENS):
             if item := self._take(evidence, Span(0, len(truncate(text, tokens).removesuffix("…")))):
                 return item
         return None
@@ -135,12 +141,12 @@ class _Chooser:
     def _uncut(self, item: _Item) -> _Item:
         """Room that is left goes to what excerpts left out."""
         text = item.evidence.hit.text
-        if item.span == (0, len(text)) or self._room < LINE_TOKENS:
+        if item.span == (0, len(text)) or self.room < LINE_TOKENS:
             return item
         whole = self._item(item.evidence, Span(0, len(text)))
-        if (more := _cost(whole.line) - _cost(item.line)) > self._room:
+        if (more := _cost(whole.line) - _cost(item.line)) > self.room:
             return item
-        self._room -= more
+        self.room -= more
         return whole
 
 
@@ -163,11 +169,26 @@ def _likely_tokens(words: int, hit_tokens: float) -> float:
     return LINE_TOKENS + min(WORD_TOKENS * words, hit_tokens)
 
 
-def _core_lines(core: Sequence[str], room: float) -> list[str]:
+def _reserved_for(core: Sequence[CoreLine], core_room: float, ordinary_room: float) -> float:
+    """The tokens that core memory gets ahead of the hits."""
+    always = _core_lines([line for line in core if line.importance > Importance.ORDINARY], core_room)
+    # Rounded up, so that the same lines fit again when their costs are summed in another order.
+    return math.ceil(_cost(*_core_lines(core, min(core_room, _cost(*always) + ordinary_room))))
+
+
+def _is_quoted(line: CoreLine, items: Sequence[_Item]) -> bool:
+    return any(
+        item.span.start <= line.start - item.evidence.passage.start < item.span.end
+        for item in items
+        if item.evidence.entry.key == line.event_key
+    )
+
+
+def _core_lines(core: Sequence[CoreLine], room: float) -> list[str]:
     lines = []
     room -= _cost(CORE_HEADING)
     for each in core:
-        line = quote.as_data(f"- {each}")
+        line = quote.as_data(f"- {each.text}")
         if (cost := _cost(line)) <= room:
             lines.append(line)
             room -= cost

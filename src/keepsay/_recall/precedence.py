@@ -3,9 +3,11 @@
 Each rule names pairs of hits. The signal is what the first of a pair lacks to score just above the second.
 """
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 
 from keepsay._extract.claims import OWNER
+from keepsay._extract.reading import likeness
 from keepsay._recall.evidence import Evidence, with_signal
 from keepsay._recall.hits import HitReader
 from keepsay._recall.question import Window
@@ -20,6 +22,10 @@ MARGIN = 1e-5
 FETCHING_HITS = 20
 # This many can take the first place, and this many are checked for a later statement.
 CONTENDING_HITS, CHECKED_HITS = 6, 3
+# From this cosine of the reader's vectors on, statements about two people concern the same thing, such as their homes.
+LIKE_MATTER = 0.15
+
+_I_OR_WE = re.compile(r"\b(?:i|we)\b", re.IGNORECASE)
 
 # The hit that should rank higher, and the one that it should pass.
 Pairs = Iterator[tuple[Evidence, Evidence]]
@@ -86,13 +92,22 @@ def _about_the_user(reader: HitReader, hits: Sequence[Evidence]) -> Pairs:
     question, names = reader.query.question, set(terms(" ".join(reader.query.profile.names)))
     if question.has_possessive or not (question.about_me or names & question.terms):
         return
-    others = (
-        row for row in hits[0].statements if row.subject != OWNER and question.terms.isdisjoint(terms(row.subject))
-    )
-    matters = {_matter(row) for row in others if question.terms - names <= set(terms(row.text))} - {""}
-    for each in hits[:CONTENDING_HITS]:
-        if any(row.subject == OWNER and _matter(row) in matters for row in each.statements):
-            yield each, hits[0]
+    first = hits[0]
+    if any(map(_is_about_owner, first.statements)):
+        return
+    others = [
+        row
+        for row in first.statements
+        if question.terms - names <= set(terms(row.text))
+        and question.terms.isdisjoint(terms(row.subject))
+        and (row.subject != OWNER or not _I_OR_WE.search(row.text))
+    ]
+    for each in hits[1:CONTENDING_HITS]:
+        own = [row for row in each.statements if _is_about_owner(row) and not row.is_outdated(reader.query.at)]
+        # A fact with no named subject may be about a thing and answer the question, so its rival must bear on it too.
+        rivals = [row for row in others if row.subject != OWNER or each.relevant]
+        if any(_have_one_matter(mine, theirs) for mine in own for theirs in rivals):
+            yield each, first
             return
 
 
@@ -158,8 +173,16 @@ def _history(first: Evidence, hits: Sequence[Evidence]) -> list[Statement]:
     return linked
 
 
-def _matter(row: Statement) -> str:
-    return str(row.fields.get("area") or row.attribute)
+def _is_about_owner(row: Statement) -> bool:
+    """A fact such as "My sister lives in Lyon" names nobody and so has the owner as its subject, but is not core."""
+    return row.kind == "core" or (row.subject == OWNER and row.fields.get("type") != "fact")
+
+
+def _have_one_matter(first: Statement, second: Statement) -> bool:
+    if first.matter and second.matter and likeness([first.matter], [second.matter]).item() >= LIKE_MATTER:
+        return True
+    own, other = (row.fields.get("area") or row.attribute for row in (first, second))
+    return bool(own) and own == other
 
 
 def _overlap(row: Statement, window: Window) -> int:

@@ -22,7 +22,8 @@ from keepsay._text.traits import Trait
 DECIMALS = 4
 CHAIN_STEP = 0.001
 
-# The bars of relevance are for ten passages, and rise with every tenfold more, since more of them match by chance.
+# A passage is relevant from this closeness in meaning on or, if it has no vector, from this share of the question's
+# words. Both bars are for a store of ten passages, and rise with every tenfold more, since more then match by chance.
 CLOSENESS, CLOSENESS_RISE = 0.25, 0.03
 WORDS_ALONE, WORDS_ALONE_RISE = 0.3, 0.08
 # What is added to a passage's closeness for holding all of the question's words, and for a speaker that it names.

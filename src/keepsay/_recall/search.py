@@ -1,6 +1,6 @@
 """A read from top to bottom: embed the question, find candidates, rank them, and fit the best to the budget."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -10,15 +10,15 @@ from keepsay import _vault
 from keepsay._base.errors import ModelError
 from keepsay._base.types import Context, Hit
 from keepsay._recall import people
-from keepsay._recall.candidates import find_candidates
+from keepsay._recall.candidates import Candidates, find_candidates
 from keepsay._recall.evidence import Evidence, Query, Scored, hits_of
 from keepsay._recall.filters import Filters, allowed_rows
-from keepsay._recall.hits import HitReader
+from keepsay._recall.hits import HitReader, rows_at
 from keepsay._recall.match import Scores
 from keepsay._recall.pack import pack, worth_reading
 from keepsay._recall.rank import rank, shortlist
 from keepsay._recall.topics import EVIDENCE_PER_TOPIC, topic_hits
-from keepsay._records.core_lines import core_lines
+from keepsay._records.core_lines import CoreLine, core_lines
 from keepsay._records.store import record_views
 from keepsay._runtime.embedding import embed_passages
 from keepsay._runtime.user_store import UserStore
@@ -63,16 +63,22 @@ def context(
     marked: bool = False,
     title: str = "",
 ) -> Context:
-    """`marked` shows the kinds of each line's records, and a `title` is the context's first line."""
+    """`relevant_only` drops what ranks well only for want of better. `marked` shows the kinds of each line's records.
+
+    A `title` is the context's first line.
+    """
     vector = embed_question(user_store, query)
     with user_store.read() as tx:
         reader, wanted = _reader(user_store, tx, query, filters), max(20, max_tokens // TOKENS_PER_CANDIDATE)
-        best = worth_reading(reader.snapshot, _best(reader, vector, wanted), max_tokens)
+        found = _candidates(reader, vector, wanted)
+        best = worth_reading(reader.snapshot, shortlist(found, wanted) if found else [], max_tokens)
         evidence = rank(reader, best)
         if len(evidence) < len(best) / 2:  # Most were repeats, or had expired.
             evidence = rank(reader, _best(reader, vector, wanted + MAX_REPEATS))
+        # Core memory that was said in no scope belongs to every scope.
         scopes = filters.scopes or ((*filters.scope, None) if filters.scope else None)
         core = core_lines(tx, microseconds(query.now), query.at, scopes)
+        core = _closest_first(core, found) if found and core else core
     chosen = _chosen(evidence, relevant_only)
     for each in chosen:
         each.hit = _disclosed(user_store, each.hit)
@@ -80,7 +86,7 @@ def context(
 
 
 def embed_question(user_store: UserStore, query: Query) -> Scores | None:
-    """None if the embedder cannot be had. Search then goes by words."""
+    """The question's vector, or None without a working embedder. It also embeds a small backlog of passages."""
     if user_store.runtime.embedding.embedder is None:
         return None
     with user_store.read() as tx:
@@ -111,12 +117,26 @@ def _reader(user_store: UserStore, tx: Tx, query: Query, filters: Filters) -> Hi
 
 
 def _best(reader: HitReader, vector: Scores | None, wanted: int) -> list[Scored]:
+    found = _candidates(reader, vector, wanted)
+    return shortlist(found, wanted) if found else []
+
+
+def _candidates(reader: HitReader, vector: Scores | None, wanted: int) -> Candidates | None:
+    """None if no passage passes the filters."""
     snapshot, query, allowed = reader.snapshot, reader.query, reader.allowed
-    if vector is not None and len(vector) != snapshot.matrix.shape[1]:
+    if vector is not None and len(vector) != snapshot.matrix.shape[1]:  # The store has none of this embedder's.
         vector = None
     if query.kind and query.kind != "event":
         allowed = allowed & np.isin(snapshot["event"], record_views.events_of_kind(snapshot.tx, query.kind))
-    return shortlist(find_candidates(snapshot, query, vector, allowed, wanted), wanted) if allowed.any() else []
+    return find_candidates(snapshot, query, vector, allowed, wanted) if allowed.any() else None
+
+
+def _closest_first(core: Sequence[CoreLine], found: Candidates) -> list[CoreLine]:
+    """Among lines of equal importance, those whose passages match the question best come first."""
+    rows = rows_at(found.snapshot, [(line.event_key, line.start) for line in core])
+    words, meaning = found.match.words, found.match.meaning
+    match = {line: 0 if row is None else words[row] + meaning[row] for line, row in zip(core, rows, strict=True)}
+    return sorted(core, key=lambda line: (-line.importance, -match[line]))
 
 
 def _chosen(evidence: Iterable[Evidence], relevant_only: bool) -> list[Evidence]:
@@ -124,5 +144,6 @@ def _chosen(evidence: Iterable[Evidence], relevant_only: bool) -> list[Evidence]
 
 
 def _disclosed(user_store: UserStore, hit: Hit) -> Hit:
+    """The hit with the vault's values of low sensitivity in place of their placeholders."""
     text = _vault.disclose(user_store, hit.text)
     return hit if text == hit.text else replace(hit, text=text)

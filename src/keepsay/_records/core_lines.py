@@ -3,6 +3,8 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection
+from enum import IntEnum
+from typing import NamedTuple
 
 from keepsay._records import restores
 from keepsay._records.store import record_views, records
@@ -12,15 +14,39 @@ from keepsay._store.users import Tx
 
 BLOCK_CHARACTERS = 5_000
 CONTEXT_LINES = 60
+# More records are read than a context can show, so that newer facts do not push out an old allergy.
+RECORDS_READ = 300
+# Facts in these areas can bear on a request that has nothing in common with them: a nut allergy, and "book a table".
+ESSENTIAL_AREAS = ("identity", "health", "food")
 
 _FIRST_PERSON = re.compile(r"(?i)(?:I|my|we|our)\b")
 
 
+class Importance(IntEnum):
+    """Lines above `ORDINARY` are in every context while they fit. The request decides among the others."""
+
+    ORDINARY = 0
+    ESSENTIAL = 1
+    INSTRUCTION = 2
+    WRITTEN = 3
+    RESTORED = 4
+
+
+class CoreLine(NamedTuple):
+    """A line for a context, and the place in the log where it was said."""
+
+    text: str
+    importance: Importance
+    event_key: int
+    start: int
+
+
 def fitting(tx: Tx, limit: int, now: int, as_of: int = NOW) -> list[Statement]:
-    """The records that fit their block, most important first."""
+    """Up to `limit` records that fit their block, most important first."""
+    rows = sorted(record_views.core(tx, as_of, max(limit, RECORDS_READ)), key=_importance, reverse=True)
     used: Counter[str] = Counter()
     kept = []
-    for row in record_views.core(tx, as_of, limit):
+    for row in rows[:limit]:
         block, length = block_of(row), len(line_of(row.text))
         if used[block] + length <= BLOCK_CHARACTERS and not row.has_expired(now):
             used[block] += length + 1
@@ -36,7 +62,7 @@ def line_of(text: str) -> str:
     return " ".join(text.split())
 
 
-def core_lines(tx: Tx, now: int, as_of: int, scopes: Collection[str | None] | None = None) -> list[str]:
+def core_lines(tx: Tx, now: int, as_of: int, scopes: Collection[str | None] | None = None) -> list[CoreLine]:
     """Core memory as it stood at `as_of`, most important first. With `scopes`, only what was said in one of them."""
     rows = fitting(tx, CONTEXT_LINES, now, as_of)
     if scopes is not None:
@@ -51,9 +77,23 @@ def core_lines(tx: Tx, now: int, as_of: int, scopes: Collection[str | None] | No
     restored = {
         each.row.record_id for each in restores.in_force(tx, as_of) if each.row and any(map(each.overrules, rows))
     }
-    rows.sort(key=lambda row: row.id not in restored)
-    lines = (_in_context(row) + notes[row.event_key] + f" ({restores.NOTE})" * (row.id in restored) for row in rows)
-    return list(dict.fromkeys(lines))
+    lines: dict[str, CoreLine] = {}
+    for row in sorted(rows, key=lambda row: row.id not in restored):
+        text = _in_context(row) + notes[row.event_key] + f" ({restores.NOTE})" * (row.id in restored)
+        importance = Importance.RESTORED if row.id in restored else _importance(row)
+        lines.setdefault(text, CoreLine(text, importance, row.event_key, row.start))
+    return list(lines.values())
+
+
+def _importance(row: Statement) -> Importance:
+    if row.maker == "write":
+        return Importance.WRITTEN
+    fields = row.fields
+    if fields.get("block") == "persona":
+        return Importance.INSTRUCTION
+    # A language model's records have no area, so none of its facts can be told to matter less.
+    is_essential = fields.get("type") != "preference" and fields.get("area") in (*ESSENTIAL_AREAS, None)
+    return Importance.ESSENTIAL if is_essential else Importance.ORDINARY
 
 
 def _in_context(row: Statement) -> str:

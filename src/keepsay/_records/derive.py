@@ -45,7 +45,7 @@ class _Extracted:
 
 
 def prepare(user_store: UserStore, entries: Sequence[Entry]) -> Callable[[Tx], None]:
-    """Brings records in line with today's extractor and the edits. Only the trained reader is called."""
+    """Has the trained reader read these events and extracts their claims. What it returns stores them as records."""
     current = [entry for entry in entries if entry.type in SAID and not entry.superseded]
     new = read_unread(user_store, current)
     with user_store.read() as tx:
@@ -107,7 +107,7 @@ def retract(tx: Tx, event_keys: Sequence[int]) -> None:
 
 
 def clear(tx: Tx) -> None:
-    """Anchors stay, since they cannot all be made again."""
+    """Anchors, which say what words each edit was made to, stay: they cannot all be made again."""
     records.clear(tx)
     edits.clear(tx)
     readings.clear(tx)
