@@ -145,7 +145,10 @@ def test_what_always_matters_stays_in_core_memory_and_other_facts_give_way_to_th
     file_memory.add_many({"text": text, "session": text} for text in always + others)
     file_memory.consolidate()
     assert all(text in core_of(file_memory.context("kiln", 800)) for text in always + others)
-    file_memory.add_many({"text": f"Kiln firing {n} went well, and the glaze came out as we had hoped.", "role": "assistant"} for n in range(100))
+    file_memory.add_many(
+        {"text": f"Kiln firing {n} went well, and the glaze came out as we had hoped.", "role": "assistant"}
+        for n in range(100)
+    )
     crowded = core_of(file_memory.context("kiln", 800))
     assert all(text in crowded for text in [*always, "Night owl"])
     assert sum(text in crowded for text in others) <= 2
