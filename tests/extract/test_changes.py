@@ -88,6 +88,18 @@ def test_an_instruction_keeps_to_its_project_and_a_home_does_not(file_memory):
     assert outdated == ["The user: I live in Rome."]
 
 
+def test_a_happening_that_outdates_a_line_of_core_takes_its_place(file_memory):
+    rome = file_memory.add("I live in Rome.", at="2026-01-05")
+    file_memory.add("I moved to Oslo last week.", at="2026-06-10")
+    file_memory.consolidate()
+    assert file_memory.core.get().startswith("The user: I moved to Oslo last week.")
+    file_memory.forget(rome.id)
+    file_memory.consolidate()
+    left = file_memory.records().items
+    file_memory.rebuild()
+    assert file_memory.records().items == left
+
+
 def test_one_speakers_change_is_not_anothers(file_memory):
     file_memory.add("I live in Rome.", speaker="Bo")
     file_memory.add("I moved to Oslo.", speaker="Cy")

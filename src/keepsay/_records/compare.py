@@ -93,8 +93,8 @@ def _save(user_store: UserStore, tx: Tx, event_keys: Sequence[int], found: Seque
         return
     verdicts.remove(tx, old)
     verdicts.add(tx, new)
-    repeating = (each.later_event_key for each in (*old, *new) if each.repeats >= SURELY_REPEATS)
-    derive_now(user_store, tx, list(log.by_keys(tx, set(repeating)).values()))
+    affected = {each.later_event_key for each in (*old, *new) if each.is_sure}
+    derive_now(user_store, tx, list(log.by_keys(tx, affected).values()))
     revise(tx, edited=records.by(tx, "id", (each.earlier for each in (*old, *new))))
 
 

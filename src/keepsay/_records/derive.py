@@ -23,7 +23,7 @@ from keepsay._records.store.anchors import Anchor
 from keepsay._records.store.edits import Edit
 from keepsay._records.store.extractions import MIXED, Extraction
 from keepsay._records.store.records import Statement
-from keepsay._records.verdicts import with_repeats, withdraw_verdicts
+from keepsay._records.verdicts import as_judged, withdraw_verdicts
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import jobs
 from keepsay._store.tables import microseconds
@@ -153,7 +153,7 @@ def _store(user_store: UserStore, tx: Tx, extracted: Sequence[_Extracted]) -> No
     for key, each in zip(keys, extracted, strict=True):
         rows[key], own = _statements(each, kept.get(key, ()), edited[key])
         made += own
-    rows = with_repeats(tx, rows)
+    rows = as_judged(tx, rows)
     stored = [row for row in records.by(tx, "event_key", keys) if row.maker != "habit"]
     wanted = {row.content: row for own in rows.values() for row in own}
     same = {row.content for row in stored} & wanted.keys()

@@ -16,7 +16,7 @@ def test_killing_a_server_a_worker_and_the_database_loses_doubles_and_leaks_noth
 def test_one_users_import_does_not_starve_another(memory):
     memory.for_user("big").add_many({"text": f"bulk {n}"} for n in range(400))
     memory.for_user("small").add("little")
-    memory._store.background._work_off()
+    memory._store.background._run_waiting_jobs()
     assert memory._user_store.runtime.embedding.embedder.texts.index("little") < 200
 
 

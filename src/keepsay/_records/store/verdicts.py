@@ -61,6 +61,10 @@ class Verdict(NamedTuple):
     arrival: int
 
     @property
+    def is_sure(self) -> bool:
+        return self.replaces >= SURELY_REPLACES or self.repeats >= SURELY_REPEATS
+
+    @property
     def ending(self) -> Edit:
         return Edit(self.later_event_key, self.earlier, False, self.later, self.said_at, self.arrival)
 
