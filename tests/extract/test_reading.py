@@ -24,7 +24,6 @@ def read(open_memory):
     ("said", "kind", "type"),
     [
         ("I work as a nurse in Leeds.", "core", "fact"),
-        ("I'm allergic to nuts, can you suggest a cake?", "core", "fact"),
         ("i really can't stand horror films", "core", "preference"),
         ("From now on, always answer in British English.", "core", "instruction"),
         ("My sister Ines lives in Porto.", "semantic", "fact"),
@@ -55,6 +54,11 @@ def test_talk_suppositions_and_other_peoples_words_are_no_facts(read, said):
 def test_only_the_sentences_that_matter_are_kept(read):
     said = "Hi! I live in Rome, and I'm allergic to nuts. What's new?"
     assert {record.text for record in read(said)} == {"Ana: I live in Rome", "Ana: I'm allergic to nuts."}
+
+
+def test_a_fact_inside_a_question_counts(read):
+    (record,) = read("I'm allergic to nuts, can you suggest a cake?")
+    assert (record.kind, record.text[:25]) == ("core", "Ana: I'm allergic to nuts")
 
 
 def test_only_the_owners_words_reach_core(read):

@@ -167,3 +167,12 @@ def test_any_order_of_arrival_and_a_rebuild_give_the_same_records(file_memory, t
 
     messages = [{"text": text, "at": f"2024-01-{3 * day:02}"} for day, text in enumerate(texts, 1)]
     assert learned(data.draw(st.permutations(messages)), 2) == learned(messages, len(messages))
+
+
+def test_a_doubtful_sentence_becomes_a_record_only_if_it_changes_one(memory, tell):
+    tell(memory, "Perhaps I moved to Oslo.")
+    assert current(memory) == []
+    tell(memory, "I live in Rome.", "Perhaps I moved to Lima.", "Perhaps I have a cat.", start=5)
+    assert current(memory) == ["The user: Perhaps I moved to Lima."]
+    memory.rebuild()
+    assert current(memory) == ["The user: Perhaps I moved to Lima."]

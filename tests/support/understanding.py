@@ -17,10 +17,15 @@ class ScriptedUnderstanding:
     version, language = "scripted", "english"
 
     def read(self, texts, keep_all):
-        return [Reading(list(_findings(text, keep))) for text, keep in zip(texts, keep_all, strict=True)]
+        return [_reading(text, keep) for text, keep in zip(texts, keep_all, strict=True)]
 
     def judge(self, pairs, **_):
         return [_odds(*pair) for pair in pairs]
+
+
+def _reading(text, keep_all):
+    found = list(_findings(text, keep_all))
+    return Reading(doubtful=found) if text.startswith("Perhaps") else Reading(found)
 
 
 def _findings(text, keep_all):

@@ -80,4 +80,5 @@ def _can_be_a_subject(match: re.Match[str]) -> bool:
     subject = match["subject"]
     if match.start("subject"):
         return subject != "I"
-    return not _PRONOUN.match(subject) and (subject[0].islower() or " " in subject or any(find_names(subject)))
+    is_pronoun = _PRONOUN.match(subject) or subject.endswith(" I")
+    return not is_pronoun and (subject[0].islower() or " " in subject or any(find_names(subject)))

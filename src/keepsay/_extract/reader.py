@@ -12,7 +12,7 @@ from keepsay._models.encoder import Encoded, Encoder, Floats
 from keepsay._text.passages import Span, sentences
 
 WINDOW_TOKENS = 96
-KEEP_ODDS = 0.7
+KEEP_ODDS, DOUBTFUL_ODDS = 0.7, 0.05
 JOIN_ODDS = 0.8
 # An instruction is put before every later prompt, so a doubtful one is kept as a plain fact.
 RULE_ODDS = 0.7
@@ -40,9 +40,15 @@ class Reader:
         readings = [Reading() for _ in texts]
         for (place, spans), each in zip(windows, encoded, strict=True):
             tokens = each._replace(offsets=each.offsets + spans[0].start)
-            for span in self._kept(spans, tokens, keep_all[place]):
-                readings[place].findings += self._by_clause(texts[place], span, tokens)
-            readings[place].names += self._names(texts[place], tokens)
+            text, reading, kept = texts[place], readings[place], self._kept(spans, tokens, keep_all[place])
+            reading.findings += (finding for span in kept for finding in self._by_clause(text, span, tokens))
+            for span in (span for span in spans if not any(map(span.overlaps, kept))):
+                state = _mean_state(tokens, span)
+                if fact := self._fact_before_question(text, span):
+                    reading.findings.append(fact)
+                elif state.any() and self._encoder.odds("keep", state)[1] >= DOUBTFUL_ODDS:
+                    reading.doubtful.append(self._finding(span, state))
+            reading.names += self._names(text, tokens)
         return readings
 
     def _windows(self, text: str) -> Iterator[list[Span]]:
@@ -81,11 +87,8 @@ class Reader:
         starts, ends = [span.start, *(each.end() for each in joints)], [*(each.start() for each in joints), span.end]
         clauses = [Span(start, end) for start, end in zip(starts, ends, strict=True) if start < end]
         parts: list[Finding] = []
-        for clause, alone in zip(clauses, self._encoder.encode([each.of(text) for each in clauses]), strict=True):
-            state = _mean_state(alone, Span(0, clause.end - clause.start))
-            part = self._finding(clause, state)
-            is_a_fact = part.sort in ("me", "like") and self._encoder.odds("keep", state)[1] >= CLAUSE_ODDS
-            if is_a_fact and all(_differ(part, other) for other in parts):
+        for part in self._facts_alone(text, clauses):
+            if all(_differ(part, other) for other in parts):
                 parts.append(part)
         if len(parts) < 2:
             return [whole]
@@ -93,6 +96,20 @@ class Reader:
         firsts = [span.start, *(part.span.start for part in parts[1:])]
         lasts = [*(ends[starts.index(first) - 1] for first in firsts[1:]), span.end]
         return [part._replace(span=Span(*bounds)) for part, *bounds in zip(parts, firsts, lasts, strict=True)]
+
+    def _fact_before_question(self, text: str, sentence: Span) -> Finding | None:
+        """A request can drown out the fact that it opens with: "I'm allergic to nuts, can you suggest a cake?"."""
+        joint = _JOINT.search(text, *sentence) if sentence.of(text).endswith(("?", "？")) else None
+        opening = [Span(sentence.start, joint.start())] if joint and joint.start() > sentence.start else []
+        return next(self._facts_alone(text, opening), None)
+
+    def _facts_alone(self, text: str, clauses: Sequence[Span]) -> Iterator[Finding]:
+        """The clauses that, read by themselves, surely say something lasting of the speaker."""
+        for clause, alone in zip(clauses, self._encoder.encode([each.of(text) for each in clauses]), strict=True):
+            state = _mean_state(alone, Span(0, clause.end - clause.start))
+            finding = self._finding(clause, state)
+            if finding.sort in ("me", "like") and self._encoder.odds("keep", state)[1] >= CLAUSE_ODDS:
+                yield finding
 
     def _finding(self, span: Span, state: Floats) -> Finding:
         matter = self._encoder.scores("matter", state)

@@ -1,6 +1,7 @@
 """What the trained reader makes of a text. It holds places and labels, and none of the text's words."""
 
 import base64
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Self
 
@@ -37,18 +38,32 @@ class Name(NamedTuple):
 
 @dataclass
 class Reading:
+    """`doubtful` are sentences that the reader would not keep. One is kept after all if it changes a record."""
+
     findings: list[Finding] = field(default_factory=list)
     names: list[Name] = field(default_factory=list)
+    doubtful: list[Finding] = field(default_factory=list)
 
     def to_json(self) -> list[Any]:
-        return [[(*each[:-1], base64.b64encode(each.matter).decode()) for each in self.findings], self.names]
+        findings, doubtful = (
+            [(*each[:-1], base64.b64encode(each.matter).decode()) for each in found]
+            for found in (self.findings, self.doubtful)
+        )
+        return [findings, self.names, doubtful]
 
     @classmethod
     def from_json(cls, data: list[Any]) -> Self:
-        findings, names = data
-        return cls(
-            [Finding(Span(*span), sort, area, base64.b64decode(matter)) for span, sort, area, matter in findings],
-            [Name(Span(*span), *rest) for span, *rest in names],
+        findings, doubtful = (
+            [Finding(Span(*span), sort, area, base64.b64decode(matter)) for span, sort, area, matter in found]
+            for found in (data[0], data[2])
+        )
+        return cls(findings, [Name(Span(*span), *rest) for span, *rest in data[1]], doubtful)
+
+    def keeping(self, starts: Collection[int]) -> "Reading":
+        """With the doubtful sentences that start at these places among its findings."""
+        kept = [each for each in self.doubtful if each.span.start in starts]
+        return Reading(
+            sorted([*self.findings, *kept]), self.names, [each for each in self.doubtful if each not in kept]
         )
 
 

@@ -13,7 +13,7 @@ from keepsay._base.errors import ModelError
 from keepsay._extract.claims import OWNER, Batch, key_of
 from keepsay._extract.reading import likeness
 from keepsay._extract.understanding import Odds
-from keepsay._records.derive import derive_now
+from keepsay._records.derive import derive_now, doubtful_statements, keep_doubtful
 from keepsay._records.revise import revise
 from keepsay._records.statements import PACK
 from keepsay._records.store import records, verdicts
@@ -25,10 +25,14 @@ from keepsay._store.users import Tx
 
 MAX_RIVALS = 10_000
 # Of the rivals that are at least this alike, so many are looked at, and so many of those that qualify are judged.
-LEAST_LIKENESS = 0.35
+LEAST_LIKENESS = 0.15
 LOOKED_AT, JUDGED = 16, 3
 # A rival that is much less alike than the best is not worth the judge's time.
 WITHIN_OF_BEST = 0.2
+# Past the likest rival, only those that are at least this alike are judged.
+FAIR_LIKENESS = 0.35
+# A sentence that the reader doubted becomes a record if it replaces one with these odds.
+DOUBTFUL_REPLACES = 0.6
 # The judge reads this much of each statement.
 JUDGED_CHARACTERS = 280
 # What a team says of these areas is about things that it shares, so one member's word may replace another's.
@@ -52,7 +56,11 @@ class _Said(NamedTuple):
 def prepare(user_store: UserStore, entries: Sequence[Entry], *, may_download: bool = True) -> Callable[[Tx], None]:
     keys, understanding = [entry.key for entry in entries], user_store.runtime.understanding
     with user_store.read() as tx:
-        pairs = _pairs(user_store, tx, [row for row in records.by(tx, "event_key", keys) if row.matter])
+        stored = [row for row in records.by(tx, "event_key", keys) if row.matter]
+        ids = {row.id for row in stored}
+        doubtful = {row.id: row for row in doubtful_statements(user_store, tx, entries) if row.id not in ids}
+        pairs = _pairs(user_store, tx, [*stored, *doubtful.values()])
+    pairs = [(earlier, later) for earlier, later in pairs if earlier.row.id not in doubtful]
     words = [(earlier.words, later.words) for earlier, later in pairs]
     odds = understanding.judge(words, may_download=may_download) if understanding else []
     found = [
@@ -60,7 +68,13 @@ def prepare(user_store: UserStore, entries: Sequence[Entry], *, may_download: bo
         for (earlier, later), each in zip(pairs, map(_within_reason, pairs, odds), strict=False)
         if each.replaces >= MAY_REPLACE or each.repeats >= SURELY_REPEATS
     ]
-    return lambda tx: _save(user_store, tx, keys, found)
+    changing = {each.later for each in found if each.replaces >= DOUBTFUL_REPLACES}
+
+    def apply(tx: Tx) -> None:
+        keep_doubtful(user_store, tx, [row for id, row in doubtful.items() if id in changing])
+        _save(user_store, tx, keys, found)
+
+    return apply
 
 
 def compare_now(user_store: UserStore, entry: Entry) -> None:
@@ -103,8 +117,11 @@ def _pairs(user_store: UserStore, tx: Tx, rows: Sequence[Statement]) -> list[tup
     if not rows:
         return []
     # While an import is worked through, what lies far beyond this batch would crowd out what came before it.
-    rivals = verdicts.rivals(tx, min(max(row.key for row in rows) + MAX_RIVALS, tx.end_key), MAX_RIVALS)
+    last_key = max(row.key for row in rows) or tx.end_key
+    rivals = verdicts.rivals(tx, min(last_key + MAX_RIVALS, tx.end_key), MAX_RIVALS)
     rivals = [each for each in rivals if len(each.matter) == len(rows[0].matter or b"")]
+    if not rivals:
+        return []
     alike = likeness([row.matter or b"" for row in rows], [each.matter for each in rivals])
     near = [(row, side) for row, line in zip(rows, alike, strict=True) for side in _nearest(row, rivals, line)]
     others = records.by(tx, "id", (id for _, side in near for id in side))
@@ -140,7 +157,8 @@ def _nearest(row: Statement, rivals: Sequence[Rival], alike: NDArray[np.float32]
 def _worth_judging(alike: dict[str, float], said: dict[str, _Said]) -> set[str]:
     """The likest few, and the last said: of a value that has changed many times, that one is current."""
     best = max(alike.values(), default=0)
-    close = sorted((id for id in alike if alike[id] >= best - WITHIN_OF_BEST), key=lambda id: -alike[id])
+    least = min(best, max(best - WITHIN_OF_BEST, FAIR_LIKENESS))
+    close = sorted((id for id in alike if alike[id] >= least), key=lambda id: -alike[id])
     return {*close[:JUDGED], *sorted(close, key=lambda id: said[id].row.order)[-1:]}
 
 

@@ -25,7 +25,7 @@ from keepsay._records.store.extractions import MIXED, Extraction
 from keepsay._records.store.records import Statement
 from keepsay._records.verdicts import as_judged, withdraw_verdicts
 from keepsay._runtime.user_store import UserStore
-from keepsay._store import jobs
+from keepsay._store import jobs, log
 from keepsay._store.tables import microseconds
 from keepsay._store.users import Tx
 from keepsay._text.passages import MAX_PASSAGE_CHARACTERS, Span
@@ -56,7 +56,7 @@ def prepare(user_store: UserStore, entries: Sequence[Entry]) -> Callable[[Tx], N
         save_readings(user_store, tx, new)
         _store(user_store, tx, extracted)
         # A new reading may come of a new judge, which has yet to see even the statements that stay the same.
-        jobs.add_again(tx, [key for key, reading in new.items() if reading.findings], ("compare",))
+        jobs.add_again(tx, [key for key, reading in new.items() if reading.findings or reading.doubtful], ("compare",))
 
     return apply
 
@@ -72,6 +72,21 @@ def derive_now(user_store: UserStore, tx: Tx, entries: Sequence[Entry]) -> None:
     if entries:
         found = readings.of_events(tx, (entry.key for entry in entries))
         _store(user_store, tx, _extract(user_store, entries, user_store.profile(tx), found))
+
+
+def doubtful_statements(user_store: UserStore, tx: Tx, entries: Sequence[Entry]) -> list[Statement]:
+    """Those that the reader's doubtful sentences would give. They are not stored."""
+    found = readings.of_events(tx, (entry.key for entry in entries))
+    doubted = {key: Reading(each.doubtful, each.names) for key, each in found.items() if each.doubtful}
+    extracted = _extract(user_store, [each for each in entries if each.key in doubted], user_store.profile(tx), doubted)
+    return [row for each in extracted for row in statements(each.entry, each.batch, each.claims, "rule") if row.matter]
+
+
+def keep_doubtful(user_store: UserStore, tx: Tx, rows: Sequence[Statement]) -> None:
+    found = readings.of_events(tx, (row.event_key for row in rows))
+    kept = {key: each.keeping({row.start for row in rows if row.event_key == key}) for key, each in found.items()}
+    save_readings(user_store, tx, kept)
+    derive_now(user_store, tx, list(log.by_keys(tx, kept).values()))
 
 
 def accept(user_store: UserStore, tx: Tx, batch: Batch, claims: Iterable[Claim]) -> None:

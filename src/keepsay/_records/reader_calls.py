@@ -60,5 +60,8 @@ def _read(user_store: UserStore, entries: Sequence[Entry]) -> dict[int, Reading]
 
 
 def _intact(reading: Reading, entry: Entry) -> Reading:
-    findings = [each for each in reading.findings if BLANK not in each.span.of(entry.text)]
-    return Reading(findings, [each for each in reading.names if BLANK not in each.span.of(entry.text)])
+    findings, doubtful = (
+        [each for each in found if BLANK not in each.span.of(entry.text)]
+        for found in (reading.findings, reading.doubtful)
+    )
+    return Reading(findings, [each for each in reading.names if BLANK not in each.span.of(entry.text)], doubtful)
