@@ -139,7 +139,9 @@ def test_records_are_filtered_by_their_sources_a_page_at_a_time(memory):
     assert last.next is None
 
 
-def test_no_tool_shows_what_the_filters_leave_out(file_memory):
+def test_no_tool_shows_what_the_filters_leave_out(open_memory, monkeypatch):
+    monkeypatch.delenv("KEEPSAY_UNDERSTANDING")  # Entities come from the trained reader.
+    file_memory = open_memory()
     other = file_memory.remember("Ines Rocha keeps the zebra ledger.", "semantic", scope="api")
     file_memory.add("Ines Rocha sent the zebra invoice.", scope="api", session="s")
     own = file_memory.add("Ines Rocha paid the heron invoice.", scope="web", session="s")

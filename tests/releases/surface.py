@@ -293,6 +293,7 @@ def _run_memory_commands(run, task_id):
         run(command)
     run("graph neighbourhood", "Marta")
     run("graph merge", "Bo", "Robert")
+    run("graph entities")
     run("graph split", "Bo")
     for command in ("task show", "task state"):
         run(command, task_id)
