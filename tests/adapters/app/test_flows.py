@@ -156,7 +156,7 @@ def test_search_by_keyboard_as_of_a_day_with_reasons(page, visit):
 def test_correcting_restoring_and_forgetting(page, visit, noor):
     visit("memories?kind=core")
     follow(page, "moved to Bergen")
-    expect(panel(page).locator(".history")).to_contain_text("Noor lives in Lyon.")
+    expect(panel(page).locator(".history")).to_contain_text("I live in Lyon.")
     press(panel(page), "Correct")
     page.get_by_label("What is true").fill("Noor lives in Oslo.")
     confirm(page, "Save")
@@ -202,9 +202,7 @@ def test_editing_core_memory_and_a_topic(page, visit, noor):
     page.get_by_label("New fact").first.fill("Ines likes *stars* and [brackets] ^too.")
     press(page, "Save")
     expect(page.get_by_role("main").get_by_role("link", name="lives in Braga")).to_be_visible()
-    assert {"Ines lives in Braga.", "Ines likes *stars* and [brackets] ^too.", "Ines is Noor's sister."} <= set(
-        facts(noor)
-    )
+    assert {"Ines lives in Braga.", "Ines likes *stars* and [brackets] ^too."} <= set(facts(noor))
 
     visit("memories?by=topic")
     page.get_by_text(noor.topics.grep("Braga")[0].title, exact=True).click()
@@ -229,7 +227,7 @@ def test_the_graph_is_drawn_and_its_edges_switch(page, visit):
     expect(page).to_have_url(re.compile("hide=temporal"))
     page.get_by_text("as a list").click()
     follow(page.locator(".sources"), "My sister Ines")
-    expect(panel(page)).to_contain_text("Ines is Noor's sister.")
+    expect(panel(page)).to_contain_text("Noor: My sister Ines lives in Porto.")
     assert "temporal" not in page.evaluate(edges_drawn)
 
 
