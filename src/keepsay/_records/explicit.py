@@ -38,6 +38,8 @@ def read(entry: Entry, batch: Batch, found: Sequence[Claim]) -> tuple[Statement,
         map(str.isalnum, entry.text[: found[0].span.start] + entry.text[found[0].span.end :])
     ):
         claim, found = replace(found[0], text=entry.text, span=whole), []
+    if claim.kind == "episodic" and claim.at is None:  # What is written down with no date is meant to hold.
+        claim = replace(claim, kind="semantic")
     given = entry.payload.get("fields")
     claim = replace(
         claim, kind=kind or claim.kind, fields={**claim.fields, **(given if isinstance(given, dict) else {})}

@@ -6,7 +6,8 @@ from keepsay._runtime import index
 from tests.support.embedders import WordEmbedder
 
 
-def test_killing_a_server_a_worker_and_the_database_loses_doubles_and_leaks_nothing(postgres):
+def test_killing_a_server_a_worker_and_the_database_loses_doubles_and_leaks_nothing(postgres, monkeypatch):
+    monkeypatch.setenv("KEEPSAY_UNDERSTANDING", "none")  # Every restarted worker would load the models again.
     outcome = fleet.run(9, "none", users=10, clients=6)
     assert outcome["acknowledged writes"] > 0
     assert outcome["repeated requests"] > 0
