@@ -64,6 +64,7 @@ def test_what_the_user_said_of_themselves_goes_above_the_like_of_another(real_me
         ("Where do I live?", "I moved to Oslo.", "My sister lives in Lyon."),
         ("Where do I work?", "I started at Globex on Monday.", "My brother Sam works at Tesco."),
         ("What car do I drive?", "I bought a Volvo.", "Dad drives a red car."),
+        ("Where do I meet Dad?", "Dad meets me at the station.", "I get on well with my dad."),
         ("How do I deploy?", "The team deploys with make release.", "I use Vim on a Mac."),
         ("When do I pay rent?", "We pay rent on the first.", "I live in a flat."),
     ],

@@ -4,7 +4,7 @@ Each rule names pairs of hits. The signal is what the first of a pair lacks to s
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 
 from keepsay._extract.claims import OWNER
 from keepsay._extract.reading import likeness
@@ -24,6 +24,8 @@ FETCHING_HITS = 20
 CONTENDING_HITS, CHECKED_HITS = 6, 3
 # From this cosine of the reader's vectors on, statements about two people concern the same thing, such as their homes.
 LIKE_MATTER = 0.15
+# These areas tell whom a statement is about, and so hide what it says of them.
+PEOPLE_AREAS = ("family", "partner", "friends")
 
 _I_OR_WE = re.compile(r"\b(?:i|we)\b", re.IGNORECASE)
 
@@ -98,15 +100,11 @@ def _about_the_user(reader: HitReader, hits: Sequence[Evidence]) -> Pairs:
     others = [
         row
         for row in first.statements
-        if question.terms - names <= set(terms(row.text))
-        and question.terms.isdisjoint(terms(row.subject))
-        and (row.subject != OWNER or not _I_OR_WE.search(row.text))
+        if question.terms - names <= set(terms(row.text)) and _is_about_another(first, row, question.terms)
     ]
     for each in hits[1:CONTENDING_HITS]:
         own = [row for row in each.statements if _is_about_owner(row) and not row.is_outdated(reader.query.at)]
-        # A fact with no named subject may be about a thing and answer the question, so its rival must bear on it too.
-        rivals = [row for row in others if row.subject != OWNER or each.relevant]
-        if any(_have_one_matter(mine, theirs) for mine in own for theirs in rivals):
+        if any(_says_the_like(mine, theirs, is_relevant=each.relevant) for mine in own for theirs in others):
             yield each, first
             return
 
@@ -176,6 +174,22 @@ def _history(first: Evidence, hits: Sequence[Evidence]) -> list[Statement]:
 def _is_about_owner(row: Statement) -> bool:
     """A fact such as "My sister lives in Lyon" names nobody and so has the owner as its subject, but is not core."""
     return row.kind == "core" or (row.subject == OWNER and row.fields.get("type") != "fact")
+
+
+def _is_about_another(evidence: Evidence, row: Statement, asked: Set[str]) -> bool:
+    """Whether a statement is about someone or something that the question does not name."""
+    if row.subject != OWNER:
+        return asked.isdisjoint(terms(row.subject))
+    words = evidence.entry.text[row.start : row.stop]
+    return asked.isdisjoint(terms(words)[:1]) and not _I_OR_WE.search(words)
+
+
+def _says_the_like(mine: Statement, theirs: Statement, *, is_relevant: bool) -> bool:
+    """`is_relevant` is whether the user's own statement bears on the question by itself."""
+    if is_relevant and theirs.fields.get("area") in PEOPLE_AREAS:
+        return True
+    # A fact with no named subject may be about a thing and answer the question, so its rival must bear on it too.
+    return (is_relevant or theirs.subject != OWNER) and _have_one_matter(mine, theirs)
 
 
 def _have_one_matter(first: Statement, second: Statement) -> bool:
