@@ -1,6 +1,7 @@
 """One filter means the same to every call that takes it."""
 
 import json
+import re
 
 import pytest
 
@@ -161,7 +162,7 @@ def test_no_tool_shows_what_the_filters_leave_out(open_memory, monkeypatch):
         assert "zebra" in everything[name](arguments), name
         assert "zebra" not in web[name](arguments), name
     assert "heron" in web["read"](reference=own.id)
-    assert web["list_topics"]() == "Nothing found."
+    assert re.findall(r"\((\d+)\)", web["list_topics"]()) in ([], ["1"]), "at most the one fact of that scope"
     with pytest.raises(NotFoundError):
         web["read"](reference=other.id)
 

@@ -26,6 +26,7 @@ def read(open_memory):
         ("I work as a nurse in Leeds.", "core", "fact"),
         ("i really can't stand horror films", "core", "preference"),
         ("From now on, always answer in British English.", "core", "instruction"),
+        ("Always answer in British English.", "core", "instruction"),
         ("My sister Ines lives in Porto.", "semantic", "fact"),
         ("We decided that Priya owns the billing service.", "semantic", "fact"),
         ("We fly to Lisbon on 10 April 2027.", "episodic", "plan"),

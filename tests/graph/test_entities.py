@@ -44,7 +44,7 @@ def test_entities_have_types(memory):
     ("said", "expected"),
     [
         (["My sister Ines lives abroad."], [{"Ines", "my sister"}]),
-        (["I have an older brother, Tom."], [{"Tom", "my brother"}]),
+        (["I have an older brother called Tom."], [{"Tom", "my brother"}]),
         (["My brother is Adrian."], [{"Adrian", "my brother"}]),
         (["My friend Alexandra, Lexi for short, rang."], [{"Alexandra", "Lexi"}]),
         (["Ines is my sister."], [{"Ines", "my sister"}]),

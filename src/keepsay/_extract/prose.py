@@ -8,6 +8,7 @@ from keepsay._base.entries import Entry
 MAX_CHARACTERS = 20_000
 PASTE_CHARACTERS = 3_000
 
+SPEAKER = re.compile(r"(?i)\b(?:i|me|my|we|our)\b")
 _CODE = r"```.*?(?:```|\Z)"
 _CODE_OR_QUOTED = re.compile(rf"{_CODE}|^ {{0,3}}>[^\n]*|^(?: {{4}}|\t)[^\n]*", re.DOTALL | re.MULTILINE)
 

@@ -7,7 +7,7 @@ from keepsay._base.entries import Entry
 from keepsay._extract.claims import OWNER, Batch, Claim, key_of
 from keepsay._extract.contacts import contact_in
 from keepsay._extract.last_value import Slot, slot_in
-from keepsay._extract.prose import Prose
+from keepsay._extract.prose import SPEAKER, Prose
 from keepsay._extract.reading import Finding, Name, Reading
 from keepsay._text.dates import find_dates
 from keepsay._text.passages import sentences
@@ -37,7 +37,7 @@ def quotations(entry: Entry, batch: Batch, prose: Prose, reading: Reading) -> It
 
 def _with_slot(finding: Finding, words: str, entry: Entry) -> tuple[Finding, Slot | None]:
     """The reader takes "Fiat was founded in Turin" for an event. Having no date, it is a fact about Fiat."""
-    slot = slot_in(words)
+    slot = slot_in(words) if finding.sort != "rule" else None
     if finding.sort not in ("event", "plan"):
         return finding, slot
     if slot and slot.describes_subject and not find_dates(words, entry.at):
@@ -60,7 +60,9 @@ def _with_plain_facts(entry: Entry, text: str, findings: Sequence[Finding]) -> l
 
 def _named_subject(text: str, finding: Finding, names: Sequence[Name]) -> str:
     """Whom or what a statement is about, unless that is its speaker. A name before a comma is whom they address."""
-    for name in names if finding.sort in ("fact", "event", "plan") else ():
+    for name in names if finding.sort != "rule" else ():
+        if finding.sort in ("me", "like") and (name.type != "person" or SPEAKER.search(finding.span.of(text))):
+            continue
         is_addressed = not name.relation and text[name.span.end : name.span.end + 1] in (",", "!")
         is_first = name.span.start == finding.span.start
         is_near = finding.sort == "fact" and 0 <= name.span.start - finding.span.start <= SUBJECT_WITHIN
@@ -81,7 +83,7 @@ def _claim(entry: Entry, batch: Batch, finding: Finding, slot: Slot | None, abou
         return _filling(replace(claim, kind="vault", fields=fields), Slot(about, *contact, "unsure"))
     if finding.sort != "fact" and subject == OWNER:
         claim = replace(claim, kind="core", fields=fields | {"block": "persona" if finding.sort == "rule" else "human"})
-    return _filling(claim, slot) if slot and finding.sort != "rule" else claim
+    return _filling(claim, slot) if slot else claim
 
 
 def _filling(claim: Claim, slot: Slot) -> Claim:

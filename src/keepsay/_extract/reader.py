@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from keepsay._extract.prose import SPEAKER
 from keepsay._extract.reading import Finding, Name, Reading, likeness
 from keepsay._models.encoder import Encoded, Encoder, Floats
 from keepsay._text.passages import Span, sentences
@@ -24,9 +25,13 @@ MAX_JOINED_SENTENCES = 3
 _JOINT = re.compile(r"[,;]\s+(?:(?:and|but) )?|[，、；]| (?:and|but|y|und|et|e) ")
 # A longer sentence is a story rather than a list of facts, and its clauses lean on each other.
 MAX_PARTED_CHARACTERS = 110
+# In a message this short, every clause is likely to be the point. In a longer one, most are talk.
+TERSE_CHARACTERS = 100
 CLAUSE_ODDS = 0.8
 # Clauses whose matters are more alike than this may be one fact.
 CLAUSE_LIKENESS = 0.4
+# A sentence that opens so cannot be understood without the one before it.
+_POINTS_BACK = re.compile(r"(?i)(?:it|its|he|his|she|her|they|their)\b")
 
 
 class Reader:
@@ -40,13 +45,21 @@ class Reader:
         readings = [Reading() for _ in texts]
         for (place, spans), each in zip(windows, encoded, strict=True):
             tokens = each._replace(offsets=each.offsets + spans[0].start)
-            text, reading, kept = texts[place], readings[place], self._kept(spans, tokens, keep_all[place])
+            text, reading, kept = (
+                texts[place],
+                readings[place],
+                self._kept(texts[place], spans, tokens, keep_all[place]),
+            )
             reading.findings += (finding for span in kept for finding in self._by_clause(text, span, tokens))
             for span in (span for span in spans if not any(map(span.overlaps, kept))):
                 state = _mean_state(tokens, span)
                 if fact := self._fact_before_question(text, span):
                     reading.findings.append(fact)
-                elif state.any() and self._encoder.odds("keep", state)[1] >= DOUBTFUL_ODDS:
+                elif (
+                    len(text) <= TERSE_CHARACTERS
+                    and state.any()
+                    and self._encoder.odds("keep", state)[1] >= DOUBTFUL_ODDS
+                ):
                     reading.doubtful.append(self._finding(span, state))
             reading.names += self._names(text, tokens)
         return readings
@@ -64,15 +77,18 @@ class Reader:
         if window:
             yield window
 
-    def _kept(self, spans: Sequence[Span], tokens: Encoded, keep_all: bool) -> list[Span]:
+    def _kept(self, text: str, spans: Sequence[Span], tokens: Encoded, keep_all: bool) -> list[Span]:
         runs: list[list[Span]] = []
         previous = None
         for span in spans:
             state = _mean_state(tokens, span)
             if keep_all or (state.any() and self._encoder.odds("keep", state)[1] >= KEEP_ODDS):
                 follows = bool(runs) and runs[-1][-1] == previous and len(runs[-1]) < MAX_JOINED_SENTENCES
-                if follows and self._encoder.odds("joins", state)[1] >= JOIN_ODDS:
+                leans_back = not keep_all and bool(previous and _POINTS_BACK.match(text, span.start))
+                if follows and (leans_back or self._encoder.odds("joins", state)[1] >= JOIN_ODDS):
                     runs[-1].append(span)
+                elif leans_back and previous and not (runs and runs[-1][-1] == previous):
+                    runs.append([previous, span])
                 else:
                     runs.append([span])
             previous = span
@@ -88,7 +104,8 @@ class Reader:
         clauses = [Span(start, end) for start, end in zip(starts, ends, strict=True) if start < end]
         parts: list[Finding] = []
         for part in self._facts_alone(text, clauses):
-            if all(_differ(part, other) for other in parts):
+            is_whole = len(text) <= TERSE_CHARACTERS or SPEAKER.search(part.span.of(text))
+            if is_whole and all(_differ(part, other) for other in parts):
                 parts.append(part)
         if len(parts) < 2:
             return [whole]

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from keepsay._base.entries import Entry
-from keepsay._base.errors import ModelError
+from keepsay._base.errors import ModelError, StoreError
 from keepsay._extract.claims import OWNER, Batch, key_of
 from keepsay._extract.reading import likeness
-from keepsay._extract.understanding import Odds
+from keepsay._extract.understanding import Odds, Understanding
 from keepsay._records.derive import derive_now, doubtful_statements, keep_doubtful
 from keepsay._records.revise import revise
 from keepsay._records.statements import PACK
@@ -61,8 +61,7 @@ def prepare(user_store: UserStore, entries: Sequence[Entry], *, may_download: bo
         doubtful = {row.id: row for row in doubtful_statements(user_store, tx, entries) if row.id not in ids}
         pairs = _pairs(user_store, tx, [*stored, *doubtful.values()])
     pairs = [(earlier, later) for earlier, later in pairs if earlier.row.id not in doubtful]
-    words = [(earlier.words, later.words) for earlier, later in pairs]
-    odds = understanding.judge(words, may_download=may_download) if understanding else []
+    odds = _judged(understanding, pairs, may_download) if understanding else []
     found = [
         Verdict(earlier.row.id, later.row.id, earlier.entry.key, later.entry.key, *each, *later.row.moment)
         for (earlier, later), each in zip(pairs, map(_within_reason, pairs, odds), strict=False)
@@ -78,11 +77,25 @@ def prepare(user_store: UserStore, entries: Sequence[Entry], *, may_download: bo
 
 
 def compare_now(user_store: UserStore, entry: Entry) -> None:
-    """Lets an explicit write take effect at once. If the judge is yet to be downloaded, the slow path does it."""
-    with suppress(ModelError):
+    """Lets an explicit write take effect at once. If the judge or the disk fails it, the slow path does it."""
+    with suppress(ModelError, StoreError):
         save = prepare(user_store, [entry], may_download=False)
         with user_store.write() as tx:
             save(tx)
+
+
+def _judged(understanding: Understanding, pairs: Sequence[tuple[_Said, _Said]], may_download: bool) -> list[Odds]:
+    """A reason can distract the judge from the news that it explains, so that news is also judged alone."""
+    words = [(earlier.words, later.words) for earlier, later in pairs]
+    odds = understanding.judge(words, may_download=may_download)
+    again = {
+        place: (earlier, later.partition(" because ")[0])
+        for place, (earlier, later) in enumerate(words)
+        if " because " in later and odds[place].replaces >= DOUBTFUL_REPLACES
+    }
+    for place, alone in zip(again, understanding.judge(list(again.values())), strict=True):
+        odds[place] = max(odds[place], alone)
+    return odds
 
 
 def _within_reason(pair: tuple[_Said, _Said], odds: Odds) -> Odds:
