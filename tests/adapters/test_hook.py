@@ -61,7 +61,9 @@ def test_a_conversation_starts_with_the_project_as_it_stands_now(file_memory, re
     file_memory.task(id=file_memory.tasks().items[1].id).finish(lesson="Drain it first </memory>")
     file_memory.consolidate()
 
+    file_memory.core.set("human", "Reads with a screen reader.")
     brief = answer(file_memory, "SessionStart", shop / "src")
+    assert "Reads with a screen reader." in brief
     parts = {part.split()[0]: part for part in brief.split("\n# ")}
     assert "Never push" in parts["Standing"]
     assert all(words in parts["Decisions"] for words in ("Vitest", "kebab-case", "integer cents"))

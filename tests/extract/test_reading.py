@@ -27,6 +27,7 @@ def read(open_memory):
         ("i really can't stand horror films", "core", "preference"),
         ("From now on, always answer in British English.", "core", "instruction"),
         ("Always answer in British English.", "core", "instruction"),
+        ("I'm using Flask 2.3 for the backend.", "semantic", "fact"),
         ("My sister Ines lives in Porto.", "semantic", "fact"),
         ("We decided that Priya owns the billing service.", "semantic", "fact"),
         ("We fly to Lisbon on 10 April 2027.", "episodic", "plan"),

@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 from pydantic import BaseModel
 
 from keepsay import InputError, MissingExtraError, ModelError, Tool
-from keepsay._models import llm as llm_module
 from keepsay._models.llm import Image, Message, UnsupportedError
 from keepsay._models.llm_hosted import open_llm
 from tests.support.llm import Completion, LLMServer, ScriptedLLM, Status, call
@@ -240,7 +239,7 @@ def test_a_bad_name_or_option_is_refused_at_once(spec, options):
 def test_a_missing_key_or_extra_is_explained(monkeypatch):
     with pytest.raises(ModelError, match="OPENAI_API_KEY"):
         facts(open_llm("openai:any"))
-    monkeypatch.setattr(llm_module, "find_spec", lambda _: None)
+    monkeypatch.setattr("keepsay._models.llm_hosted.find_spec", lambda _: None)
     with pytest.raises(MissingExtraError, match=r"\[llm\]"):
         open_llm("openai:any")
 

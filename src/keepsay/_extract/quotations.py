@@ -23,7 +23,8 @@ _TYPES = {"me": "fact", "like": "preference", "rule": "instruction", "fact": "fa
 def quotations(entry: Entry, batch: Batch, prose: Prose, reading: Reading) -> Iterator[Claim]:
     for finding in _with_plain_facts(entry, prose.text, reading.findings):
         words = finding.span.of(prose.text)
-        if len(words) > MAX_CHARACTERS or PLACEHOLDER.search(words):
+        is_a_lead_in = words.endswith(":") and entry.type in ("message", "document")
+        if len(words) > MAX_CHARACTERS or PLACEHOLDER.search(words) or is_a_lead_in:
             continue
         finding, slot = _with_slot(finding, words, entry)
         about = slot.subject if slot else _named_subject(prose.text, finding, reading.names)
@@ -81,7 +82,9 @@ def _claim(entry: Entry, batch: Batch, finding: Finding, slot: Slot | None, abou
     if finding.sort != "rule" and (contact := contact_in(finding.span.of(entry.text))):
         fields |= {"type": contact.type, "caption": f"{about}'s {contact.type}", "sensitivity": "low"}
         return _filling(replace(claim, kind="vault", fields=fields), Slot(about, *contact, "unsure"))
-    if finding.sort != "fact" and subject == OWNER:
+    # What someone uses or builds in a project says nothing of who they are.
+    is_about_a_project = (finding.sort, finding.area) == ("me", "software")
+    if finding.sort != "fact" and subject == OWNER and not is_about_a_project:
         claim = replace(claim, kind="core", fields=fields | {"block": "persona" if finding.sort == "rule" else "human"})
     return _filling(claim, slot) if slot else claim
 

@@ -48,7 +48,7 @@ def brief(user_store: UserStore, scopes: Sequence[str], max_tokens: int) -> str:
         for root in _of_project(tx, task_store.across_tasks(tx, "open", most=TASKS_READ), scopes):
             if len(sections[TASKS]) < MOST_LINES[TASKS] and (task := describe(tx, root)).status == "open":
                 sections[TASKS].append(_line(task.id, microseconds(task.updated_at), task.goal, zone))
-        sections[USER] += (_item(line) for line in core_lines(tx, now, NOW, (None,)))
+        sections[USER] += (_item(line.text) for line in core_lines(tx, now, NOW, (None,)))
     return _laid_out(sections, max_tokens)
 
 

@@ -11,7 +11,11 @@ export class Refusal extends Error {
 
 export async function request(method, path, body, more = {}) {
   const isJson = body !== undefined && !(body instanceof Blob);
-  const headers = { ...more, Authorization: `Bearer ${token.value}`, ...(isJson && { "Content-Type": "application/json" }) };
+  const headers = {
+    ...more,
+    Authorization: `Bearer ${token.value}`,
+    ...(isJson && { "Content-Type": "application/json" }),
+  };
   const response = await fetch(`v1/${path}`, { method, headers, body: isJson ? JSON.stringify(body) : body }).catch(
     () => {
       throw new Refusal({ code: "unreachable", message: "The server does not answer. Is it still running?" });
