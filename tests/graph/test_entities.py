@@ -55,7 +55,7 @@ def test_entities_have_types(memory):
         (["My sister Ines called.", "My sister Rita called."], [{"Ines"}, {"Rita"}, {"my sister"}]),
         (["My friend Bo called."], [{"Bo"}]),
         ([("Bo", "My wife Eva sings.")], [{"Bo"}, {"Eva", "Bo's wife"}]),
-        ([("Melanie", "Hello!"), ("Caro", "Hey Mel, how are you?")], [{"Melanie", "Mel"}, {"Caro"}]),
+        ([("Katarina", "Hello!"), ("Bo", "Hey Kat, how are you?")], [{"Melanie", "Kat"}, {"Bo"}]),
         ([("Robert", "Call me Bob.")], [{"Robert", "Bob"}]),
         (["I met Katarina, also known as Kai."], [{"Katarina", "Kai"}]),
         (["I met Sam Reed.", "Sam said hello."], [{"Sam Reed", "Sam"}]),

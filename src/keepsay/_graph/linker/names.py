@@ -131,7 +131,7 @@ class _EventNames:
                 yield self.found[other], self.found[span]
 
     def nicknames(self, turns_before: Sequence[Entry]) -> Iterator[tuple[Named, Named]]:
-        """Someone who is talking to Melanie means her by "Mel"."""
+        """Someone who is talking to Katarina means her by "Kat"."""
         others = {each for turn in turns_before if (each := speaker_of(self.batch, turn)) and each != self.speaker}
         for name in (self.found[each.span] for each in self.read if each.type == "person" and not each.relation):
             for other in others if len(name.words) >= SHORTEST_NICKNAME else ():
