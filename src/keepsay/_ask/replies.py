@@ -28,7 +28,8 @@ class ReplyHooks(Derived):
 
         A reply follows its sources in every log, so a source that is missing has been forgotten and is not just late.
         """
-        keys = {entry.key for entry in arrived if links_of(entry)} | store.drawing_on(tx, erased_ids)
+        keys = {entry.key for entry in arrived if links_of(entry)}
+        keys |= store.drawing_on(tx, erased_ids) if erased_ids else set()
         replies = log.by_keys(tx, keys).values()
         sources = log.by_ids(tx, (source for reply in replies for source, _, _ in links_of(reply)))
         return [
