@@ -28,6 +28,8 @@ BASES = {
     "multilingual-judge": MULTILINGUAL,
 }
 EPOCHS = {"english-reader": 5, "english-judge": 2, "multilingual-reader": 3, "multilingual-judge": 2}
+# This judge is never sure enough to outdate anything. So scaled, few development pairs pass the bar falsely.
+BOLDNESS = {"multilingual-judge": 1.4}
 
 
 def files(folder: str, model: str, *, development: bool = False) -> list[Path]:
@@ -59,7 +61,7 @@ def train(name: str, epochs: int, checkpoint: Path, folder: Path) -> None:
         print(reader.report(model, read_messages(files("messages", name, development=True))))
     else:
         model = judge.train(encoder, [pairs(name, epoch) for epoch in range(epochs)], checkpoint)
-        judge.calibrate(model, scores := judge.scored(model, development))
+        judge.calibrate(model, scores := judge.scored(model, development), BOLDNESS.get(name, 1))
         model.save(folder / f"{name}.npz")
         print(judge.report(scores))
 

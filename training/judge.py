@@ -35,15 +35,18 @@ def scored(model: Model, pairs: Sequence[Pair]) -> dict[Pair, Tensor]:
 
 
 @torch.no_grad()
-def calibrate(model: Model, scores: dict[Pair, Tensor]) -> None:
-    """Scales the head so that its odds of a replacement are borne out on pairs that it was not trained on."""
+def calibrate(model: Model, scores: dict[Pair, Tensor], boldness: float) -> None:
+    """Scales the head so that its odds of a replacement are borne out on pairs that it was not trained on.
+
+    A `boldness` above 1 then makes the odds more extreme than that.
+    """
     stacked, replaces = torch.stack(list(scores.values())), torch.tensor([pair.right == REPLACES for pair in scores])
 
     def surprise(scale: float) -> float:
         odds = (scale * stacked).softmax(-1)[:, 0]
         return -torch.where(replaces, odds, 1 - odds).log().mean().item()
 
-    scale = min(np.linspace(0.4, 1.6, 25).tolist(), key=surprise)
+    scale = boldness * min(np.linspace(0.4, 1.6, 25).tolist(), key=surprise)
     for each in (*model.heads["verdict"].parameters(), *scores.values()):
         each *= scale
 
