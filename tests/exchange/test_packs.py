@@ -10,9 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from keepsay import ConflictError, InputError, NotFoundError, PackItem
-from keepsay._exchange.packs import file
-from keepsay._exchange.packs.identity import key_path
 from tests.support.embedders import WordEmbedder
+from tests.support.key_files import pack_key_file
 
 JUNE = datetime(2026, 6, 1, tzinfo=UTC)
 
@@ -107,7 +106,7 @@ def test_an_update_needs_the_same_key_and_a_later_version(memory, author, bees, 
     memory.packs.add(bees)
     newer, forged = tmp_path / "newer.pack", tmp_path / "forged.pack"
     author.packs.create(newer, facts("Queens live for years."), name="bees", version=2)
-    key_path().unlink()
+    pack_key_file().unlink()
     author.packs.create(forged, facts("Queens are wasps."), name="bees", version=3)
     memory.packs.add(newer)
     memory.packs.add(newer)
@@ -134,7 +133,7 @@ def test_any_changed_byte_or_cut_is_refused(file_memory, bees, place, flip):
 
 def test_an_oversized_pack_is_refused(file_memory, bees):
     with bees.open("ab") as grown:
-        grown.truncate(file.MAX_BYTES + 1)
+        grown.truncate(64 * 2**20 + 1)
     with pytest.raises(InputError, match="larger than 64 MB"):
         file_memory.packs.add(bees)
 
@@ -146,13 +145,13 @@ def test_another_file_is_never_overwritten(author, file_memory, file_store):
 
 def test_a_pack_encrypted_to_a_key_opens_only_with_it(file_memory, author, tmp_path):
     path, recipient = tmp_path / "private.pack", file_memory.packs.key()
-    key_path().rename(tmp_path / "recipient.key")
+    pack_key_file().rename(tmp_path / "recipient.key")
     author.packs.create(path, facts("Bees hum."), recipients=[recipient])
     assert b"Bees hum" not in path.read_bytes()
-    key_path().unlink()
+    pack_key_file().unlink()
     with pytest.raises(InputError, match="not for your key"):
         file_memory.packs.add(path)
-    (tmp_path / "recipient.key").replace(key_path())
+    (tmp_path / "recipient.key").replace(pack_key_file())
     assert file_memory.packs.inspect(path)[1] == facts("Bees hum.")
 
 

@@ -8,12 +8,13 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from cryptography.hazmat.primitives.serialization import load_ssh_private_key
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from keepsay import InputError, KeepsayError
-from keepsay._exchange.packs import identity
 from tests.support.exports import read, write
+from tests.support.key_files import pack_key_file
 
 KEPT = Path(__file__).parents[1] / "store/formats"
 ODD = st.sampled_from([None, 2**70, -1, 1.5, "", "x\0", "0001-01-01T00:00:00Z", [[1]], {"a": 1}])
@@ -75,13 +76,13 @@ def test_an_edited_export(users, tmp_path, types, data):
 def test_a_pack_that_is_well_signed_and_badly_made(users, tmp_path, data):
     first, _, *lines = (KEPT / "0001.pack").read_bytes().splitlines()
     manifest, *items = map(json.loads, lines)
-    key = identity.own_key()
-    manifest["author_key"] = identity.public_text(key)
+    memory = next(users)
+    manifest["author_key"] = memory.packs.key()
+    key = load_ssh_private_key(pack_key_file().read_bytes(), password=None)
     damage(data.draw(st.sampled_from([manifest, *items])), data)
     body = "".join(json.dumps(item) + "\n" for item in items).encode()
     line = json.dumps(manifest | {"sha256": hashlib.sha256(body).hexdigest()}).encode()
     pack = b"\n".join([first, base64.b64encode(key.sign(first + b"\n" + line)), line, body])
-    memory = next(users)
     try:
         memory.packs.add(write(tmp_path / "odd.pack", pack))
     except InputError:

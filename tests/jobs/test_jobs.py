@@ -8,6 +8,7 @@ import pytest
 from keepsay import ModelError
 from keepsay._jobs import run
 from tests.support.embedders import WordEmbedder
+from tests.support.timing import run_due_jobs, travel
 
 
 class Flaky(WordEmbedder):
@@ -21,11 +22,6 @@ class Flaky(WordEmbedder):
         if any(poison in text for text in texts for poison in self.poisons):
             raise ModelError("The model is away.", retry_after=0)
         return super().embed(texts, query=query)
-
-
-def travel(memory, **span):
-    later = memory._user_store.now() + timedelta(**span)
-    memory._user_store.runtime.clock = lambda: later
 
 
 def test_jobs_are_written_with_the_event_and_outlive_the_process(store, open_memory):
@@ -63,7 +59,7 @@ def test_an_event_that_keeps_failing_is_set_aside_and_holds_up_no_others(store, 
     memory = open_memory(store, embedder=Flaky("poison"))
     memory.add_many({"text": "poison" if n == 3 else f"fine {n}"} for n in range(40))
     for _ in range(12):
-        run.drain(memory._user_store, retry=False)
+        run_due_jobs(memory)
         travel(memory, minutes=10)
     (failure,) = memory.status().failures
     assert memory.status().pending == {"embed": failure.events}
@@ -152,11 +148,11 @@ def test_a_failed_job_is_tried_again_although_the_clock_stepped_back(store, open
     for _ in range(failures):
         travel(memory, minutes=10)
         memory._user_store.runtime.embedding.wake()
-        run.drain(memory._user_store, retry=False)
+        run_due_jobs(memory)
     embedder.poisons.clear()
     memory._user_store.runtime.embedding.wake()
-    run.drain(memory._user_store, retry=False)
+    run_due_jobs(memory)
     assert [each.attempts for each in memory.status().failures] == [failures]
     travel(memory, days=-30)
-    run.drain(memory._user_store, retry=False)
+    run_due_jobs(memory)
     assert memory.status().pending == {}

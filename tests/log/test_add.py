@@ -3,6 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from keepsay import InputError, NotFoundError
+from tests.support.embedders import WordEmbedder
 
 
 def texts(hits):
@@ -18,8 +19,9 @@ def test_an_event_reads_back_whole(memory):
     assert {name: getattr(event, name) for name in details} == details
 
 
-def test_adding_calls_no_model_and_is_findable_by_words_and_meaning(memory):
-    embedder = memory._user_store.runtime.embedding.embedder
+def test_adding_calls_no_model_and_is_findable_by_words_and_meaning(store, open_memory):
+    embedder = WordEmbedder()
+    memory = open_memory(store, embedder=embedder)
     event = memory.add("The spare key is under the blue pot.")
     assert embedder.texts == []
     assert memory.search("spare key")[0].id == event.id

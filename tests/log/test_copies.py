@@ -10,6 +10,7 @@ from unittest.mock import Mock
 import pytest
 
 from keepsay import InputError
+from tests.support.timing import travel
 
 
 def test_what_grew_past_a_limit_by_sealing_and_forgetting_is_read_again(file_memory, open_memory, tmp_path):
@@ -54,7 +55,7 @@ def test_what_has_expired_does_not_leave(open_memory, tmp_path, way):
     memory.add("I keep bees.")
     memory.add("The zebra is in the shed.", ref="z")
     memory.add("The zebra is in the attic.", ref="z", expires_at=now + timedelta(days=1))
-    memory._user_store.runtime.clock = lambda: now + timedelta(days=2)
+    travel(memory, days=2)
     if way == "export":
         memory.export(tmp_path / "all.jsonl")
         left = (tmp_path / "all.jsonl").read_text()

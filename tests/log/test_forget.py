@@ -1,10 +1,12 @@
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from keepsay import InputError, NotFoundError
 from keepsay._log.erase import blanked
+from tests.support.timing import travel
 
 CANARY = "zqcanary77"
 
@@ -96,19 +98,20 @@ def test_an_expired_event_is_hidden_and_then_forgotten(memory):
     now = datetime.now(UTC)
     memory.add("The door is open.", expires_at=now + timedelta(hours=1))
     assert len(memory.search("door")) == 1
-    memory._user_store.runtime.clock = lambda: now + timedelta(hours=2)
+    travel(memory, hours=2)
     assert memory.search("door") == []
     assert memory.consolidate().events == 0
 
 
-def test_retention_forgets_one_source_by_age(open_memory, monkeypatch):
-    from keepsay._base.entries import Draft
-    from keepsay._log.append import append
-
-    monkeypatch.setenv("KEEPSAY_RETENTION", '{"screen": 30}')
-    memory, old = open_memory(), datetime.now(UTC) - timedelta(days=31)
-    drafts = [Draft(text="old frame", source="screen", at=old), Draft(text="new frame", source="screen")]
-    append(memory._user_store, [*drafts, Draft(text="old frame of mine", at=old)])
+def test_retention_forgets_one_source_by_age(open_memory, monkeypatch, tmp_path):
+    monkeypatch.setenv("KEEPSAY_RETENTION", '{"camera": 30}')
+    memory, now = open_memory(), datetime.now(UTC)
+    old = now - timedelta(days=31)
+    frames = [{"text": "old frame", "at": old}, {"text": "new frame", "at": now}]
+    camera = SimpleNamespace(name="camera", recognises=lambda _: True, read=lambda _: frames)
+    (tmp_path / "day.camera").write_text("frames")
+    assert memory.import_files(tmp_path / "day.camera", importers=[camera]).imported == 2
+    memory.add("old frame of mine", at=old)
     memory.consolidate()
     assert sorted(hit.text for hit in memory.search("frame")) == ["new frame", "old frame of mine"]
 

@@ -1,16 +1,13 @@
 """An export on a machine that has never seen the first one's vault key."""
 
 import json
-import os
-from pathlib import Path
 
+import httpx
 import pytest
-from fastapi.testclient import TestClient
 
 from keepsay import InputError, VaultError
-from keepsay._adapters.web.app import create_app
-from keepsay._adapters.web.gate import Rules
-from tests.support.serving import AUTHORIZED, TOKEN
+from tests.support.key_files import vault_key_file
+from tests.support.serving import AUTHORIZED, serving
 
 
 @pytest.fixture
@@ -20,7 +17,7 @@ def moved(open_memory, tmp_path, monkeypatch, caplog):
     item = old.vault.add("door code", "4711-abc")
     old.add("I keep bees.")
     old.export(tmp_path / "all.jsonl")
-    key_file = Path(os.environ["KEEPSAY_CONFIG"]).with_name("vault.key")
+    key_file = vault_key_file()
     assert str(key_file) in caplog.text
     monkeypatch.setenv("KEEPSAY_CONFIG", str(tmp_path / "new" / "config.toml"))
     return tmp_path / "all.jsonl", key_file.read_text(), item.id
@@ -56,12 +53,12 @@ def test_the_commands_name_the_key_and_read_it_from_a_pipe(moved, keepsay, file_
         assert str(tmp_path / "new" / "vault.key") in keepsay("export", target).stderr
 
 
-def test_the_server_names_the_key_and_takes_it_in_a_header(moved, file_memory):
+def test_the_server_names_the_key_and_takes_it_in_a_header(moved, file_memory, file_store):
     export, key, id = moved
-    api = TestClient(create_app(file_memory, Rules(token=TOKEN)), "http://localhost", headers=AUTHORIZED)
-    api.post("/v1/imports", content=export.read_bytes(), headers={"Keepsay-Vault-Key": key.strip()})
-    assert file_memory.vault.reveal(id) == "4711-abc"
-    assert "KEEPSAY_VAULT_KEY" in json.loads(api.get("/v1/export").text.partition("\n")[0])["vault"]
+    with serving(file_store) as served, httpx.Client(base_url=served.url, headers=AUTHORIZED, timeout=60) as api:
+        api.post("/v1/imports", content=export.read_bytes(), headers={"Keepsay-Vault-Key": key.strip()})
+        assert file_memory.vault.reveal(id) == "4711-abc"
+        assert "KEEPSAY_VAULT_KEY" in json.loads(api.get("/v1/export").text.partition("\n")[0])["vault"]
 
 
 @pytest.fixture

@@ -9,12 +9,13 @@ import pytest
 from keepsay import BudgetError, InputError, ModelError
 from keepsay._models.llm import Message
 from tests.support.llm import LLMServer, ScriptedLLM
+from tests.support.timing import stop_clock_at
 
 HELLO = [Message("user", "hello")]
 
 
-def say(memory, text="hello"):
-    return memory._user_store.llm.turn("Chat.", [Message("user", text)])
+def say(memory):
+    return memory._user_store.llm.turn("Chat.", HELLO)
 
 
 def calls_allowed(memory, attempts):
@@ -44,7 +45,7 @@ def test_the_budget_holds_across_threads_and_restarts_and_renews_daily(store, op
 
     def opened_at(now):
         memory = open_memory(store, llm=llm)
-        memory._user_store.runtime.clock = lambda: now
+        stop_clock_at(memory, now)
         return memory
 
     assert calls_allowed(opened_at(evening), 30) == len(llm.requests) == 10
@@ -74,14 +75,14 @@ def test_a_prompt_that_would_pass_the_token_budget_is_not_sent(open_memory, monk
     monkeypatch.setenv("KEEPSAY_LLM_DAILY_TOKENS", "100")
     llm = ScriptedLLM("Hi")
     with pytest.raises(BudgetError, match="KEEPSAY_LLM_DAILY_TOKENS"):
-        say(open_memory(llm=llm), "word " * 200)
+        list(open_memory(llm=llm).chat("word " * 200))
     assert llm.requests == []
 
 
 def test_a_failed_call_counts(open_memory):
     memory = open_memory(llm=ScriptedLLM(ModelError("down")))
     with pytest.raises(ModelError):
-        say(memory)
+        list(memory.chat("hello"))
     assert memory.status().usage[0].calls == 1
 
 

@@ -70,7 +70,7 @@ def test_a_migration_keeps_the_data_and_backs_up_a_file_first(store, open_memory
     next_format("op.execute('CREATE TABLE later (x INTEGER)')")
     assert open_memory(store).get(event.id) == event
     if "://" not in store:
-        (backup,) = upgrade.migration_backups(Path(store))
+        (backup,) = Path(store).parent.glob("memory.db.format-*.backup")
         assert stat.S_IMODE(backup.stat().st_mode) == 0o600
         with closing(sqlite3.connect(backup)) as copy:
             assert copy.execute("SELECT text FROM events").fetchall() == [("From before",)]

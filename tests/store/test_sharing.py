@@ -1,8 +1,10 @@
 """Users, threads and processes on one store."""
 
+import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
@@ -64,8 +66,8 @@ def test_processes_create_one_store_together_and_a_killed_one_loses_nothing(stor
     assert len(acknowledged) >= 200
     assert {hit.id for hit in reader.search("writer", 500, kind="event")} >= set(acknowledged)
     if "://" not in store:
-        with reader._user_store.read() as tx:
-            assert tx.connection.exec_driver_sql("PRAGMA integrity_check").scalar() == "ok"
+        with closing(sqlite3.connect(store)) as database:
+            assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
 
 
 def test_a_cache_notices_anothers_writes_and_forgetting(store, open_memory):

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from keepsay import Boundary, Step
 from keepsay._tasks.check import check
 from keepsay._tasks.reading import looks_failed, values, verb_of
 from keepsay._tasks.render import StateParts, render
 from keepsay._tasks.summarise import SUMMARY_TOKENS, fold, shorten, summarise
-from keepsay._tasks.types import Boundary, Step
 from keepsay._text.tokens import estimate_tokens
 
 

@@ -88,7 +88,7 @@ def test_a_long_task_folds_and_stays_within_budget(memory):
     for number in range(60):
         task.grow(f"read invoice INV-{number}", f"It comes to ${number}.50")
         task.compress()
-    assert len(task.state().boundaries) <= path.MAX_SUMMARIES + 1
+    assert len(task.state().boundaries) <= 12 + 1
     assert len(actions(task)) == 61
     small = task.state(max_tokens=400)
     assert small.tokens <= 400

@@ -4,7 +4,7 @@ import stat
 import pytest
 
 from keepsay import InputError, NotFoundError, VaultError
-from keepsay._vault.keys import key_file
+from tests.support.key_files import vault_key_file
 
 VALUE = "12 Tulip Lane"
 
@@ -65,13 +65,13 @@ def test_without_its_key_only_the_vault_is_closed(memory, monkeypatch, fault):
     text = memory.context("cabin").text
     assert "sauna" in text
     assert VALUE not in text
-    assert not key_file().exists()
+    assert not vault_key_file().exists()
 
 
 def test_a_vault_whose_key_is_lost_starts_afresh_once_it_is_empty(file_memory):
     item = file_memory.vault.add("Safe", "4-8-15")
-    assert stat.S_IMODE(key_file().stat().st_mode) == 0o600
-    key_file().unlink()
+    assert stat.S_IMODE(vault_key_file().stat().st_mode) == 0o600
+    vault_key_file().unlink()
     file_memory.vault.forget(item.id)
     assert file_memory.vault.reveal(file_memory.vault.add("Safe", "16-23-42").id) == "16-23-42"
 
@@ -94,7 +94,7 @@ def test_rotating_the_key_file_leaves_other_stores_readable(open_memory, file_me
     ids = [each.vault.add("Safe", "4-8-15").id for each in memories]
     file_memory.vault.rotate()
     assert memories[1].vault.reveal(ids[1]) == "4-8-15"
-    key_file().write_text(key_file().read_text().split()[-1])
+    vault_key_file().write_text(vault_key_file().read_text().split()[-1])
     assert memories[0].vault.reveal(ids[0]) == "4-8-15"
 
 

@@ -1,0 +1,18 @@
+"""The steps in time that no public call takes."""
+
+from datetime import timedelta
+
+from keepsay._jobs import run
+
+
+def stop_clock_at(memory, now):
+    memory._user_store.runtime.clock = lambda: now
+
+
+def travel(memory, **span):
+    stop_clock_at(memory, memory._user_store.now() + timedelta(**span))
+
+
+def run_due_jobs(memory):
+    """As a worker does. `consolidate` would also try failed jobs before their time."""
+    run.drain(memory._user_store, retry=False)
