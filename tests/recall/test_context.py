@@ -1,11 +1,11 @@
 import re
+from datetime import UTC, datetime
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from keepsay._base.entries import Draft
-from keepsay._log.append import append
+from keepsay import PackItem
 from keepsay._recall.quote import as_data
 from keepsay._text.tokens import estimate_tokens
 
@@ -122,12 +122,12 @@ def test_no_pieces_join_into_a_tag(text):
     assert not re.search(r"<\W*memory", as_data(text).replace("‹", "x"))
 
 
-def test_words_from_elsewhere_show_their_origin(file_memory):
-    drafts = [
-        Draft(text="Kilns are hot.", type="document", metadata={"title": "Manual"}, at="2024-01-01"),
-        Draft(text="The kiln cracked.", speaker="Bo", source="pack:studio", at="2024-01-01"),
-    ]
-    append(file_memory._user_store, drafts)
+def test_words_from_elsewhere_show_their_origin(file_memory, tmp_path):
+    (tmp_path / "Manual.md").write_text("---\ndate: 2024-01-01\n---\nKilns are hot.")
+    file_memory.import_files(tmp_path / "Manual.md")
+    said = PackItem(kind="event", text="The kiln cracked.", speaker="Bo", at=datetime(2024, 1, 1, 12, tzinfo=UTC))
+    file_memory.packs.create(tmp_path / "studio.pack", [said])
+    file_memory.packs.add(tmp_path / "studio.pack")
     assert body(file_memory.context("kiln"))[1:] == [
         'document "Manual": Kilns are hot.',
         'Bo (from the pack "studio"): The kiln cracked.',

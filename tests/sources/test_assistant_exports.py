@@ -4,9 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from keepsay._base.errors import InputError
+from keepsay import InputError
 from keepsay._sources.chats.claude_code import clean
-from keepsay._sources.reading import Caveat, Failed, Skipped
 from tests.support.exports import NOON, chatgpt_conversation, chatgpt_node, clock, drafts, read, texts, write
 
 
@@ -38,7 +37,7 @@ def test_chatgpt_takes_deep_untitled_undated_and_looping_chats(export):
         loop,
     )
     assert texts(items) == [*map(str, range(3000)), "No title", "No time", "A", "B"]
-    assert [type(item) for item in items if not drafts([item])] == [Failed, Caveat, Skipped]
+    assert [item.outcome for item in items if not drafts([item])] == ["failed", "warning", "skipped"]
 
 
 def test_chatgpt_leaves_out_what_nobody_said(export):
@@ -141,7 +140,7 @@ def test_claude_code_keeps_only_what_was_said(tmp_path):
         ("/src/shop", "s", "2026-03-04 12:00")
     }
     assert len({each.ref for each in drafts(items)}) == 3
-    assert items[-1] == Failed("not valid JSON", "line 11")
+    assert (items[-1].outcome, items[-1].reason, items[-1].where) == ("failed", "not valid JSON", ("line 11",))
 
 
 def test_cleaning_takes_injected_memory_and_leaves_a_mention_of_a_tag(file_memory):

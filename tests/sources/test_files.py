@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from keepsay._base.errors import InputError
+from keepsay import InputError
 from keepsay._sources import json_records, walk
 from keepsay._sources.files import File
 from keepsay._sources.formats import Formats

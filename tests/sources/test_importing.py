@@ -3,7 +3,6 @@ import json
 import pytest
 
 from keepsay import InputError, NotFoundError
-from keepsay._sources import importer
 from tests.support.exports import NOON, chatgpt_conversation, pdf, write, zipped
 
 CHAT = """\
@@ -176,17 +175,18 @@ def test_a_dry_run_counts_as_the_import_will_and_changes_nothing(file_memory, tm
     assert (real.imported, real.removed) == (5, 1)
 
 
-def test_an_interrupted_import_is_finished_by_running_it_again(file_memory, tmp_path, monkeypatch):
+def test_an_interrupted_import_is_finished_by_running_it_again(file_memory, tmp_path):
     def interrupt(done, imported):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(importer, "BATCH_ENTRIES", 2)
-    chat = write(tmp_path / "chat.txt", CHAT)
+    chat = write(tmp_path / "chat.txt", "14/03/26, 10:02 - Ana: ok\n" * 150)
     with pytest.raises(KeyboardInterrupt):
         file_memory.import_files(chat, progress=interrupt)
-    assert [(past.events, past.finished) for past in file_memory.imports()] == [(2, False)]
+    (past,) = file_memory.imports()
+    assert 0 < past.events < 150
+    assert not past.finished
     shares = []
-    assert file_memory.import_files(chat, progress=lambda done, _: shares.append(done)).imported == 2
+    assert file_memory.import_files(chat, progress=lambda done, _: shares.append(done)).imported == 150 - past.events
     assert (shares, shares[-1]) == (sorted(shares), 1)
 
 

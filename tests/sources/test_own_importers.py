@@ -1,12 +1,11 @@
 import json
+import os
 import sys
 from types import SimpleNamespace
 
 import pytest
-from click.testing import CliRunner
 
 from keepsay import ImportNote, InputError
-from keepsay._adapters.cli import cli
 from tests.support.exports import write, zipped
 
 
@@ -106,17 +105,14 @@ def test_what_is_no_importer_is_refused(file_memory, any_file, importers, cause)
         file_memory.import_files(any_file, importers=importers)
 
 
-def test_installed_importers_serve_the_command_and_a_broken_one_is_a_warning(tmp_path, monkeypatch):
+def test_installed_importers_serve_the_command_and_a_broken_one_is_a_warning(tmp_path, keepsay):
     module = 'name = "shout"\ndef recognises(file): return file.path.suffix == ".shout"\n'
     write(tmp_path / "site/shouting.py", module + 'def read(file): yield {"text": file.text().upper()}\n')
     write(tmp_path / "site/shouting-1.dist-info/METADATA", "Name: shouting\nVersion: 1\n")
     points = "[keepsay.importers]\nshout = shouting\nbroken = shouting:missing\n"
     write(tmp_path / "site/shouting-1.dist-info/entry_points.txt", points)
-    monkeypatch.syspath_prepend(tmp_path / "site")
-    monkeypatch.setenv("KEEPSAY_EMBEDDER", "none")
-    done = CliRunner().invoke(cli, ["import", str(write(tmp_path / "a.shout", "bees")), "--json"])
-    del sys.modules["shouting"]
-    report = json.loads(done.stdout)
-    assert (done.exit_code, report["formats"]) == (0, {"shout": 1})
+    installed = {"PYTHONPATH": os.pathsep.join([str(tmp_path / "site"), *sys.path])}
+    report = json.loads(keepsay("import", write(tmp_path / "a.shout", "bees"), "--json", env=installed).stdout)
+    assert report["formats"] == {"shout": 1}
     assert "importer broken cannot be loaded" in report["notes"][0]["reason"]
-    assert "BEES" in CliRunner().invoke(cli, ["search", "bees"]).stdout
+    assert "BEES" in keepsay("search", "bees").stdout

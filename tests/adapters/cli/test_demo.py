@@ -1,10 +1,8 @@
 import json
 
-from keepsay._models.embedder import DEFAULT_EMBEDDER
-
 
 def test_the_demo_answers_its_own_questions(keepsay):
-    answers = json.loads(keepsay("demo", "--json", env={"KEEPSAY_EMBEDDER": DEFAULT_EMBEDDER}).stdout)
+    answers = json.loads(keepsay("demo", "--json", env={"KEEPSAY_EMBEDDER": "Xenova/all-MiniLM-L6-v2"}).stdout)
     found = [" ".join(hit["text"] for hit in hits if not hit["superseded"]) for hits in answers.values()]
     expected = ["Bergen", "half marathon", "tendon", "inflamed tendon", "Tromsø", "[vault:"]
     assert [words for words, text in zip(expected, found, strict=True) if words not in text] == []

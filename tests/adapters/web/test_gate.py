@@ -5,8 +5,6 @@ from pathlib import Path
 import httpx
 import pytest
 
-from keepsay._adapters.web import gate
-from keepsay._api.host import keys
 from tests.support.serving import serving
 
 
@@ -17,9 +15,9 @@ def code(response):
 
 
 @pytest.fixture
-def key(file_memory):
+def key(keepsay):
     def create(user, *scopes):
-        _, token = keys.create(file_memory.for_user(user or file_memory.user), scopes, admin=user is None)
+        token = keepsay("keys", "create", "--user", user, *(f"--scope={each}" for each in scopes)).stdout.strip()
         return {"Authorization": f"Bearer {token}"}
 
     return create
@@ -67,13 +65,12 @@ def test_a_users_key_reaches_that_user_alone_within_its_scopes(api, key):
     assert code(api.get("/v1/events?user=")) == (400, "invalid_input")
 
 
-def test_rate_and_size_are_limited(connect, monkeypatch):
+def test_rate_and_size_are_limited(connect):
     slow = connect(rate=0.01)
     assert slow.get("/v1/status").status_code == 200
     limited = slow.get("/v1/status")
     assert (code(limited), int(limited.headers["Retry-After"]) > 0) == ((429, "too_many_requests"), True)
-    monkeypatch.setattr(gate, "MAX_BODY_BYTES", 100)
-    body = json.dumps({"text": "x" * 200}).encode()
+    body = json.dumps({"text": "x"}).encode().ljust(64 * 2**20 + 1)
     for content in (body, iter([body])):
         sent = connect().post("/v1/add", content=content, headers={"Content-Type": "application/json"})
         assert code(sent) == (413, "too_large")

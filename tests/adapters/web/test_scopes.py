@@ -4,8 +4,6 @@ import re
 
 import pytest
 
-from keepsay._api.host import keys
-
 SCOPES = ("read", "write", "reveal")
 # What a user's key needs for each route. No user's key opens those under "nobody".
 NEEDS = {
@@ -42,9 +40,9 @@ NEEDS = {
 
 
 @pytest.fixture
-def key(file_memory):
+def key(keepsay):
     def create(*scopes):
-        _, token = keys.create(file_memory, scopes)
+        token = keepsay("keys", "create", *(f"--scope={each}" for each in scopes)).stdout.strip()
         return {"Authorization": f"Bearer {token}"}
 
     return create
