@@ -6,7 +6,7 @@ import inspect
 import pkgutil
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import click
@@ -26,9 +26,12 @@ def methods(kind: type) -> Iterator[tuple[str, str]]:
         if isinstance(member, property) and name[0] != "_":
             yield name, summary(member)
         elif inspect.isfunction(member) and (name[0] != "_" or (name == "__init__" and kind is keepsay.Memory)):
-            parameters = list(inspect.signature(member).parameters.values())[1:]
-            plain = inspect.Signature([each.replace(annotation=each.empty) for each in parameters])
-            yield f"{kind.__name__ if name == '__init__' else name}{plain}", summary(member)
+            yield f"{kind.__name__ if name == '__init__' else name}{untyped(member)}", summary(member)
+
+
+def untyped(function: Callable[..., object]) -> inspect.Signature:
+    parameters = (each for each in inspect.signature(function).parameters.values() if each.name != "self")
+    return inspect.Signature([each.replace(annotation=each.empty) for each in parameters])
 
 
 def commands(group: click.Group, prefix: str = "") -> Iterator[tuple[str, list[str], str]]:
@@ -76,7 +79,8 @@ def code(names: Iterator[str] | list[str]) -> str:
 
 
 def page() -> Iterator[str]:
-    public = [getattr(keepsay, name) for name in keepsay.__all__]
+    named = [getattr(keepsay, name) for name in keepsay.__all__]
+    public = [each for each in named if inspect.isclass(each)]
     values = [kind for kind in public if dataclasses.is_dataclass(kind)]
     errors = [kind for kind in public if issubclass(kind, Exception)]
     awaited = [kind for kind in public if kind.__name__.startswith("Async")]
@@ -85,6 +89,9 @@ def page() -> Iterator[str]:
     for kind in sorted(set(public) - {*values, *errors, *awaited}, key=lambda k: (k is not keepsay.Memory, k.__name__)):
         yield f"## {kind.__name__}"
         yield table(("Member", "What it does"), ((f"`{name}`", does) for name, does in methods(kind)))
+    yield "## Functions"
+    rows = ((f"`{each.__name__}{untyped(each)}`", summary(each)) for each in named if inspect.isfunction(each))
+    yield table(("Function", "What it gives"), rows)
     yield "## Values"
     members = {kind: [*(each.name for each in dataclasses.fields(kind)), *dict(methods(kind))] for kind in values}
     rows = ((f"`{kind.__name__}`", code(name for name in members[kind] if name[0] != "_")) for kind in values)

@@ -18,6 +18,7 @@ from keepsay._base.tools import Tool
 from keepsay._base.types import Context, Event, Explanation, Hit, Page, Profile, Record
 
 if _typing.TYPE_CHECKING:
+    from keepsay._adapters.remote.memory import connect, connect_async
     from keepsay._api.asynchronous import AsyncChatReply, AsyncMemory, AsyncTask
     from keepsay._api.memory import Memory
     from keepsay._api.status import Failure, Status
@@ -45,6 +46,7 @@ if _typing.TYPE_CHECKING:
 
 # These need the database and numpy, so they load when first used: importing keepsay stays instant.
 _LAZY = {
+    "_adapters.remote.memory": ("connect", "connect_async"),
     "_topics.types": ("Topic", "TopicDocument", "TopicLink", "TopicMatch", "TopicSection"),
     "_topics.topics": ("Topics",),
     "_api.asynchronous": ("AsyncChatReply", "AsyncMemory", "AsyncTask"),
@@ -133,6 +135,8 @@ __all__ = [
     "VaultError",
     "VaultItem",
     "Verdict",
+    "connect",
+    "connect_async",
 ]
 
 if not _typing.TYPE_CHECKING:

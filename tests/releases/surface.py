@@ -89,6 +89,8 @@ _RULES = {
 
 def _python():
     for name, kind in PUBLIC.items():
+        if inspect.isfunction(kind):
+            yield f"{name}()", _signature(kind)
         if not inspect.isclass(kind):
             continue
         fields = [each.name for each in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []

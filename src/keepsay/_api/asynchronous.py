@@ -38,7 +38,8 @@ def _wrapping(
 ) -> Callable[Concatenate[Any, P], Coroutine[Any, Any, W]]:
     @functools.wraps(method)
     async def call(self: Any, /, *args: P.args, **kwargs: P.kwargs) -> W:
-        return wrap(await asyncio.to_thread(lambda: method(self._blocking, *args, **kwargs)))
+        # By name, since the memory of a server has methods of its own.
+        return wrap(await asyncio.to_thread(lambda: getattr(self._blocking, method.__name__)(*args, **kwargs)))
 
     return call
 

@@ -64,7 +64,7 @@ def import_files(
         user_store=user_store,
         dry_run=dry_run,
     )
-    trees = [Tree(path, options, uploaded_as) for path in _existing(paths)]
+    trees = [Tree(path, options, uploaded_as) for path in existing_paths(paths)]
     named = [str(tree.name) for tree in trees]
     writer = DryWriter(user_store) if dry_run else LogWriter(user_store, named[:20], options.names if new else None)
     run = _Run(user_store, options, Formats(importers, format), writer, progress, replace=replace, vault_key=vault_key)
@@ -91,7 +91,7 @@ def _encoding(name: str | None) -> str:
     return "utf-8-sig" if found == "utf-8" else found
 
 
-def _existing(paths: Paths) -> list[Path]:
+def existing_paths(paths: Paths) -> list[Path]:
     listed = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str | bytes) else [paths]
     if not listed or not all(isinstance(path, str | os.PathLike) and os.fspath(path) for path in listed):
         raise InputError("Give the path of a file, folder or ZIP archive to import, or a list of them.")

@@ -67,11 +67,11 @@ class Tree:
         for directory, inner, names in os.walk(self.path, onerror=refused):
             here = Path(directory)
             links = (name for name in inner if os.path.islink(here / name))  # noqa: PTH114
-            for name in sorted({*links, *filterfalse(_wanted, (*inner, *names))}):
+            for name in sorted({*links, *filterfalse(is_wanted, (*inner, *names))}):
                 self._pass_over(self._name(here / name))
-            inner[:] = sorted(filter(_wanted, inner))
+            inner[:] = sorted(filter(is_wanted, inner))
             folder = folders[here] = Folder(here.name, folders.get(here.parent))
-            paths = (here / name for name in sorted(filter(_wanted, names)))
+            paths = (here / name for name in sorted(filter(is_wanted, names)))
             found += (self._disk_file(path, folder) for path in paths if os.path.isfile(path))  # noqa: PTH113
         return found
 
@@ -128,7 +128,7 @@ class Tree:
             parts = [part for part in _member_name(member).replace("\\", "/").split("/") if part not in ("", ".", "..")]
             if member.filename.endswith("/") or not parts:
                 continue
-            if unwanted := next(filterfalse(_wanted, parts), None):
+            if unwanted := next(filterfalse(is_wanted, parts), None):
                 self._pass_over(outer.path.joinpath(*parts[: parts.index(unwanted) + 1]))
                 continue
             folder = top
@@ -163,7 +163,7 @@ def _member_name(member: zipfile.ZipInfo) -> str:
     return member.filename
 
 
-def _wanted(name: str) -> bool:
+def is_wanted(name: str) -> bool:
     return not name.startswith(".") and name not in _IGNORED
 
 

@@ -17,6 +17,8 @@ Limit = Annotated[int, Query(ge=1, le=1000)]
 After = Annotated[str | None, Query(description="The `next` of the page before.")]
 Repeatable = Annotated[list[str] | str | None, Query(description="Repeat it to match any of several.")]
 AnyOf = str | list[str | None] | None
+# Marks a POST that changes nothing, so that a client knows that it may repeat it.
+READ_ONLY = {"x-read-only": True}
 
 
 class Body(BaseModel):
@@ -45,6 +47,11 @@ class Filtered(Body):
     scope: AnyOf = None
     source: AnyOf = None
     metadata: dict[str, Any] | None = None
+
+
+class Listing(Filtered):
+    limit: int = 100
+    after: str | None = None
 
 
 async def _filters_in_query(

@@ -11,19 +11,9 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 import keepsay
+from keepsay._adapters.error_codes import ERROR_CODES
 from keepsay._api.host.basics import MAX_REQUEST_NESTING, for_clients, storable, too_deep
 
-_ANSWERS = (
-    (keepsay.InputError, 400, "invalid_input"),
-    (keepsay.NotFoundError, 404, "not_found"),
-    (keepsay.ConflictError, 409, "conflict"),
-    (keepsay.VaultError, 423, "vault_locked"),
-    (keepsay.BudgetError, 429, "budget_spent"),
-    (keepsay.MissingExtraError, 501, "missing_extra"),
-    (keepsay.ModelError, 502, "model_unavailable"),
-    (keepsay.StoreError, 503, "store_unavailable"),
-    (keepsay.KeepsayError, 400, "refused"),
-)
 _CODES = {400: "invalid_input", 413: "too_large", 500: "internal"}
 
 
@@ -49,7 +39,7 @@ def problem_of(error: Exception) -> tuple[int, Problem]:
     if isinstance(error, HTTPException):
         status = error.status_code
         return status, Problem(_CODES.get(status) or HTTPStatus(status).name.lower(), error.detail)
-    for kind, status, code in _ANSWERS:
+    for kind, status, code in ERROR_CODES:
         if isinstance(error, kind):
             return status, Problem(code, storable(for_clients(error)))
     return 500, Problem("internal", f"A fault in Keepsay ({type(error).__name__}). The server's log says where.")

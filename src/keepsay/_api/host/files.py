@@ -1,19 +1,32 @@
-"""Exports as streams, imports from uploads, and packs that are shown before they are added."""
+"""Exports as streams, imports from uploads, packs that are shown before they are added, and the checks of paths."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from keepsay._api.memory import Memory
+from keepsay._base.checks import path as checked_path
+from keepsay._base.files import written_whole
 from keepsay._exchange import export
 from keepsay._exchange.packs import installed, packs
 from keepsay._exchange.packs.identity import fingerprint
 from keepsay._exchange.packs.types import Pack
-from keepsay._sources.importer import import_files
+from keepsay._sources.importer import existing_paths, import_files
 from keepsay._sources.report import ImportReport
+from keepsay._sources.walk import is_wanted
 from keepsay._vault.reseal import key_needed
 
-__all__ = ["add_pack", "export_lines", "export_reminder", "fingerprint", "import_upload"]
+__all__ = [
+    "add_pack",
+    "checked_path",
+    "existing_paths",
+    "export_lines",
+    "export_reminder",
+    "fingerprint",
+    "import_upload",
+    "is_wanted",
+    "written_whole",
+]
 
 
 def export_lines(memory: Memory) -> Iterator[str]:

@@ -21,7 +21,7 @@ class Rename(Body):
 
 class Split(Body):
     name: str
-    memories: tuple[str, ...] = ()
+    memories: tuple[str, ...] | str = ()
 
 
 @router.get("/entities")
@@ -35,7 +35,7 @@ def entities(
     return memory.graph.entities(containing, type=type, limit=limit, after=after)
 
 
-@router.get("/entities/{name}")
+@router.get("/entities/{name:path}")
 def entity(name: str, memory: Reader) -> Entity:
     return memory.graph.entity(name)
 

@@ -7,11 +7,13 @@ from fastapi import APIRouter, Request
 
 from keepsay import Event, Forgetting, Page, Record
 from keepsay._adapters.web.access import (
+    READ_ONLY,
     After,
     Body,
     Filtered,
     FiltersInQuery,
     Limit,
+    Listing,
     Reader,
     Writer,
     WriterOnce,
@@ -41,6 +43,10 @@ class Messages(Body):
     scope: str | None = None
 
 
+class FindEvents(Listing):
+    newest_first: bool = False
+
+
 class ForgetRequest(Filtered):
     id: str | None = None
     everything: bool = False
@@ -67,6 +73,12 @@ def events(
     memory: Reader, where: FiltersInQuery, newest_first: bool = False, limit: Limit = 100, after: After = None
 ) -> Page[Event]:
     return memory.events(**where, newest_first=newest_first, limit=limit, after=after)
+
+
+@router.post("/events/find", openapi_extra=READ_ONLY)
+def find_events(body: FindEvents, memory: Reader) -> Page[Event]:
+    """The same listing, for filters that do not fit an address or should stay out of one."""
+    return memory.events(**body.given())
 
 
 @router.get("/memories")

@@ -1,14 +1,16 @@
 """Questions. They are posted, which keeps their text out of addresses and so out of proxies' logs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing
+from dataclasses import dataclass
 from typing import Any
 
 from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
+from pydantic import Field
 
-from keepsay import Answer, ChatReply, Context, Hit
-from keepsay._adapters.web.access import Editor, Filtered, Reader
+from keepsay import Answer, ChatReply, Context, Hit, NotFoundError
+from keepsay._adapters.web.access import READ_ONLY, Editor, Filtered, Reader
 from keepsay._adapters.web.streams import DOCUMENTED, streamed
 from keepsay._api.host.basics import Kind
 
@@ -47,28 +49,59 @@ class Ask(Question):
 class Turn(Filtered):
     """`session` is the conversation to carry on, not a filter."""
 
-    message: str
+    message: str | list[dict[str, Any]]
     session: str | None = None
 
 
-@router.post("/search")
+class ToolCall(Filtered):
+    arguments: dict[str, Any] = Field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class ToolDescription:
+    name: str
+    description: str
+    schema: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    text: str
+
+
+@router.post("/search", openapi_extra=READ_ONLY)
 def search(body: Search, memory: Reader) -> list[Hit]:
     return memory.search(**body.given())
 
 
-@router.post("/context")
+@router.post("/context", openapi_extra=READ_ONLY)
 def context(body: ContextRequest, memory: Reader) -> Context:
     return memory.context(**body.given())
 
 
-@router.post("/augment")
+@router.post("/augment", openapi_extra=READ_ONLY)
 def augment(body: Augment, memory: Reader) -> list[dict[str, Any]]:
     return memory.augment(**body.given())
 
 
-@router.post("/ask")
+@router.post("/ask", openapi_extra=READ_ONLY)
 def ask(body: Ask, memory: Reader) -> Answer:
     return memory.ask(**body.given())
+
+
+@router.post("/tools", openapi_extra=READ_ONLY)
+def tools(body: Filtered, memory: Reader) -> list[ToolDescription]:
+    """The read tools, to offer to your own model."""
+    return [ToolDescription(each.name, each.description, each.schema) for each in memory.tools(**body.given())]
+
+
+@router.post("/tools/{name}", openapi_extra=READ_ONLY)
+def run_tool(name: str, body: ToolCall, memory: Reader) -> ToolResult:
+    """Runs a model's call of a read tool. It reads only what passes the filters."""
+    offered = {tool.name: tool for tool in memory.tools(**body.model_dump(exclude={"arguments"}))}
+    if name not in offered:
+        raise NotFoundError(f"There is no tool {name[:60]!r}. The tools are {', '.join(offered)}.")
+    return ToolResult(offered[name](body.arguments))
 
 
 @router.post("/chat", response_class=StreamingResponse, responses=DOCUMENTED)

@@ -5,7 +5,17 @@ from typing import Any
 from fastapi import APIRouter
 
 from keepsay import CoreBlock, Event, Page, Record
-from keepsay._adapters.web.access import After, Body, Editor, EditorOnce, FiltersInQuery, Limit, Reader
+from keepsay._adapters.web.access import (
+    READ_ONLY,
+    After,
+    Body,
+    Editor,
+    EditorOnce,
+    FiltersInQuery,
+    Limit,
+    Listing,
+    Reader,
+)
 from keepsay._api.host.basics import Block, RecordKind
 
 router = APIRouter(prefix="/v1", tags=["records"])
@@ -19,6 +29,11 @@ class Fact(Body):
     ref: str | None = None
     metadata: dict[str, Any] | None = None
     expires_at: str | None = None
+
+
+class FindRecords(Listing):
+    kind: RecordKind | None = None
+    outdated: bool = False
 
 
 class Text(Body):
@@ -44,6 +59,12 @@ def records(
     after: After = None,
 ) -> Page[Record]:
     return memory.records(kind, outdated=outdated, limit=limit, after=after, **where)
+
+
+@router.post("/records/find", openapi_extra=READ_ONLY)
+def find_records(body: FindRecords, memory: Reader) -> Page[Record]:
+    """The same listing, for filters that do not fit an address or should stay out of one."""
+    return memory.records(**body.given())
 
 
 @router.get("/memories/{id}/history")

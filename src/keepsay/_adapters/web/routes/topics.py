@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 
 from keepsay import Topic, TopicDocument, TopicMatch
-from keepsay._adapters.web.access import Body, Editor, Reader
+from keepsay._adapters.web.access import READ_ONLY, Body, Editor, Reader
 from keepsay._adapters.web.routes.records import Text
 
 router = APIRouter(prefix="/v1/topics", tags=["topics"])
@@ -15,7 +15,7 @@ class Grep(Body):
 
 
 class MoveFacts(Body):
-    facts: list[str]
+    facts: list[str] | str
     to: str
     heading: str | None = None
 
@@ -32,7 +32,7 @@ class MergeTopics(Body):
 
 class SplitTopic(Body):
     topic: str
-    facts: list[str]
+    facts: list[str] | str
     title: str
 
 
@@ -41,7 +41,7 @@ def topics(memory: Reader) -> list[Topic]:
     return memory.topics.list()
 
 
-@router.post("/grep")
+@router.post("/grep", openapi_extra=READ_ONLY)
 def grep_topics(body: Grep, memory: Reader) -> list[TopicMatch]:
     return memory.topics.grep(**body.given())
 
@@ -66,12 +66,12 @@ def split_topic(body: SplitTopic, memory: Editor) -> TopicDocument:
     return memory.topics.split(**body.given())
 
 
-@router.get("/{topic}")
+@router.get("/{topic:path}")
 def read_topic(topic: str, memory: Reader) -> TopicDocument:
     return memory.topics.read(topic)
 
 
-@router.put("/{topic}")
+@router.put("/{topic:path}")
 def edit_topic(topic: str, body: Text, memory: Editor) -> TopicDocument:
     """`text` is the document's own, edited."""
     return memory.topics.edit(topic, body.text)

@@ -1,11 +1,12 @@
 """The vault. Only `reveal` gives a value."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Query
 
 from keepsay import VaultAccess, VaultItem
-from keepsay._adapters.web.access import Body, Editor, Limit, Reader, Revealer, Writer
+from keepsay._adapters.web.access import READ_ONLY, Body, Editor, Limit, Reader, Revealer, Writer
 from keepsay._api.host.setup import Sensitivity
 
 router = APIRouter(prefix="/v1/vault", tags=["vault"])
@@ -16,6 +17,11 @@ class Secret(Body):
     value: str
     sensitivity: Sensitivity = "high"
     type: str = "secret"
+
+
+class VaultSearch(Body):
+    query: str
+    limit: int = 10
 
 
 class Reason(Body):
@@ -32,8 +38,13 @@ class Revealed:
 
 
 @router.get("")
-def vault_items(memory: Reader, query: str | None = None, limit: Limit = 1000) -> list[VaultItem]:
+def vault_items(memory: Reader, query: str | None = None, limit: Annotated[int, Query(ge=1)] = 1000) -> list[VaultItem]:
     return memory.vault.search(query, limit) if query else memory.vault.list()[:limit]
+
+
+@router.post("/search", openapi_extra=READ_ONLY)
+def search_vault(body: VaultSearch, memory: Reader) -> list[VaultItem]:
+    return memory.vault.search(**body.given())
 
 
 @router.post("")
