@@ -12,7 +12,7 @@ from keepsay import Event, InputError
 from keepsay.integrations._exact import FILLER, MOST_RESULTS, add_version, all_events, blocking
 from keepsay.integrations.mem0 import _items as items
 from keepsay.integrations.mem0._config import options_of
-from keepsay.integrations.mem0._directory import Directory, current
+from keepsay.integrations.mem0._directory import current, directory_of
 from keepsay.integrations.mem0._filters import where_of
 from keepsay.integrations.mem0._importing import messages_in
 from keepsay.integrations.mem0._items import OWN, Item
@@ -34,7 +34,7 @@ class Memory:
             raise InputError("Give either an open memory, or a config and options to open one with.")
         self._owns_memory = memory is None
         self._memory = blocking(memory or keepsay.Memory(**options_of(config or {}) | options))
-        self._directory = Directory(self._memory)
+        self._directory = directory_of(self._memory)
 
     @classmethod
     def from_config(cls, config_dict: Mapping[str, Any], **options: Any) -> Self:
@@ -183,10 +183,13 @@ class Memory:
 
         `source` is an open `mem0.Memory`, a result of its `get_all`, or the path of such a result saved as JSON.
         """
-        by_user = defaultdict(list)
-        for id, message in {each["metadata"][OWN]["id"]: each for each in messages_in(source)}.items():
-            if not self._directory.find(id):
+        by_id, by_user = {each["metadata"][OWN]["id"]: each for each in messages_in(source)}, defaultdict(list)
+        held = self._directory.held(by_id)
+        for id, message in by_id.items():
+            if id not in held:
                 by_user[message["metadata"].get("user_id")].append(message)
+        for user_id in by_user:  # A user who is out of reach is refused before anything is stored.
+            self._directory.memory_of(user_id)
         return sum(
             len(self._directory.add(user_id, messages[start : start + _IMPORTED_AT_ONCE]))
             for user_id, messages in by_user.items()
