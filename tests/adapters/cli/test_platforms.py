@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import click
 import pytest
 
-from keepsay import Memory, StoreError
+from keepsay import InputError, Memory, StoreError
 from keepsay._adapters import cli
 
 
@@ -29,3 +29,12 @@ def test_an_old_sqlite_is_refused_before_a_store_is_made(file_store, monkeypatch
     with pytest.raises(StoreError, match=r"SQLite 3\.34\.1, and Keepsay needs 3\.35"):
         Memory(file_store)
     assert not Path(file_store).exists()
+
+
+def test_without_pyrage_only_encrypted_packs_are_refused(file_memory, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyrage", None)
+    file_memory.remember("Bees dance.")
+    items = file_memory.packs.choose(everything=True)
+    assert file_memory.packs.create(tmp_path / "bees.pack", items).name == "bees"
+    with pytest.raises(InputError, match="pip install pyrage"):
+        file_memory.packs.create(tmp_path / "closed.pack", items, passphrase="honey")

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
-import pyrage
 from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
 from keepsay._base import checks
@@ -114,11 +113,23 @@ def encrypt(data: bytes, recipients: Sequence[str], passphrase: str | None) -> b
     if passphrase is not None:
         if recipients or not passphrase:
             raise InputError("Encrypt a pack either to recipients' keys or with a passphrase that is not empty.")
-        return bytes(pyrage.passphrase.encrypt(data, checks.string("passphrase", passphrase)))
+        return bytes(_age().passphrase.encrypt(data, checks.string("passphrase", passphrase)))
     if not recipients:
         return data
     # The author is a recipient too, so that they can inspect what they wrote.
-    return bytes(pyrage.encrypt(data, [*map(_recipient, [*recipients, identity.public_text(identity.own_key())])]))
+    return bytes(_age().encrypt(data, [*map(_recipient, [*recipients, identity.public_text(identity.own_key())])]))
+
+
+def _age() -> Any:
+    """pyrage has no wheel for Windows on Arm, so the core installs without it there."""
+    try:
+        import pyrage
+    except ImportError as error:
+        raise InputError(
+            "Encrypted packs need the package pyrage. Install it with `pip install pyrage`,"
+            " which on Windows on Arm needs a Rust compiler."
+        ) from error
+    return pyrage
 
 
 def _needs_passphrase(data: bytes) -> bool:
@@ -126,6 +137,7 @@ def _needs_passphrase(data: bytes) -> bool:
 
 
 def _recipient(key: str) -> Any:
+    pyrage = _age()
     try:
         return (pyrage.x25519 if key.startswith("age1") else pyrage.ssh).Recipient.from_str(key.strip())
     except pyrage.RecipientError:
@@ -133,6 +145,7 @@ def _recipient(key: str) -> Any:
 
 
 def _decrypt(data: bytes, where: str, passphrase: str | None) -> bytes:
+    pyrage = _age()
     try:
         if not _needs_passphrase(data):
             own = pyrage.ssh.Identity.from_buffer(identity.private_text(identity.own_key()))
