@@ -123,7 +123,7 @@ class RemoteMemory(Remote, Memory):
     def import_files(self, *args: Any, **kwargs: Any) -> Any:
         arguments = named(Memory.import_files, *args, **kwargs)
         paths, progress = arguments.pop("paths"), arguments.pop("progress")
-        arguments["importers"] = tuple(arguments["importers"])
+        arguments |= {"importers": tuple(arguments["importers"]), "me": arguments["me"] or None}
         route = Route("import_file", {"vault_key": "keepsay-vault-key"})
         return files.import_files(
             self._api, paths, progress, route.arguments(self._api, Memory.import_files, arguments)

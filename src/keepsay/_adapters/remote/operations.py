@@ -97,7 +97,8 @@ class Api:
             operation.path.format_map({key: _segment(key, value) for key, value in placed["path"].items()}),
             repeatable=operation.only_reads or is_keyed,
             stream=stream,
-            params={key: value for key, value in placed["query"].items() if value is not None},
+            # An address cannot hold an empty list, and leaving it out would ask for the default.
+            params={key: "" if value == [] else value for key, value in placed["query"].items() if value is not None},
             headers=headers,
             content=_json(placed["body"]) if has_body else upload,
         )
