@@ -11,11 +11,12 @@ from keepsay._base.errors import (
     MissingExtraError,
     ModelError,
     NotFoundError,
+    QuotaError,
     StoreError,
     VaultError,
 )
 from keepsay._base.tools import Tool
-from keepsay._base.types import Context, Event, Explanation, Hit, Page, Profile, Record
+from keepsay._base.types import Context, Event, Explanation, Hit, Limits, Page, Profile, Record, User
 
 if _typing.TYPE_CHECKING:
     from keepsay._adapters.remote.memory import connect, connect_async
@@ -100,6 +101,7 @@ __all__ = [
     "InputError",
     "KeepsayError",
     "LanguageModel",
+    "Limits",
     "Memory",
     "MissingExtraError",
     "ModelError",
@@ -111,6 +113,7 @@ __all__ = [
     "Packs",
     "Page",
     "Profile",
+    "QuotaError",
     "Record",
     "Relation",
     "Revision",
@@ -130,6 +133,7 @@ __all__ = [
     "TopicSection",
     "Topics",
     "Usage",
+    "User",
     "Vault",
     "VaultAccess",
     "VaultError",

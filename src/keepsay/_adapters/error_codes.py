@@ -6,6 +6,7 @@ ERROR_CODES: tuple[tuple[type[keepsay.KeepsayError], int, str], ...] = (
     (keepsay.InputError, 400, "invalid_input"),
     (keepsay.NotFoundError, 404, "not_found"),
     (keepsay.ConflictError, 409, "conflict"),
+    (keepsay.QuotaError, 403, "over_quota"),
     (keepsay.VaultError, 423, "vault_locked"),
     (keepsay.BudgetError, 429, "budget_spent"),
     (keepsay.MissingExtraError, 501, "missing_extra"),

@@ -153,6 +153,9 @@ class AsyncMemory:
     topics = property(lambda self: _Part(lambda: self._blocking.topics))
     vault = property(lambda self: _Part(lambda: self._blocking.vault))
 
+    users = _threaded(Memory.users)
+    delete_user = _threaded(Memory.delete_user)
+    limits = _threaded(Memory.limits)
     profile = _threaded(Memory.profile)
     add = _threaded(Memory.add)
     add_many = _threaded(Memory.add_many)

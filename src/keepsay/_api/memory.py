@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, Self, Unpack
 
-from keepsay._api import status
+from keepsay._api import status, users
 from keepsay._api.opening import OpenStore
 from keepsay._api.status import Status
 from keepsay._api.vault import Vault
@@ -24,17 +24,19 @@ from keepsay._base.types import (
     Event,
     Hit,
     Kind,
+    Limits,
     Page,
     Profile,
     Record,
     RecordKind,
     Role,
     Time,
+    User,
     Where,
 )
 from keepsay._exchange import copies
 from keepsay._jobs import run
-from keepsay._log import browse, calls, profile, rebuild
+from keepsay._log import browse, calls, limits, profile, rebuild
 from keepsay._log.forget import forget_where
 from keepsay._models.custom import LanguageModel, as_llm, require_embedder
 from keepsay._models.embedder import Embedder
@@ -129,6 +131,20 @@ class Memory:
         other = copy.copy(self)
         other._user_store, other._owns_store = self._store.user_store(user), False
         return other
+
+    def users(self, *, limit: int = 100, after: str | None = None) -> Page[User]:
+        """The store's users by name, a page at a time. A user exists from their first write on."""
+        return users.listed(self._user_store, limit, after)
+
+    def delete_user(self, user: str) -> int:
+        """Destroys a user's memory, API keys, jobs and name, and counts the events. It cannot be undone."""
+        return users.delete(self._store.user_store(user, brief=True))
+
+    def limits(
+        self, *, retention: Mapping[str, float | None] | None = None, quota: Mapping[str, int | None] | None = None
+    ) -> Limits:
+        """This user's retention and quota, after changing those given. An empty one puts the store's back in force."""
+        return limits.change(self._user_store, retention, quota)
 
     def profile(self, *, names: Sequence[str] | None = None, timezone: str | None = None) -> Profile:
         """The names that mean this user, and their time zone, after changing those given."""

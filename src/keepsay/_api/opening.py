@@ -10,7 +10,7 @@ from keepsay._extract import languages
 from keepsay._extract.extractor import BuiltInExtractor
 from keepsay._extract.understanding import Understanding
 from keepsay._jobs.background import Background
-from keepsay._log.expiry import retention
+from keepsay._log import limits
 from keepsay._models.availability import Embedding
 from keepsay._models.embedder import DEFAULT_EMBEDDER, Embedder, open_embedder
 from keepsay._records.rederive import follow_extractor
@@ -25,7 +25,7 @@ class OpenStore:
     """Closed by `close`, when nothing that uses it is left, or when the program ends."""
 
     def __init__(self, settings: Settings, *, background: bool) -> None:
-        retention(settings)
+        limits.of_store(settings)
         embedding, llm, budget = Embedding(_embedder(settings)), chosen_llm(settings), Budget.of(settings)
         understanding = None if settings.get("understanding") == OFF else Understanding()
         multilingual = settings.flag("multilingual")
@@ -54,8 +54,8 @@ class OpenStore:
         if background:
             self.background.start()
 
-    def user_store(self, user: str) -> UserStore:
-        user_store = UserStore(self.runtime, user, keeps_open=self)
+    def user_store(self, user: str, *, brief: bool = False) -> UserStore:
+        user_store = UserStore(self.runtime, user, keeps_open=self, brief=brief)
         with suppress(StoreError):  # A store that cannot be written now can still be read, and upkeep tries again.
             follow_extractor(user_store)
         self.background.serve(user)

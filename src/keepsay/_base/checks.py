@@ -18,6 +18,7 @@ MAX_LABEL_CHARACTERS = 500
 MAX_METADATA_BYTES = 64 * 1024
 MAX_NESTING = 32
 MAX_REQUEST_NESTING = 200
+MAX_SHARED = 16
 MAX_RESULTS = 10_000
 MAX_CONTEXT_TOKENS = 1_000_000
 
@@ -55,6 +56,20 @@ def label(name: str, value: object) -> str:
 
 def optional_label(name: str, value: object) -> str | None:
     return None if value is None else label(name, value)
+
+
+def user_name(value: object) -> str:
+    if (name := label("user", value)) != value:
+        raise InputError(f"A user's name must be printable text that is not empty, not {value!r}.")
+    return name
+
+
+def shared_names(value: object, user: str) -> list[str]:
+    """The names of shared memories, each once, and without the reader's own."""
+    listed = [value] if isinstance(value, str) else value
+    if not isinstance(listed, list | tuple | set | frozenset) or len(listed) > MAX_SHARED:
+        raise InputError(f"shared must be a list of at most {MAX_SHARED} users' names, not {reprlib.repr(value)}.")
+    return [name for name in dict.fromkeys(map(user_name, listed)) if name != user]
 
 
 def count(name: str, value: object, most: int = MAX_RESULTS) -> int:

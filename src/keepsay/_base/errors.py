@@ -20,6 +20,10 @@ class ConflictError(KeepsayError):
     """The change was based on a state that is no longer current."""
 
 
+class QuotaError(KeepsayError):
+    """The write would take the user past their quota, so it was not stored."""
+
+
 class StoreError(KeepsayError):
     """The store cannot be opened, read or written."""
 

@@ -139,3 +139,21 @@ class Profile:
 
     names: tuple[str, ...]
     timezone: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class User:
+    """A user of the store. `events` and `size`, in bytes, are what a quota counts. `last_active` is their last add."""
+
+    name: str
+    events: int
+    size: int
+    last_active: datetime | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    """`retention` gives days by source, with "*" for any other. `quota` bounds "events" and "size". None: no limit."""
+
+    retention: Mapping[str, float | None]
+    quota: Mapping[str, int | None]

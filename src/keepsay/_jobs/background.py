@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 
-from keepsay._base.errors import KeepsayError, StoreError
+from keepsay._base.errors import KeepsayError, NotFoundError, StoreError
 from keepsay._jobs.run import keep_up, run_next
 from keepsay._runtime.user_store import Runtime, UserStore
 from keepsay._store import jobs, scrub, users
@@ -98,7 +98,9 @@ class Background:
         for name in names:
             if (self._everyone or name in self._served) and not self._runtime.closing.is_set():
                 try:
-                    worked |= bool(work(UserStore(self._runtime, name)))
+                    worked |= bool(work(UserStore(self._runtime, name, brief=True)))
+                except NotFoundError:
+                    continue  # The user was deleted meanwhile.
                 except StoreError:
                     raise  # The store is away for the other users too.
                 except Exception as error:  # noqa: BLE001 - it is logged, and tried again in the next round.

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 from keepsay._base.entries import BLANK, Draft, Entry
 from keepsay._base.errors import ConflictError, InputError
-from keepsay._log import erase, indexing
+from keepsay._log import erase, indexing, limits
 from keepsay._log.intake import check
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import log
@@ -92,6 +92,8 @@ def admit(user_store: UserStore, tx: Tx, arrivals: Sequence[Arrival]) -> list[Ou
     """
     outcomes, erased = _write(user_store, tx, arrivals)
     gone = {orphan.id for orphan in _forget_orphans(user_store, tx, [each.entry for each in outcomes], erased)}
+    if any(each.status in ("added", "replaced") and each.entry.type != "tombstone" for each in outcomes):
+        limits.check_quota(user_store, tx)
     return [Outcome(each.entry, "forgotten") if each.entry.id in gone else each for each in outcomes]
 
 

@@ -10,8 +10,8 @@ from functools import cache
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
-from keepsay._base.checks import label
-from keepsay._base.errors import InputError
+from keepsay._base.checks import user_name
+from keepsay._base.errors import NotFoundError
 from keepsay._base.settings import DEFAULT_USER, Settings
 from keepsay._base.types import Profile, Time
 from keepsay._models.availability import Embedding
@@ -70,24 +70,32 @@ class Runtime:
             self._indexes.move_to_end(user_id)
             return self._indexes[user_id]
 
+    def drop_index(self, user_id: int) -> None:
+        with self._lock:
+            self._indexes.pop(user_id, None)
+
 
 class UserStore:
-    def __init__(self, runtime: Runtime, user: str, *, keeps_open: object = None) -> None:
-        if label("user", user) != user:
-            raise InputError(f"A user's name must be printable text that is not empty, not {user!r}.")
+    """A user exists from their first write on. Until then, and once they are deleted, reads find nothing.
+
+    A `brief` one serves one request or one round of jobs. It looks the name up once, and never brings back a user
+    who was deleted meanwhile.
+    """
+
+    def __init__(self, runtime: Runtime, user: str, *, keeps_open: object = None, brief: bool = False) -> None:
         self.runtime = runtime
-        self.user = user
+        self.user = user_name(user)
         self._keeps_open = keeps_open
         # Set for a request that may be repeated: its entries get the same ids each time, so they are stored once.
         self.repeatable_ids: Iterator[str] | None = None
         # The server sets these to False for a request whose API key lacks the `read` or `reveal` scope.
         self.may_read = self.may_reveal = True
-        with runtime.database.read() as connection:
-            user_id = users.find(connection, user)
-        if user_id is None:
-            with runtime.database.write() as connection:
-                user_id = users.create(connection, user)
-        self.user_id = user_id
+        # Set when somebody else reads this as a shared memory. They get nothing from its vault.
+        self.is_shared = False
+        # The shared memories that this user's searches read too.
+        self.shared: Sequence[UserStore] = ()
+        self._brief = brief
+        self._user_id: int | None = None
 
     @property
     def llm(self) -> LLM | None:
@@ -96,7 +104,9 @@ class UserStore:
     @contextmanager
     def read(self) -> Iterator[Tx]:
         with self.runtime.database.read() as connection:
-            yield Tx(connection, self.user_id)
+            if self._user_id is None or not self._brief:
+                self._user_id = users.find(connection, self.user)
+            yield Tx(connection, self._user_id or users.NOBODY)
 
     @contextmanager
     def write(self, *, wait: bool = True) -> Iterator[Tx]:
@@ -105,14 +115,28 @@ class UserStore:
         Without `wait`, `tx.locked_at` is None if another PostgreSQL writer holds this user.
         """
         with self.runtime.database.write() as connection:
-            tx = Tx(connection, self.user_id)
-            tx.lock(wait=wait)
-            yield tx
-            tx.save_version()
+            tx, is_new = Tx(connection, self._user_id or users.NOBODY), False
+            while not (tx.user_id and tx.lock(wait=wait)):
+                found = users.find(connection, self.user)
+                if found == tx.user_id:
+                    break  # Another writer holds the user.
+                if self._brief and tx.user_id:
+                    raise NotFoundError(f"The user {self.user!r} has just been deleted.")
+                tx, is_new = Tx(connection, found or users.create(connection, self.user)), found is None
+            try:
+                yield tx
+            finally:
+                if is_new:  # After a rollback, the next new user gets this number.
+                    self.runtime.drop_index(tx.user_id)
+            tx.save_version(self.now())
+            if is_new and users.is_blank(tx):
+                users.remove(tx)
+                return
+        self._user_id = tx.user_id
 
     def snapshot(self, tx: Tx) -> Snapshot:
         assert not tx.locked_at, "a cache must not see rows that may yet be rolled back"
-        return self.runtime.index(self.user_id).snapshot(tx)
+        return self.runtime.index(tx.user_id).snapshot(tx)
 
     def profile(self, tx: Tx | None = None) -> Profile:
         if tx is None:

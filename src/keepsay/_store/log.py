@@ -27,7 +27,7 @@ from sqlalchemy import (
 )
 
 from keepsay._base.entries import SAID, Entry
-from keepsay._store.tables import Json, Moment, chunks, key_column, metadata, user_column
+from keepsay._store.tables import Json, Moment, chunks, compact_json, key_column, metadata, user_column
 from keepsay._store.users import Tx
 
 # Byte order, so that a range of ids is the same on both databases.
@@ -102,6 +102,7 @@ class Selection:
     session: str | tuple[str, ...] | None = None
     scope: str | tuple[str, ...] | None = None
     source: str | None = None
+    other_sources_than: tuple[str, ...] = ()
     batch: str | None = None
     types: Sequence[str] | None = None
     expired_by: datetime | None = None
@@ -114,6 +115,7 @@ class Place(NamedTuple):
 
 def add(tx: Tx, entries: Sequence[Entry]) -> None:
     tx.run(_INSERT, (_row(tx, entry) for entry in entries))
+    _count(tx, entries, 1)
 
 
 def by_keys(tx: Tx, keys: Iterable[int]) -> dict[int, Entry]:
@@ -195,13 +197,30 @@ def count(tx: Tx) -> int:
 
 
 def change(tx: Tx, key: int, **values: Any) -> None:
+    resized = [key] if values.keys() & {"text", "metadata", "payload"} else []
+    before = _size(by_keys(tx, resized).values())
     tx.connection.execute(update(events).where(events.c.user_id == tx.user_id, events.c.key == key).values(values))
+    tx.note_growth(0, _size(by_keys(tx, resized).values()) - before)
 
 
 def remove(tx: Tx, doomed: Iterable[int]) -> None:
     for chunk in chunks(doomed):
+        _count(tx, by_keys(tx, chunk).values(), -1)
         tx.connection.execute(delete(events).where(_MINE, events.c.key.in_(chunk)), {"user": tx.user_id})
         tx.note_removal()
+
+
+def _count(tx: Tx, entries: Iterable[Entry], sign: int) -> None:
+    held = [entry for entry in entries if entry.type != "tombstone"]
+    tx.note_growth(sign * len(held), sign * _size(held))
+
+
+def _size(entries: Iterable[Entry]) -> int:
+    """The bytes of their text, metadata and payload, as stored."""
+    return sum(
+        len(entry.text.encode()) + sum(len(compact_json(each)) for each in (entry.metadata, entry.payload) if each)
+        for entry in entries
+    )
 
 
 def _conditions(tx: Tx, selection: Selection) -> list[ColumnElement[bool]]:
@@ -209,6 +228,8 @@ def _conditions(tx: Tx, selection: Selection) -> list[ColumnElement[bool]]:
     for name in ("session", "scope", "source", "batch"):
         if (value := getattr(selection, name)) is not None:
             conditions.append(events.c[name].in_(value if isinstance(value, tuple) else [value]))
+    if selection.other_sources_than:
+        conditions.append(events.c.source.is_(None) | events.c.source.not_in(selection.other_sources_than))
     if selection.since:
         conditions.append(events.c.at >= selection.since)
     if selection.until:

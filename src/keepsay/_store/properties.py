@@ -8,6 +8,7 @@ STORE_ID = "id"
 EMBEDDER = "embedder"
 LANGUAGE = "language"
 UNSCRUBBED = "unscrubbed"
+RETIRED_USER = "highest retired user"
 
 properties = Table(
     "properties", metadata, Column("name", Text, primary_key=True), Column("value", Text, nullable=False)

@@ -27,6 +27,7 @@ def add(tx: Tx, day: date, amounts: Mapping[str, int]) -> None:
     rows = [{"user": tx.user_id, "day": day.isoformat(), "counter": name, "amount": n} for name, n in amounts.items()]
     if rows:
         tx.connection.execute(_ADD, rows)
+        tx.keep_user()
 
 
 def since(tx: Tx, first: date) -> dict[date, dict[str, int]]:

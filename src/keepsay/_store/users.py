@@ -2,11 +2,31 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import BigInteger, Column, Connection, Executable, Integer, Table, Text, bindparam, select, text, update
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    Connection,
+    Executable,
+    Integer,
+    Table,
+    Text,
+    bindparam,
+    delete,
+    func,
+    select,
+    text,
+    update,
+)
 
-from keepsay._store.tables import KEY_BITS, Json, metadata
+from keepsay._store import properties
+from keepsay._store.database import is_sqlite
+from keepsay._store.tables import KEY_BITS, Json, Moment, metadata
+
+# The number under which a name with no row is read. No user has it, so every query finds nothing.
+NOBODY = 0
 
 users = Table(
     "users",
@@ -16,12 +36,34 @@ users = Table(
     Column("counter", BigInteger, nullable=False, server_default="0"),
     Column("epoch", BigInteger, nullable=False, server_default="0"),
     Column("profile", Json),
+    # Running totals of the log without its tombstones, so that a listing or a quota scans nothing.
+    Column("events", BigInteger, nullable=False, server_default="0"),
+    Column("size", BigInteger, nullable=False, server_default="0"),
+    Column("last_active", Moment),
+    Column("limits", Json),
 )
 
 _IS_USER = users.c.id == bindparam("user")
 _VERSION = select(users.c.counter, users.c.epoch).where(_IS_USER)
 _LOCK = {skip: _VERSION.with_for_update(skip_locked=skip) for skip in (False, True)}
-_ADVANCE = update(users).where(_IS_USER).values(counter=bindparam("keys"), epoch=bindparam("removals"))
+_ADVANCE = (
+    update(users)
+    .where(_IS_USER)
+    .values(
+        counter=bindparam("keys"),
+        epoch=bindparam("removals"),
+        events=users.c.events + bindparam("more_events"),
+        size=users.c.size + bindparam("more_bytes"),
+        last_active=func.coalesce(bindparam("active", type_=Moment), users.c.last_active),
+    )
+)
+_FIND = select(users.c.id).where(users.c.name == bindparam("name"))
+_ACCOUNT = select(users.c.events, users.c.size, users.c.limits).where(_IS_USER)
+# SQLite would hand out a deleted user's number again, and other processes may still cache under it.
+_CREATE_IN_SQLITE = text(
+    "INSERT INTO users (id, name) SELECT max(coalesce(max(id), 0), :retired) + 1, :name FROM users"
+)
+_CREATE = text("INSERT INTO users (name) VALUES (:name) ON CONFLICT (name) DO NOTHING")
 _PROFILE = select(users.c.profile).where(_IS_USER)
 
 
@@ -30,6 +72,14 @@ class Version(NamedTuple):
 
     counter: int
     epoch: int
+
+
+class Account(NamedTuple):
+    """What a user holds, and the limits that were set for them."""
+
+    events: int = 0
+    size: int = 0
+    limits: Mapping[str, Any] | None = None
 
 
 @dataclass
@@ -41,6 +91,9 @@ class Tx:
     locked_at: Version | None = None
     _keys_taken: int = 0
     _removed: bool = False
+    _more_events: int = 0
+    _more_bytes: int = 0
+    _added: bool = False
 
     @property
     def base_key(self) -> int:
@@ -61,6 +114,22 @@ class Tx:
         """Tells every process's cache, and any job under way, that something they hold may be gone."""
         self._removed = True
 
+    def note_growth(self, events: int, size: int) -> None:
+        """The log has gained this many entries and bytes, or lost them if they are negative."""
+        self._more_events += events
+        self._more_bytes += size
+        self._added |= events > 0
+
+    def keep_user(self) -> None:
+        """For a write that is reason enough for a new user to exist, though it needs no key."""
+        if self.locked_at == (0, 0):
+            self.new_keys(1)
+
+    def account(self) -> Account:
+        """It counts what this transaction has added so far."""
+        held = next(map(Account._make, self.rows(_ACCOUNT)), Account())
+        return held._replace(events=held.events + self._more_events, size=held.size + self._more_bytes)
+
     def rows(self, statement: Executable, **values: Any) -> Sequence[Sequence[Any]]:
         """The rows of a query. Its parameter "user" is filled in."""
         return self.connection.execute(statement, {"user": self.user_id, **values}).all()
@@ -71,27 +140,48 @@ class Tx:
             self.connection.execute(statement, values)
 
     def version(self) -> Version:
-        return Version(*self.rows(_VERSION)[0])
+        return next(map(Version._make, self.rows(_VERSION)), Version(0, 0))
 
     def lock(self, *, wait: bool = True) -> bool:
         found = self.rows(_LOCK[not wait])
         self.locked_at = Version(*found[0]) if found else None
         return bool(found)
 
-    def save_version(self) -> None:
+    def save_version(self, now: datetime | None = None) -> None:
         if self.locked_at and (self._keys_taken or self._removed):
             counter, epoch = self.locked_at.counter + self._keys_taken, self.locked_at.epoch + self._removed
-            self.run(_ADVANCE, [{"user": self.user_id, "keys": counter, "removals": epoch}])
+            growth = {"more_events": self._more_events, "more_bytes": self._more_bytes}
+            active = now if self._added else None
+            self.run(_ADVANCE, [{"user": self.user_id, "keys": counter, "removals": epoch, "active": active, **growth}])
 
 
 def find(connection: Connection, name: str) -> int | None:
-    user_id: int | None = connection.scalar(select(users.c.id).where(users.c.name == name))
+    user_id: int | None = connection.scalar(_FIND, {"name": name})
     return user_id
 
 
 def create(connection: Connection, name: str) -> int:
-    connection.execute(text("INSERT INTO users (name) VALUES (:name) ON CONFLICT (name) DO NOTHING"), {"name": name})
-    return int(connection.execute(select(users.c.id).where(users.c.name == name)).scalar_one())
+    while (user_id := find(connection, name)) is None:
+        if is_sqlite(connection):
+            connection.execute(_CREATE_IN_SQLITE, {"name": name, "retired": _highest_retired(connection)})
+        else:
+            connection.execute(_CREATE, {"name": name})
+    return user_id
+
+
+def is_blank(tx: Tx) -> bool:
+    return tx.version().counter == 0
+
+
+def remove(tx: Tx) -> None:
+    """Removes the user's own row. Their number is never used again."""
+    tx.connection.execute(delete(users).where(users.c.id == tx.user_id))
+    if is_sqlite(tx.connection) and tx.user_id > _highest_retired(tx.connection):
+        properties.put(tx.connection, properties.RETIRED_USER, str(tx.user_id))
+
+
+def _highest_retired(connection: Connection) -> int:
+    return int(properties.get(connection, properties.RETIRED_USER) or 0)
 
 
 def names(connection: Connection) -> list[str]:
@@ -103,8 +193,16 @@ def ids(connection: Connection) -> list[int]:
 
 
 def profile(tx: Tx) -> dict[str, Any]:
-    return tx.rows(_PROFILE)[0][0] or {}
+    return tx.connection.scalar(_PROFILE, {"user": tx.user_id}) or {}
 
 
 def save_profile(tx: Tx, chosen: dict[str, Any]) -> None:
     tx.connection.execute(update(users).where(users.c.id == tx.user_id).values(profile=chosen))
+    if chosen:
+        tx.keep_user()
+
+
+def save_limits(tx: Tx, chosen: dict[str, Any]) -> None:
+    tx.connection.execute(update(users).where(users.c.id == tx.user_id).values(limits=chosen or None))
+    if chosen:
+        tx.keep_user()

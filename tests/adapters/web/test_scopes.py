@@ -16,7 +16,7 @@ NEEDS = {
         GET /v1/tasks, GET /v1/tasks/{id}, GET /v1/tasks/{id}/state, GET /v1/tasks/{id}/tree,
         GET /v1/tasks/{id}/expand/{boundary}, GET /v1/vault, GET /v1/vault/audit, GET /v1/imports, GET /v1/export,
         POST /v1/events/find, POST /v1/records/find, POST /v1/vault/search, POST /v1/tools, POST /v1/tools/{name},
-        GET /v1/memories, GET /v1/packs, GET /v1/me, GET /v1/status, GET /v1/profile
+        GET /v1/memories, GET /v1/packs, GET /v1/me, GET /v1/status, GET /v1/profile, GET /v1/limits
     """,
     "write": """
         POST /v1/add, POST /v1/add-many, POST /v1/forget, DELETE /v1/vault/{id}, POST /v1/imports,
@@ -35,7 +35,8 @@ NEEDS = {
     "write reveal": "PUT /v1/vault/{id}/sensitivity",
     "nobody": """
         GET /metrics, GET /v1/watch, POST /v1/watch/start, POST /v1/watch/pause, POST /v1/watch/resume,
-        POST /v1/watch/stop, POST /v1/watch/forget, GET /v1/watch/thumbnails/{id}
+        POST /v1/watch/stop, POST /v1/watch/forget, GET /v1/watch/thumbnails/{id},
+        GET /v1/users, DELETE /v1/users/{name}, PATCH /v1/limits, GET /v1/keys, POST /v1/keys, DELETE /v1/keys/{id}
     """,
 }
 

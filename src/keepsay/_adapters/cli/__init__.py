@@ -22,7 +22,8 @@ SECTIONS = {
     "Recall": {"search": "read", "context": "read", "augment": "read", "ask": "ask", "chat": "ask"},
     "Browse": {"get": "read", "records": "records", "history": "records", "topics": "topics", "graph": "graph"},
     "Change": {"correct": "records", "restore": "records", "core": "records", "forget": "write", "vault": "vault"},
-    "Agents": {"setup": "setup", "mcp": "mcp", "hook": "hook", "task": "task", "keys": "keys", "worker": "worker"},
+    "Agents": {"setup": "setup", "mcp": "mcp", "hook": "hook", "task": "task"},
+    "Teams": {"users": "users", "keys": "keys", "worker": "worker"},
     "Copy": {"export": "store", "backup": "store", "sync": "sync", "pack": "pack"},
     "Upkeep": {"status": "store", "profile": "store", "consolidate": "store", "rebuild": "store"},
 }

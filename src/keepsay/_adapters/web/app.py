@@ -14,10 +14,10 @@ from keepsay._adapters.web import errors, pages
 from keepsay._adapters.web.access import Administrator
 from keepsay._adapters.web.gate import LOOPBACK, Gate, Rules
 from keepsay._adapters.web.observe import Observer
-from keepsay._adapters.web.routes import files, graph, log, recall, records, store, tasks, topics, vault, watch
+from keepsay._adapters.web.routes import files, graph, log, recall, records, store, tasks, topics, users, vault, watch
 from keepsay._api.host import health, setup, watching
 
-ROUTES = (log, recall, records, topics, graph, tasks, vault, files, watch, store)
+ROUTES = (log, recall, records, topics, graph, tasks, vault, files, watch, store, users)
 
 
 @asynccontextmanager

@@ -1,26 +1,35 @@
 """A server's API keys, and the memory that a request with one of them may use."""
 
+import copy
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from keepsay._api.memory import Memory
 from keepsay._base import checks
 from keepsay._base.entries import derived_id
-from keepsay._base.errors import NotFoundError
+from keepsay._base.errors import InputError, NotFoundError
 from keepsay._store import api_keys
-from keepsay._store.api_keys import ApiKey, Scope, new_token
+from keepsay._store.api_keys import Access, ApiKey, Scope, new_token
 
-__all__ = ["ApiKey", "Scope", "create", "find", "listed", "memory_for", "new_token", "revoke", "store_once"]
+__all__ = ["Access", "ApiKey", "Scope", "create", "find", "listed", "memory_for", "new_token", "revoke", "store_once"]
 
 
 def create(
-    memory: Memory, scopes: Sequence[Scope], *, admin: bool = False, label: str | None = None
+    memory: Memory,
+    scopes: Sequence[Scope],
+    *,
+    admin: bool = False,
+    label: str | None = None,
+    shared: Mapping[str, Access] | None = None,
 ) -> tuple[ApiKey, str]:
     """A key for this memory's user, or for any user, and its token."""
     user_store, label = memory._user_store, checks.optional_label("label", label)
+    if shared and admin:
+        raise InputError("An administrator's key opens every memory already, so it takes no shared ones.")
+    shared = {name: (shared or {})[name] for name in checks.shared_names(list(shared or {}), memory.user)}
     with user_store.runtime.database.write() as connection:
         user = None if admin else memory.user
-        return api_keys.create(connection, user=user, scopes=scopes, label=label, now=user_store.now())
+        return api_keys.create(connection, user=user, scopes=scopes, label=label, now=user_store.now(), shared=shared)
 
 
 def find(memory: Memory, token: str) -> ApiKey | None:
@@ -41,7 +50,8 @@ def revoke(memory: Memory, id: str) -> None:
 
 def memory_for(served: Memory, user: str, key: ApiKey) -> Memory:
     """A user's memory for one request. Its writes tell the caller no more than the key's scopes allow."""
-    memory = served.for_user(user)
+    memory = copy.copy(served)
+    memory._user_store, memory._owns_store = served._store.user_store(user, brief=True), False
     memory._user_store.may_read = "read" in key.scopes
     memory._user_store.may_reveal = "reveal" in key.scopes
     return memory

@@ -1,5 +1,6 @@
 """Status and upkeep."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from fastapi import APIRouter, Request
@@ -7,7 +8,7 @@ from fastapi import APIRouter, Request
 from keepsay import Profile, Status
 from keepsay._adapters.web.access import Body, Editor, Reader, is_at_the_screen, key_of
 from keepsay._api.host import setup
-from keepsay._api.host.keys import Scope
+from keepsay._api.host.keys import Access, Scope
 
 router = APIRouter(prefix="/v1", tags=["store"])
 
@@ -26,6 +27,8 @@ class Caller:
     profile: Profile
     llm: str | None
     can_watch: bool
+    admin: bool
+    shared: Mapping[str, Access]
 
 
 @router.get("/me")
@@ -36,6 +39,8 @@ def me(request: Request, memory: Reader) -> Caller:
         profile=memory.profile(),
         llm=setup.llm_name(memory),
         can_watch=is_at_the_screen(request, memory),
+        admin=key_of(request).user is None,
+        shared=key_of(request).shared,
     )
 
 
