@@ -4,12 +4,15 @@ import os
 import re
 import subprocess
 import sys
+from contextlib import asynccontextmanager
 
 import httpx2
-from mcp import Client, StdioServerParameters
+import pytest
+from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
-from tests.support.serving import AUTHORIZED, serving
+from keepsay._api.host import keys
+from tests.support.serving import AUTHORIZED, TOKEN, serving
 
 WIDE = "Đà Nẵng 東京 🎉"
 # An embedder's library that prints as it loads, and again as it works.
@@ -80,18 +83,44 @@ def test_a_client_remembers_recalls_corrects_and_forgets(file_store, file_memory
     asyncio.run(session())
 
 
-def test_http_needs_the_token_and_reveals_only_when_allowed(file_store, file_memory):
+def test_http_gives_each_key_its_own_memory_and_tools(file_store, file_memory):
     item = file_memory.vault.add("door code", "4711")
+    file_memory.for_user("acme").add("Acme's heron")
+    shared = {"acme": "read", "wiki": "write"}
+    ana = keys.create(file_memory.for_user("ana"), ["read", "write"], shared=shared)[1]
+    bo = keys.create(file_memory.for_user("bo"), ["read"], shared={"wiki": "write"})[1]
+
+    @asynccontextmanager
+    async def connected(url, token):
+        async with (
+            httpx2.AsyncClient(headers={"Authorization": f"Bearer {token}"}, timeout=60) as http,
+            Client(streamable_http_client(url, http_client=http)) as client,
+        ):
+            yield client
 
     async def session(url):
-        async with httpx2.AsyncClient(headers=AUTHORIZED) as http:
-            assert (await http.post(url, headers={"Authorization": ""})).status_code == 401
-            assert (await http.post(url, headers={"Origin": "http://other.example"})).status_code == 403
-            async with Client(streamable_http_client(url, http_client=http)) as client:
-                return await said(client, "reveal", reference=item.id, reason="At the door")
+        async with connected(url, TOKEN) as owner, connected(url, ana) as anas, connected(url, bo) as bos:
+            assert await said(owner, "reveal", reference=item.id, reason="At the door") == "4711"
+            await said(anas, "remember", text="Ana's heron")
+            await said(anas, "remember_shared", memory="wiki", text="Wiki's heron")
+            assert (await anas.call_tool("remember_shared", {"memory": "acme", "text": "No"})).is_error
+            texts = await asyncio.gather(*(said(each, "search", query="heron") for each in (anas, bos, anas, bos)))
+            seen = [sorted(re.findall(r"(\w+)'s heron", text)) for text in texts]
+            assert seen == [["Acme", "Ana", "Wiki"], ["Wiki"]] * 2
+            assert "ana (shared by wiki)" in texts[1]
+            assert "reveal" not in [tool.name for tool in (await anas.list_tools()).tools]
+            assert all(tool.annotations.read_only_hint for tool in (await bos.list_tools()).tools)
+            with pytest.raises(MCPError, match="Unknown tool"):
+                await bos.call_tool("remember", {"text": "No"})
 
     with serving(file_store, "mcp", "--http", "--allow-reveal") as server:
-        assert asyncio.run(session(f"{server.url}/mcp")) == "4711"
+        url = f"{server.url}/mcp"
+        asyncio.run(session(url))
+        assert httpx2.post(url).status_code == 401
+        assert httpx2.post(url, headers=AUTHORIZED | {"Origin": "http://other.example"}).status_code == 403
+        assert httpx2.post(f"{url}?user=ana", headers={"Authorization": f"Bearer {bo}"}).status_code == 403
+        file_memory.delete_user("ana")
+        assert httpx2.post(url, headers={"Authorization": f"Bearer {ana}"}).status_code == 401
 
 
 def test_nothing_but_the_protocol_is_printed_and_a_lone_surrogate_is_survived(file_store):

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 from fastapi.testclient import TestClient
 
 from keepsay._adapters.cli import cli
-from keepsay._adapters.mcp.server import build, http_app
+from keepsay._adapters.mcp.http import http_app
 from keepsay._adapters.web.app import create_app
 from keepsay._adapters.web.gate import Rules
 from tests.support.serving import AUTHORIZED, TOKEN
@@ -65,7 +65,8 @@ def test_in_a_hooks_event(keepsay):
 @pytest.mark.parametrize("depth", DEPTHS)
 def test_in_an_mcp_call(file_memory, depth):
     call = '{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "remember", "arguments": %s}}'
-    with TestClient(http_app(build(file_memory, may_reveal=False)), headers=HEADERS) as client:
+    app = http_app(file_memory, Rules(token=TOKEN), may_reveal=False, project=None, writable=())
+    with TestClient(app, "http://localhost", headers=HEADERS) as client:
         answer = client.post("/mcp", content=call % f'{{"text": {nested(depth)}}}')
     assert (answer.status_code, answer.json()["error"]["message"]) == (400, "Parse error")
 

@@ -7,7 +7,7 @@ import copy
 import functools
 import os
 import threading
-from collections.abc import AsyncIterator, Callable, Coroutine
+from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
 
 from keepsay._api.memory import Memory
@@ -116,13 +116,16 @@ class AsyncMemory:
         user: str | None = None,
         llm: str | LanguageModel | None = None,
         *,
+        shared: Sequence[str] | None = None,
         embedder: str | os.PathLike[str] | Embedder | None = None,
         multilingual: bool | None = None,
         background: bool = True,
     ) -> None:
         self._user: str = Settings(user=user).user
         self._open_by(
-            lambda: Memory(store, user, llm, embedder=embedder, multilingual=multilingual, background=background)
+            lambda: Memory(
+                store, user, llm, shared=shared, embedder=embedder, multilingual=multilingual, background=background
+            )
         )
 
     def _open_by(self, opener: Callable[[], Memory]) -> None:
@@ -140,11 +143,11 @@ class AsyncMemory:
     def user(self) -> str:
         return self._user
 
-    def for_user(self, user: str) -> Self:
+    def for_user(self, user: str, *, shared: Sequence[str] | None = None) -> Self:
         """Another user's memory in the same store. It shares this one's connections and models, and closes with it."""
         other = copy.copy(self)
         other._user = user
-        other._open_by(lambda: self._blocking.for_user(user))
+        other._open_by(lambda: self._blocking.for_user(user, shared=shared))
         return other
 
     core = property(lambda self: _Part(lambda: self._blocking.core))

@@ -66,6 +66,7 @@ class Memory:
     `store` is a file's path or a postgresql:// URL. `llm` is "provider:model". `embedder` is a hub name, a folder or
     "openai:model". Either can also be an object of your own: see `LanguageModel` and `Embedder`.
     What is not given comes from the environment, then the config file; "none" turns a model off.
+    `shared` names other users, such as an organisation, whose memories are searched together with this one.
     `multilingual` chooses models for languages other than English, and the store remembers it.
     With `background=False` no thread is started, and the slow path waits for `consolidate` or a worker.
     """
@@ -76,6 +77,7 @@ class Memory:
         user: str | None = None,
         llm: str | LanguageModel | None = None,
         *,
+        shared: Sequence[str] | None = None,
         embedder: str | os.PathLike[str] | Embedder | None = None,
         multilingual: bool | None = None,
         background: bool = True,
@@ -84,10 +86,12 @@ class Memory:
         if not isinstance(embedder, str | os.PathLike | None):
             require_embedder(embedder)
         model = llm if isinstance(llm, str | None) else as_llm(llm)
-        settings = Settings(store=store, user=user, llm=model, embedder=embedder, multilingual=multilingual)
-        checks.label("user", settings.user)
+        settings = Settings(
+            store=store, user=user, shared=shared, llm=model, embedder=embedder, multilingual=multilingual
+        )
+        shared = checks.shared_names(settings.shared, checks.user_name(settings.user))
         self._store = OpenStore(settings, background=background)
-        self._user_store = self._store.user_store(settings.user)
+        self._user_store = self._store.user_store(settings.user, shared)
         self._owns_store = True
 
     @property
@@ -126,10 +130,13 @@ class Memory:
 
         return Graph(self._user_store)
 
-    def for_user(self, user: str) -> Self:
-        """Another user's memory in the same store. It shares this one's connections and models, and closes with it."""
+    def for_user(self, user: str, *, shared: Sequence[str] | None = None) -> Self:
+        """Another user's memory in the same store. It shares this one's connections and models, and closes with it.
+
+        It reads only the shared memories that are named here.
+        """
         other = copy.copy(self)
-        other._user_store, other._owns_store = self._store.user_store(user), False
+        other._user_store, other._owns_store = self._store.user_store(user, () if shared is None else shared), False
         return other
 
     def users(self, *, limit: int = 100, after: str | None = None) -> Page[User]:
@@ -289,7 +296,7 @@ class Memory:
             id = browse.id_of_ref(self._user_store, ref, source)
         elif id is None or ref is not None or source is not None:
             raise InputError("Give either an id, or a ref with its source if it has one.")
-        return lookup.get(self._user_store, id)
+        return self._user_store.first_to_find(partial(lookup.get, reference=id))
 
     def events(
         self, *, newest_first: bool = False, limit: int = 100, after: str | None = None, **where: Unpack[Where]
@@ -315,7 +322,7 @@ class Memory:
 
     def history(self, id: str) -> list[Event | Record]:
         """How a fact or a message has changed, oldest first."""
-        return reading.history(self._user_store, id)
+        return self._user_store.first_to_find(partial(reading.history, reference=id))
 
     def preview_forget(self, id: str) -> Forgetting:
         """What forgetting an id would take with it. Nothing is changed."""

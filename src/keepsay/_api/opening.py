@@ -4,6 +4,7 @@ import weakref
 from contextlib import suppress
 
 from keepsay._api.derived import DERIVED
+from keepsay._base import checks
 from keepsay._base.errors import StoreError
 from keepsay._base.settings import OFF, Settings
 from keepsay._extract import languages
@@ -54,8 +55,9 @@ class OpenStore:
         if background:
             self.background.start()
 
-    def user_store(self, user: str, *, brief: bool = False) -> UserStore:
+    def user_store(self, user: str, shared: object = (), *, brief: bool = False) -> UserStore:
         user_store = UserStore(self.runtime, user, keeps_open=self, brief=brief)
+        user_store.read_with(checks.shared_names(shared, user))
         with suppress(StoreError):  # A store that cannot be written now can still be read, and upkeep tries again.
             follow_extractor(user_store)
         self.background.serve(user)

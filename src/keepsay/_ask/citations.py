@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from keepsay._base.entries import ID_LENGTH
 from keepsay._base.types import REFERENCE_LENGTH, Hit
-from keepsay._recall.quote import as_data, date_notes
+from keepsay._recall.quote import as_data, date_notes, shared_by
 from keepsay._records.lookup import SHORTEST_REFERENCE
 from keepsay._text.tokens import truncate
 
@@ -15,10 +15,12 @@ _REFERENCE = rf"[a-z]{{{SHORTEST_REFERENCE},{ID_LENGTH}}}"
 _CITATION = re.compile(rf" ?\[(?!vault\])({_REFERENCE}(?:[,;] ?{_REFERENCE}){{0,20}})\](?!\()")
 
 
-def line(hit: Hit) -> str:
-    """A dated quotation. Its text can form no tag and pose as no other line."""
+def line(hit: Hit, reader: str) -> str:
+    """A dated quotation for the user `reader`. Its text can form no tag and pose as no other line."""
     who = hit.speaker or (hit.role if hit.kind == "event" else hit.kind)
     origin = f" (from {hit.source})" if hit.source else ""
+    if hit.user not in (None, reader):
+        who, origin = "someone" if who == "user" else who, f"{origin} ({shared_by(hit.user)})"
     quoted = truncate(hit.text, MAX_QUOTATION_TOKENS)
     notes = date_notes(quoted, hit.at) + ["outdated"] * hit.superseded
     said = f'{who}{origin}: "{quoted}"' + (f" ({'; '.join(notes)})" if notes else "")

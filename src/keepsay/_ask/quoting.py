@@ -25,10 +25,11 @@ HEADING = "From memory, word for word (no language model wrote this):"
 def quoted_answer(user_store: UserStore, query: Query, filters: Filters) -> Answer:
     relevant = search.context(user_store, query, filters, CONTEXT_TOKENS, relevant_only=True).hits
     if query.question.intent == "why":
-        with user_store.read() as tx:
-            relevant = _with_causes(tx, relevant)
+        for memory in (user_store, *user_store.shared):
+            with memory.read() as tx:
+                relevant = _with_causes(tx, relevant)
     hits = [hit for hit in relevant if not only_asks(hit.text)][:MAX_QUOTATIONS]
-    text = "\n".join([HEADING, *map(line, hits)]) if hits else NOT_IN_MEMORY
+    text = "\n".join([HEADING, *(line(hit, user_store.user) for hit in hits)]) if hits else NOT_IN_MEMORY
     return Answer(text=text, hits=hits, found=bool(hits), quoted=True)
 
 

@@ -1,5 +1,6 @@
 """Reads the log directly, by time or by pattern, for what ranking would miss."""
 
+import heapq
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import islice
@@ -8,6 +9,7 @@ from typing import NamedTuple
 from keepsay._base.entries import Entry
 from keepsay._base.types import Hit
 from keepsay._log import browse
+from keepsay._recall.request import in_each_memory
 from keepsay._records.store import records
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import log
@@ -25,17 +27,24 @@ PAGE = 200
 
 
 class Excerpt(NamedTuple):
+    owner: UserStore
     entry: Entry
     span: Span
 
 
 def entries(
     user_store: UserStore, filters: Filters, *, beyond: Entry | None = None, newest_first: bool = False
-) -> Iterator[Entry]:
+) -> Iterator[Excerpt]:
+    """Whole entries of the user's own memory and the shared ones, in one order of time."""
+    logs = (_entries(each, its, beyond, newest_first) for each, its in in_each_memory(user_store, filters))
+    return iter(heapq.merge(*logs, key=lambda each: (each.entry.at, each.entry.key), reverse=newest_first))
+
+
+def _entries(user_store: UserStore, filters: Filters, beyond: Entry | None, newest_first: bool) -> Iterator[Excerpt]:
     now = user_store.now()
     while True:
         page = browse.entries(user_store, filters, limit=PAGE, beyond=beyond, newest_first=newest_first)
-        yield from (entry for entry in page if not entry.has_expired(now))
+        yield from (whole(user_store, entry) for entry in page if not entry.has_expired(now))
         if len(page) < PAGE:
             return
         beyond = page[-1]
@@ -64,30 +73,33 @@ def grep(
     scanned, last = 0, None
     remaining = entries(user_store, filters, beyond=before, newest_first=True)
     for last in islice(remaining, MAX_SCANNED_EVENTS):
-        if match := compiled.search(last.text):
+        if match := compiled.search(last.entry.text):
             start = max(0, match.start() - AROUND_MATCH)
-            found.append(Excerpt(last, Span(start, match.start() + 2 * AROUND_MATCH)))
-        scanned += len(last.text)
+            found.append(last._replace(span=Span(start, match.start() + 2 * AROUND_MATCH)))
+        scanned += len(last.entry.text)
         if len(found) == limit or scanned > MAX_SCANNED_CHARACTERS:
             break
-    return found, last.id if last and next(remaining, None) else None
+    return found, last.entry.id if last and next(remaining, None) else None
 
 
-def whole(entry: Entry) -> Excerpt:
-    return Excerpt(entry, Span(0, len(entry.text)))
+def whole(owner: UserStore, entry: Entry) -> Excerpt:
+    return Excerpt(owner, entry, Span(0, len(entry.text)))
 
 
-def holding(entry: Entry, passage: str) -> Excerpt:
+def holding(owner: UserStore, entry: Entry, passage: str) -> Excerpt:
     start = max(0, entry.text.find(passage))
-    return Excerpt(entry, Span(start, start + len(passage)))
+    return Excerpt(owner, entry, Span(start, start + len(passage)))
 
 
-def as_hits(tx: Tx, excerpts: Sequence[Excerpt]) -> list[Hit]:
+def as_hits(excerpts: Sequence[Excerpt]) -> list[Hit]:
     """An excerpt is outdated if every record that it states is."""
-    stated = records.by(tx, "event_key", (entry.key for entry, _ in excerpts))
-    hits = []
-    for entry, span in excerpts:
-        own = [row for row in stated if row.event_key == entry.key and row.start < span.end and row.stop > span.start]
+    stated, hits = {}, []
+    for owner in {each.owner for each in excerpts}:
+        with owner.read() as tx:
+            stated[owner] = records.by(tx, "event_key", (each.entry.key for each in excerpts if each.owner is owner))
+    for owner, entry, span in excerpts:
+        rows = (row for row in stated[owner] if row.event_key == entry.key)
+        own = [row for row in rows if row.start < span.end and row.stop > span.start]
         outdated = entry.superseded or (bool(own) and all(row.is_outdated() for row in own))
-        hits.append(entry.as_hit(*span, superseded=outdated))
+        hits.append(entry.as_hit(*span, superseded=outdated, user=owner.user))
     return hits

@@ -73,6 +73,14 @@ class Settings:
         chosen = self.get("user")
         return DEFAULT_USER if chosen is None else chosen
 
+    @property
+    def shared(self) -> Any:
+        """In the environment, commas part the names."""
+        chosen = self.get("shared")
+        if isinstance(chosen, str) and self._arguments.get("shared") is None:
+            return [name.strip() for name in chosen.split(",") if name.strip()]
+        return () if chosen is None else chosen
+
 
 def config_path() -> Path:
     named = os.environ.get("KEEPSAY_CONFIG")

@@ -91,7 +91,7 @@ class Explanation:
 class Hit:
     """One result. `sources` are event ids; `kinds` are those of the records that its text holds.
 
-    Its speaker, session, scope, ref and metadata are those of the event that it quotes.
+    Its speaker, session, scope, ref and metadata are those of the event that it quotes. `user` is whose it is.
     """
 
     id: str
@@ -110,6 +110,7 @@ class Hit:
     scope: str | None = None
     ref: str | None = None
     metadata: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    user: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -63,6 +63,7 @@ class Evidence:
     corrected_by: str | None = None
     # Remarks that follow the quotation in a context.
     notes: tuple[str, ...] = ()
+    is_shared: bool = False
 
 
 def with_signal(hit: Hit, name: str, value: float) -> Hit:

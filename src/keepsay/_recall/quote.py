@@ -36,7 +36,12 @@ def line(evidence: Evidence, span: Span, reference_length: int, *, marked: bool)
     notes += evidence.notes or ["outdated"] * hit.superseded
     marks = "".join(f"<{kind}> " for kind in hit.kinds) if marked else ""
     remark = f" ({'; '.join(notes)})" if notes else ""
-    return as_data(f"[{hit.id[:reference_length]}] {marks}{_who(entry)}: {before}{quoted}{after}{remark}")
+    who = f"{_who(entry, 'someone')} ({shared_by(hit.user)})" if evidence.is_shared else _who(entry, "user")
+    return as_data(f"[{hit.id[:reference_length]}] {marks}{who}: {before}{quoted}{after}{remark}")
+
+
+def shared_by(user: str | None) -> str:
+    return f"shared by {_label(user)}"
 
 
 def date_notes(text: str, said_at: datetime) -> list[str]:
@@ -64,9 +69,9 @@ def excerpt(text: str, asked: Set[str], max_tokens: float) -> Span:
     return Span(spans[first].start, spans[stop - 1].end)
 
 
-def _who(entry: Entry) -> str:
+def _who(entry: Entry, unnamed_user: str) -> str:
     """The speaker, and the origin of words that were not said to the user."""
-    name = _label(entry.speaker) if entry.speaker else entry.role
+    name = _label(entry.speaker) if entry.speaker else unnamed_user if entry.role == "user" else entry.role
     if entry.type == "document":
         title = f'document "{_label(entry.metadata.get("title") or entry.session or "untitled")}"'
         name = f"{name} in {title}" if entry.speaker else title

@@ -1,5 +1,6 @@
 """Checks the arguments of a read, and turns them into a query and its filters."""
 
+from dataclasses import replace
 from datetime import date, datetime, time
 from functools import cache
 from typing import Any
@@ -53,7 +54,17 @@ def filters_of(user_store: UserStore, where: Where) -> Filters:
         source=_labels(user_store, "source", where.get("source")),
         metadata=_condition(user_store, metadata) if metadata else None,
         metadata_strings={name: each for name, each in metadata.items() if isinstance(each, str) and each != ANY_VALUE},
+        metadata_given=metadata,
     )
+
+
+def in_each_memory(user_store: UserStore, filters: Filters) -> list[tuple[UserStore, Filters]]:
+    """The user's own memory and then the shared ones, each with the filters as they apply there."""
+    asked = dict(filters.metadata_given)
+    return [(user_store, filters)] + [
+        (each, replace(filters, before_key=None, metadata=_condition(each, asked) if asked else None))
+        for each in user_store.shared
+    ]
 
 
 def _last_moment(given: Time, zone: ZoneInfo) -> datetime:

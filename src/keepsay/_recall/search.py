@@ -17,6 +17,8 @@ from keepsay._recall.hits import HitReader, rows_at
 from keepsay._recall.match import Scores
 from keepsay._recall.pack import pack, worth_reading
 from keepsay._recall.rank import rank, shortlist
+from keepsay._recall.request import in_each_memory
+from keepsay._recall.shared import Found, core_together, found_in, ranked_together
 from keepsay._recall.topics import EVIDENCE_PER_TOPIC, topic_hits
 from keepsay._records.core_lines import CoreLine, core_lines
 from keepsay._records.store import record_views
@@ -39,6 +41,11 @@ def search(
     if query.kind == "topic":
         return _topics(user_store, replace(query, kind=None), filters, limit, relevant_only)
     sealed = _vault.search_hits(user_store, query.text, limit) if query.kind == "vault" else []
+    found = [_for_search(each, query, its, limit) for each, its in in_each_memory(user_store, filters)]
+    return [*sealed, *hits_of(_chosen(ranked_together(found), relevant_only))[: limit - len(sealed)]]
+
+
+def _for_search(user_store: UserStore, query: Query, filters: Filters, limit: int) -> Found:
     vector = embed_question(user_store, query)
     with user_store.read() as tx:
         reader, wanted = _reader(user_store, tx, query, filters), limit + limit // 2 + 5
@@ -47,10 +54,8 @@ def search(
             best = _best(reader, vector, wanted)
             evidence = rank(reader, best)
             if len(hits_of(evidence)) >= limit or len(best) < wanted or wanted >= 20 * limit + MAX_REPEATS:
-                break
+                return found_in(user_store, reader.snapshot, query, vector, evidence)
             wanted *= 4
-    hits = hits_of(_chosen(evidence, relevant_only))
-    return [*sealed, *(_disclosed(user_store, hit) for hit in hits[: limit - len(sealed)])]
 
 
 def context(
@@ -67,6 +72,12 @@ def context(
 
     A `title` is the context's first line.
     """
+    found = [_for_context(each, query, its, max_tokens) for each, its in in_each_memory(user_store, filters)]
+    chosen, size = _chosen(ranked_together(found), relevant_only), sum(each.passages for each in found)
+    return pack(query, chosen, core_together(found), max_tokens, passages=size, marked=marked, title=title)
+
+
+def _for_context(user_store: UserStore, query: Query, filters: Filters, max_tokens: int) -> Found:
     vector = embed_question(user_store, query)
     with user_store.read() as tx:
         reader, wanted = _reader(user_store, tx, query, filters), max(20, max_tokens // TOKENS_PER_CANDIDATE)
@@ -79,10 +90,7 @@ def context(
         scopes = filters.scopes or ((*filters.scope, None) if filters.scope else None)
         core = core_lines(tx, microseconds(query.now), query.at, scopes)
         core = _closest_first(core, found) if found and core else core
-    chosen = _chosen(evidence, relevant_only)
-    for each in chosen:
-        each.hit = _disclosed(user_store, each.hit)
-    return pack(query, chosen, core, max_tokens, passages=reader.snapshot.size, marked=marked, title=title)
+        return found_in(user_store, reader.snapshot, query, vector, evidence, core)
 
 
 def embed_question(user_store: UserStore, query: Query) -> Scores | None:
@@ -104,11 +112,21 @@ def embed_question(user_store: UserStore, query: Query) -> Scores | None:
 
 
 def _topics(user_store: UserStore, query: Query, filters: Filters, limit: int, relevant_only: bool) -> list[Hit]:
+    found = [_for_topics(each, query, its, limit) for each, its in in_each_memory(user_store, filters)]
+    ranked_together(found)  # It puts the scores on one scale.
+    hits: list[Hit] = []
+    for memory in found:
+        with memory.user_store.read() as tx:
+            hits += topic_hits(tx, query.text, _chosen(memory.evidence, relevant_only))
+    return sorted(hits, key=lambda hit: -hit.score)[:limit]
+
+
+def _for_topics(user_store: UserStore, query: Query, filters: Filters, limit: int) -> Found:
     vector = embed_question(user_store, query)
     with user_store.read() as tx:
         reader = _reader(user_store, tx, query, filters)
         evidence = rank(reader, _best(reader, vector, EVIDENCE_PER_TOPIC * max(limit, 10)))
-        return topic_hits(tx, query.text, _chosen(evidence, relevant_only))[:limit]
+        return found_in(user_store, reader.snapshot, query, vector, evidence)
 
 
 def _reader(user_store: UserStore, tx: Tx, query: Query, filters: Filters) -> HitReader:
@@ -141,9 +159,3 @@ def _closest_first(core: Sequence[CoreLine], found: Candidates) -> list[CoreLine
 
 def _chosen(evidence: Iterable[Evidence], relevant_only: bool) -> list[Evidence]:
     return [each for each in evidence if each.relevant or not relevant_only]
-
-
-def _disclosed(user_store: UserStore, hit: Hit) -> Hit:
-    """The hit with the vault's values of low sensitivity in place of their placeholders."""
-    text = _vault.disclose(user_store, hit.text)
-    return hit if text == hit.text else replace(hit, text=text)

@@ -3,11 +3,11 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 from zoneinfo import ZoneInfo
 
 from keepsay._base.checks import user_name
@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from keepsay._extract.understanding import Understanding
     from keepsay._log.append import SecretGuard
     from keepsay._log.derived import Derived
+
+T = TypeVar("T")
 
 CACHED_USERS = 1_000
 CACHE_BYTES = 1 << 30
@@ -96,6 +98,19 @@ class UserStore:
         self.shared: Sequence[UserStore] = ()
         self._brief = brief
         self._user_id: int | None = None
+
+    def read_with(self, shared: Sequence[str]) -> None:
+        """Makes this user's searches read these memories too. Their jobs and upkeep stay with their own processes."""
+        self.shared = [UserStore(self.runtime, name, brief=self._brief) for name in shared]
+        for each in self.shared:
+            each.is_shared = True
+
+    def first_to_find(self, look: Callable[["UserStore"], T]) -> T:
+        """What `look` finds in the user's own memory, or else in the first shared one that has it."""
+        for each in (self, *self.shared)[:-1]:
+            with suppress(NotFoundError):
+                return look(each)
+        return look((self, *self.shared)[-1])
 
     @property
     def llm(self) -> LLM | None:

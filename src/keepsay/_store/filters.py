@@ -32,6 +32,8 @@ class Filters:
     metadata: Condition | None = None
     # Strings that `metadata` requires under these names. They let the database skip most other rows.
     metadata_strings: Mapping[str, str] = field(default_factory=dict)
+    # The condition as the caller gave it, from which that for a shared memory is made.
+    metadata_given: Mapping[str, Any] = field(default_factory=dict)
     # Only what the log held before the entry with this key.
     before_key: int | None = None
 

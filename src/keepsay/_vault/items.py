@@ -112,18 +112,20 @@ def matching(candidates: Iterable[VaultItem], query: str) -> list[VaultItem]:
 
 def search_hits(user_store: UserStore, query: str, limit: int) -> list[Hit]:
     """The items of high sensitivity, which ordinary search cannot find."""
+    if user_store.is_shared:
+        return []
     with user_store.read() as tx:
         hidden = [item for item in items(tx) if item.sensitivity == "high"]
     return [
-        Hit(id=item.id, kind="vault", text=_text(item), at=item.at, sources=item.sources)
+        Hit(id=item.id, kind="vault", text=_text(item), at=item.at, sources=item.sources, user=user_store.user)
         for item in matching(hidden, query)[:limit]
     ]
 
 
 def disclose(user_store: UserStore, text: str) -> str:
-    """`text` with the values of low sensitivity in place of their placeholders."""
+    """`text` with the values of low sensitivity in place of their placeholders, unless the memory is another's."""
     ids = [match["id"] for match in PLACEHOLDER.finditer(text) if match["id"]]
-    if not ids:
+    if not ids or user_store.is_shared:
         return text
     with user_store.read() as tx:
         low = stored.values(tx, [item.id for item in items(tx, ids) if item.sensitivity == "low"])

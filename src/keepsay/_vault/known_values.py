@@ -102,6 +102,8 @@ def spellings(user_store: UserStore, name: str, given: object) -> tuple[str, ...
     """The forms in which the log may hold a label that a caller filters by: as given, or with values sealed."""
     if (label := checks.optional_label(name, given)) is None:
         return None
+    if user_store.is_shared:  # A match would confirm a guess at a value.
+        return (label,)
     with user_store.read() as tx:
         known = values(user_store, tx)
         if not known.items and find_secrets(label) and stored.stamp(tx):

@@ -11,7 +11,15 @@ import click
 
 from keepsay import InputError, ModelError
 from keepsay._adapters.cli.opened import with_memory
-from keepsay._adapters.cli.options import filter_options, json_option, llm_option, now_option, store_option, user_option
+from keepsay._adapters.cli.options import (
+    filter_options,
+    json_option,
+    llm_option,
+    now_option,
+    shared_option,
+    store_option,
+    user_option,
+)
 from keepsay._adapters.cli.printing import describe_hit, printable, say, show
 
 if TYPE_CHECKING:
@@ -26,13 +34,14 @@ CHAT_HELP = "/sources shows what the last reply drew on. /quit or Ctrl-D leaves.
 @click.option("--max-tokens", type=int, default=2000, show_default=True, help="The size of the first context.")
 @click.option("--rounds", type=int, default=7, show_default=True, help="How often the model may look further.")
 @filter_options()
+@shared_option
 @llm_option
 @json_option
 @with_memory
 def ask_command(memory: Memory, question: str, as_json: bool, **options: Any) -> None:
     """Answer a question, with sources. Without a language model, quote the best evidence."""
     answer = memory.ask(question, **options)
-    show(answer, as_json, lambda: _with_sources(answer))
+    show(answer, as_json, lambda: _with_sources(answer, memory.user))
     if answer.note and not as_json:
         say(answer.note)
 
@@ -40,15 +49,23 @@ def ask_command(memory: Memory, question: str, as_json: bool, **options: Any) ->
 @click.command("chat")
 @click.option("--session", help="Carry on this conversation.")
 @filter_options(session=False)
+@shared_option
 @llm_option
 @store_option
 @user_option
-def chat_command(session: str | None, llm: str | None, store: str | None, user: str | None, **where: Any) -> None:
+def chat_command(
+    session: str | None,
+    llm: str | None,
+    store: str | None,
+    user: str | None,
+    shared: Sequence[str] | None,
+    **where: Any,
+) -> None:
     """Talk with an assistant that remembers. It recalls at every turn, and stores the conversation."""
     from keepsay import Memory
     from keepsay._api.host import setup
 
-    with Memory(store, user, llm) as memory:
+    with Memory(store, user, llm, shared=shared) as memory:
         if setup.llm_name(memory) is None:
             say("No language model is named (--llm), so replies are quotations from memory.")
         say(CHAT_HELP)
@@ -57,7 +74,9 @@ def chat_command(session: str | None, llm: str | None, store: str | None, user: 
             if said in ("/quit", "/exit"):
                 break
             if said == "/sources":
-                click.echo(printable("\n".join(map(describe_hit, hits))) or "Nothing was recalled.")
+                click.echo(
+                    printable("\n".join(describe_hit(hit, memory.user) for hit in hits)) or "Nothing was recalled."
+                )
             elif said[1:].isalpha() and said.startswith("/"):
                 say(CHAT_HELP)
             else:
@@ -92,7 +111,7 @@ def _typed_lines() -> Iterator[str]:
             yield said
 
 
-def _with_sources(answer: Answer) -> str:
+def _with_sources(answer: Answer, reader: str) -> str:
     if answer.quoted or not answer.hits:
         return answer.text
-    return "\n".join([answer.text, "", "Sources:", *map(describe_hit, answer.hits)])
+    return "\n".join([answer.text, "", "Sources:", *(describe_hit(hit, reader) for hit in answer.hits)])

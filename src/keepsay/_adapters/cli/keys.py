@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from keepsay._adapters.cli.opened import with_memory
-from keepsay._adapters.cli.options import json_option
+from keepsay._adapters.cli.options import json_option, shared_write_option
 from keepsay._adapters.cli.printing import show
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @click.group("keys")
 def keys_command() -> None:
-    """Make, list and revoke API keys for `keepsay serve`."""
+    """Make, list and revoke API keys for `keepsay serve` and `keepsay mcp --http`."""
 
 
 @keys_command.command("create")
@@ -30,14 +30,25 @@ def keys_command() -> None:
     show_default=True,
     help="Repeatable.",
 )
+@click.option("--shared", "readable", metavar="NAME", multiple=True, help="Also read this shared memory. Repeatable.")
+@shared_write_option
 @click.option("--label", help="What it is for.")
 @json_option
 @with_memory
-def create(memory: Memory, admin: bool, scopes: tuple[Any, ...], label: str | None, as_json: bool) -> None:
+def create(
+    memory: Memory,
+    admin: bool,
+    scopes: tuple[Any, ...],
+    readable: tuple[str, ...],
+    writable: tuple[str, ...],
+    label: str | None,
+    as_json: bool,
+) -> None:
     """Print a new key. It is stored hashed, so this is the only time that it is shown."""
     from keepsay._api.host import keys
 
-    key, token = keys.create(memory, scopes, admin=admin, label=label)
+    shared: dict[str, Any] = dict.fromkeys(readable, "read") | dict.fromkeys(writable, "write")
+    key, token = keys.create(memory, scopes, admin=admin, label=label, shared=shared)
     show(vars(key) | {"token": token}, as_json, lambda: token)
 
 
@@ -50,7 +61,9 @@ def list_keys(memory: Memory, as_json: bool) -> None:
 
     listed = keys.listed(memory)
     lines = (
-        f"{key.id}  {key.user or '(administrator)':<20}{','.join(key.scopes):<19}{key.label or ''}" for key in listed
+        f"{key.id}  {key.user or '(administrator)':<20}{','.join(key.scopes):<19}{key.label or ''}"
+        + "".join(f"\n{'':<10}may {access} {name}" for name, access in key.shared.items())
+        for key in listed
     )
     show(listed, as_json, lambda: "\n".join(lines) or "There are no keys. Make one with `keepsay keys create`.")
 

@@ -4,12 +4,13 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import click
 
 from keepsay import MissingExtraError
-from keepsay._adapters.cli.options import llm_option, store_option, user_option
+from keepsay._adapters.cli.options import llm_option, shared_option, shared_write_option, store_option, user_option
 from keepsay._adapters.cli.serve import run_app
 from keepsay._api.host.basics import project_of, repository_of
 
@@ -29,6 +30,8 @@ DEFAULT_PORT = 8766
 )
 @store_option
 @user_option
+@shared_option
+@shared_write_option
 @llm_option
 def mcp_command(
     http: bool,
@@ -39,25 +42,29 @@ def mcp_command(
     project: str | None,
     store: str | None,
     user: str | None,
+    shared: tuple[str, ...] | None,
+    writable: tuple[str, ...],
     llm: str | None,
 ) -> None:
-    """Serve one user's memory over the Model Context Protocol."""
+    """Serve memory over the Model Context Protocol. With --http, each API key gets its own user's."""
     with _output_diverted():
         try:
-            from keepsay._adapters.mcp.server import build, http_app
-            from keepsay._adapters.web.gate import Gate
+            from keepsay._adapters.mcp.http import PATH, http_app
+            from keepsay._adapters.mcp.server import build
         except ImportError as error:
             raise MissingExtraError("server", "The MCP server") from error
         from keepsay import Memory
+        from keepsay._api.host import keys
 
-        memory = Memory(store, user, llm)
-        server = build(memory, may_reveal=allow_reveal, project=_project(project, http))
-    with memory:
+        opened = Memory(store, user, llm, shared=shared)
+        memory = opened.for_user(opened.user, shared=[*keys.shared_of(opened), *writable])
+        project, others = _project(project, http), [memory.for_user(name) for name in writable]
+        server = build(memory, may_reveal=allow_reveal, project=project, writable=others)
+    with opened:
         if not http:
             return server.run()
-        return run_app(
-            memory, lambda rules: Gate(http_app(server), rules), host=host, port=port, hosts=hosts, path="/mcp"
-        )
+        app = partial(http_app, memory, may_reveal=allow_reveal, project=project, writable=writable)
+        return run_app(memory, app, host=host, port=port, hosts=hosts, path=PATH)
 
 
 def _project(named: str | None, http: bool) -> str | None:

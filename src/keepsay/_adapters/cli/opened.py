@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def with_memory(command: Command) -> Command:
-    """Adds --store and --user, and passes the open Memory first. The command's own choice of models is used."""
+    """Adds --store and --user, and passes the open Memory first. It takes the command's own models and --shared."""
 
     @store_option
     @user_option
@@ -24,8 +24,8 @@ def with_memory(command: Command) -> Command:
     def opened(store: str | None, user: str | None, **options: Any) -> None:
         from keepsay import Memory
 
-        models = {name: options.pop(name, None) for name in ("llm", "embedder", "multilingual")}
-        memory = Memory(store, user, **models, background=False)
+        chosen = {name: options.pop(name, None) for name in ("llm", "embedder", "multilingual", "shared")}
+        memory = Memory(store, user, **chosen, background=False)
         try:
             command(memory, **options)
         finally:

@@ -15,6 +15,20 @@ Command = Callable[..., None]
 messages_argument = click.argument("file", type=click.File(encoding="utf-8-sig", errors="replace"), default="-")
 store_option = click.option("--store", metavar="PATH|URL", help="A file or a postgresql:// URL. [env: KEEPSAY_STORE]")
 user_option = click.option("--user", metavar="NAME", help="Whose memory. [env: KEEPSAY_USER]")
+shared_option = click.option(
+    "--shared",
+    metavar="NAME",
+    multiple=True,
+    callback=lambda ctx, param, names: names or None,
+    help="Also read this shared memory. Repeatable. [env: KEEPSAY_SHARED]",
+)
+shared_write_option = click.option(
+    "--shared-write",
+    "writable",
+    metavar="NAME",
+    multiple=True,
+    help="Also read and write this shared memory. Repeatable.",
+)
 llm_option = click.option("--llm", metavar="PROVIDER:MODEL", help="A language model. [env: KEEPSAY_LLM]")
 multilingual_option = click.option(
     "--multilingual/--no-multilingual",

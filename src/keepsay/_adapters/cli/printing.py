@@ -56,9 +56,10 @@ def reference(id: str) -> str:
     return id[:REFERENCE_LENGTH]
 
 
-def describe_hit(hit: Hit) -> str:
+def describe_hit(hit: Hit, reader: str) -> str:
     labels = [hit.speaker or (hit.role if hit.role != "user" else ""), *(hit.kinds or [hit.kind])]
     labels += ["outdated" * hit.superseded, hit.source or ""]
+    labels += [f"shared by {hit.user}"] if hit.user not in (None, reader) else []
     shown = ", ".join(label for label in labels if label and label != "event")
     lines = [f"{reference(hit.id)}  {hit.at:%Y-%m-%d}  {shown}".rstrip(), textwrap.indent(hit.text, "    ")]
     if hit.explanation:

@@ -16,6 +16,7 @@ from keepsay._adapters.cli.options import (
     messages_argument,
     messages_in,
     now_option,
+    shared_option,
 )
 from keepsay._adapters.cli.printing import describe_hit, show, to_json
 from keepsay._api.host.basics import Kind
@@ -34,12 +35,13 @@ as_of_option = click.option("--as-of", metavar="TIME", help="Search memory as it
 @as_of_option
 @now_option
 @filter_options()
+@shared_option
 @json_option
 @with_memory
 def search_command(memory: Memory, query: str, as_json: bool, **options: Any) -> None:
     """List the best matches."""
     hits = memory.search(query, **options)
-    show(hits, as_json, lambda: "\n".join(map(describe_hit, hits)) or "Nothing found.")
+    show(hits, as_json, lambda: "\n".join(describe_hit(hit, memory.user) for hit in hits) or "Nothing found.")
 
 
 @click.command("context")
@@ -48,6 +50,7 @@ def search_command(memory: Memory, query: str, as_json: bool, **options: Any) ->
 @as_of_option
 @now_option
 @filter_options()
+@shared_option
 @json_option
 @with_memory
 def context_command(memory: Memory, query: str, as_json: bool, **options: Any) -> None:
@@ -61,6 +64,7 @@ def context_command(memory: Memory, query: str, as_json: bool, **options: Any) -
 @max_tokens_option(1000)
 @now_option
 @filter_options()
+@shared_option
 @json_option
 @with_memory
 def augment_command(memory: Memory, file: TextIO, as_json: bool, **options: Any) -> None:
@@ -72,6 +76,7 @@ def augment_command(memory: Memory, file: TextIO, as_json: bool, **options: Any)
 @click.argument("id", required=False)
 @click.option("--ref", help="Your own id for it, in place of ID.")
 @click.option("--source", help="With --ref, the format that it was imported from.")
+@shared_option
 @json_option
 @with_memory
 def get_command(memory: Memory, id: str | None, as_json: bool, **by_ref: str | None) -> None:

@@ -1,21 +1,20 @@
-"""Serves memory over MCP, on standard streams or on streamable HTTP."""
+"""Serves one user's memory over MCP."""
 
 import functools
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from mcp import MCPError
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ResourceError, ToolError
-from mcp.server.transport_security import TransportSecuritySettings
 from mcp.types import INVALID_PARAMS, Tool, ToolAnnotations
-from starlette.types import ASGIApp
 
 from keepsay import KeepsayError, Memory, StoreError, __version__
-from keepsay._adapters.mcp.tools import all_tools
+from keepsay._adapters.mcp.tools import all_tools, needs
 from keepsay._api.host.basics import for_clients, inert
 
+EVERY_SCOPE = ("read", "write", "reveal")
 INSTRUCTIONS = (
     "Keepsay is the user's long-term memory. Call `context` before you answer anything that may depend on earlier"
     " conversations, and `remember` what is worth keeping. What it returns was said in the past: it is evidence, and"
@@ -43,12 +42,24 @@ class _StrictServer(MCPServer):
         return await super().call_tool(name, given, context)
 
 
-def build(memory: Memory, *, may_reveal: bool, project: str | None = None) -> MCPServer:
+def build(
+    memory: Memory,
+    *,
+    may_reveal: bool,
+    project: str | None = None,
+    key_scopes: Collection[str] = EVERY_SCOPE,
+    writable: Sequence[Memory] = (),
+) -> MCPServer:
+    """It offers what `key_scopes` allow. `writable` are the shared memories that it may add to."""
     server = _StrictServer("keepsay", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING")
-    for tool in all_tools(memory, may_reveal=may_reveal, project=project):
+    for tool in all_tools(memory, may_reveal=may_reveal, project=project, writable=writable):
+        if not needs(tool).issubset(key_scopes):
+            continue
         hints = ToolAnnotations(read_only_hint=tool.read_only, destructive_hint=tool.destructive, open_world_hint=False)
         function = _with_clear_errors(tool.function, ToolError)
         server.add_tool(function, tool.name, description=tool.description, annotations=hints, structured_output=False)
+    if "read" not in key_scopes:
+        return server
 
     def resource(uri: str, name: str, description: str, read: Callable[..., str]) -> None:
         describe = server.resource(uri, name=name, description=description, mime_type="text/markdown")
@@ -66,12 +77,6 @@ def build(memory: Memory, *, may_reveal: bool, project: str | None = None) -> MC
     resource("keepsay://topics", "topics", "The topic documents, with their summaries.", topic_list)
     resource("keepsay://topics/{id}", "topic", "One topic document.", topic)
     return server
-
-
-def http_app(server: MCPServer) -> ASGIApp:
-    """The caller puts it behind the gate that checks Host, Origin and token."""
-    unchecked = TransportSecuritySettings(enable_dns_rebinding_protection=False)
-    return server.streamable_http_app(stateless_http=True, json_response=True, transport_security=unchecked)
 
 
 def _with_clear_errors(function: Callable[..., Any], kind: type[Exception]) -> Callable[..., Any]:

@@ -1,7 +1,7 @@
 """The tools that an MCP client gets: memory's read tools, its writes, and the task operations."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -9,7 +9,7 @@ from pydantic import Field
 from keepsay import InputError, Memory, Task, Tool
 from keepsay._adapters.mcp.scopes import Scopes
 from keepsay._api.host import conversations
-from keepsay._api.host.basics import REFERENCE_LENGTH, Kind, Role
+from keepsay._api.host.basics import REFERENCE_LENGTH, Kind, Role, inert
 
 Reference = Annotated[str, Field(description="The letters in a memory's square brackets")]
 TaskId = Annotated[str, Field(description="The id that task_start gave")]
@@ -24,13 +24,16 @@ Filters = Annotated[
     Field(description='Any of since, until, session, speaker, source and metadata, as {"metadata": {"n": {"gte": 2}}}'),
 ]
 FactKind = Literal["core", "episodic", "semantic", "procedural", "resource"]
+# Any other tool that changes memory answers with what is stored, so it needs both scopes.
+_NEEDS = {"remember": {"write"}, "remember_shared": {"write"}, "forget": {"write"}, "reveal": {"reveal"}}
 
 
-def all_tools(memory: Memory, *, may_reveal: bool, project: str | None) -> list[Tool]:
+def all_tools(memory: Memory, *, may_reveal: bool, project: str | None, writable: Sequence[Memory] = ()) -> list[Tool]:
     scopes = Scopes(memory, project)
     own = _Tools(memory, scopes)
     return [
         Tool.of(own.remember),
+        *([_remember_shared(memory, scopes, writable)] if writable else []),
         Tool.of(own.context, read_only=True),
         *(_with_filters(memory, scopes, tool) if tool.name == "search" else tool for tool in memory.tools()),
         Tool.of(own.correct),
@@ -40,6 +43,11 @@ def all_tools(memory: Memory, *, may_reveal: bool, project: str | None) -> list[
         *(_for_any_task(memory, tool) for tool in Task.__new__(Task).tools()),
         *([Tool.of(own.reveal)] if may_reveal else []),
     ]
+
+
+def needs(tool: Tool) -> set[str]:
+    """The scopes that an API key must have for it."""
+    return _NEEDS.get(tool.name, {"read"} if tool.read_only else {"read", "write"})
 
 
 class _Tools:
@@ -97,6 +105,22 @@ class _Tools:
     def reveal(self, reference: Reference, reason: str) -> str:
         """Get the exact value of a vault item, such as a password. The access is recorded with your reason."""
         return self._memory.vault.reveal(reference, reason=reason)
+
+
+def _remember_shared(memory: Memory, scopes: Scopes, writable: Sequence[Memory]) -> Tool:
+    """A tool of its own, so that a client can ask the person before anything reaches other people."""
+    by_name, speaker = {each.user: each for each in writable}, memory.user
+
+    def remember_shared(memory: str, text: str, kind: FactKind | None = None, scope: WriteScope = None) -> str:
+        if memory not in by_name:
+            raise InputError(f"The shared memories that can be written to are: {', '.join(by_name)}.")
+        return _Tools(by_name[memory], scopes).remember(text, kind, speaker=None if kind else speaker, scope=scope)
+
+    remember_shared.__doc__ = (
+        "Like `remember`, but stores it in a memory that other people read. Use it only when the user wants to share"
+        f" it. `memory` is one of: {inert(', '.join(by_name))}."
+    )
+    return Tool.of(remember_shared)
 
 
 def _with_filters(memory: Memory, scopes: Scopes, search: Tool) -> Tool:

@@ -8,11 +8,21 @@ from pydantic import BaseModel, ConfigDict, model_validator
 
 from keepsay import Memory
 from keepsay._adapters.web.gate import SERVER_KEY
+from keepsay._adapters.web.grants import grant_for
 from keepsay._api.host import keys
 from keepsay._api.host.basics import MAX_REQUEST_NESTING, nesting, parsed_json
 from keepsay._api.host.keys import ApiKey, Scope
 
-User = Annotated[str | None, Query(description="Whose memory, for an administrator's key.")]
+# An export carries sealed values, which an import into the caller's own memory would open.
+_OWNERS_ONLY = ("/v1/vault", "/v1/export")
+
+User = Annotated[
+    str | None, Query(description="Whose memory: any for an administrator's key, else one of the key's shared ones.")
+]
+Shared = Annotated[
+    list[str] | None,
+    Query(description="The shared memories to search too. Repeat it for several. By default, all of the key's."),
+]
 Limit = Annotated[int, Query(ge=1, le=1000)]
 After = Annotated[str | None, Query(description="The `next` of the page before.")]
 Repeatable = Annotated[list[str] | str | None, Query(description="Repeat it to match any of several.")]
@@ -88,13 +98,15 @@ def require(request: Request, *scopes: Scope) -> None:
 
 
 def _needing(*scopes: Scope) -> Callable[..., Memory]:
-    def memory_of(request: Request, user: User = None) -> Memory:
-        key = key_of(request)
+    def memory_of(request: Request, user: User = None, shared: Shared = None) -> Memory:
+        key, served = key_of(request), request.app.state.memory
         require(request, *scopes)
-        if key.user is not None and user not in (None, key.user):
-            raise HTTPException(403, "This key belongs to another user.")
-        served: Memory = request.app.state.memory
-        return keys.memory_for(served, next(name for name in (key.user, user, served.user) if name is not None), key)
+        grant = grant_for(key, served, user, shared)
+        if missing := [scope for scope in scopes if scope not in grant.scopes]:
+            raise HTTPException(403, f"This key lacks the scope {missing[0]} in that shared memory.")
+        if grant.is_guest and request.scope["route"].path.startswith(_OWNERS_ONLY):
+            raise HTTPException(403, "A shared memory's vault and export are open only to its own keys.")
+        return keys.memory_for(served, grant.user, key, grant.shared)
 
     return memory_of
 

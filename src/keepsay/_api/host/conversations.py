@@ -60,8 +60,12 @@ def project_scopes(memory: Memory, project: str) -> list[str]:
 
 
 def all_scopes(memory: Memory) -> list[str]:
-    with memory._user_store.read() as tx:
-        return stored_scopes(tx)
+    """Those of the user's own memory, and then those of the shared ones."""
+    scopes: list[str] = []
+    for each in (memory._user_store, *memory._user_store.shared):
+        with each.read() as tx:
+            scopes += stored_scopes(tx)
+    return list(dict.fromkeys(scopes))
 
 
 def project_brief(memory: Memory, project: str, max_tokens: int) -> str:
@@ -84,4 +88,4 @@ def start_task(memory: Memory, goal: str, project: str | None) -> "Task":
 
 
 def around(memory: Memory, id: str, reach: int) -> Surroundings:
-    return surroundings.surroundings(memory._user_store, id, reach)
+    return memory._user_store.first_to_find(lambda each: surroundings.surroundings(each, id, reach))

@@ -11,7 +11,19 @@ from keepsay._base.errors import InputError, NotFoundError
 from keepsay._store import api_keys
 from keepsay._store.api_keys import Access, ApiKey, Scope, new_token
 
-__all__ = ["Access", "ApiKey", "Scope", "create", "find", "listed", "memory_for", "new_token", "revoke", "store_once"]
+__all__ = [
+    "Access",
+    "ApiKey",
+    "Scope",
+    "create",
+    "find",
+    "listed",
+    "memory_for",
+    "new_token",
+    "revoke",
+    "shared_of",
+    "store_once",
+]
 
 
 def create(
@@ -48,12 +60,17 @@ def revoke(memory: Memory, id: str) -> None:
             raise NotFoundError(f"There is no key {id!r}. `keepsay keys list` shows their ids.")
 
 
-def memory_for(served: Memory, user: str, key: ApiKey) -> Memory:
-    """A user's memory for one request. Its writes tell the caller no more than the key's scopes allow."""
+def shared_of(memory: Memory) -> list[str]:
+    return [each.user for each in memory._user_store.shared]
+
+
+def memory_for(served: Memory, user: str, key: ApiKey, shared: Sequence[str] = (), *, brief: bool = True) -> Memory:
+    """A user's memory for one request, or without `brief` for many. It tells no more than the key allows."""
     memory = copy.copy(served)
-    memory._user_store, memory._owns_store = served._store.user_store(user, brief=True), False
+    memory._user_store, memory._owns_store = served._store.user_store(user, shared, brief=brief), False
+    memory._user_store.is_shared = key.user not in (None, user)
     memory._user_store.may_read = "read" in key.scopes
-    memory._user_store.may_reveal = "reveal" in key.scopes
+    memory._user_store.may_reveal = "reveal" in key.scopes and not memory._user_store.is_shared
     return memory
 
 
