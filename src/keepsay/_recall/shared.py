@@ -22,7 +22,7 @@ from keepsay._text.words import terms
 # A score says how a hit compares with the rest of its own memory, where something is first even if nothing fits.
 # So all of a memory's hits move by how well its leading ones fit the question, in meaning and in words.
 LEADING = 5
-MEANING_WEIGHT, WORDS_WEIGHT = 12.0, 4.0
+MEANING_WEIGHT, WORDS_WEIGHT = 12.0, 8.0
 SIGNAL = "another memory fits better"
 
 

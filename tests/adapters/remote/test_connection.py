@@ -116,3 +116,16 @@ def test_the_awaited_form(url, user, monkeypatch):
                 await memory.get("z" * 20)
 
     asyncio.run(work())
+
+
+def test_users_limits_and_shared_memory(url, user, remote):
+    team = remote.for_user(f"{user} team")
+    team.add("A heron")
+    with keepsay.connect(url, TOKEN, user, shared=[team.user]) as both:
+        assert [hit.user for hit in both.search("heron")] == [team.user]
+        assert both.for_user(user, shared=[]).search("heron") == []
+    assert team.limits(quota={"events": 1, "size": None}).quota == team.limits().quota == {"events": 1, "size": None}
+    with pytest.raises(keepsay.QuotaError):
+        team.add("Another")
+    assert [(each.name, each.size) for each in remote.users(limit=1, after=user)] == [(team.user, 7)]
+    assert remote.delete_user(team.user) == 1

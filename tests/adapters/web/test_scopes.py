@@ -36,7 +36,7 @@ NEEDS = {
     "nobody": """
         GET /metrics, GET /v1/watch, POST /v1/watch/start, POST /v1/watch/pause, POST /v1/watch/resume,
         POST /v1/watch/stop, POST /v1/watch/forget, GET /v1/watch/thumbnails/{id},
-        GET /v1/users, DELETE /v1/users/{name}, PATCH /v1/limits, GET /v1/keys, POST /v1/keys, DELETE /v1/keys/{id}
+        GET /v1/users, DELETE /v1/users/{user}, PATCH /v1/limits, GET /v1/keys, POST /v1/keys, DELETE /v1/keys/{id}
     """,
 }
 

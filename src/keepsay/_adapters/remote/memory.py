@@ -1,32 +1,55 @@
 """`connect` and `connect_async`. Only the verbs that are more than one request and one answer are written here."""
 
 import os
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from contextlib import closing, suppress
 from functools import partial
 from typing import Any, Self
 
 from pydantic import BaseModel
 
-from keepsay import AsyncMemory, ChatReply, Event, Hit, InputError, Memory, Profile, Record, Task, TaskInfo, Tool
+from keepsay import (
+    AsyncMemory,
+    ChatReply,
+    Event,
+    Hit,
+    InputError,
+    Limits,
+    Memory,
+    Profile,
+    Record,
+    Task,
+    TaskInfo,
+    Tool,
+)
 from keepsay._adapters.remote import files
 from keepsay._adapters.remote.connection import Connection, ForbiddenError
 from keepsay._adapters.remote.operations import Api
 from keepsay._adapters.remote.parts import RemoteCore, RemoteGraph, RemotePacks, RemoteTask, RemoteTopics, RemoteVault
-from keepsay._adapters.remote.verbs import Remote, Route, derived, named, value_of
+from keepsay._adapters.remote.verbs import Method, Remote, Route, derived, named, value_of
 from keepsay._api.host.basics import Settings, known_filters, label
 
 
 def connect(
-    url: str, token: str | None = None, user: str | None = None, *, timeout: float | None = 600, retries: int = 4
+    url: str,
+    token: str | None = None,
+    user: str | None = None,
+    *,
+    shared: Sequence[str] | None = None,
+    timeout: float | None = 600,
+    retries: int = 4,
 ) -> Memory:
-    """The `Memory` that a Keepsay server holds. The token is KEEPSAY_TOKEN, and the user the key's, unless given."""
+    """The `Memory` that a Keepsay server holds.
+
+    Unless they are given, the token is KEEPSAY_TOKEN, and the user and the shared memories are the key's.
+    """
     connection = Connection(url, Settings(token=token).get("token"), timeout=timeout, retries=retries)
     try:
         api = Api.described_by(connection).on_behalf_of(user=None if user is None else _name(user))
         # This tries the token at once. A key that may only write is not told whose it is.
         with suppress(ForbiddenError):
             api = api.on_behalf_of(user=api.call("me")["user"])
+        api = api.on_behalf_of(**api.whose, shared=shared)
     except BaseException:
         connection.close()
         raise
@@ -34,10 +57,16 @@ def connect(
 
 
 def connect_async(
-    url: str, token: str | None = None, user: str | None = None, *, timeout: float | None = 600, retries: int = 4
+    url: str,
+    token: str | None = None,
+    user: str | None = None,
+    *,
+    shared: Sequence[str] | None = None,
+    timeout: float | None = 600,
+    retries: int = 4,
 ) -> AsyncMemory:
     """The `AsyncMemory` that a Keepsay server holds. It connects when it is first used."""
-    return AsyncRemoteMemory(partial(connect, url, token, user, timeout=timeout, retries=retries), user)
+    return AsyncRemoteMemory(partial(connect, url, token, user, shared=shared, timeout=timeout, retries=retries), user)
 
 
 class _AnyArguments(BaseModel, extra="allow"):
@@ -68,10 +97,17 @@ class RemoteMemory(Remote, Memory):
         return type(self)(self._api.on_behalf_of(**whose | {"user": _name(whose["user"])}), owns_connection=False)
 
     def profile(self, **changes: Any) -> Profile:
-        arguments = named(Memory.profile, **changes)
-        route = Route("change_profile" if any(each is not None for each in arguments.values()) else "profile")
-        profile: Profile = self._call(Memory.profile, route, arguments)
+        profile: Profile = self._show_or_change(Memory.profile, changes)
         return profile
+
+    def limits(self, **changes: Any) -> Limits:
+        limits: Limits = self._show_or_change(Memory.limits, changes)
+        return limits
+
+    def _show_or_change(self, method: Method, changes: dict[str, Any]) -> Any:
+        arguments = named(method, **changes)
+        is_change = any(each is not None for each in arguments.values())
+        return self._call(method, Route("change_" * is_change + method.__name__), arguments)
 
     def get(self, id: str | None = None, *, ref: str | None = None, source: str | None = None) -> Event | Record:
         if (id is None) == (ref is None) or (id is not None and source is not None):

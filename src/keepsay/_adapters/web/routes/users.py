@@ -49,10 +49,10 @@ def users(request: Request, memory: Administrator, limit: Limit = 100, after: Af
     return memory.users(limit=limit, after=after)
 
 
-@router.delete("/users/{name:path}")
-def delete_user(name: str, request: Request, memory: Administrator) -> DeletedUser:
+@router.delete("/users/{user:path}")
+def delete_user(user: str, request: Request, memory: Administrator) -> DeletedUser:
     require(request, "write")
-    return DeletedUser(memory.delete_user(name))
+    return DeletedUser(memory.delete_user(user))
 
 
 @router.get("/limits")
