@@ -71,6 +71,7 @@ def test_filters_and_pages(memory):
         (InputError, lambda memory: memory.events(scope=[])),
         (InputError, lambda memory: memory.forget()),
         (InputError, lambda memory: memory.forget(session=None)),
+        (InputError, lambda memory: memory.forget(everything="yes")),
         (InputError, lambda memory: memory.get()),
         (InputError, lambda memory: memory.task()),
         (InputError, lambda memory: memory.for_user("")),
@@ -80,6 +81,7 @@ def test_filters_and_pages(memory):
         (NotFoundError, lambda memory: memory.get(memory.add("A").id + "/history")),
         (NotFoundError, lambda memory: memory.topics.read("..")),
         (NotFoundError, lambda memory: memory.task(id="z" * 20)),
+        (NotFoundError, lambda memory: memory.packs.remove("bees/")),
         (TypeError, lambda memory: memory.add()),
     ],
 )

@@ -121,8 +121,10 @@ class RemoteMemory(Remote, Memory):
         if (arguments["goal"] is None) == (arguments["id"] is None):
             raise InputError("Give a goal to start a task, or an id to resume one, but not both.")
         route = Route("start_task" if arguments["id"] is None else "task")
-        info = self._api.call(route.operation, **route.arguments(self._api, Memory.task, arguments))
-        return RemoteTask(self._api, value_of(TaskInfo, info))
+        sent = route.arguments(self._api, Memory.task, arguments)
+        if "id" in sent and len(sent) > 1:
+            raise InputError("A task gets its other arguments when it starts. Resume it by its id alone.")
+        return RemoteTask(self._api, value_of(TaskInfo, self._api.call(route.operation, **sent)))
 
     def chat(self, *args: Any, **kwargs: Any) -> ChatReply:
         arguments = Route("chat").arguments(self._api, Memory.chat, named(Memory.chat, *args, **kwargs))

@@ -19,6 +19,8 @@ _IDEMPOTENCY_KEY = "idempotency-key"
 _LABELS = ("session", "speaker", "scope", "source", "ref")
 # These hold the caller's own JSON, so a value that JSON lacks is refused and not converted.
 _VERBATIM = ("metadata", "checkpoint")
+# `forget` destroys more only for True itself, where a route would also take "yes" or 1.
+_ONLY_IF_TRUE = ("everything", "repeats")
 _IDS = ("id", "boundary")
 
 
@@ -108,6 +110,8 @@ def _plain(name: object, value: Any, depth: int = 0) -> Any:
     """An argument as JSON holds it: times as text, and any collection as a list."""
     if depth > MAX_REQUEST_NESTING:
         raise too_deep("request", MAX_REQUEST_NESTING)
+    if name in _ONLY_IF_TRUE:
+        return value is True
     if name in _VERBATIM:
         return dict(value) if isinstance(value, Mapping) else value
     if isinstance(value, str):

@@ -96,7 +96,7 @@ def add_pack(file: Upload, memory: Writer, fingerprint: str | None = None) -> Pa
     return memory.packs.add(file, fingerprint=fingerprint)
 
 
-@router.delete("/packs/{name}", status_code=204)
+@router.delete("/packs/{name:path}", status_code=204)
 def remove_pack(name: str, memory: Writer) -> None:
     memory.packs.remove(name)
 
