@@ -1,6 +1,8 @@
 """Two servers and two workers on a real PostgreSQL, under load, while a server, a worker and the database are killed.
 
-python -m benchmarks.fleet [--seconds 60] [--embedder none]
+python -m benchmarks.fleet [--seconds 60] [--embedder none] [--no-kills]
+
+Without kills it measures for the whole time, and does not wait for the jobs that are left. It needs Linux.
 """
 
 import argparse
@@ -15,6 +17,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import httpx
 
@@ -38,34 +41,75 @@ class Tally:
     leaks: list[str] = field(default_factory=list)
 
 
-def run(seconds: float, embedder: str, *, users: int = 200, clients: int = 32) -> dict[str, float]:
+def run(seconds: float, embedder: str, *, kills: bool = True, users: int = 200, clients: int = 32) -> dict[str, float]:
     with Postgres(durable=True) as postgres, ExitStack() as running:
         store, settings = postgres.new_database(), {"KEEPSAY_EMBEDDER": embedder}
         memory = running.enter_context(Memory(store, embedder=embedder, background=False))
         serve = ("serve", "--no-worker", "--rate", 100_000)
         servers = [running.enter_context(serving(store, *serve, env=settings)) for _ in range(2)]
-        workers = [_worker(running, store, settings) for _ in range(2)]
-        names, tally, started = [f"user-{n}" for n in range(users)], Tally(), time.monotonic()
+        workers = [worker(running, store, settings) for _ in range(2)]
+        names, tally = [f"user-{n}" for n in range(users)], Tally()
         urls = [server.url for server in servers]
+        _warm_up(memory, urls)
+        parts = {
+            "servers": [server.process.pid for server in servers],
+            "database": [postgres.process_id],
+            "workers": [each.pid for each in workers],
+        }
+        started = time.monotonic()
         with ThreadPoolExecutor(clients) as pool:
             loads = [pool.submit(_client, n, urls, names, started + seconds, tally) for n in range(clients)]
-            time.sleep(seconds / 2)
-            calm_until = time.monotonic()
-            servers[0].process.kill()
-            workers[0].kill()
             time.sleep(seconds / 6)
-            postgres.stop()
-            postgres.start()
+            calm_from, before = time.monotonic(), _processor_time(parts)
+            time.sleep(seconds * (1 / 3 if kills else 5 / 6))
+            calm_until, spent = time.monotonic(), _processor_time(parts) - before
+            if kills:
+                servers[0].process.kill()
+                workers[0].kill()
+                time.sleep(seconds / 6)
+                postgres.stop()
+                postgres.start()
             for load in loads:
                 load.result()
-        return _verdict(memory, names, tally) | _speed(tally, started + seconds / 10, calm_until)
+        return _verdict(memory, names, tally, PATIENCE_SECONDS if kills else 0) | _speed(
+            tally, calm_from, calm_until, spent
+        )
 
 
-def _worker(running: ExitStack, store: str, settings: dict[str, str]) -> subprocess.Popen[bytes]:
+def processor_seconds(process: int) -> float:
+    """Of a process and all of its children."""
+    try:
+        fields = Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()
+        children = Path(f"/proc/{process}/task/{process}/children").read_text().split()
+    except OSError:
+        return 0
+    return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK") + sum(map(processor_seconds, map(int, children)))
+
+
+def _processor_time(parts: dict[str, list[int]]) -> Counter[str]:
+    spent = {name: sum(map(processor_seconds, processes)) for name, processes in parts.items()}
+    return Counter(spent | {"clients": time.process_time()})
+
+
+def _warm_up(memory: Memory, urls: list[str]) -> None:
+    """Has the servers and the workers load their models."""
+    users = [memory.for_user(f"early-{n}") for n in range(4)]
+    for user in users:
+        user.add_many([{"text": "I live in Rome."}, {"text": "I moved to Oslo last week."}])
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while any(user.status().pending for user in users) and time.monotonic() < deadline:
+        time.sleep(0.2)
+    for url in urls:
+        httpx.post(
+            f"{url}/v1/search?user=early-0", json={"query": "Where?"}, headers=AUTHORIZED, timeout=PATIENCE_SECONDS
+        )
+
+
+def worker(running: ExitStack, store: str, settings: dict[str, str]) -> subprocess.Popen[bytes]:
     command = [sys.executable, "-m", "keepsay", "worker", "--store", store]
-    worker = running.enter_context(subprocess.Popen(command, env=os.environ | settings, stderr=subprocess.DEVNULL))
-    running.callback(worker.terminate)
-    return worker
+    process = running.enter_context(subprocess.Popen(command, env=os.environ | settings, stderr=subprocess.DEVNULL))
+    running.callback(process.terminate)
+    return process
 
 
 def _client(number: int, urls: list[str], users: list[str], until: float, tally: Tally) -> None:
@@ -95,9 +139,9 @@ def _client(number: int, urls: list[str], users: list[str], until: float, tally:
                 tally.leaks += (hit["text"] for hit in answer if f"<{user}>" not in hit["text"])
 
 
-def _verdict(memory: Memory, users: list[str], tally: Tally) -> dict[str, float]:
+def _verdict(memory: Memory, users: list[str], tally: Tally, patience: float) -> dict[str, float]:
     """Waits for the worker that is left to finish all jobs, then compares the log with what was acknowledged."""
-    deadline, stored, unfinished = time.monotonic() + PATIENCE_SECONDS, Counter[tuple[str, str]](), 0
+    deadline, stored, unfinished = time.monotonic() + patience, Counter[tuple[str, str]](), 0
     for user in users:
         own = memory.for_user(user)
         while (pending := own.status().pending) and time.monotonic() < deadline:
@@ -115,10 +159,11 @@ def _verdict(memory: Memory, users: list[str], tally: Tally) -> dict[str, float]
     }
 
 
-def _speed(tally: Tally, since: float, until: float) -> dict[str, float]:
+def _speed(tally: Tally, since: float, until: float, spent: Counter[str]) -> dict[str, float]:
     """After the warm-up, and before the first kill."""
     calm = [(verb, (ended - began) * 1000) for verb, began, ended in tally.timings if since <= ended < until]
     figures = {"requests a second": len(calm) / (until - since)}
+    figures |= {f"CPU ms a request, {part}": 1000 * each / max(1, len(calm)) for part, each in spent.items()}
     for verb in ("add", "search"):
         if len(times := [milliseconds for each, milliseconds in calm if each == verb]) > 1:
             figures |= {
@@ -132,5 +177,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=60)
     parser.add_argument("--embedder", default=DEFAULT_EMBEDDER)
+    parser.add_argument("--no-kills", dest="kills", action="store_false")
     for name, figure in run(**vars(parser.parse_args())).items():
-        print(f"{name:<22}{figure:,.0f}")
+        print(f"{name:<28}{round(figure, 1):,}")

@@ -3,21 +3,14 @@
 import os
 import subprocess
 import sys
-import time
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from keepsay._jobs import background
+from keepsay._jobs import upkeep
 from tests.support.serving import serving
-
-
-def eventually(is_done):
-    deadline = time.monotonic() + 45
-    while not is_done() and time.monotonic() < deadline:
-        time.sleep(0.1)
-    return is_done()
+from tests.support.timing import eventually
 
 
 @contextmanager
@@ -59,10 +52,10 @@ def test_a_fault_in_one_users_upkeep_holds_up_no_other(open_memory, monkeypatch)
     def keep_up(user_store, **options):
         if user_store.user == "ana":
             raise ZeroDivisionError
-        sound(user_store, **options)
+        return sound(user_store, **options)
 
-    sound = background.keep_up
-    monkeypatch.setattr(background, "keep_up", keep_up)
+    sound = upkeep.keep_up
+    monkeypatch.setattr(upkeep, "keep_up", keep_up)
     memory = open_memory(user="ana")
     add_expired(memory.for_user("bo"))
     memory._store.background.start()

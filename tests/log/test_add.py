@@ -3,6 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from keepsay import InputError, NotFoundError
+from keepsay._store import log
 from tests.support.embedders import WordEmbedder
 
 
@@ -169,3 +170,14 @@ def test_the_log_pages_in_order_of_time_even_while_it_is_forgotten(memory):
     assert texts(memory.events(newest_first=True, until="2026-05-05", limit=1).items) == ["day 4"]
     with pytest.raises(InputError, match="earlier page"):
         memory.events(after="page 2")
+
+
+def test_a_new_version_reads_no_more_when_there_are_many(memory, monkeypatch):
+    read, counts, entry_of = [], [], log._entry
+    monkeypatch.setattr(log, "_entry", lambda row: read.append(row) or entry_of(row))
+    for number in range(12):
+        read.clear()
+        memory.add(f"The count is {number}.", ref="count")
+        assert memory.get(ref="count").text == f"The count is {number}."
+        counts.append(len(read))
+    assert counts[-1] == counts[2] > 0

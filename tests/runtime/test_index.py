@@ -8,6 +8,7 @@ import numpy as np
 
 from keepsay._runtime.index import quantize
 from keepsay._store import vectors
+from tests.support.embedders import WordEmbedder
 
 START = datetime(2024, 1, 1, tzinfo=UTC)
 
@@ -51,3 +52,26 @@ def test_the_scan_gives_cosines_as_vectors_come_and_go(memory):
                 snapshot = user_store.snapshot(tx)
                 exact = [expected.get(key, np.nan) for key in snapshot["key"].tolist()]
                 np.testing.assert_allclose(snapshot.similarities(query), exact, atol=0.003)
+
+
+def test_a_read_that_began_before_a_write_sees_none_of_it(memory):
+    memory.add("A heron.", session="walk")
+    with memory._user_store.read() as earlier:
+        memory.add("Another heron.", session="walk")
+        assert len(memory.search("another")) == 2
+        snapshot = memory._user_store.snapshot(earlier)
+        assert (snapshot.postings("heron").tolist(), snapshot["next"].tolist()) == ([0], [-1])
+    with memory._user_store.read() as tx:
+        assert memory._user_store.snapshot(tx).postings("heron").tolist() == [0, 1]
+
+
+def test_the_caches_keep_to_their_limit(open_memory, monkeypatch):
+    monkeypatch.setenv("KEEPSAY_CACHE_MB", "1")
+    memory = open_memory(embedder=WordEmbedder(dimensions=8192))
+    users = [memory.for_user(f"user-{number}") for number in range(20)]
+    for each in users:
+        each.add(f"A heron for {each.user}.")
+    for each in users * 2:
+        assert each.search("heron")[0].text == f"A heron for {each.user}."
+        assert memory._user_store.runtime.caches.size <= 1 << 20
+    assert memory._user_store.runtime.caches.size > 1 << 19

@@ -6,6 +6,8 @@ import shutil
 import socket
 import subprocess
 import tempfile
+import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import psycopg
@@ -23,6 +25,11 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def _is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
 class Postgres:
     def __init__(self, *, durable=False):
         installing = subprocess.run([ROOT / "scripts/install-postgres"], capture_output=True, text=True)
@@ -31,7 +38,7 @@ class Postgres:
         self.programs = Path(installing.stdout.strip())
         self.port = free_port()
         self._durable = durable
-        self._folder = Path(tempfile.mkdtemp(prefix="keepsay-postgres-"))
+        self.sockets = self._folder = Path(tempfile.mkdtemp(prefix="keepsay-postgres-"))
         self._numbers = itertools.count()
         # PostgreSQL refuses to run as root.
         self._account = "nobody" if os.geteuid() == 0 else None
@@ -47,10 +54,12 @@ class Postgres:
         self.stop()
         shutil.rmtree(self._folder)
 
+    @property
+    def process_id(self):
+        return int((self._folder / "data/postmaster.pid").read_text().split()[0])
+
     def start(self):
-        options = (
-            f"-p {self.port} -h 127.0.0.1 -k '' -c max_connections=200 -c fsync={'on' if self._durable else 'off'}"
-        )
+        options = f"-p {self.port} -h 127.0.0.1 -k {self.sockets} -c max_connections=200 -c fsync={self._durable}"
         self._run("pg_ctl", "start", "--wait", "-l", self._folder / "log", "-o", options)
 
     def stop(self):
@@ -62,6 +71,35 @@ class Postgres:
         with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
             connection.execute(f"CREATE DATABASE {name}")
         return self._url(name)
+
+    @contextmanager
+    def away(self):
+        self.stop()
+        try:
+            yield
+        finally:
+            self.start()
+
+    @contextmanager
+    def pooled(self, role, connections):
+        """A PgBouncer in transaction mode, which clears each session after each transaction. It gives the port."""
+        if not (program := shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")):
+            raise NotInstalledError("PgBouncer is not installed.")
+        port, config = free_port(), self._folder / "pgbouncer.ini"
+        config.write_text(
+            f"[databases]\n* = host=127.0.0.1 port={self.port} user={role}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\nauth_type = any\n"
+            f"pool_mode = transaction\ndefault_pool_size = {connections}\nquery_wait_timeout = 30\n"
+            "server_round_robin = 1\nserver_reset_query_always = 1\n"
+        )
+        with subprocess.Popen([program, "--quiet", config], user=self._account) as pooler:
+            try:
+                while not _is_listening(port):
+                    assert pooler.poll() is None, "PgBouncer did not start"
+                    time.sleep(0.02)
+                yield port
+            finally:
+                pooler.kill()
 
     def _url(self, database):
         return f"postgresql://keepsay@127.0.0.1:{self.port}/{database}"

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, Unpack
 from keepsay._api import status, users
 from keepsay._api.opening import OpenStore
 from keepsay._api.status import Status
+from keepsay._api.traced import traced
 from keepsay._api.vault import Vault
 from keepsay._ask.results import Answer, ChatReply
 from keepsay._base import checks
@@ -157,6 +158,7 @@ class Memory:
         """The names that mean this user, and their time zone, after changing those given."""
         return profile.change(self._user_store, names=names, timezone=timezone)
 
+    @traced
     def add(
         self,
         text: str,
@@ -184,6 +186,7 @@ class Memory:
         )
         return calls.add(self._user_store, draft)
 
+    @traced
     def add_many(
         self, messages: Iterable[Mapping[str, Any]], *, session: str | None = None, scope: str | None = None
     ) -> list[Event]:
@@ -192,6 +195,7 @@ class Memory:
 
         return calls.add_many(self._user_store, messages, {"session": session, "scope": scope}, read_parts)
 
+    @traced
     def remember(
         self,
         text: str,
@@ -222,6 +226,7 @@ class Memory:
         scrub.run_if_due(self._user_store.runtime.database)
         return self.status()
 
+    @traced
     def search(
         self,
         query: str,
@@ -237,6 +242,7 @@ class Memory:
         asked = query_of(self._user_store, query, kind=kind, as_of=as_of, now=now, explain=explain)
         return search.search(self._user_store, asked, filters_of(self._user_store, where), checks.count("limit", limit))
 
+    @traced
     def context(
         self,
         query: str,
@@ -251,6 +257,7 @@ class Memory:
         asked = query_of(self._user_store, query, as_of=as_of, now=now)
         return search.context(self._user_store, asked, filters_of(self._user_store, where), budget)
 
+    @traced
     def augment(
         self,
         messages: Iterable[Mapping[str, Any]],
@@ -263,6 +270,7 @@ class Memory:
         budget = checks.count("max_tokens", max_tokens, checks.MAX_CONTEXT_TOKENS)
         return augment(self._user_store, messages, filters_of(self._user_store, where), budget, now)
 
+    @traced
     def ask(
         self, question: str, *, now: Time | None = None, max_tokens: int = 2000, rounds: int = 7, **where: Unpack[Where]
     ) -> Answer:
@@ -328,6 +336,7 @@ class Memory:
         """What forgetting an id would take with it. Nothing is changed."""
         return forgetting.preview(self._user_store, id)
 
+    @traced
     def forget(
         self, id: str | None = None, *, everything: bool = False, repeats: bool = False, **where: Unpack[Where]
     ) -> int:

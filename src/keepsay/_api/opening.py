@@ -1,7 +1,7 @@
 """Opens a store with its models and its background thread, and closes them again."""
 
 import weakref
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 from keepsay._api.derived import DERIVED
 from keepsay._base import checks
@@ -15,10 +15,13 @@ from keepsay._log import limits
 from keepsay._models.availability import Embedding
 from keepsay._models.embedder import DEFAULT_EMBEDDER, Embedder, open_embedder
 from keepsay._records.rederive import follow_extractor
+from keepsay._runtime.caches import DEFAULT_MEGABYTES, Caches
 from keepsay._runtime.metering import Budget, chosen_llm
+from keepsay._runtime.tracing import Tracer
 from keepsay._runtime.user_store import Runtime, UserStore
-from keepsay._store import scrub, upgrade
+from keepsay._store import scrub
 from keepsay._store.database import Database
+from keepsay._store.directory import Directory
 from keepsay._vault.hooks import VaultGuard
 
 
@@ -30,11 +33,14 @@ class OpenStore:
         embedding, llm, budget = Embedding(_embedder(settings)), chosen_llm(settings), Budget.of(settings)
         understanding = None if settings.get("understanding") == OFF else Understanding()
         multilingual = settings.flag("multilingual")
+        caches = Caches(settings.number("cache_mb", DEFAULT_MEGABYTES))
         database = Database(settings.store)
-        try:
+        with ExitStack() as on_failure:
+            on_failure.callback(database.close)
+            directory = Directory(database)
+            on_failure.callback(directory.close)
             self.runtime = Runtime(
-                database,
-                upgrade.prepare(database),
+                directory,
                 settings,
                 embedding,
                 llm,
@@ -43,15 +49,15 @@ class OpenStore:
                 understanding,
                 VaultGuard(),
                 DERIVED,
+                caches,
+                Tracer(is_on=bool(settings.flag("tracing"))),
             )
             if multilingual is not None:
                 languages.choose(self.runtime, multilingual)
             languages.follow(self.runtime)
-        except BaseException:
-            database.close()
-            raise
+            on_failure.pop_all()
         self.background = Background(self.runtime)
-        self.close = weakref.finalize(self, _close, self.background, database)
+        self.close = weakref.finalize(self, _close, self.background, self.runtime)
         if background:
             self.background.start()
 
@@ -64,13 +70,15 @@ class OpenStore:
         return user_store
 
 
-def _close(background: Background, database: Database) -> None:
+def _close(background: Background, runtime: Runtime) -> None:
     background.stop()
+    database = runtime.database
     try:
         if database.path and database.path.exists():
             scrub.run_if_due(database)
     finally:
-        database.close()
+        runtime.directory.close()
+        runtime.tracer.close()
 
 
 def _embedder(settings: Settings) -> Embedder | None:

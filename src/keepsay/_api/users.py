@@ -4,13 +4,12 @@ from keepsay._base import checks
 from keepsay._base.errors import NotFoundError
 from keepsay._base.types import Page, User
 from keepsay._runtime.user_store import UserStore
-from keepsay._store import accounts, api_keys, users
+from keepsay._store import accounts, api_keys, moving, users
 
 
 def listed(user_store: UserStore, limit: int, after: str | None) -> Page[User]:
     limit, after = checks.count("limit", limit), checks.optional_label("after", after)
-    with user_store.runtime.database.read() as connection:
-        found = accounts.listed(connection, after, limit + 1)
+    found = accounts.listed(user_store.runtime.directory, after, limit + 1)
     return Page(items=found[:limit], next=found[limit - 1].name if len(found) > limit else None)
 
 
@@ -26,6 +25,7 @@ def delete(doomed: UserStore) -> int:
         raise NotFoundError(f"There is no user {doomed.user!r}. `keepsay users list` shows their names.")
     with doomed.write() as tx:
         events = tx.account().events
-        accounts.destroy(tx)
-    doomed.runtime.drop_index(tx.user_id)
+        moving.destroy(doomed.runtime.directory, tx)
+    moving.remove_spare_copies(doomed.runtime.directory, of=tx.user_id)
+    doomed.runtime.caches.drop(tx.user_id)
     return events

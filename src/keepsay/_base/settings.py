@@ -42,6 +42,12 @@ class Settings:
             raise InputError(f"The setting {name} (KEEPSAY_{name.upper()}) must be true or false, not {chosen!r}.")
         return _FLAGS.get(str(chosen).lower())
 
+    def number(self, name: str, default: int) -> int:
+        chosen = self.get(name)
+        if chosen is not None and not (str(chosen).isascii() and str(chosen).isdigit()):
+            raise InputError(f"KEEPSAY_{name.upper()} must be a whole number, not {chosen!r}.")
+        return default if chosen is None else int(chosen)
+
     def json(self, name: str) -> dict[str, Any]:
         """A setting that is a table in the config file, and a JSON object in the environment."""
         chosen = self.get(name) or {}

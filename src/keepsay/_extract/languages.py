@@ -27,10 +27,12 @@ def choose(runtime: Runtime, multilingual: bool) -> None:
     language = MULTILINGUAL if multilingual else ENGLISH
     if _chosen(runtime) == language:
         return
-    with runtime.database.write() as connection:
-        properties.put(connection, properties.LANGUAGE, language)
-        if not runtime.settings.get("embedder"):
-            queue_for_embedder(connection, _embedder(language).name)
+    # The main database comes last, so that a choice which was cut short is made again.
+    for database in reversed(list(runtime.directory.databases())):
+        with database.write() as connection:
+            properties.put(connection, properties.LANGUAGE, language)
+            if not runtime.settings.get("embedder"):
+                queue_for_embedder(connection, _embedder(language).name)
 
 
 def follow(runtime: Runtime) -> None:

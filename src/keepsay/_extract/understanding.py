@@ -3,6 +3,7 @@
 Each loads when first used, so a process that only searches loads neither.
 """
 
+import threading
 import zlib
 from collections.abc import Callable, Sequence
 from functools import cache, partial
@@ -19,6 +20,7 @@ TRAINED = Path(__file__).with_name("trained")
 
 # One copy serves every store that a process has open.
 _loaded: dict[Path, "Encoder"] = {}
+_loading = threading.Lock()
 
 
 class Odds(NamedTuple):
@@ -59,11 +61,14 @@ class Understanding:
             self._encoder(path, folder_with)
 
     def _encoder(self, path: Path, folder_of: Callable[[str, Sequence[str]], Path]) -> "Encoder":
-        """No lock is held, since a download may be slow. At worst, two threads both load a model."""
-        from keepsay._models.encoder import Encoder
+        from keepsay._models.encoder import TOKENIZER, Encoder, about
 
         if path not in _loaded:
-            _loaded.setdefault(path, Encoder(path, folder_of))
+            # A download may be slow, so it holds no lock.
+            folder = folder_of(about(path)["base"], (TOKENIZER, about(path)["file"]))
+            with _loading:
+                if path not in _loaded:
+                    _loaded[path] = Encoder(path, lambda *_: folder)
         return _loaded[path]
 
 

@@ -11,8 +11,8 @@ from itertools import chain
 from keepsay._base.checks import storable
 from keepsay._base.entries import Entry, new_id
 from keepsay._base.errors import BudgetError, KeepsayError, ModelError, StoreError, for_clients
-from keepsay._jobs.stages import STAGES, Stage
-from keepsay._log.expiry import expire
+from keepsay._jobs.stages import Stage, available
+from keepsay._jobs.upkeep import keep_up
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import jobs, log
 from keepsay._store.jobs import Lease
@@ -58,13 +58,13 @@ def drain(user_store: UserStore, *, retry: bool, thorough: bool = True) -> None:
 def has_backlog(user_store: UserStore) -> bool:
     """Whether more jobs are waiting than a few seconds of work would clear."""
     with user_store.read() as tx:
-        queues = [jobs.first(tx, stage.name, BACKLOG) for stage in STAGES if stage.is_available(user_store)]
+        queues = [jobs.first(tx, stage.name, BACKLOG) for stage in available(user_store.runtime)]
     return any(len(queue) == BACKLOG and queue[0].error is None for queue in queues)
 
 
 def is_held(user_store: UserStore) -> bool:
     """Whether some worker holds a lease on jobs of this user."""
-    stages, now = [stage.name for stage in STAGES if stage.is_available(user_store)], _seconds(user_store)
+    stages, now = [stage.name for stage in available(user_store.runtime)], _seconds(user_store)
     with user_store.read() as tx:
         return jobs.any_leased(tx, stages, now, now + LEASE_SECONDS + SKEW_SECONDS)
 
@@ -75,10 +75,14 @@ def retry_failed(user_store: UserStore) -> None:
         jobs.retry(tx)
 
 
-def keep_up(user_store: UserStore, *, thorough: bool) -> None:
-    """Does the work that belongs to no one event, such as expiry and filing topics."""
-    for upkeep in (expire, *(kind.upkeep for kind in user_store.runtime.derived)):
-        upkeep(user_store, thorough)
+def seconds_to_wait(user_store: UserStore) -> float | None:
+    """After `run_next` has found nothing: until it may find something. None if the user has no jobs."""
+    stages, now = [stage.name for stage in available(user_store.runtime)], _seconds(user_store)
+    with user_store.read() as tx:
+        heads = [job for job in jobs.heads(tx).values() if job.stage in stages]
+    # Another worker may end a lease at any time.
+    waits = [1.0 if job.lease else job.available_at - now for job in heads if job.available_at > now]
+    return min(*waits or [1.0], BUDGET_RECHECK_SECONDS) if heads else None
 
 
 def run_next(user_store: UserStore) -> bool:
@@ -89,7 +93,11 @@ def run_next(user_store: UserStore) -> bool:
     if batch is None:
         return False
     try:
-        with _renewed(user_store, batch.lease):
+        with (
+            user_store.runtime.tracer.span(f"keepsay.job.{batch.stage.name}") as span,
+            _renewed(user_store, batch.lease),
+        ):
+            span.note({"keepsay.events": len(batch.lease.event_keys), "keepsay.failed_attempts": batch.attempts})
             with user_store.read() as tx:
                 entries = list(log.by_keys(tx, batch.lease.event_keys).values())
             _run(user_store, batch, entries)
@@ -130,9 +138,12 @@ def _next_batch(user_store: UserStore, tx: Tx) -> _LeasedBatch | None:
     """
     # Events from the key `horizon` on are still waiting for an earlier stage.
     now, horizon = _seconds(user_store), tx.end_key
-    for stage in (each for each in STAGES if each.is_available(user_store)):
+    heads = jobs.heads(tx)
+    for stage in available(user_store.runtime):
         for set_aside in (False, True):
-            queue = jobs.first(tx, stage.name, stage.batch, set_aside=set_aside)
+            queue = (
+                jobs.first(tx, stage.name, stage.batch, set_aside=set_aside) if (stage.name, set_aside) in heads else []
+            )
             if not queue:
                 continue
             # Each failure halves the batch, until the event at fault stands alone.
@@ -147,9 +158,9 @@ def _next_batch(user_store: UserStore, tx: Tx) -> _LeasedBatch | None:
 
 def _shorten_impossible_waits(user_store: UserStore) -> bool:
     """Cuts waits that are longer than any we set, as happens when the clock steps back. Says if there were any."""
-    stages = [stage for stage in STAGES if stage.is_available(user_store)]
+    sizes = {stage.name: stage.batch for stage in available(user_store.runtime)}
     with user_store.read() as tx:
-        queues = [jobs.first(tx, each.name, each.batch, set_aside=aside) for each in stages for aside in (False, True)]
+        queues = [jobs.first(tx, name, sizes[name], set_aside=aside) for name, aside in jobs.heads(tx) if name in sizes]
     now, impossible = _seconds(user_store), []
     for job in chain(*queues):
         longest = LEASE_SECONDS if job.lease else _longest_backoff(set_aside=job.set_aside)

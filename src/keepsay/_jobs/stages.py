@@ -7,7 +7,7 @@ from keepsay._base.entries import Entry
 from keepsay._log import indexing
 from keepsay._records import compare, derive
 from keepsay._runtime.embedding import embed_passages
-from keepsay._runtime.user_store import UserStore
+from keepsay._runtime.user_store import Runtime, UserStore
 from keepsay._store import vectors
 from keepsay._store.jobs import StageName
 from keepsay._store.users import Tx
@@ -25,7 +25,7 @@ class Stage:
     name: StageName
     batch: int
     prepare: Callable[[UserStore, Sequence[Entry]], Apply | None]
-    is_available: Callable[[UserStore], bool] = lambda user_store: True
+    is_available: Callable[[Runtime], bool] = lambda runtime: True
 
 
 def _embed(user_store: UserStore, entries: Sequence[Entry]) -> Apply | None:
@@ -61,10 +61,15 @@ def _refine(user_store: UserStore, entries: Sequence[Entry]) -> Apply:
 
 
 STAGES = (
-    Stage("embed", 128, _embed, lambda user_store: user_store.runtime.embedding.embedder is not None),
+    Stage("embed", 128, _embed, lambda runtime: runtime.embedding.embedder is not None),
     Stage("derive", 64, _derive),
     Stage("reindex", 256, indexing.reindex),
-    Stage("refine", 40, _refine, lambda user_store: user_store.runtime.llm is not None),
+    Stage("refine", 40, _refine, lambda runtime: runtime.llm is not None),
     Stage("rederive", 64, _rederive),
     Stage("compare", 64, compare.prepare),
 )
+
+
+def available(runtime: Runtime) -> list[Stage]:
+    """Jobs of the other stages wait for a process that has their model."""
+    return [stage for stage in STAGES if stage.is_available(runtime)]

@@ -139,7 +139,7 @@ def _write(user_store: UserStore, tx: Tx, arrivals: Sequence[Arrival]) -> tuple[
             kind.attach(tx, arrival.entry, arrival.attachments.get(kind.name))
     indexing.add(user_store, tx, entries)
     if replaced := {each.entry.ref_hash for each in outcomes if each.status == "replaced"}:
-        erase.keep_newest_version(user_store, tx, replaced)
+        erase.keep_newest_version(user_store, tx, replaced, may_revive=False)
     tombstones = [entry for entry in entries if entry.type == "tombstone"]
     erased = erase.apply_tombstones(user_store, tx, tombstones + existing.waiting_blankings)
     if blankings := blank_earlier_copies():
@@ -155,10 +155,13 @@ class _Existing:
         tasks = [entry.target for entry in arriving if entry.type == "task" and entry.target]
         self._by_id = log.by_ids(tx, foreign)
         self._tombstones: dict[str | None, Entry] = {}
-        self._by_ref: defaultdict[int | None, list[Entry]] = defaultdict(list)
+        self._newest: dict[int | None, Entry] = {}
+        self._ref_tombstones: defaultdict[int | None, list[Entry]] = defaultdict(list)
         # Tombstones that arrived before the entries which they blank, and can be applied now.
         self.waiting_blankings: list[Entry] = []
-        for entry in log.by_refs(tx, (each.ref_hash for each in arriving if each.ref_hash is not None)):
+        for entry in log.by_refs(
+            tx, (each.ref_hash for each in arriving if each.ref_hash is not None), superseded=False
+        ):
             self.note(entry)
         for entry in log.tombstones_for(tx, foreign + tasks):
             self.note(entry)
@@ -169,12 +172,13 @@ class _Existing:
         self._by_id[entry.id] = entry
         if entry.type == "tombstone" and not erase.is_partial(entry):
             self._tombstones[entry.target] = entry
-        if entry.ref_hash is not None:
-            self._by_ref[entry.ref_hash].append(entry)
+        if entry.ref_hash is not None and entry.type == "tombstone":
+            self._ref_tombstones[entry.ref_hash].append(entry)
+        elif entry.ref_hash is not None:
+            self._newest[entry.ref_hash] = max(entry, self._newest.get(entry.ref_hash, entry), key=erase.recency)
 
     def current_version(self, entry: Entry) -> Entry | None:
-        versions = [each for each in self._by_ref.get(entry.ref_hash, ()) if "tombstone" not in (each.type, entry.type)]
-        return max(versions, key=erase.recency, default=None)
+        return None if entry.type == "tombstone" else self._newest.get(entry.ref_hash)
 
     def duplicate_or_forgotten(self, entry: Entry) -> Outcome | None:
         """The outcome for an entry that must not be stored. None if it is new."""
@@ -188,11 +192,7 @@ class _Existing:
             self._tombstones.get(entry.id),
             self._tombstones.get(entry.target) if entry.type == "task" else None,
         ]
-        tombstones += (
-            each
-            for each in self._by_ref.get(entry.ref_hash, ())
-            if each.type == "tombstone" and erase.rules_out(each, entry)
-        )
+        tombstones += (each for each in self._ref_tombstones.get(entry.ref_hash, ()) if erase.rules_out(each, entry))
         if tombstone := next(filter(None, tombstones), None):
             return Outcome(tombstone, "forgotten")
         current = self.current_version(entry)

@@ -64,7 +64,7 @@ def id_of_ref(user_store: UserStore, ref: str, source: str | None) -> str:
     """The id of the current version under a ref."""
     ref, source = checks.label("ref", ref), checks.optional_label("source", source)
     with user_store.read() as tx:
-        versions = log.by_refs(tx, [stable_hash(source or "", ref)])
+        versions = log.by_refs(tx, [stable_hash(source or "", ref)], superseded=False)
     for entry in reversed(versions):
         if entry.type != "tombstone" and not entry.superseded:
             return entry.id

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, ClassVar
 
 from keepsay._base.entries import Entry
@@ -41,8 +42,9 @@ class Derived:
         """
         return lambda tx: None
 
-    def upkeep(self, user_store: UserStore, thorough: bool) -> None:
-        """Does work that concerns the whole user. It is called often, and returns at once when nothing is due."""
+    def upkeep(self, user_store: UserStore, thorough: bool) -> datetime | None:
+        """Does work that concerns the whole user, soon after any write. It may give a time to be called again."""
+        return None
 
     def retract(self, user_store: UserStore, tx: Tx, retraction: Retraction) -> None:
         """Takes back what was derived from these entries."""

@@ -78,10 +78,12 @@ def with_companions(user_store: UserStore, tx: Tx, entries: Iterable[Entry]) -> 
     return list((found | log.by_keys(tx, others)).values())
 
 
-def keep_newest_version(user_store: UserStore, tx: Tx, ref_hashes: Iterable[int | None]) -> None:
+def keep_newest_version(
+    user_store: UserStore, tx: Tx, ref_hashes: Iterable[int | None], *, may_revive: bool = True
+) -> None:
     """Leaves the newest version under each ref as the only one that is searched or learned from."""
     versions = defaultdict(list)
-    for entry in log.by_refs(tx, (each for each in ref_hashes if each is not None)):
+    for entry in log.by_refs(tx, (each for each in ref_hashes if each is not None), superseded=may_revive):
         if entry.type != "tombstone":
             versions[entry.ref_hash].append(entry)
     retired, revived = [], []

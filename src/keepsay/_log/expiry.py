@@ -1,6 +1,7 @@
 """Forgets the events that have expired, and those that are older than the retention for their source."""
 
-from datetime import timedelta
+from dataclasses import replace
+from datetime import datetime, timedelta
 
 from keepsay._log import limits
 from keepsay._log.forget import forget_selection
@@ -9,16 +10,20 @@ from keepsay._store import log
 from keepsay._store.log import Selection
 
 
-def expire(user_store: UserStore, thorough: bool) -> None:
+def expire(user_store: UserStore, thorough: bool) -> datetime | None:
+    """Gives the time when the next event is due."""
     now = user_store.now()
     with user_store.read() as tx:
         retention = limits.in_force(user_store, tx).retention
-        selections = [Selection(expired_by=now)]
+        times = {Selection(expired_by=now): log.next_expiry(tx)}
         for source, days in retention.items():
-            if days and source == limits.ANY_SOURCE:
-                selections.append(Selection(other_sources_than=tuple(retention), until=now - timedelta(days)))
-            elif days:
-                selections.append(Selection(source=source, until=now - timedelta(days)))
-        due = [selection for selection in selections if log.keys(tx, selection)]
-    for selection in due:
-        forget_selection(user_store, selection)
+            if days:
+                named = Selection(source=source)
+                aged = Selection(other_sources_than=tuple(retention)) if source == limits.ANY_SOURCE else named
+                oldest = log.oldest(tx, aged)
+                # Adding the days to a time in the far future would overflow.
+                times[replace(aged, until=now - timedelta(days))] = oldest and min(oldest, now) + timedelta(days)
+    for selection, time in times.items():
+        if time and time <= now:
+            forget_selection(user_store, selection)
+    return min(filter(None, times.values()), default=None)

@@ -39,8 +39,9 @@ def _switch_embedder(user_store: UserStore) -> None:
     # The old vectors go only once the new model has shown that it works.
     embedding.wake()
     embedding.embed(["test"], stored_with=None)
-    with user_store.runtime.database.write() as connection:
-        queue_for_embedder(connection, embedding.embedder.name)
+    for database in user_store.runtime.directory.databases():
+        with database.write() as connection:
+            queue_for_embedder(connection, embedding.embedder.name)
     user_store.runtime.wake(user_store.user)
 
 

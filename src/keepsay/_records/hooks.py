@@ -1,6 +1,7 @@
 """How records follow the log. A language model's accepted proposals travel with their entry."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import datetime
 from typing import Any
 
 from keepsay._base.entries import BLANK, Entry
@@ -25,9 +26,10 @@ class RecordHooks(Derived):
     def add_later(self, user_store: UserStore, entries: Sequence[Entry]) -> Callable[[Tx], None]:
         return derive.prepare(user_store, entries)
 
-    def upkeep(self, user_store: UserStore, thorough: bool) -> None:
-        languages.follow(user_store.runtime)
-        rederive.upkeep(user_store, thorough)
+    def upkeep(self, user_store: UserStore, thorough: bool) -> datetime | None:
+        if thorough:  # The background thread follows it for itself.
+            languages.follow(user_store.runtime)
+        return rederive.upkeep(user_store, thorough)
 
     def release(self, tx: Tx, event_keys: Sequence[int]) -> Iterable[Entry]:
         return proposals.release(tx, event_keys)

@@ -1,6 +1,7 @@
 """Queues events for the rederive stage: when the extractor has changed, and when an edit's span is found."""
 
 from collections.abc import Iterator
+from datetime import datetime
 
 from keepsay._base.entries import SAID, Entry
 from keepsay._records import bare_ids
@@ -15,9 +16,9 @@ from keepsay._store.users import Tx
 PAGE = 50
 
 
-def upkeep(user_store: UserStore, thorough: bool) -> None:
+def upkeep(user_store: UserStore, thorough: bool) -> datetime | None:
     follow_extractor(user_store)
-    _seek_bare_ids(user_store)
+    return None if _seek_bare_ids(user_store) else user_store.now()
 
 
 def follow_extractor(user_store: UserStore) -> None:
@@ -37,14 +38,14 @@ def _is_current(user_store: UserStore, tx: Tx) -> bool:
     return state is None or state.version == user_store.runtime.extraction_version
 
 
-def _seek_bare_ids(user_store: UserStore) -> None:
-    """Looks for each edit's targets once: those of a forgotten event are never found."""
+def _seek_bare_ids(user_store: UserStore) -> bool:
+    """Looks for each edit's targets once: those of a forgotten event are never found. False if it must wait."""
     with user_store.read() as tx:
         state = extractions.get(tx)
         made = edits.after(tx, state.sought_through) if state else []
         # An event that is yet to be derived may still give a statement with such an id.
         if not made or any(job.error is None for job in jobs.first(tx, "derive", 1)):
-            return
+            return not made
         unplaced = edits.unplaced(tx, made)
         naming = log.by_keys(tx, (edit.event_key for edit in made if edit.target in unplaced))
     editors = {key: entry for key, entry in naming.items() if _names_bare_ids(user_store, entry)}
@@ -57,12 +58,13 @@ def _seek_bare_ids(user_store: UserStore) -> None:
                 jobs.add_again(tx, held, ("rederive",))
             sought -= {each.id for each in found}
         if user_store.runtime.closing.is_set():
-            return
+            return False
         if not sought:
             break
     with user_store.write() as tx:
         if state := extractions.get(tx):
             extractions.put(tx, state._replace(sought_through=max(edit.event_key for edit in made)))
+    return True
 
 
 def _names_bare_ids(user_store: UserStore, entry: Entry) -> bool:

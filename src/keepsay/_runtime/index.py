@@ -20,6 +20,8 @@ Rows = NDArray[np.intp]
 RESIDENT_VECTORS = 250_000
 REMOTE_NEAREST = 500
 CACHED_TERMS = 2_000
+# What Python's own objects take, in bytes: those of an empty index, and those of each term, label or session in it.
+_INDEX_BYTES, _ITEM_BYTES = 8_000, 330
 
 _NUMBERS: dict[str, Any] = {
     "key": np.int64,
@@ -42,6 +44,28 @@ def quantize(unit_rows: NDArray[np.float32]) -> Vectors:
     return np.asarray(np.rint(unit_rows * (127 / peak)), np.int8)
 
 
+class Postings:
+    """The rows of the terms that were last searched for, each with how many rows of the index it covers."""
+
+    def __init__(self) -> None:
+        self._terms: OrderedDict[str, tuple[Rows, int]] = OrderedDict()
+        self.nbytes = 0
+
+    def take(self, term: str) -> tuple[Rows, int]:
+        if term not in self._terms:
+            return np.empty(0, np.intp), 0
+        rows, covered = self._terms.pop(term)
+        self.nbytes -= rows.nbytes + _ITEM_BYTES
+        return rows, covered
+
+    def put(self, term: str, rows: Rows, covered: int) -> None:
+        self.take(term)
+        self._terms[term] = rows, covered
+        self.nbytes += rows.nbytes + _ITEM_BYTES
+        if len(self._terms) > CACHED_TERMS:
+            self.take(next(iter(self._terms)))
+
+
 @dataclass(frozen=True)
 class Snapshot:
     """The passages as of one transaction, in order of their keys.
@@ -59,7 +83,7 @@ class Snapshot:
     matrix: Vectors
     lengths: NDArray[np.float32]
     remote_through: int
-    postings_cache: "OrderedDict[str, tuple[Rows, int]]" = field(repr=False)
+    postings_cache: Postings = field(repr=False)
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         return self.columns[name][: self.size]
@@ -75,16 +99,14 @@ class Snapshot:
     def postings(self, term: str) -> Rows:
         """The rows that hold a term, ascending."""
         with self.index.lock:
-            rows, covered = self.postings_cache.pop(term, (np.empty(0, np.intp), 0))
+            rows, covered = self.postings_cache.take(term)
         if covered < self.size:
             keys = self["key"]
             joined = passages.postings(self.tx, term, int(keys[covered]) - 1, int(keys[-1]))
             if joined:
                 rows = np.concatenate([rows, self.rows(np.sort(np.fromstring(joined, np.int64, sep=",")))])
         with self.index.lock:
-            self.postings_cache[term] = rows, max(covered, self.size)
-            while len(self.postings_cache) > CACHED_TERMS:
-                self.postings_cache.popitem(last=False)
+            self.postings_cache.put(term, rows, max(covered, self.size))
         return rows[: np.searchsorted(rows, self.size)]
 
     def similarities(self, query: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -129,11 +151,13 @@ class Index:
         self._lengths = np.empty(0, np.float32)
         self._size = self._slots = self._remote_through = 0
         self._last_of_session: dict[int, int] = {}
-        self._postings: OrderedDict[str, tuple[Rows, int]] = OrderedDict()
+        self._postings = Postings()
 
     @property
     def nbytes(self) -> int:
-        return self._matrix.nbytes + sum(column.nbytes for column in self._columns.values())
+        arrays = sum(array.nbytes for array in (self._matrix, self._lengths, *self._columns.values()))
+        labels = sum(map(len, self.codes.values()))
+        return _INDEX_BYTES + arrays + labels * _ITEM_BYTES + self._postings.nbytes
 
     def snapshot(self, tx: Tx) -> Snapshot:
         with self.lock:
@@ -144,8 +168,12 @@ class Index:
                 except BaseException:
                     self._reset(None)
                     raise
-            held = dict(self._columns), self._matrix[: self._slots], self._lengths[: self._slots]
-            return Snapshot(tx, self, self._embedder, self._size, *held, self._remote_through, self._postings)
+            size, columns = self._size, dict(self._columns)
+            if self._version and version < self._version:  # Another thread has seen writes that this read cannot.
+                size = int(np.searchsorted(columns["key"][:size], tx.base_key + version.counter, side="right"))
+                columns |= {name: np.where(columns[name] < size, columns[name], -1) for name in ("previous", "next")}
+            held = columns, self._matrix[: self._slots], self._lengths[: self._slots]
+            return Snapshot(tx, self, self._embedder, size, *held, self._remote_through, self._postings)
 
     def _refresh(self, tx: Tx, version: Version) -> None:
         embedder = properties.get(tx.connection, properties.EMBEDDER)
@@ -205,7 +233,7 @@ class Index:
         self._matrix, self._lengths = self._matrix[slots[slots >= 0]], self._lengths[slots[slots >= 0]]
         self._size, self._slots = len(kept), len(self._matrix)
         slots[slots >= 0] = np.arange(self._slots)
-        self._postings = OrderedDict()
+        self._postings = Postings()
         self._columns["previous"][:] = self._columns["next"][:] = -1
         self._link(0)
 
@@ -256,6 +284,6 @@ def _find(ascending: NDArray[np.int64], wanted: NDArray[np.int64]) -> tuple[Rows
 def _with_room(array: NDArray[Any], length: int) -> NDArray[Any]:
     if length <= len(array):
         return array
-    grown = np.empty((length * 5 // 4 + 64, *array.shape[1:]), array.dtype)
+    grown = np.empty((length * 5 // 4 + 8, *array.shape[1:]), array.dtype)
     grown[: len(array)] = array
     return grown

@@ -5,10 +5,11 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 
-from keepsay._base.errors import BudgetError, InputError
+from keepsay._base.errors import BudgetError
 from keepsay._base.settings import OFF, Settings
 from keepsay._models.llm import LLM, Reply, Request
 from keepsay._models.llm_hosted import open_llm
+from keepsay._runtime.tracing import Tracer
 from keepsay._store import usage
 from keepsay._store.users import Tx
 from keepsay._text.secrets import mask_secrets
@@ -39,15 +40,21 @@ class Budget:
 
     @classmethod
     def of(cls, settings: Settings) -> "Budget":
-        return cls(_limit(settings, "llm_daily_calls", cls.calls), _limit(settings, "llm_daily_tokens", cls.tokens))
+        return cls(settings.number("llm_daily_calls", cls.calls), settings.number("llm_daily_tokens", cls.tokens))
 
 
 class MeteredLLM(LLM):
     def __init__(
-        self, llm: LLM, budget: Budget, write: Callable[[], AbstractContextManager[Tx]], now: Callable[[], datetime]
+        self,
+        llm: LLM,
+        budget: Budget,
+        write: Callable[[], AbstractContextManager[Tx]],
+        now: Callable[[], datetime],
+        tracer: Tracer,
     ) -> None:
         self.name = llm.name
         self._llm, self._budget, self._write, self._now = llm, budget, write, now
+        self._tracer = tracer
 
     def exchange(self, request: Request) -> Generator[str, None, Reply]:
         messages = [replace(message, text=mask_secrets(message.text)) for message in request.messages]
@@ -55,7 +62,11 @@ class MeteredLLM(LLM):
         # The estimate is charged first, so that it stands if the process dies or the server reports no counts.
         estimate = estimate_tokens(request.text)
         day = self._reserve(estimate)
-        reply = yield from self._llm.exchange(request)
+        with self._tracer.span("keepsay.llm", is_parent=False) as span:
+            span.note({"gen_ai.request.model": self.name.partition("@")[0]})
+            reply = yield from self._llm.exchange(request)
+            span.note({"gen_ai.usage.input_tokens": reply.input_tokens or estimate})
+            span.note({"gen_ai.usage.output_tokens": reply.output_tokens or estimate_tokens(reply.message.text)})
         spent = {
             "input_tokens": reply.input_tokens - estimate if reply.input_tokens else 0,
             "output_tokens": reply.output_tokens or estimate_tokens(reply.message.text),
@@ -113,12 +124,3 @@ def _spent(now: datetime, limit: int, unit: str) -> BudgetError:
         f"It renews at midnight UTC; to go on now, raise KEEPSAY_LLM_DAILY_{unit.upper()}.",
         retry_after=(tomorrow - now).total_seconds(),
     )
-
-
-def _limit(settings: Settings, name: str, default: int) -> int:
-    chosen = settings.get(name)
-    if chosen is None:
-        return default
-    if not (str(chosen).isascii() and str(chosen).isdigit()):
-        raise InputError(f"KEEPSAY_{name.upper()} must be a whole number, not {chosen!r}.")
-    return int(chosen)

@@ -1,7 +1,6 @@
 """What every feature works with: one user's part of a store, the models and the clock."""
 
 import threading
-from collections import OrderedDict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -16,10 +15,13 @@ from keepsay._base.settings import DEFAULT_USER, Settings
 from keepsay._base.types import Profile, Time
 from keepsay._models.availability import Embedding
 from keepsay._models.llm import LLM
-from keepsay._runtime.index import Index, Snapshot
+from keepsay._runtime.caches import Caches
+from keepsay._runtime.index import Snapshot
 from keepsay._runtime.metering import Budget, MeteredLLM
-from keepsay._store import users
+from keepsay._runtime.tracing import Tracer
+from keepsay._store import moving, users
 from keepsay._store.database import Database
+from keepsay._store.directory import Directory
 from keepsay._store.users import Tx
 from keepsay._text.dates import parse_time
 
@@ -31,16 +33,12 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-CACHED_USERS = 1_000
-CACHE_BYTES = 1 << 30
-
 
 @dataclass
 class Runtime:
     """What all users of one open store share."""
 
-    database: Database
-    store_id: str
+    directory: Directory
     settings: Settings
     embedding: Embedding
     llm: LLM | None
@@ -49,39 +47,32 @@ class Runtime:
     understanding: "Understanding | None"
     secrets: "SecretGuard"
     derived: Sequence["Derived"]
+    caches: Caches = field(default_factory=Caches)
+    tracer: Tracer = field(default_factory=Tracer)
     clock: Callable[[], datetime] = lambda: datetime.now(UTC)
     closing: threading.Event = field(default_factory=threading.Event)
     # Told which user has new jobs.
     wake: Callable[[str], None] = lambda user: None
-    _indexes: OrderedDict[int, Index] = field(default_factory=OrderedDict)
-    _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    @property
+    def database(self) -> Database:
+        """The main one. It holds the API keys and the list of users, but a user's own rows may be in a shard."""
+        return self.directory.main
+
+    @property
+    def store_id(self) -> str:
+        return self.directory.store_id
 
     @property
     def extraction_version(self) -> str:
         """Changes whenever the same events could give other records."""
         return f"{self.extractor.version} {self.understanding.version if self.understanding else 'exact'}"
 
-    def index(self, user_id: int) -> Index:
-        """The user's cache. The caches that were used longest ago make room for it."""
-        with self._lock:
-            if user_id not in self._indexes:
-                held = sum(index.nbytes for index in self._indexes.values())
-                while self._indexes and (held > CACHE_BYTES or len(self._indexes) >= CACHED_USERS):
-                    held -= self._indexes.popitem(last=False)[1].nbytes
-                self._indexes[user_id] = Index()
-            self._indexes.move_to_end(user_id)
-            return self._indexes[user_id]
-
-    def drop_index(self, user_id: int) -> None:
-        with self._lock:
-            self._indexes.pop(user_id, None)
-
 
 class UserStore:
     """A user exists from their first write on. Until then, and once they are deleted, reads find nothing.
 
-    A `brief` one serves one request or one round of jobs. It looks the name up once, and never brings back a user
-    who was deleted meanwhile.
+    A `brief` one serves one request or one round of jobs. It never brings back a user who was deleted meanwhile.
     """
 
     def __init__(self, runtime: Runtime, user: str, *, keeps_open: object = None, brief: bool = False) -> None:
@@ -97,7 +88,7 @@ class UserStore:
         # The shared memories that this user's searches read too.
         self.shared: Sequence[UserStore] = ()
         self._brief = brief
-        self._user_id: int | None = None
+        self._user_id = users.NOBODY
 
     def read_with(self, shared: Sequence[str]) -> None:
         """Makes this user's searches read these memories too. Their jobs and upkeep stay with their own processes."""
@@ -114,14 +105,17 @@ class UserStore:
 
     @property
     def llm(self) -> LLM | None:
-        return self.runtime.llm and MeteredLLM(self.runtime.llm, self.runtime.budget, self.write, self.now)
+        runtime = self.runtime
+        return runtime.llm and MeteredLLM(runtime.llm, runtime.budget, self.write, self.now, runtime.tracer)
 
     @contextmanager
     def read(self) -> Iterator[Tx]:
-        with self.runtime.database.read() as connection:
-            if self._user_id is None or not self._brief:
-                self._user_id = users.find(connection, self.user)
-            yield Tx(connection, self._user_id or users.NOBODY)
+        with self.runtime.directory.transaction(self.user, writes=False) as tx:
+            if self._was_deleted(tx):
+                yield Tx(tx.connection, users.NOBODY)
+            else:
+                self._user_id = tx.user_id
+                yield tx
 
     @contextmanager
     def write(self, *, wait: bool = True) -> Iterator[Tx]:
@@ -129,29 +123,30 @@ class UserStore:
 
         Without `wait`, `tx.locked_at` is None if another PostgreSQL writer holds this user.
         """
-        with self.runtime.database.write() as connection:
-            tx, is_new = Tx(connection, self._user_id or users.NOBODY), False
-            while not (tx.user_id and tx.lock(wait=wait)):
-                found = users.find(connection, self.user)
-                if found == tx.user_id:
-                    break  # Another writer holds the user.
-                if self._brief and tx.user_id:
-                    raise NotFoundError(f"The user {self.user!r} has just been deleted.")
-                tx, is_new = Tx(connection, found or users.create(connection, self.user)), found is None
+        with self.runtime.directory.transaction(self.user, writes=True, wait=wait, creates=True) as tx:
+            if self._was_deleted(tx):
+                raise NotFoundError(f"The user {self.user!r} has just been deleted.")
             try:
                 yield tx
             finally:
-                if is_new:  # After a rollback, the next new user gets this number.
-                    self.runtime.drop_index(tx.user_id)
+                if tx.is_new:  # After a rollback, the next new user gets this number.
+                    self.runtime.caches.drop(tx.user_id)
             tx.save_version(self.now())
-            if is_new and users.is_blank(tx):
+            if tx.is_new and users.is_blank(tx):
                 users.remove(tx)
                 return
         self._user_id = tx.user_id
+        if tx.is_new:
+            moving.place(self.runtime.directory, self.user, tx.user_id)
+
+    def _was_deleted(self, tx: Tx) -> bool:
+        return self._brief and self._user_id not in (users.NOBODY, tx.user_id)
 
     def snapshot(self, tx: Tx) -> Snapshot:
         assert not tx.locked_at, "a cache must not see rows that may yet be rolled back"
-        return self.runtime.index(tx.user_id).snapshot(tx)
+        snapshot = self.runtime.caches.index(tx.user_id).snapshot(tx)
+        self.runtime.caches.index(tx.user_id)  # It may have grown.
+        return snapshot
 
     def profile(self, tx: Tx | None = None) -> Profile:
         if tx is None:

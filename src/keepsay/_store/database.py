@@ -8,12 +8,13 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, cast
 
-from sqlalchemy import Connection, Engine, QueuePool, create_engine, event, exc, make_url
+from sqlalchemy import URL, Connection, Engine, QueuePool, create_engine, exc
 
-from keepsay._base.errors import ExplainedStoreError, InputError, MissingExtraError, StoreError
+from keepsay._base.errors import ExplainedStoreError, InputError, StoreError
+from keepsay._store import postgres
 
 LOCK_WAIT_SECONDS = 60
-POSTGRES_SCHEMA = "keepsay"
+POSTGRES_SCHEMA = postgres.SCHEMA
 # The first with RETURNING.
 OLDEST_SQLITE = (3, 35)
 
@@ -32,16 +33,20 @@ class Database:
 
     def __init__(self, location: str) -> None:
         self.path: Path | None = None
+        self.url: URL | None = None
         # Threads queue here, which is fairer and quicker than SQLite's sleeping and retrying.
         self._writers: AbstractContextManager[Any] = nullcontext()
         self._closed = False
         if "://" in location:
-            self._engine = _postgres_engine(location)
-            self.name = self._engine.url.set(drivername="postgresql", query={}).render_as_string()
+            self.url = postgres.parsed(location)
+            self._engine = postgres.engine(self.url)
+            self._driver_error = postgres.driver_error()
+            self.name = postgres.shown(self.url)
         else:
             _require_recent_sqlite()
             self.path = _private_file(location)
             self._engine = _sqlite_engine(self.path)
+            self._driver_error = sqlite3.Error
             self._writers = threading.RLock()
             self.name = str(self.path)
 
@@ -53,7 +58,7 @@ class Database:
         try:
             with self._engine.connect() as connection:
                 yield connection
-        except (exc.DBAPIError, exc.TimeoutError, sqlite3.Error) as error:
+        except (exc.DBAPIError, exc.TimeoutError, self._driver_error) as error:
             cause = str(getattr(error, "orig", error)).partition("\n")[0]
             advice = _advice(cause)
             explanation = advice and f"The store cannot be used.{advice}"
@@ -63,9 +68,7 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Connection]:
         with self.connect() as connection:
-            if not self.path:  # PostgreSQL gives each statement its own snapshot, so autocommit only saves time.
-                connection.execution_options(isolation_level="AUTOCOMMIT")
-            self._begin(connection, "BEGIN")
+            self._begin(connection, writes=False)
             yield connection
             # A rollback would make the PostgreSQL driver drop its prepared statements.
             connection.commit()
@@ -74,7 +77,7 @@ class Database:
     def write(self) -> Iterator[Connection]:
         """A transaction that is durable when the block ends, and undone if the block raises."""
         with self.exclusive() as connection:
-            self._begin(connection, "BEGIN IMMEDIATE")
+            self._begin(connection, writes=True)
             yield connection
             connection.commit()
 
@@ -88,10 +91,12 @@ class Database:
         self._closed = True
         self._engine.dispose()
 
-    def _begin(self, connection: Connection, on_sqlite: str) -> None:
+    def _begin(self, connection: Connection, *, writes: bool) -> None:
         connection.begin()
         if self.path:
-            sqlite_driver(connection).execute(on_sqlite)
+            sqlite_driver(connection).execute("BEGIN IMMEDIATE" if writes else "BEGIN")
+        else:
+            postgres.begin(connection, writes=writes)
 
 
 def is_sqlite(connection: Connection) -> bool:
@@ -144,32 +149,6 @@ def _sqlite_engine(path: Path) -> Engine:
     return create_engine(
         "sqlite://", creator=connect, poolclass=QueuePool, max_overflow=-1, pool_use_lifo=True, hide_parameters=True
     )
-
-
-def _postgres_engine(location: str) -> Engine:
-    scheme = location.partition("://")[0]
-    if scheme not in ("postgresql", "postgres", "postgresql+psycopg"):
-        raise InputError(f"A store is a file's path or a postgresql:// URL; {scheme}:// is neither.")
-    try:
-        url = make_url(location).set(drivername="postgresql+psycopg")
-        if "@" in (url.host or ""):  # The rest of the password would be shown as the host.
-            raise ValueError
-        url = url.update_query_dict({"connect_timeout": url.query.get("connect_timeout", "10")})
-        engine = create_engine(url, pool_size=10, max_overflow=10, pool_pre_ping=True, hide_parameters=True)
-    except ImportError as error:
-        raise MissingExtraError("postgres", "A PostgreSQL store") from error
-    except (exc.ArgumentError, ValueError):
-        raise InputError(
-            "The store's URL must look like postgresql://user:password@host:5432/database. Write a password's @ as %40."
-        ) from None
-
-    @event.listens_for(engine, "connect")
-    def use_our_schema(connection: Any, _: object) -> None:
-        path = f"'{POSTGRES_SCHEMA},' || current_setting('search_path')"
-        connection.execute(f"SELECT set_config('search_path', {path}, false)")
-        connection.commit()
-
-    return engine
 
 
 def _advice(cause: str) -> str:

@@ -1,8 +1,10 @@
 """The slow path's queue: a row for each event and stage still to do. A user's rows of one stage run in order."""
 
+import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from functools import cache
+from typing import Any, Literal, NamedTuple, get_args
 
 from sqlalchemy import (
     Boolean,
@@ -13,6 +15,7 @@ from sqlalchemy import (
     Index,
     Integer,
     Row,
+    Select,
     Table,
     Text,
     bindparam,
@@ -20,12 +23,14 @@ from sqlalchemy import (
     exists,
     func,
     insert,
+    literal_column,
     select,
+    union_all,
     update,
 )
 
 from keepsay._store.tables import chunks, metadata, reference, user_column
-from keepsay._store.users import Tx, users
+from keepsay._store.users import Tx, Version, users
 
 StageName = Literal["embed", "derive", "compare", "refine", "rederive", "reindex"]
 
@@ -42,7 +47,9 @@ jobs = Table(
     Column("lease", Text),
     Column("attempts", Integer, nullable=False),
     Column("error", Text),
+    Column("queued_at", Double),
     Index(None, "user_id", "stage", "set_aside", "event_key"),
+    Index(None, "stage", "user_id"),
     sqlite_with_rowid=False,
 )
 
@@ -56,6 +63,20 @@ _QUEUE = (
     .order_by(jobs.c.event_key)
     .limit(bindparam("limit"))
 )
+# Those jobs of a user that are first in their queues. One statement serves the many turns that find nothing to do.
+_HEADS = union_all(
+    *(
+        select(jobs)
+        .where(jobs.c.user_id == bindparam("user"), jobs.c.stage == literal_column(f"'{stage}'"))
+        .where(jobs.c.set_aside == aside)
+        .order_by(jobs.c.event_key)
+        .limit(literal_column("1"))
+        .subquery()
+        .select()
+        for stage in get_args(StageName)
+        for aside in (False, True)
+    )
+)
 
 
 @dataclass(frozen=True)
@@ -65,9 +86,19 @@ class Lease:
     event_keys: Sequence[int]
 
 
+class Queue(NamedTuple):
+    """All users' jobs of one stage."""
+
+    stage: str
+    jobs: int = 0
+    failed: int = 0
+    set_aside: int = 0
+    oldest_seconds: float = 0.0
+
+
 def add(tx: Tx, event_keys: Sequence[int], stages: Iterable[StageName]) -> None:
     """Queues events that are new to the store."""
-    fresh = _FRESH | {"user_id": tx.user_id}
+    fresh = _FRESH | {"user_id": tx.user_id, "queued_at": time.time()}
     tx.run(_INSERT, ({"event_key": key, "stage": stage, **fresh} for stage in stages for key in event_keys))
 
 
@@ -89,6 +120,11 @@ def clear(tx: Tx) -> None:
 
 def first(tx: Tx, stage: StageName, limit: int, *, set_aside: bool = False) -> Sequence[Row[Any]]:
     return tx.connection.execute(_QUEUE, {"user": tx.user_id, "name": stage, "aside": set_aside, "limit": limit}).all()
+
+
+def heads(tx: Tx) -> dict[tuple[StageName, bool], Row[Any]]:
+    """The first job of each queue that has any, by its stage and whether it is set aside."""
+    return {(job.stage, job.set_aside): job for job in tx.connection.execute(_HEADS, {"user": tx.user_id})}
 
 
 def any_leased(tx: Tx, stages: Sequence[StageName], now: float, latest: float) -> bool:
@@ -135,8 +171,33 @@ def summary(tx: Tx) -> Sequence[Row[*tuple[Any, ...]]]:
     return tx.connection.execute(select(*groups, *totals).where(jobs.c.user_id == tx.user_id).group_by(*groups)).all()
 
 
-def waiting_users(connection: Connection) -> list[str]:
-    return list(connection.scalars(select(users.c.name).where(exists().where(jobs.c.user_id == users.c.id))))
+def queues(connection: Connection) -> dict[str, Queue]:
+    counts = func.count(), func.count(jobs.c.error), func.count().filter(jobs.c.set_aside)
+    oldest, now = func.min(jobs.c.queued_at).filter(~jobs.c.set_aside), time.time()
+    return {
+        stage: Queue(stage, waiting, failed, set_aside, max(0.0, now - (since or now)))
+        for stage, waiting, failed, set_aside, since in connection.execute(
+            select(jobs.c.stage, *counts, oldest).group_by(jobs.c.stage)
+        )
+    }
+
+
+def waiting_users(connection: Connection, shard: str, stages: Sequence[StageName]) -> dict[str, Version]:
+    """The users who have jobs of these stages."""
+    found = connection.execute(_waiting(tuple(stages)), {"shard": shard})
+    return {row.name: Version(row.counter, row.epoch) for row in found}
+
+
+@cache
+def _waiting(stages: tuple[StageName, ...]) -> Select[*tuple[Any, ...]]:
+    """It leaps through the index from one user to the next, so a long queue costs no more than a short one."""
+    starts = (select(literal_column(f"'{stage}'", Text).label("stage")) for stage in stages)
+    listed = union_all(*starts).subquery()
+    found = select(listed.c.stage, literal_column("0").label("user_id")).cte(recursive=True)
+    following = select(func.min(jobs.c.user_id)).where(jobs.c.stage == found.c.stage, jobs.c.user_id > found.c.user_id)
+    found = found.union_all(select(found.c.stage, following.scalar_subquery()).where(found.c.user_id.is_not(None)))
+    waiting = select(*users.c["name", "counter", "epoch"]).where(users.c.id.in_(select(found.c.user_id)))
+    return waiting.where(users.c.shard == bindparam("shard"))
 
 
 def _covered(lease: Lease) -> tuple[ColumnElement[bool], ...]:

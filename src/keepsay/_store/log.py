@@ -63,7 +63,7 @@ events = Table(
     Index(None, "user_id", "at"),
     Index(None, "user_id", "session", "at"),
 )
-for _sparse, *_rest in (["ref_hash"], ["target", "type"], ["expires_at"]):
+for _sparse, *_rest in (["ref_hash", "superseded"], ["target", "type"], ["expires_at"]):
     _present = events.c[_sparse].is_not(None)
     Index(None, *events.c["user_id", _sparse, *_rest], sqlite_where=_present, postgresql_where=_present)
 
@@ -79,6 +79,7 @@ _BY = {
     )
     for name in ("key", "id", "ref_hash", "target")
 }
+_BY["current_ref"] = _BY["ref_hash"].where(~events.c.superseded)
 _BY["tombstoned"] = _BY["target"].where(events.c.type == "tombstone")
 _BEFORE = (
     _SELECT.where(events.c.user_id == bindparam("user"), events.c.type == "message", ~events.c.superseded)
@@ -126,9 +127,9 @@ def by_ids(tx: Tx, ids: Iterable[str]) -> dict[str, Entry]:
     return {entry.id: entry for entry in _matching(tx, "id", ids)}
 
 
-def by_refs(tx: Tx, hashes: Iterable[int]) -> list[Entry]:
-    """Every version under these refs, and their tombstones."""
-    return _matching(tx, "ref_hash", hashes)
+def by_refs(tx: Tx, hashes: Iterable[int], *, superseded: bool = True) -> list[Entry]:
+    """The versions under these refs, with or without the `superseded` ones, and their tombstones."""
+    return _matching(tx, "ref_hash" if superseded else "current_ref", hashes)
 
 
 def targeting(tx: Tx, ids: Iterable[str]) -> list[Entry]:
@@ -179,6 +180,19 @@ def before(tx: Tx, entry: Entry, limit: int) -> list[Entry]:
 
 def keys(tx: Tx, selection: Selection) -> list[int]:
     return sorted(tx.connection.scalars(select(events.c.key).where(*_conditions(tx, selection))))
+
+
+def oldest(tx: Tx, selection: Selection) -> datetime | None:
+    return _earliest(tx, events.c.at, selection)
+
+
+def next_expiry(tx: Tx) -> datetime | None:
+    return _earliest(tx, events.c.expires_at, Selection())
+
+
+def _earliest(tx: Tx, times: ColumnElement[datetime], selection: Selection) -> datetime | None:
+    earliest = select(func.min(times)).where(*_conditions(tx, selection), times.is_not(None))
+    return tx.connection.execute(earliest).scalar()
 
 
 def unsearched_text(tx: Tx, latest: int | None) -> Iterator[tuple[int, str]]:

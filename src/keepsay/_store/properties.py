@@ -7,6 +7,8 @@ from keepsay._store.tables import metadata
 STORE_ID = "id"
 EMBEDDER = "embedder"
 LANGUAGE = "language"
+# Only a shard has this: its name in the store.
+SHARD = "shard"
 UNSCRUBBED = "unscrubbed"
 RETIRED_USER = "highest retired user"
 
@@ -33,6 +35,12 @@ def settle(connection: Connection, name: str, value: str) -> str:
     while (current := connection.scalar(shared, {"name": name})) is None:
         connection.execute(text(_INSERT + "NOTHING"), {"name": name, "value": value})
     return str(current)
+
+
+def of_user(connection: Connection, user_id: int) -> dict[str, str]:
+    """One that concerns a single user has their number as its name's last word."""
+    theirs = select(properties).where(properties.c.name.endswith(f" {user_id}"))
+    return {row.name: row.value for row in connection.execute(theirs)}
 
 
 def drop(connection: Connection, name: str, value: str) -> None:

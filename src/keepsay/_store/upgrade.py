@@ -5,14 +5,13 @@ import shutil
 import sqlite3
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
 from sqlalchemy import Connection, exc, inspect
 
-from keepsay._base.entries import new_id
 from keepsay._base.errors import StoreError
 from keepsay._base.files import written_whole
 from keepsay._store import properties
@@ -22,13 +21,15 @@ MIGRATIONS = Path(__file__).with_name("migrations")
 _POSTGRES_UPGRADE_LOCK = int.from_bytes(b"keepsay")
 
 
-def prepare(database: Database) -> str:
-    """Makes the store ready for use, and returns its id."""
+def prepare(database: Database, *, first: Mapping[str, str] | None) -> str:
+    """Makes the store ready, and returns its id. A new one gets the `first` properties, or is refused without any."""
     known = sorted(path.name.partition("_")[0] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
     with database.read() as connection:
         found = _format(database, connection, known)
         if found == known[-1]:
             return str(properties.get(connection, properties.STORE_ID))
+    if found is None and first is None:
+        raise StoreError(f"{database.name} is empty, where a part of this store should be. Restore it from a backup.")
     if database.path:
         _use_write_ahead_log(database)
     with database.write() as connection:
@@ -38,8 +39,13 @@ def prepare(database: Database) -> str:
         if (found := _format(database, connection, known)) != known[-1]:
             if found and database.path:
                 copy_file(database.path, database.path.with_name(f"{database.path.name}.format-{found}.backup"))
+            elif found:
+                # Running writers finish first, and further ones wait, so that none can deadlock with a migration.
+                connection.exec_driver_sql("LOCK TABLE users IN EXCLUSIVE MODE")
             _migrate(connection)
-        return properties.settle(connection, properties.STORE_ID, new_id()[:10])
+        for name, value in first.items() if first and found is None else ():
+            properties.put(connection, name, value)
+        return str(properties.get(connection, properties.STORE_ID))
 
 
 def migration_backups(path: Path) -> list[Path]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from datetime import date
 
-from sqlalchemy import BigInteger, Column, Table, Text, select, text
+from sqlalchemy import BigInteger, Column, Connection, Table, Text, func, select, text
 
 from keepsay._store.tables import metadata, user_column
 from keepsay._store.users import Tx
@@ -28,6 +28,11 @@ def add(tx: Tx, day: date, amounts: Mapping[str, int]) -> None:
     if rows:
         tx.connection.execute(_ADD, rows)
         tx.keep_user()
+
+
+def of_everyone(connection: Connection, day: date) -> dict[str, int]:
+    totals = select(model_usage.c.counter, func.sum(model_usage.c.amount)).where(model_usage.c.day == day.isoformat())
+    return {counter: int(total) for counter, total in connection.execute(totals.group_by(model_usage.c.counter))}
 
 
 def since(tx: Tx, first: date) -> dict[date, dict[str, int]]:

@@ -9,13 +9,16 @@ from sqlalchemy import (
     BigInteger,
     Column,
     Connection,
+    Double,
     Executable,
     Integer,
+    Row,
     Table,
     Text,
     bindparam,
     delete,
     func,
+    insert,
     select,
     text,
     update,
@@ -27,6 +30,8 @@ from keepsay._store.tables import KEY_BITS, Json, Moment, metadata
 
 # The number under which a name with no row is read. No user has it, so every query finds nothing.
 NOBODY = 0
+# In an address: the store's own database among its shards, and the place of a user who was deleted.
+MAIN, GONE = "main", ""
 
 users = Table(
     "users",
@@ -41,11 +46,17 @@ users = Table(
     Column("size", BigInteger, nullable=False, server_default="0"),
     Column("last_active", Moment),
     Column("limits", Json),
+    Column("shard", Text, nullable=False, server_default=MAIN),
+    Column("moves", Integer, nullable=False, server_default="0"),
+    # When upkeep is next due, in seconds since 1970, and the settings under which that was worked out.
+    Column("upkeep_at", Double, nullable=False, server_default="0"),
+    Column("upkeep_terms", Text, nullable=False, server_default=""),
 )
 
 _IS_USER = users.c.id == bindparam("user")
-_VERSION = select(users.c.counter, users.c.epoch).where(_IS_USER)
-_LOCK = {skip: _VERSION.with_for_update(skip_locked=skip) for skip in (False, True)}
+_ADDRESS = users.c["name", "id", "shard", "moves"]
+_ROW = select(*_ADDRESS, *users.c["counter", "epoch", "profile", "events", "size", "limits"]).where(_IS_USER)
+_LOCK = {skip: _ROW.with_for_update(skip_locked=skip) for skip in (False, True)}
 _ADVANCE = (
     update(users)
     .where(_IS_USER)
@@ -55,16 +66,38 @@ _ADVANCE = (
         events=users.c.events + bindparam("more_events"),
         size=users.c.size + bindparam("more_bytes"),
         last_active=func.coalesce(bindparam("active", type_=Moment), users.c.last_active),
+        upkeep_at=0,
     )
 )
-_FIND = select(users.c.id).where(users.c.name == bindparam("name"))
-_ACCOUNT = select(users.c.events, users.c.size, users.c.limits).where(_IS_USER)
+_FIND = select(*_ADDRESS).where(users.c.name == bindparam("name"))
 # SQLite would hand out a deleted user's number again, and other processes may still cache under it.
 _CREATE_IN_SQLITE = text(
     "INSERT INTO users (id, name) SELECT max(coalesce(max(id), 0), :retired) + 1, :name FROM users"
 )
 _CREATE = text("INSERT INTO users (name) VALUES (:name) ON CONFLICT (name) DO NOTHING")
-_PROFILE = select(users.c.profile).where(_IS_USER)
+# A time past `latest` was set before the clock stepped back.
+_DUE = select(users.c.name).where(
+    (users.c.upkeep_at <= bindparam("now"))
+    | (users.c.upkeep_at > bindparam("latest"))
+    | (users.c.upkeep_terms != bindparam("terms"))
+)
+
+
+class Address(NamedTuple):
+    """Where a user's rows are. The count of moves tells a return to a shard from the earlier stay there."""
+
+    name: str
+    id: int
+    shard: str
+    moves: int
+
+
+class Schedule(NamedTuple):
+    """What decides whose upkeep is due."""
+
+    now: float
+    latest: float
+    terms: str
 
 
 class Version(NamedTuple):
@@ -94,6 +127,9 @@ class Tx:
     _more_events: int = 0
     _more_bytes: int = 0
     _added: bool = False
+    _row: Row[Any] | None = None
+    # Whether this transaction made the user's row.
+    is_new: bool = False
 
     @property
     def base_key(self) -> int:
@@ -127,7 +163,7 @@ class Tx:
 
     def account(self) -> Account:
         """It counts what this transaction has added so far."""
-        held = next(map(Account._make, self.rows(_ACCOUNT)), Account())
+        held = Account(row.events, row.size, row.limits) if (row := self.user_row()) else Account()
         return held._replace(events=held.events + self._more_events, size=held.size + self._more_bytes)
 
     def rows(self, statement: Executable, **values: Any) -> Sequence[Sequence[Any]]:
@@ -139,13 +175,27 @@ class Tx:
         if values := list(each):
             self.connection.execute(statement, values)
 
+    def user_row(self) -> Row[Any] | None:
+        """It is read once: a read sees one moment, and a write holds the lock."""
+        if self._row is None and self.user_id != NOBODY:
+            self._row = self.connection.execute(_ROW, {"user": self.user_id}).first()
+        return self._row
+
+    def address(self) -> Address | None:
+        """Where this database takes the user to be."""
+        return Address(*row[: len(_ADDRESS)]) if (row := self.user_row()) else None
+
     def version(self) -> Version:
-        return next(map(Version._make, self.rows(_VERSION)), Version(0, 0))
+        return Version(row.counter, row.epoch) if (row := self.user_row()) else Version(0, 0)
 
     def lock(self, *, wait: bool = True) -> bool:
-        found = self.rows(_LOCK[not wait])
-        self.locked_at = Version(*found[0]) if found else None
-        return bool(found)
+        self._row = self.connection.execute(_LOCK[not wait], {"user": self.user_id}).first()
+        self.locked_at = self.version() if self._row else None
+        return self.locked_at is not None
+
+    def change_user(self, **values: Any) -> None:
+        self.connection.execute(update(users).where(users.c.id == self.user_id).values({"upkeep_at": 0} | values))
+        self._row = None
 
     def save_version(self, now: datetime | None = None) -> None:
         if self.locked_at and (self._keys_taken or self._removed):
@@ -153,20 +203,52 @@ class Tx:
             growth = {"more_events": self._more_events, "more_bytes": self._more_bytes}
             active = now if self._added else None
             self.run(_ADVANCE, [{"user": self.user_id, "keys": counter, "removals": epoch, "active": active, **growth}])
+            self._row = None
 
 
-def find(connection: Connection, name: str) -> int | None:
-    user_id: int | None = connection.scalar(_FIND, {"name": name})
-    return user_id
+def find(connection: Connection, name: str) -> Address | None:
+    row = connection.execute(_FIND, {"name": name}).first()
+    return Address(*row) if row else None
 
 
-def create(connection: Connection, name: str) -> int:
-    while (user_id := find(connection, name)) is None:
-        if is_sqlite(connection):
-            connection.execute(_CREATE_IN_SQLITE, {"name": name, "retired": _highest_retired(connection)})
-        else:
-            connection.execute(_CREATE, {"name": name})
-    return user_id
+def name_of(connection: Connection, user_id: int) -> str | None:
+    name: str | None = connection.scalar(select(users.c.name).where(users.c.id == user_id))
+    return name
+
+
+def create(connection: Connection, name: str) -> bool:
+    """False if another process was quicker."""
+    if is_sqlite(connection):
+        created = connection.execute(_CREATE_IN_SQLITE, {"name": name, "retired": _highest_retired(connection)})
+    else:
+        created = connection.execute(_CREATE, {"name": name})
+    return created.rowcount == 1
+
+
+def copy(source: Tx, target: Tx, address: Address) -> None:
+    """Gives the user the same row in another database, but for its address, and holds its lock there."""
+    row = source.connection.execute(select(users).where(_IS_USER), {"user": source.user_id}).one()
+    values = row._asdict() | address._asdict()
+    if target.lock():
+        target.change_user(**values)
+    else:
+        # A deleted user of that name may have left a row, if the deletion was cut short.
+        target.connection.execute(delete(users).where(users.c.name == address.name))
+        target.connection.execute(insert(users).values(values))
+
+
+def forward(connection: Connection, address: Address) -> None:
+    """Notes a user's new address, unless a still newer one is noted."""
+    behind = update(users).where(users.c.id == address.id, users.c.moves < address.moves)
+    connection.execute(behind.values(shard=address.shard, moves=address.moves))
+
+
+def due_for_upkeep(connection: Connection, shard: str, schedule: Schedule) -> list[str]:
+    return list(connection.scalars(_DUE.where(users.c.shard == shard), schedule._asdict()))
+
+
+def is_due_for_upkeep(tx: Tx, schedule: Schedule) -> bool:
+    return bool(tx.rows(_DUE.where(_IS_USER), **schedule._asdict()))
 
 
 def is_blank(tx: Tx) -> bool:
@@ -193,16 +275,16 @@ def ids(connection: Connection) -> list[int]:
 
 
 def profile(tx: Tx) -> dict[str, Any]:
-    return tx.connection.scalar(_PROFILE, {"user": tx.user_id}) or {}
+    return dict(row.profile or {}) if (row := tx.user_row()) else {}
 
 
 def save_profile(tx: Tx, chosen: dict[str, Any]) -> None:
-    tx.connection.execute(update(users).where(users.c.id == tx.user_id).values(profile=chosen))
+    tx.change_user(profile=chosen)
     if chosen:
         tx.keep_user()
 
 
 def save_limits(tx: Tx, chosen: dict[str, Any]) -> None:
-    tx.connection.execute(update(users).where(users.c.id == tx.user_id).values(limits=chosen or None))
+    tx.change_user(limits=chosen or None)
     if chosen:
         tx.keep_user()

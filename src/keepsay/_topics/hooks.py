@@ -1,6 +1,7 @@
 """How topics follow the log. A rebuild keeps their arrangement, in which the new records find their places."""
 
 from collections.abc import Collection, Iterable, Sequence
+from datetime import datetime
 from typing import Any
 
 from keepsay._base.entries import Entry
@@ -17,8 +18,8 @@ from keepsay._topics.store import topics as topic_store
 class TopicHooks(Derived):
     name = "topics"
 
-    def upkeep(self, user_store: UserStore, thorough: bool) -> None:
-        flush.upkeep(user_store, thorough)
+    def upkeep(self, user_store: UserStore, thorough: bool) -> datetime | None:
+        return flush.upkeep(user_store, thorough)
 
     def retract(self, user_store: UserStore, tx: Tx, retraction: Retraction) -> None:
         forgetting.retract(tx, retraction)

@@ -9,6 +9,8 @@ from keepsay._base.entries import derived_id
 from keepsay._base.errors import InputError
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import properties, scrub, users
+from keepsay._store.database import Database
+from keepsay._store.users import Tx
 from keepsay._vault import keys
 from keepsay._vault import store as stored
 from keepsay._vault.keys import Sealer
@@ -38,11 +40,10 @@ def open_keyring(user_store: UserStore, *, also_try: str | None = None) -> Keyri
     """Opens the vault, or starts one. While it holds no value, any key may start it afresh."""
     with user_store.runtime.database.read() as connection:
         sealed = properties.get(connection, _ID_SECRET)
-        in_use = sealed is not None and stored.holds_any_value(connection)
     known = keys.known_keys(user_store.runtime.settings)
     if sealed and (opened := keys.unseal([*known, also_try] if also_try else known, _ID_SECRET, sealed)):
         return Keyring(user_store.user, *opened)
-    if in_use:
+    if sealed and any(map(_holds_any_value, user_store.runtime.directory.databases())):
         raise keys.locked(user_store.runtime.settings)
     fresh = Sealer(known[0] if known else keys.new_file_key()).seal(_ID_SECRET, secrets.token_hex())
     with user_store.runtime.database.write() as connection:
@@ -52,6 +53,11 @@ def open_keyring(user_store: UserStore, *, also_try: str | None = None) -> Keyri
     if opened := keys.unseal(keys.known_keys(user_store.runtime.settings), _ID_SECRET, settled):
         return Keyring(user_store.user, *opened)
     raise keys.locked(user_store.runtime.settings)
+
+
+def _holds_any_value(database: Database) -> bool:
+    with database.read() as connection:
+        return stored.holds_any_value(connection)
 
 
 def rotate(user_store: UserStore, new_key: str | None) -> int:
@@ -64,9 +70,9 @@ def rotate(user_store: UserStore, new_key: str | None) -> int:
     with user_store.runtime.database.read() as connection:
         names = users.names(connection)
     count = sum(_reseal(UserStore(user_store.runtime, name), known, sealer) for name in names)
-    with user_store.write() as tx:
-        properties.put(tx.connection, _ID_SECRET, sealer.seal(_ID_SECRET, keyring.id_secret))
-        scrub.request(tx)
+    with user_store.runtime.database.write() as connection:
+        properties.put(connection, _ID_SECRET, sealer.seal(_ID_SECRET, keyring.id_secret))
+        scrub.request(Tx(connection, users.NOBODY))
     return count
 
 

@@ -83,7 +83,7 @@ def values(user_store: UserStore, tx: Tx) -> Values:
     """The values that the available keys can open. An empty vault costs one small query."""
     if not (stamp := stored.stamp(tx)):
         return Values()
-    owner, known = user_store.runtime.index(tx.user_id), _keys(user_store)
+    owner, known = user_store.runtime.caches.index(tx.user_id), _keys(user_store)
     cached = _CACHE.get(owner)
     if not cached or cached.state != (stamp, known):
         held, earlier = stored.values(tx), cached.values.opened if cached else {}

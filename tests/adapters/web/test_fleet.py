@@ -14,13 +14,6 @@ def test_killing_a_server_a_worker_and_the_database_loses_doubles_and_leaks_noth
     assert [outcome[name] for name in ("lost", "doubled", "leaked", "unfinished jobs")] == [0, 0, 0, 0]
 
 
-def test_one_users_import_does_not_starve_another(memory):
-    memory.for_user("big").add_many({"text": f"bulk {n}"} for n in range(400))
-    memory.for_user("small").add("little")
-    memory._store.background._run_waiting_jobs()
-    assert memory._user_store.runtime.embedding.embedder.texts.index("little") < 200
-
-
 def test_pgvector_finds_what_a_process_does_not_hold_and_only_the_users_own(postgres, open_memory, monkeypatch):
     store = postgres.new_database()
     writer = open_memory(store)

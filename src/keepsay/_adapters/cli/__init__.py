@@ -23,7 +23,7 @@ SECTIONS = {
     "Browse": {"get": "read", "records": "records", "history": "records", "topics": "topics", "graph": "graph"},
     "Change": {"correct": "records", "restore": "records", "core": "records", "forget": "write", "vault": "vault"},
     "Agents": {"setup": "setup", "mcp": "mcp", "hook": "hook", "task": "task"},
-    "Teams": {"users": "users", "keys": "keys", "worker": "worker"},
+    "Teams": {"users": "users", "keys": "keys", "worker": "worker", "shards": "shards"},
     "Copy": {"export": "store", "backup": "store", "sync": "sync", "pack": "pack"},
     "Upkeep": {"status": "store", "profile": "store", "consolidate": "store", "rebuild": "store"},
 }

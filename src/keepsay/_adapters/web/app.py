@@ -15,7 +15,8 @@ from keepsay._adapters.web.access import Administrator
 from keepsay._adapters.web.gate import LOOPBACK, Gate, Rules
 from keepsay._adapters.web.observe import Observer
 from keepsay._adapters.web.routes import files, graph, log, recall, records, store, tasks, topics, users, vault, watch
-from keepsay._api.host import health, setup, watching
+from keepsay._adapters.web.store_metrics import StoreMetrics
+from keepsay._api.host import health, monitoring, setup, watching
 
 ROUTES = (log, recall, records, topics, graph, tasks, vault, files, watch, store, users)
 
@@ -47,12 +48,13 @@ def create_app(memory: Memory, rules: Rules) -> FastAPI:
     )
     app.state.memory, app.state.watcher = memory, watching.screen_watcher(memory)
     registry = CollectorRegistry()
+    registry.register(StoreMetrics(memory))
     # A server that answers to any name but loopback's can be reached by other people, if only through a proxy.
     app.state.is_personal = setup.is_file(memory) and set(rules.hosts) <= set(LOOPBACK)
     errors.install(app)
     pages.install(app)
     app.add_middleware(Gate, rules=rules, memory=memory)
-    app.add_middleware(Observer, registry=registry)
+    app.add_middleware(Observer, registry=registry, tracer=monitoring.tracer(memory))
     # The gate checks the token; this only tells OpenAPI about it.
     bearer = [Security(HTTPBearer(auto_error=False))]
     for module in ROUTES:

@@ -16,14 +16,15 @@ def is_ready(memory: Memory) -> bool:
 
 def check_store(memory: Memory) -> str:
     """Reads the whole store, and gives its name."""
-    database = memory._user_store.runtime.database
-    with database.read() as connection:
-        if damage := integrity.damage(connection):
-            raise StoreError(f"The file is damaged ({damage[0]}). Restore a backup, or export it into a new store.")
-    with database.write() as connection:
-        if stale := integrity.stale_derivations(connection):
-            raise StoreError(f"The log is whole, but {' and '.join(stale)}. Run `keepsay rebuild`.")
-    return database.name
+    runtime = memory._user_store.runtime
+    for database in runtime.directory.databases():
+        with database.read() as connection:
+            if damage := integrity.damage(connection):
+                raise StoreError(f"The file is damaged ({damage[0]}). Restore a backup, or export it into a new store.")
+        with database.write() as connection:
+            if stale := integrity.stale_derivations(connection):
+                raise StoreError(f"The log is whole, but {' and '.join(stale)}. Run `keepsay rebuild`.")
+    return runtime.database.name
 
 
 def check_embedder(memory: Memory) -> str | None:

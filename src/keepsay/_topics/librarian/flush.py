@@ -3,7 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, NamedTuple
 
 from keepsay._base.entries import PACK_SOURCE
@@ -37,15 +37,18 @@ class Plan(NamedTuple):
     advice: "Advice | None" = None
 
 
-def upkeep(user_store: UserStore, thorough: bool) -> None:
+def upkeep(user_store: UserStore, thorough: bool) -> datetime | None:
+    """Gives the time when the records that it left waiting are due."""
     with_model = user_store.runtime.llm is not None
     while not user_store.runtime.closing.is_set():
         _tidy_up(user_store)
         with user_store.read() as tx:
             epoch = tx.version().epoch
             waiting = records.after(tx, topic_store.flushed_through(tx), FULL if with_model else BUILT_IN_BATCH)
-            if not waiting or not (thorough or len(waiting) >= FULL or _is_idle(user_store, tx, waiting[-1])):
-                return
+            if not waiting:
+                break
+            if not thorough and len(waiting) < FULL and (idle_at := _idle_at(user_store, tx, waiting[-1])):
+                return idle_at
             new, left_over = _unfiled(tx, waiting), _left_over(tx, waiting)
         try:
             plan = _plan(user_store, [row for row in new if row.trust != PACK], left_over, with_model)
@@ -57,6 +60,7 @@ def upkeep(user_store: UserStore, thorough: bool) -> None:
             # If something was forgotten meanwhile the plan may quote it, and another worker may have been quicker.
             if tx.version().epoch == epoch and topic_store.flushed_through(tx) < waiting[0].key:
                 _carry_out(tx, plan, waiting)
+    return None
 
 
 def catch_up(user_store: UserStore) -> None:
@@ -81,9 +85,10 @@ def _tidy_up(user_store: UserStore) -> None:
                 tidy(tx, topic)
 
 
-def _is_idle(user_store: UserStore, tx: Tx, newest: Statement) -> bool:
-    # A time far ahead means that the clock has stepped back, and is not waited for.
-    return abs(user_store.now() - log.by_keys(tx, [newest.event_key])[newest.event_key].learned_at) >= IDLE
+def _idle_at(user_store: UserStore, tx: Tx, newest: Statement) -> datetime | None:
+    """None if the user is idle already, or the time is far ahead, as when the clock has stepped back."""
+    learned_at = log.by_keys(tx, [newest.event_key])[newest.event_key].learned_at
+    return learned_at + IDLE if abs(user_store.now() - learned_at) < IDLE else None
 
 
 def _unfiled(tx: Tx, rows: Sequence[Statement]) -> list[Statement]:
