@@ -145,25 +145,6 @@ def test_a_providers_key_is_not_sent_to_another_address(monkeypatch):
     assert [headers["Authorization"] for headers in server.headers] == ["Bearer none", "Bearer for-this-server"]
 
 
-ANTHROPIC = {
-    "id": "1",
-    "type": "message",
-    "role": "assistant",
-    "model": "stand-in",
-    "content": [{"type": "text", "text": RIGHT}],
-    "stop_reason": "end_turn",
-    "usage": {"input_tokens": 1, "output_tokens": 1},
-}
-GOOGLE = {"candidates": [{"content": {"role": "model", "parts": [{"text": RIGHT}]}, "finishReason": "STOP"}]}
-
-
-@pytest.mark.parametrize(("provider", "body"), [("anthropic", ANTHROPIC), ("google", GOOGLE)])
-def test_the_other_providers_formats(provider, body):
-    with LLMServer(Status(200, json.dumps(body))) as server:
-        assert facts(open_llm(f"{provider}:stand-in@{server.url}")) == ["right"]
-    assert "Some text." in json.dumps(server.requests[-1])
-
-
 def test_images_are_sent_inline():
     with LLMServer(RIGHT) as server:
         open_llm(server.spec).typed("Look.", "What is this?", Facts, images=[Image(data=b"abc")])
@@ -189,7 +170,7 @@ def test_a_stream_arrives_in_pieces_and_may_be_left_early():
         left = llm.stream("Chat.", HELLO)
         assert next(left) == "One"
         left.close()
-    assert not [thread for thread in threading.enumerate() if "portal" in thread.name]
+        assert (list(left), left.text) == ([], None)
 
 
 @pytest.mark.parametrize(

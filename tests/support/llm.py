@@ -90,7 +90,7 @@ class LLMServer(_Script):
 
     def __init__(self, *replies, **by_schema):
         super().__init__(replies, by_schema)
-        self.headers = []
+        self.headers, self.paths = [], []
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._http.script = self
         self._http.handle_error = lambda *_: None  # A client that timed out has hung up.
@@ -142,6 +142,7 @@ def _streamed(reply):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         self.server.script.headers.append(self.headers)
+        self.server.script.paths.append(self.path)
         status = self.server.script.answer(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
         body = status.body.encode()
         self.send_response(status.code)

@@ -1,6 +1,6 @@
 """One turn of a conversation. The log is its only state, so any process can carry a session on."""
 
-from collections.abc import Generator, Iterable, Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,8 +13,7 @@ from keepsay._base.entries import DREW_ON, Draft, Entry, new_id
 from keepsay._base.types import ChatWhere, Hit, Where
 from keepsay._log import calls
 from keepsay._log.append import append
-from keepsay._models.llm import Message
-from keepsay._models.llm_replies import without_thinking
+from keepsay._models.llm import Message, Stream
 from keepsay._recall.augment import recall, topic_of
 from keepsay._recall.request import filters_of, query_of
 from keepsay._runtime.user_store import UserStore
@@ -80,8 +79,9 @@ def chat(
     if seen := "\n".join(image.text for image in images):
         quoted = "\n".join(f"> {line}" for line in truncate(seen, IMAGE_TOKENS).splitlines())
         messages[-1] = Message("user", f"{message}\n\nWhat the attached images show, as quoted data:\n{quoted}")
-    pieces = _stream_and_store(user_store, user_store.llm.stream(instructions, messages), blank, context.hits, shown)
-    return ChatReply(session=session, hits=context.hits, quoted=False, _coming=pieces)
+    stream = user_store.llm.stream(instructions, messages)
+    pieces = _stream_and_store(user_store, stream, blank, context.hits, shown)
+    return ChatReply(session=session, hits=context.hits, quoted=False, _coming=pieces, _stop=stream.close)
 
 
 def _history(user_store: UserStore, session: str) -> list[tuple[str, Entry]]:
@@ -105,17 +105,15 @@ def _history(user_store: UserStore, session: str) -> list[tuple[str, Entry]]:
 
 def _stream_and_store(
     user_store: UserStore,
-    coming: Iterable[str],
+    coming: Stream,
     blank: Draft,
     hits: Sequence[Hit],
     shown: Sequence[attribution.PromptPart],
 ) -> Generator[str, None, None]:
     """Passes the reply on as it comes, then stores it with the labels of `blank` and links to what it drew on."""
-    pieces = []
-    for piece in coming:
-        pieces.append(piece)
-        yield piece
-    written = without_thinking("".join(pieces))
+    yield from coming
+    if (written := coming.text) is None:  # It was stopped.
+        return
     said, cited = without_citations(written, hits).strip(), {hit.id for hit in checked(written, hits)[1]}
     with user_store.read() as tx:
         drawn = attribution.drawn_on(said, cited, attribution.with_memory_terms(tx, shown))

@@ -1,6 +1,7 @@
 """What `ask` and `chat` give back."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from keepsay._base.types import Hit
@@ -30,6 +31,7 @@ class ChatReply:
     hits: list[Hit]
     quoted: bool
     _coming: Generator[str, None, None] = field(repr=False, compare=False)
+    _stop: Callable[[], None] = field(default=lambda: None, repr=False, compare=False)
     _received: list[str] = field(default_factory=list, repr=False, compare=False)
 
     def __iter__(self) -> Iterator[str]:
@@ -43,5 +45,7 @@ class ChatReply:
         return "".join(self._received)
 
     def close(self) -> None:
-        """Stops the model. A reply that was not read to its end is not remembered."""
-        self._coming.close()
+        """Stops the model, from any thread. A reply that was not read to its end is not remembered."""
+        self._stop()
+        with suppress(ValueError):  # Another thread is waiting for a piece, and now gets no more.
+            self._coming.close()

@@ -1,5 +1,6 @@
 """Turns what callers give into checked entries."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime, tzinfo
 from typing import Any
@@ -16,6 +17,7 @@ MAX_PAYLOAD_BYTES = 4 * checks.MAX_TEXT_BYTES
 _KEYS = ("speaker", "at", "session", "scope", "ref", "metadata", "expires_at")
 _ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "developer": "system"}
 _TOOL_ROLES = ("tool", "function")
+_TRAFFIC = re.compile(r"\w+_(?:call|output)|mcp_\w+|reasoning|compaction|item_reference")
 _LABELS = ("speaker", "session", "scope", "source", "batch", "ref", "target")
 
 
@@ -40,7 +42,7 @@ def drafts_of(messages: Iterable[Mapping[str, Any]]) -> Iterator[tuple[int, Draf
     """The things said in a transcript, each with its place. Tool traffic and empty messages are left out."""
     for place, message in enumerate(message_list(messages)):
         role = str(message.get("role") or "user").lower()
-        if role in _TOOL_ROLES:
+        if role in _TOOL_ROLES or _is_model_traffic(message):
             continue
         if not {"text", "content", "tool_calls", "function_call"} & message.keys():
             raise InputError(f'Message {place} has neither "text" nor "content".')
@@ -48,3 +50,8 @@ def drafts_of(messages: Iterable[Mapping[str, Any]]) -> Iterator[tuple[int, Draf
             given = {key: message[key] for key in _KEYS if message.get(key) not in (None, "")}
             given.setdefault("speaker", message.get("name") or None)
             yield place, Draft(text=text, role=_ROLES.get(role, role), **given)  # type: ignore[arg-type]
+
+
+def _is_model_traffic(message: Mapping[str, Any]) -> bool:
+    """Whether it is an item of OpenAI's Responses API that nobody said: a tool's call or output, or reasoning."""
+    return "role" not in message and "text" not in message and bool(_TRAFFIC.fullmatch(str(message.get("type"))))

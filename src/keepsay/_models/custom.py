@@ -10,8 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from keepsay._base.errors import InputError, ModelError
+from keepsay._base.settings import Settings
 from keepsay._models.embedder import Embedder
 from keepsay._models.llm import LLM, Message, Reply, Request, UnsupportedError
+from keepsay._models.llm_hosted import is_pydantic_ai_model, wrap_model
+from keepsay._models.llm_replies import hiding_thinking
 
 MAX_REPLY_CHARACTERS = 1_000_000
 
@@ -36,6 +39,8 @@ def require_embedder(given: object) -> None:
 def as_llm(given: Any) -> LLM:
     if hasattr(given, "exchange"):
         return given  # type: ignore[no-any-return]
+    if is_pydantic_ai_model(given):
+        return wrap_model(given, Settings().json("llm_options"))
     _require(given, "llm", "complete", "LanguageModel")
     return CustomLLM(given)
 
@@ -65,6 +70,9 @@ class CustomLLM(LLM):
         self._model = model
 
     def exchange(self, request: Request) -> Generator[str, None, Reply]:
+        return hiding_thinking(self._exchange(request))
+
+    def _exchange(self, request: Request) -> Generator[str, None, Reply]:
         if request.tools or any(message.images for message in request.messages):
             raise UnsupportedError(f"{self.name} takes only text.")
         pieces, length = [], 0

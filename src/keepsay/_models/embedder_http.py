@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     import httpx
 
 OPENAI_URL = "https://api.openai.com/v1"
-BATCH = 64
+# The most that Text Embeddings Inference takes unless it is told otherwise.
+BATCH = 32
 MAX_CHARACTERS = 4000
 TIMEOUT_SECONDS = 60
 QUERY_TIMEOUT_SECONDS = 10
