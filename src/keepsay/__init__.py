@@ -16,7 +16,7 @@ from keepsay._base.errors import (
     VaultError,
 )
 from keepsay._base.tools import Tool
-from keepsay._base.types import Context, Event, Explanation, Hit, Limits, Page, Profile, Record, User
+from keepsay._base.types import Context, DroppedProposal, Event, Explanation, Hit, Limits, Page, Profile, Record, User
 
 if _typing.TYPE_CHECKING:
     from keepsay._adapters.remote.memory import connect, connect_async
@@ -84,6 +84,7 @@ __all__ = [
     "Context",
     "Core",
     "CoreBlock",
+    "DroppedProposal",
     "Edge",
     "Embedder",
     "Entity",

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from benchmarks import answers
+from benchmarks import answers, replay, samples
 from tests.support.llm import LLMServer, Status
 
 TURNS = [{"speaker": "Ana", "dia_id": "D1:1", "text": "I moved to Oslo."}]
@@ -14,43 +14,48 @@ QUESTIONS = [
 
 @pytest.fixture
 def run(tmp_path, monkeypatch, capsys):
-    monkeypatch.setenv("KEEPSAY_EMBEDDER", "none")
+    for name, value in {
+        "EMBEDDER": "none",
+        "UNDERSTANDING": "none",
+        "LLM_DAILY_CALLS": "",
+        "LLM_DAILY_TOKENS": "",
+    }.items():
+        monkeypatch.setenv(f"KEEPSAY_{name}", value)
     chat = {"session_1": TURNS, "session_1_date_time": "1:56 pm on 8 May, 2023"}
     (tmp_path / "set.json").write_text(json.dumps([{"sample_id": "a", "conversation": chat, "qa": QUESTIONS}]))
 
-    def main(action, *options):
-        answers.main([action, "locomo", str(tmp_path / "set.json"), str(tmp_path / "out.jsonl"), *options])
-        return capsys.readouterr().out, list(answers.read_lines(tmp_path / "out.jsonl").values())
+    def main(*options):
+        answers.main([str(tmp_path), "locomo", str(tmp_path / "set.json"), "--only", "ask", *options])
+        return capsys.readouterr().out
 
     return main
 
 
-def test_a_run_resumes_counts_tokens_and_shows_the_reader_no_label(run):
-    with LLMServer("Goldcity", Status(401), "No idea") as server:
+def test_a_replay_goes_round_by_round_and_shows_the_reader_no_label(run, tmp_path):
+    (tmp_path / "replies").mkdir()
+    while "wait for replies" in (printed := run()):
+        for path in (tmp_path / "requests").iterdir():
+            request = json.loads(path.read_bytes())
+            if request["role"] == "judge":
+                reply = {"text": json.dumps({"correct": "goldcity" in str(request)})}
+            else:
+                assert not any(label in str(request) for label in ("gold", "single-hop", "D1:1"))
+                searched = request["messages"][-1]["role"] == "tool"
+                reply = (
+                    {"text": "Oslo"} if searched else {"calls": [{"name": "grep", "arguments": {"pattern": "Oslo"}}]}
+                )
+            (tmp_path / "replies" / path.name).write_text(json.dumps(reply))
+    assert ("50.0% of 2" in printed, "2.00 calls" in printed) == (True, True)
+
+
+def test_a_run_with_a_provider_resumes_and_counts_its_tokens(run):
+    with LLMServer("Goldcity", Status(401), "No idea", Grade={"correct": True}) as server:
         with pytest.raises(SystemExit, match="carry on"):
-            run("run", "--llm", server.spec)
-        printed, lines = run("run", "--llm", server.spec)
-    assert [(line["answer"], line["input_tokens"]) for line in lines] == [("Goldcity", 11), ("No idea", 11)]
-    assert "f1 50 " in printed
-    assert len(server.requests) == 3
-    assert not any(label in json.dumps(server.requests) for label in ("gold", "single-hop", "D1:1"))
+            run("--llm", server.spec, "--judge", server.spec)
+        printed = run("--llm", server.spec, "--judge", server.spec)
+    assert ("100.0% of 2" in printed, "18 tokens" in printed, len(server.requests)) == (True, True, 5)
 
 
-def test_contexts_are_written_and_answers_from_elsewhere_are_judged_once(run, tmp_path):
-    _, lines = run("contexts")
-    assert all("I moved to Oslo." in line["context"] and "gold" not in json.dumps(line) for line in lines)
-    (tmp_path / "out.jsonl").write_text(json.dumps({"id": lines[0]["id"], "answer": "A city of gold"}) + "\n")
-    with LLMServer({"correct": True}) as server:
-        run("score", "--judge", server.spec)
-        printed, _ = run("score", "--judge", server.spec)
-    assert ("1 of 2" in printed, "judged 100" in printed, len(server.requests)) == (True, True, 1)
-
-
-def test_the_measures():
-    assert answers.measures("The harbour, in Oslo.", ["Oslo", "Bergen"]) == {
-        "f1": 50,
-        "exact": 0,
-        "contains": 100,
-        "declined": 0,
-    }
-    assert answers.measures("50 mg", ["5"])["contains"] == 0
+def test_samples_keep_their_shares_and_intervals_are_wilsons():
+    assert "".join(samples.stratified("a" * 30 + "b" * 10, 8, str)) == "aaaaaabb"
+    assert replay.share([True] * 140 + [False] * 10) == "93.3% of 150 (88 to 96)"

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.extract.llm.scripts import routing
+from tests.extract.llm.scripts import NOTHING
 from tests.support.llm import ScriptedLLM
 
 SAID = [
@@ -30,7 +30,7 @@ def learned(memory):
 
 
 def test_a_models_links_are_kept_through_rebuild_and_export(store, open_memory, tmp_path):
-    llm = ScriptedLLM(Routing=routing(), Linking=GOOD)
+    llm = ScriptedLLM(Proposals=NOTHING, Linking=GOOD)
     memory = open_memory(store, llm=llm)
     memory.add_many(SAID)
     memory.consolidate()
@@ -49,7 +49,7 @@ def test_a_models_links_are_kept_through_rebuild_and_export(store, open_memory, 
 
 
 def test_a_rebuild_brings_back_nothing_of_a_forgotten_event(open_memory):
-    memory = open_memory(llm=ScriptedLLM(Routing=routing(), Linking=GOOD))
+    memory = open_memory(llm=ScriptedLLM(Proposals=NOTHING, Linking=GOOD))
     first, _ = memory.add_many(SAID)
     memory.consolidate()
     memory.forget(first.id)
@@ -71,7 +71,7 @@ def test_a_rebuild_brings_back_nothing_of_a_forgotten_event(open_memory):
     ],
 )
 def test_what_the_events_do_not_bear_out_is_dropped_and_counted(open_memory, reply, reason):
-    memory = open_memory(llm=ScriptedLLM(Routing=routing(), Linking={"names": [], "causes": []} | reply))
+    memory = open_memory(llm=ScriptedLLM(Proposals=NOTHING, Linking={"names": [], "causes": []} | reply))
     memory.add_many(SAID)
     assert memory.consolidate().usage[0].dropped == {reason: 1}
     unaided = open_memory(user="unaided")
@@ -83,7 +83,7 @@ def test_what_the_events_do_not_bear_out_is_dropped_and_counted(open_memory, rep
 def test_the_model_sees_an_events_neighbourhood(open_memory):
     nothing = {"names": [], "causes": []}
     linked = nothing | {"causes": [cause(2, "Acme cut our pay", 1, "resigned from Acme")]}
-    memory = open_memory(llm=ScriptedLLM(Routing=routing(), Linking=[nothing, linked]))
+    memory = open_memory(llm=ScriptedLLM(Proposals=NOTHING, Linking=[nothing, linked]))
     old = memory.add("Today Acme cut our pay. I hate working at Acme.", session="one")
     memory.consolidate()
     new = memory.add("I resigned from Acme.", session="two")

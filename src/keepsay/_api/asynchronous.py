@@ -7,7 +7,7 @@ import copy
 import functools
 import os
 import threading
-from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
+from collections.abc import AsyncIterator, Callable, Coroutine, Mapping, Sequence
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
 
 from keepsay._api.memory import Memory
@@ -119,12 +119,22 @@ class AsyncMemory:
         shared: Sequence[str] | None = None,
         embedder: str | os.PathLike[str] | Embedder | None = None,
         multilingual: bool | None = None,
+        instructions: str | None = None,
+        record_types: Sequence[type | Mapping[str, Any]] | None = None,
         background: bool = True,
     ) -> None:
         self._user: str = Settings(user=user).user
         self._open_by(
             lambda: Memory(
-                store, user, llm, shared=shared, embedder=embedder, multilingual=multilingual, background=background
+                store,
+                user,
+                llm,
+                embedder=embedder,
+                multilingual=multilingual,
+                instructions=instructions,
+                record_types=record_types,
+                background=background,
+                shared=shared,
             )
         )
 
@@ -174,6 +184,7 @@ class AsyncMemory:
     get = _threaded(Memory.get)
     events = _threaded(Memory.events)
     records = _threaded(Memory.records)
+    dropped_proposals = _threaded(Memory.dropped_proposals)
     history = _threaded(Memory.history)
     preview_forget = _threaded(Memory.preview_forget)
     forget = _threaded(Memory.forget)

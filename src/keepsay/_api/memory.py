@@ -22,6 +22,7 @@ from keepsay._base.tools import Tool
 from keepsay._base.types import (
     ChatWhere,
     Context,
+    DroppedProposal,
     Event,
     Hit,
     Kind,
@@ -44,7 +45,7 @@ from keepsay._models.embedder import Embedder
 from keepsay._recall import search
 from keepsay._recall.augment import augment
 from keepsay._recall.request import filters_of, query_of
-from keepsay._records import forgetting, lookup, reading, writing
+from keepsay._records import forgetting, lookup, reading, typed, writing
 from keepsay._records.core import Core
 from keepsay._records.types import Forgetting
 from keepsay._sources.protocol import Importer
@@ -69,6 +70,7 @@ class Memory:
     What is not given comes from the environment, then the config file; "none" turns a model off.
     `shared` names other users, such as an organisation, whose memories are searched together with this one.
     `multilingual` chooses models for languages other than English, and the store remembers it.
+    `instructions` tell the language model what to keep, and `record_types` are pydantic models for it to fill.
     With `background=False` no thread is started, and the slow path waits for `consolidate` or a worker.
     """
 
@@ -81,6 +83,8 @@ class Memory:
         shared: Sequence[str] | None = None,
         embedder: str | os.PathLike[str] | Embedder | None = None,
         multilingual: bool | None = None,
+        instructions: str | None = None,
+        record_types: Sequence[type | Mapping[str, Any]] | None = None,
         background: bool = True,
     ) -> None:
         """Opens a store, and creates it if it is missing."""
@@ -88,7 +92,14 @@ class Memory:
             require_embedder(embedder)
         model = llm if isinstance(llm, str | None) else as_llm(llm)
         settings = Settings(
-            store=store, user=user, shared=shared, llm=model, embedder=embedder, multilingual=multilingual
+            store=store,
+            user=user,
+            shared=shared,
+            llm=model,
+            embedder=embedder,
+            multilingual=multilingual,
+            instructions=instructions,
+            record_types=record_types,
         )
         shared = checks.shared_names(settings.shared, checks.user_name(settings.user))
         self._store = OpenStore(settings, background=background)
@@ -154,9 +165,18 @@ class Memory:
         """This user's retention and quota, after changing those given. An empty one puts the store's back in force."""
         return limits.change(self._user_store, retention, quota)
 
-    def profile(self, *, names: Sequence[str] | None = None, timezone: str | None = None) -> Profile:
-        """The names that mean this user, and their time zone, after changing those given."""
-        return profile.change(self._user_store, names=names, timezone=timezone)
+    def profile(
+        self,
+        *,
+        names: Sequence[str] | None = None,
+        timezone: str | None = None,
+        instructions: str | None = None,
+        record_types: Sequence[type | Mapping[str, Any]] | None = None,
+    ) -> Profile:
+        """The names that mean this user, their time zone, and what steers their model, after changing those given."""
+        return profile.change(
+            self._user_store, names=names, timezone=timezone, instructions=instructions, record_types=record_types
+        )
 
     @traced
     def add(
@@ -317,16 +337,24 @@ class Memory:
         self,
         kind: RecordKind | None = None,
         *,
+        type: str | type | None = None,
+        data: Mapping[str, Any] | None = None,
         outdated: bool = False,
         limit: int = 100,
         after: str | None = None,
         **where: Unpack[Where],
     ) -> Page[Record]:
-        """What is known, newest first, a page at a time. A record passes the filters if one of its sources does."""
+        """What is known, newest first, a page at a time. A record passes the filters if one of its sources does.
+
+        `type` picks one of your own record types, and `data` tests its fields as `metadata` does an event's.
+        """
         read_page = partial(reading.list_records, self._user_store, kind, outdated=outdated)
-        return browse.records(
-            self._user_store, read_page, filters_of(self._user_store, where), limit=limit, after=after
-        )
+        filters, wanted = filters_of(self._user_store, where), typed.matching(type, data)
+        return browse.records(self._user_store, read_page, filters, limit=limit, after=after, wanted=wanted)
+
+    def dropped_proposals(self, limit: int = 100) -> list[DroppedProposal]:
+        """What the language model proposed and the checks refused, with the reasons, newest first."""
+        return reading.dropped_proposals(self._user_store, limit)
 
     def history(self, id: str) -> list[Event | Record]:
         """How a fact or a message has changed, oldest first."""

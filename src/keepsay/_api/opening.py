@@ -11,7 +11,7 @@ from keepsay._extract import languages
 from keepsay._extract.extractor import BuiltInExtractor
 from keepsay._extract.understanding import Understanding
 from keepsay._jobs.background import Background
-from keepsay._log import limits
+from keepsay._log import limits, profile
 from keepsay._models.availability import Embedding
 from keepsay._models.embedder import DEFAULT_EMBEDDER, Embedder, open_embedder
 from keepsay._records.rederive import follow_extractor
@@ -34,6 +34,7 @@ class OpenStore:
         understanding = None if settings.get("understanding") == OFF else Understanding()
         multilingual = settings.flag("multilingual")
         caches = Caches(settings.number("cache_mb", DEFAULT_MEGABYTES))
+        steering = profile.steering_in(settings)
         database = Database(settings.store)
         with ExitStack() as on_failure:
             on_failure.callback(database.close)
@@ -51,6 +52,7 @@ class OpenStore:
                 DERIVED,
                 caches,
                 Tracer(is_on=bool(settings.flag("tracing"))),
+                steering=steering,
             )
             if multilingual is not None:
                 languages.choose(self.runtime, multilingual)
@@ -66,6 +68,7 @@ class OpenStore:
         user_store.read_with(checks.shared_names(shared, user))
         with suppress(StoreError):  # A store that cannot be written now can still be read, and upkeep tries again.
             follow_extractor(user_store)
+            profile.renew_steering(user_store)
         self.background.serve(user)
         return user_store
 

@@ -11,6 +11,9 @@ Role = Literal["user", "assistant", "system"]
 EventType = Literal[
     "message", "document", "frame", "write", "correction", "task", "entity", "secret", "pack", "tombstone"
 ]
+DropReason = Literal[
+    "unknown event", "unknown candidate", "unsupported", "wrong speaker", "not a statement", "no change"
+]
 Time = datetime | str
 
 # How many letters of an id are shown in its place, to people and to models.
@@ -136,10 +139,27 @@ class Page(Generic[T]):
 
 @dataclass(frozen=True, kw_only=True)
 class Profile:
-    """The names that mean the user, and their IANA time zone."""
+    """The names that mean the user, and their IANA time zone.
+
+    `instructions` tell a language model what to keep and to ignore, and `record_types` are the schemas that it fills.
+    """
 
     names: tuple[str, ...]
     timezone: str
+    instructions: str = ""
+    record_types: tuple[Mapping[str, Any], ...] = field(default=(), hash=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class DroppedProposal:
+    """What a language model wanted to record from the event with the id `event`, and why that was refused."""
+
+    event: str
+    kind: RecordKind
+    text: str
+    quote: str
+    reason: DropReason
+    detail: str
 
 
 @dataclass(frozen=True, kw_only=True)

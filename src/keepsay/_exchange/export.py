@@ -75,7 +75,7 @@ def restore(
     header = _header(next(rows, (1, {}))[1])
     chosen, history = header.get("profile") or {}, import_history.History(header.get("imports", []))
     with user_store.read() as tx:
-        has_profile = bool(users.profile(tx))
+        has_profile = bool(users.profile(tx).keys() - {users.OPENED_WITH})
     if isinstance(chosen, dict) and not has_profile:
         profile.change(user_store, names=chosen.get("names"), timezone=chosen.get("timezone"))
     resealer = Resealer(user_store, vault_key)

@@ -11,6 +11,7 @@ from itertools import chain
 from keepsay._base.checks import storable
 from keepsay._base.entries import Entry, new_id
 from keepsay._base.errors import BudgetError, KeepsayError, ModelError, StoreError, for_clients
+from keepsay._jobs.gathering import stop_waiting
 from keepsay._jobs.stages import Stage, available
 from keepsay._jobs.upkeep import keep_up
 from keepsay._runtime.user_store import UserStore
@@ -45,7 +46,7 @@ def drain(user_store: UserStore, *, retry: bool, thorough: bool = True) -> None:
     if retry:
         retry_failed(user_store)
     while not user_store.runtime.closing.is_set():
-        if run_next(user_store):
+        if run_next(user_store) or stop_waiting(user_store):
             continue
         if _is_busy(user_store):
             time.sleep(0.02)
@@ -134,7 +135,7 @@ def _take_batch(user_store: UserStore) -> _LeasedBatch | None:
 def _next_batch(user_store: UserStore, tx: Tx) -> _LeasedBatch | None:
     """The next jobs of the first stage that has any to take.
 
-    An event waits until the earlier stages have done it, unless those stages are failing.
+    An event waits until the earlier stages have done it, unless those stages are failing or wait for a lull.
     """
     # Events from the key `horizon` on are still waiting for an earlier stage.
     now, horizon = _seconds(user_store), tx.end_key
@@ -151,7 +152,7 @@ def _next_batch(user_store: UserStore, tx: Tx) -> _LeasedBatch | None:
             keys = [job.event_key for job in queue[:size] if job.event_key < horizon and job.available_at <= now]
             if keys[:1] == [queue[0].event_key] and not any(job.lease and job.available_at > now for job in queue):
                 return _LeasedBatch(stage, Lease(new_id(), stage.name, keys), queue[0].attempts, tx.version().epoch)
-            if not set_aside and queue[0].error is None:
+            if not set_aside and queue[0].error is None and (queue[0].lease or queue[0].available_at <= now):
                 horizon = min(horizon, queue[0].event_key)
     return None
 

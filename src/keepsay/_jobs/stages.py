@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from keepsay._base.entries import Entry
+from keepsay._jobs import gathering
 from keepsay._log import indexing
 from keepsay._records import compare, derive
 from keepsay._runtime.embedding import embed_passages
@@ -50,6 +51,7 @@ def _derive(user_store: UserStore, entries: Sequence[Entry]) -> Apply:
     def apply(tx: Tx) -> None:
         store(tx)
         derive.queue_for_language_model(user_store, tx, entries)
+        gathering.wait_for_lull(user_store, tx)
 
     return apply
 
@@ -64,7 +66,7 @@ STAGES = (
     Stage("embed", 128, _embed, lambda runtime: runtime.embedding.embedder is not None),
     Stage("derive", 64, _derive),
     Stage("reindex", 256, indexing.reindex),
-    Stage("refine", 40, _refine, lambda runtime: runtime.llm is not None),
+    Stage("refine", gathering.FULL, _refine, lambda runtime: runtime.llm is not None),
     Stage("rederive", 64, _rederive),
     Stage("compare", 64, compare.prepare),
 )

@@ -11,6 +11,7 @@ from keepsay._base.entries import BLANK, Draft, Entry
 from keepsay._base.errors import ConflictError, InputError
 from keepsay._log import erase, indexing, limits
 from keepsay._log.intake import check
+from keepsay._log.profile import store_steering
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import log
 from keepsay._store.users import Tx
@@ -90,6 +91,7 @@ def admit(user_store: UserStore, tx: Tx, arrivals: Sequence[Arrival]) -> list[Ou
 
     One whose entry has an `origin` comes from another store, and keeps its identity.
     """
+    store_steering(user_store, tx)
     outcomes, erased = _write(user_store, tx, arrivals)
     gone = {orphan.id for orphan in _forget_orphans(user_store, tx, [each.entry for each in outcomes], erased)}
     if any(each.status in ("added", "replaced") and each.entry.type != "tombstone" for each in outcomes):

@@ -37,10 +37,16 @@ def events(
 
 
 def records(
-    user_store: UserStore, read_page: Callable[..., Page[Record]], filters: Filters, *, limit: int, after: str | None
+    user_store: UserStore,
+    read_page: Callable[..., Page[Record]],
+    filters: Filters,
+    *,
+    limit: int,
+    after: str | None,
+    wanted: Callable[[Record], bool] | None = None,
 ) -> Page[Record]:
-    """A page of the records with a source that passes the filters. `read_page` lists them unfiltered."""
-    if not filters:
+    """A page of the `wanted` records with a source that passes the filters. `read_page` lists them unfiltered."""
+    if not filters and not wanted:
         return read_page(limit=limit, after=after)
     found: list[Record] = []
     size = full_size = max(checks.count("limit", limit), RECORDS_PER_READ)
@@ -49,6 +55,7 @@ def records(
         with user_store.read() as tx:
             sources = passing(tx, filters, (id for record in page for id in record.sources))
         places = [place for place, record in enumerate(page) if not sources.isdisjoint(record.sources)]
+        places = [place for place in places if not wanted or wanted(page.items[place])]
         if len(places) > room > 0:
             size = places[room]  # Read again up to the first that does not fit, to get the cursor of that place.
         elif len(places) > room:

@@ -10,7 +10,7 @@ from keepsay._extract.claims import Batch
 from keepsay._log.derived import Derived, Retraction
 from keepsay._records import derive, proposals, reader_calls, rederive
 from keepsay._records.explicit import WRITTEN
-from keepsay._records.store import extractions
+from keepsay._records.store import dropped, extractions
 from keepsay._records.store import proposals as proposal_store
 from keepsay._runtime.user_store import UserStore
 from keepsay._store.users import Tx
@@ -36,6 +36,8 @@ class RecordHooks(Derived):
 
     def retract(self, user_store: UserStore, tx: Tx, retraction: Retraction) -> None:
         derive.retract(tx, retraction.keys)
+        if retraction.deleted or retraction.redone:  # A dropped proposal may hold words of anything that a model saw.
+            dropped.clear(tx)
         # An old version keeps what models made of it, but never reaches `add`.
         _drop_blanked(user_store, tx, [entry for entry in retraction.redone if entry.superseded])
 

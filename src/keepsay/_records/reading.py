@@ -3,10 +3,11 @@
 from typing import get_args
 
 from keepsay._base import checks
-from keepsay._base.types import Event, Page, Record, RecordKind
+from keepsay._base.types import DroppedProposal, Event, Page, Record, RecordKind
 from keepsay._log.erase import recency
+from keepsay._log.expiry import expire
 from keepsay._records.lookup import VaultId, find, shown, unexpired, zone_of
-from keepsay._records.store import edits, record_views, records
+from keepsay._records.store import dropped, edits, record_views, records
 from keepsay._records.store.records import Statement
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import log
@@ -32,6 +33,13 @@ def list_records(
         listed = record_views.as_records(tx, live, zone_of(user_store, tx))
     last = rows[limit - 1] if len(rows) > limit else None
     return Page(items=listed, next=f"{last.said_at}_{last.arrival}_{last.id}" if last else None)
+
+
+def dropped_proposals(user_store: UserStore, limit: int) -> list[DroppedProposal]:
+    limit = checks.count("limit", limit)
+    expire(user_store, True)
+    with user_store.read() as tx:
+        return dropped.latest(tx, limit)
 
 
 def history(user_store: UserStore, reference: str) -> list[Event | Record]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from keepsay._base.entries import Entry, derived_id, stable_hash
 from keepsay._extract.claims import OWNER, Batch, Claim
+from keepsay._extract.typed import DATA
 from keepsay._records.reflect import gist, habit_of
 from keepsay._records.store.records import Statement
 from keepsay._store.tables import compact_json, microseconds
@@ -117,5 +118,6 @@ def _prominence(claim: Claim, maker: str) -> int:
 def _trust(entry: Entry, batch: Batch, claim: Claim) -> int:
     if entry.from_pack:
         return PACK
-    is_a_person = entry.role == "user" and entry.type not in ("document", "frame")
+    # A record of the user's own type, such as an order, is revised by the assistant's word as by theirs.
+    is_a_person = (entry.role == "user" or DATA in claim.fields) and entry.type not in ("document", "frame")
     return FIRST_HAND if is_a_person and (claim.subject != OWNER or batch.is_owners(entry)) else HEARSAY

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 
-from keepsay._base.errors import BudgetError
+from keepsay._base.errors import BudgetError, InputError
 from keepsay._base.settings import OFF, Settings
 from keepsay._models.llm import LLM, Reply, Request
 from keepsay._models.llm_hosted import open_llm
@@ -16,6 +16,7 @@ from keepsay._text.secrets import mask_secrets
 from keepsay._text.tokens import estimate_tokens
 
 DAYS_SHOWN = 30
+LONGEST_LULL_SECONDS = 900
 _DROPPED = "dropped: "
 
 
@@ -33,14 +34,18 @@ class Usage:
 
 @dataclass(frozen=True)
 class Budget:
-    """What one user may spend in a day."""
+    """What one user may spend in a day, and the seconds of quiet that live messages wait for."""
 
     calls: int = 2000
     tokens: int = 5_000_000
+    lull: int = 300
 
     @classmethod
     def of(cls, settings: Settings) -> "Budget":
-        return cls(settings.number("llm_daily_calls", cls.calls), settings.number("llm_daily_tokens", cls.tokens))
+        calls, tokens = settings.number("llm_daily_calls", cls.calls), settings.number("llm_daily_tokens", cls.tokens)
+        if (lull := settings.number("llm_lull", cls.lull)) > LONGEST_LULL_SECONDS:
+            raise InputError(f"KEEPSAY_LLM_LULL can be at most {LONGEST_LULL_SECONDS} seconds, not {lull}.")
+        return cls(calls, tokens, lull)
 
 
 class MeteredLLM(LLM):

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cache
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 from zoneinfo import ZoneInfo
 
 from keepsay._base.checks import user_name
@@ -49,6 +49,8 @@ class Runtime:
     derived: Sequence["Derived"]
     caches: Caches = field(default_factory=Caches)
     tracer: Tracer = field(default_factory=Tracer)
+    # The instructions and record types that the store was opened with.
+    steering: dict[str, Any] = field(default_factory=dict)
     clock: Callable[[], datetime] = lambda: datetime.now(UTC)
     closing: threading.Event = field(default_factory=threading.Event)
     # Told which user has new jobs.
@@ -157,7 +159,13 @@ class UserStore:
         is_a_name = self.user != DEFAULT_USER and self.user.replace(" ", "").isalpha()
         if is_a_name and self.user.casefold() not in map(str.casefold, names):
             names.append(self.user.title() if self.user.islower() else self.user)
-        return Profile(names=tuple(names), timezone=chosen.get("timezone") or _machine_zone())
+        opened_with = self.runtime.steering | chosen.get(users.OPENED_WITH, {})
+        return Profile(
+            names=tuple(names),
+            timezone=chosen.get("timezone") or _machine_zone(),
+            instructions=chosen.get("instructions") or opened_with.get("instructions", ""),
+            record_types=tuple(chosen.get("record_types") or opened_with.get("record_types", ())),
+        )
 
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.profile().timezone)

@@ -150,6 +150,12 @@ def bring_forward(tx: Tx, job: Row[Any], until: float) -> None:
     tx.connection.execute(update(jobs).where(*same).values(available_at=until))
 
 
+def schedule(tx: Tx, stage: StageName, event_keys: Sequence[int], at: float) -> None:
+    if event_keys:
+        chosen = update(jobs).where(jobs.c.event_key.in_(event_keys), jobs.c.stage == stage)
+        tx.connection.execute(chosen.values(available_at=at))
+
+
 def finish(tx: Tx, lease: Lease) -> None:
     tx.connection.execute(delete(jobs).where(*_covered(lease)))
 

@@ -274,6 +274,10 @@ def ids(connection: Connection) -> list[int]:
     return list(connection.scalars(select(users.c.id).order_by(users.c.id)))
 
 
+# The part of a profile that holds the instructions and record types with which the user's memory was last opened.
+OPENED_WITH = "opened_with"
+
+
 def profile(tx: Tx) -> dict[str, Any]:
     return dict(row.profile or {}) if (row := tx.user_row()) else {}
 

@@ -16,7 +16,8 @@ NEEDS = {
         GET /v1/tasks, GET /v1/tasks/{id}, GET /v1/tasks/{id}/state, GET /v1/tasks/{id}/tree,
         GET /v1/tasks/{id}/expand/{boundary}, GET /v1/vault, GET /v1/vault/audit, GET /v1/imports, GET /v1/export,
         POST /v1/events/find, POST /v1/records/find, POST /v1/vault/search, POST /v1/tools, POST /v1/tools/{name},
-        GET /v1/memories, GET /v1/packs, GET /v1/me, GET /v1/status, GET /v1/profile, GET /v1/limits
+        GET /v1/memories, GET /v1/packs, GET /v1/me, GET /v1/status, GET /v1/profile, GET /v1/limits,
+        GET /v1/dropped-proposals
     """,
     "write": """
         POST /v1/add, POST /v1/add-many, POST /v1/forget, DELETE /v1/vault/{id}, POST /v1/imports,

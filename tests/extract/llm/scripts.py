@@ -3,7 +3,7 @@
 from keepsay._extract.llm.kinds import MANAGERS
 from tests.support.llm import ScriptedLLM
 
-NOTHING = {"proposals": []}
+NOTHING = {manager.name: [] for manager in MANAGERS}
 
 
 def routing(*kinds):
@@ -13,8 +13,7 @@ def routing(*kinds):
 
 def replies(**proposals):
     """By schema name, for a model that makes these proposals of each kind."""
-    made = {each.reply.__name__: {"proposals": proposals.get(each.kind, [])} for each in MANAGERS}
-    return {"Routing": routing(*proposals), "Linking": {"names": [], "causes": []}, **made}
+    return {"Routing": routing(*proposals), "Linking": {"names": [], "causes": []}, "Proposals": NOTHING | proposals}
 
 
 def proposing(**proposals):

@@ -13,7 +13,7 @@ from keepsay._base.errors import ModelError
 from keepsay._base.types import Profile
 from keepsay._extract.claims import OWNER, Batch, Claim
 from keepsay._extract.llm.kinds import MANAGERS
-from keepsay._extract.llm.meta import MAX_CALLS_PER_SHEET, MAX_PROMPT_TOKENS, read_sheet
+from keepsay._extract.llm.meta import MAX_CALLS_PER_SHEET, MAX_EVENTS_FOR_ONE_CALL, MAX_PROMPT_TOKENS, read_sheet
 from keepsay._extract.llm.sheets import first_sheet
 from keepsay._text.passages import Span
 from keepsay._text.tokens import estimate_tokens
@@ -21,6 +21,7 @@ from tests.extract.llm.scripts import NOTHING, fact, proposing, routing
 from tests.support.llm import ScriptedLLM
 
 SAID = datetime(2023, 5, 24, 9, tzinfo=UTC)
+LONG = ["I moved to Oslo."] * (MAX_EVENTS_FOR_ONE_CALL + 1)
 OSLO = fact("I moved to Oslo", "Ana moved to Oslo.", "home", "Oslo")
 
 
@@ -38,10 +39,15 @@ def read(kind, proposal, *said, known=()):
     return read_sheet(proposing(**{kind: [proposal]}), sheet, lambda *_: known)
 
 
+def reasons(outcome):
+    return [each.error.reason for each in outcome.dropped]
+
+
 def known_fact(text, attribute, value, subject=OWNER, single_valued="unsure"):
     return Claim(
         kind="core",
         text=text,
+        id="known",
         event_key=0,
         span=Span(0, 0),
         subject=subject,
@@ -70,7 +76,6 @@ def test_a_supported_fact_cites_its_whole_sentence():
         ({"text": "Ana moved to Oslo in 2019."}, "unsupported"),
         ({"text": "Ana adores skiing, jazz and sailing around Oslo."}, "unsupported"),
         ({"subject": "Bo"}, "wrong speaker"),
-        ({"subject": "Oslo"}, "wrong speaker"),
         ({"relation": "replaces", "known": 3}, "unknown candidate"),
         ({"relation": "replaces", "known": 0}, "unknown candidate"),
         ({"text": "I moved to Oslo."}, "wrong speaker"),
@@ -79,11 +84,17 @@ def test_a_supported_fact_cites_its_whole_sentence():
 )
 def test_what_the_event_does_not_bear_out_is_dropped_and_counted(change, reason):
     outcome = read("core", OSLO | change, "I moved to Oslo.")
-    assert (outcome.claims, outcome.dropped) == ([], {reason: 1})
+    assert (outcome.claims, reasons(outcome)) == ([], [reason])
 
 
 @pytest.mark.parametrize(
-    "said", ["Would you mind if I moved to Oslo?", "Suppose I moved to Oslo.", "It is not true that I moved to Oslo."]
+    "said",
+    [
+        "I moved to Oslo?",
+        "Would you mind if I moved to Oslo?",
+        "Suppose I moved to Oslo.",
+        "It is not true that I moved to Oslo.",
+    ],
 )
 def test_questions_suppositions_and_denials_are_not_facts(said):
     assert read("core", OSLO, said).claims == []
@@ -143,7 +154,8 @@ def test_one_of_many_values_ends_only_if_it_is_named(said, replaces):
 
 def test_a_record_about_someone_else_cannot_be_replaced():
     rome = known_fact("Bo lives in Rome.", "residence", "rome", subject="bo")
-    assert read("core", OSLO | {"relation": "replaces", "known": 1}, "I moved to Oslo.", known=[rome]).claims == []
+    (claim,) = read("core", OSLO | {"relation": "replaces", "known": 1}, "I moved to Oslo.", known=[rome]).claims
+    assert (claim.replaces, claim.replaces_id) == ("", "")
 
 
 @pytest.mark.parametrize("change", [{"relation": "replaces", "known": 1}, {}])
@@ -151,13 +163,13 @@ def test_repeating_a_fact_cannot_end_it(change):
     known = [known_fact("Ana is vegetarian.", "diet", "vegetarian")]
     denial = fact("I am vegetarian", "Ana is not vegetarian.", "diet", "vegetarian", holds=False, **change)
     outcome = read("core", denial, "I am vegetarian.", known=known)
-    assert (outcome.claims, outcome.dropped) == ([], {"no change": 1})
+    assert (outcome.claims, reasons(outcome)) == ([], ["no change"])
 
 
 def test_different_values_are_not_a_repeat():
     known = [known_fact("Ana's dose is 5 mg.", "dose", "5 mg")]
     repeat = fact("My dose is 50 mg", "Ana's dose is 50 mg.", "dose", "50 mg", relation="repeats", known=1)
-    assert read("core", repeat, "My dose is 50 mg.", known=known).claims == []
+    assert [claim.value for claim in read("core", repeat, "My dose is 50 mg.", known=known).claims] == ["50 mg"]
 
 
 def test_an_episode_is_dated_by_code_from_when_it_was_said():
@@ -196,17 +208,19 @@ def test_a_contact_is_exact_and_never_a_placeholder():
 @given(st.dictionaries(st.sampled_from(["quote", "text", "subject", "attribute", "value"]), st.text(max_size=12)))
 def test_any_proposal_is_either_kept_with_its_source_or_counted(change):
     outcome = read("semantic", OSLO | change, "Well. I moved to Oslo.")
-    assert len(outcome.claims) + outcome.dropped.total() == 1
+    assert len(outcome.claims) + len(outcome.dropped) == 1
     assert all("Oslo" in claim.span.of("Well. I moved to Oslo.") for claim in outcome.claims)
 
 
-def test_small_talk_costs_one_call():
-    llm = ScriptedLLM(routing())
-    read_sheet(llm, first_sheet(batch("hi", "thanks")), lambda *_: [])
-    assert len(llm.requests) == 1
+def test_a_short_sheet_costs_one_call_whose_instructions_never_vary():
+    llm = proposing()
+    for said in (["hi"], ["I moved to Oslo."] * MAX_EVENTS_FOR_ONE_CALL):
+        read_sheet(llm, first_sheet(batch(*said)), lambda *_: [])
+    first, second = llm.requests
+    assert first.instructions == second.instructions
 
 
-def test_the_six_managers_run_side_by_side():
+def test_for_a_long_sheet_the_six_managers_run_side_by_side():
     all_six = threading.Barrier(len(MANAGERS))
 
     def when_all_have_come(_):
@@ -214,14 +228,14 @@ def test_the_six_managers_run_side_by_side():
         return NOTHING
 
     llm = ScriptedLLM(when_all_have_come, Routing=routing(*(manager.kind for manager in MANAGERS)))
-    read_sheet(llm, first_sheet(batch("I moved to Oslo.")), lambda *_: [])
+    read_sheet(llm, first_sheet(batch(*LONG)), lambda *_: [])
     assert len(llm.requests) == MAX_CALLS_PER_SHEET
 
 
 def test_one_failing_manager_fails_the_sheet():
-    llm = ScriptedLLM(NOTHING, Routing=routing("core", "episodic"), EpisodicProposals="Usage limit reached")
+    llm = ScriptedLLM(NOTHING, "Usage limit reached", Routing=routing("core", "episodic"))
     with pytest.raises(ModelError):
-        read_sheet(llm, first_sheet(batch("I moved to Oslo.")), lambda *_: [])
+        read_sheet(llm, first_sheet(batch(*LONG)), lambda *_: [])
 
 
 @pytest.mark.parametrize("text", ["word " * 50_000, "北京" * 300, '"\\\x01' * 3000, "A short one."], ids=len)

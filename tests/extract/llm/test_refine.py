@@ -8,7 +8,7 @@ import pytest
 from keepsay._extract.llm.kinds import MANAGERS
 from keepsay._extract.llm.meta import MAX_CALLS_PER_SHEET, MAX_PROMPT_TOKENS
 from keepsay._text.tokens import estimate_tokens
-from tests.extract.llm.scripts import fact, proposing, replies, routing
+from tests.extract.llm.scripts import fact, proposing, replies
 from tests.support.extractors import Quoting, use
 from tests.support.llm import Completion, LLMServer, ScriptedLLM, Status
 
@@ -23,8 +23,8 @@ def current(memory):
 
 
 def test_a_models_fact_is_recorded_replaced_and_rebuilt_without_calls(store, open_memory):
-    proposals = [{"proposals": [LIVES_IN_ROME]}, {"proposals": [LIVES_IN_OSLO]}]
-    llm = ScriptedLLM(**replies(core=[]) | {"CoreProposals": proposals})
+    proposals = [{"core": [LIVES_IN_ROME]}, {"core": [LIVES_IN_OSLO]}]
+    llm = ScriptedLLM(**replies(core=[]) | {"Proposals": proposals})
     memory = open_memory(store, "Ana", llm)
     memory.add(ROME, at="2026-01-01")
     memory.consolidate()
@@ -97,13 +97,13 @@ def test_an_explicit_write_is_not_the_models_to_judge(open_memory):
     [
         "Usage limit reached, resets at 5pm",
         Completion(None, reasoning="Let me think."),
-        Completion('{"proposals": [{"event": 1, "quo', finish_reason="length"),
+        Completion('{"core": [{"event": 1, "quo', finish_reason="length"),
         Status(429, headers={"Retry-After": "600"}),
     ],
     ids=["notice", "empty", "cut", "limit"],
 )
 def test_a_fault_stays_visible_loses_nothing_and_is_retried_after_a_restart(open_memory, fault):
-    with LLMServer(**replies(core=[]) | {"CoreProposals": [fault, {"proposals": [LIVES_IN_ROME]}]}) as server:
+    with LLMServer(**replies(core=[]) | {"Proposals": [fault, {"core": [LIVES_IN_ROME]}]}) as server:
         memory = open_memory(user="Ana", llm=server.spec)
         memory.add(ROME)
         status = memory.consolidate()
@@ -137,15 +137,16 @@ def test_a_spent_budget_keeps_the_work_done_and_leaves_the_rest_pending(open_mem
     assert open_memory(llm=llm).consolidate().pending == {}
 
 
-def test_add_returns_while_the_model_sleeps_and_what_is_forgotten_meanwhile_stays_gone(open_memory):
+def test_add_returns_while_the_model_sleeps_and_what_is_forgotten_meanwhile_stays_gone(open_memory, monkeypatch):
+    monkeypatch.setenv("KEEPSAY_LLM_LULL", "0")
     asked, released = threading.Event(), threading.Event()
 
     def slowly(_):
         asked.set()
         released.wait(60)
-        return routing("core")
+        return {"core": [LIVES_IN_ROME]}
 
-    llm = ScriptedLLM(**replies(core=[LIVES_IN_ROME]) | {"Routing": slowly})
+    llm = ScriptedLLM(**replies(core=[LIVES_IN_ROME]) | {"Proposals": slowly})
     memory = open_memory(user="Ana", llm=llm, background=True)
     event = memory.add(ROME)
     assert asked.wait(60)

@@ -25,7 +25,7 @@ SECTIONS = {
     "Agents": {"setup": "setup", "mcp": "mcp", "hook": "hook", "task": "task"},
     "Teams": {"users": "users", "keys": "keys", "worker": "worker", "shards": "shards"},
     "Copy": {"export": "store", "backup": "store", "sync": "sync", "pack": "pack"},
-    "Upkeep": {"status": "store", "profile": "store", "consolidate": "store", "rebuild": "store"},
+    "Upkeep": {"status": "store", "profile": "store", "consolidate": "store", "rebuild": "store", "dropped": "records"},
 }
 COMMANDS = {name: module for section in SECTIONS.values() for name, module in section.items()}
 # Windows shells leave ~, %VAR% and * to the program. Click expands them in every argument, which would garble a text.

@@ -11,6 +11,7 @@ import click
 from keepsay import Event, Record
 from keepsay._adapters.cli.opened import finish, with_memory
 from keepsay._adapters.cli.options import (
+    Pairs,
     after_option,
     at_option,
     expires_option,
@@ -81,6 +82,8 @@ def history_command(memory: Memory, id: str, as_json: bool) -> None:
 
 @click.command("records")
 @click.option("--kind", type=_KINDS, help="Only this kind of memory.")
+@click.option("--type", help="Only this record type, such as Order.")
+@click.option("--data", type=Pairs(), help="""Only with this field's value, or JSON like {"total": {"gte": 10}}.""")
 @click.option("--outdated", is_flag=True, help="Include records that have been replaced.")
 @filter_options()
 @limit_option(50)
@@ -91,6 +94,20 @@ def records_command(memory: Memory, as_json: bool, **options: Any) -> None:
     """List what is known, newest first."""
     page = memory.records(**options)
     show_page(page, as_json, map(_described, page.items), "No records.")
+
+
+@click.command("dropped")
+@limit_option(50)
+@json_option
+@with_memory
+def dropped_command(memory: Memory, limit: int, as_json: bool) -> None:
+    """List what a language model proposed and the checks refused, with the reasons."""
+    dropped = memory.dropped_proposals(limit)
+    lines = (
+        f"{reference(each.event)}  {each.kind}, {each.reason}. {each.detail}\n    {each.text}\n    > {each.quote}"
+        for each in dropped
+    )
+    show(dropped, as_json, lambda: "\n".join(lines) or "No proposal was dropped.")
 
 
 @click.command("core")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
@@ -12,6 +12,7 @@ from keepsay._adapters.cli import progress
 from keepsay._adapters.cli.opened import with_memory
 from keepsay._adapters.cli.options import json_option, llm_option, multilingual_option
 from keepsay._adapters.cli.printing import counted, say, show
+from keepsay._api.host.basics import parsed_json
 
 if TYPE_CHECKING:
     from keepsay import Memory, Status, Usage
@@ -94,12 +95,27 @@ def backup_command(memory: Memory, file: str, as_json: bool) -> None:
 @click.command("profile")
 @click.option("--name", "names", multiple=True, help="A name that means the user. Repeatable; replaces the old ones.")
 @click.option("--timezone", help="An IANA name, such as Europe/Oslo.")
+@click.option("--instructions", help="What a language model should keep and ignore. [env: KEEPSAY_INSTRUCTIONS]")
+@click.option(
+    "--record-types",
+    type=click.File(encoding="utf-8-sig", errors="replace"),
+    help="A JSON list of schemas for it to fill. [env: KEEPSAY_RECORD_TYPES]",
+)
 @json_option
 @with_memory
-def profile_command(memory: Memory, names: tuple[str, ...], timezone: str | None, as_json: bool) -> None:
-    """Show or set the user's names and time zone."""
-    profile = memory.profile(names=names or None, timezone=timezone)
-    show(profile, as_json, lambda: f"names     {', '.join(profile.names) or 'none'}\ntimezone  {profile.timezone}")
+def profile_command(
+    memory: Memory, names: tuple[str, ...], record_types: TextIO | None, as_json: bool, **changes: Any
+) -> None:
+    """Show or set the user's names, time zone, and what steers their language model."""
+    types = parsed_json("record types", record_types.read()) if record_types else None
+    profile = memory.profile(names=names or None, record_types=types, **changes)
+    rows = [
+        f"names     {', '.join(profile.names) or 'none'}",
+        f"timezone  {profile.timezone}",
+        profile.instructions and f"keep      {profile.instructions}",
+        "\n".join(f"type      {each['title']}" for each in profile.record_types),
+    ]
+    show(profile, as_json, lambda: "\n".join(filter(None, rows)))
 
 
 def _is_standard_output(file: str) -> bool:

@@ -116,6 +116,8 @@ def _plain(name: object, value: Any, depth: int = 0) -> Any:
         return dict(value) if isinstance(value, Mapping) else value
     if isinstance(value, str):
         return storable(value)
+    if isinstance(value, type) and hasattr(value, "model_json_schema"):  # It is one of the user's record types.
+        return value.__name__ if name == "type" else value.model_json_schema()
     if isinstance(value, date):
         return value.isoformat()
     if isinstance(value, Mapping):

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 
 from keepsay._api.memory import Memory
-from keepsay._jobs import remaining, run
+from keepsay._jobs import gathering, remaining, run
 from keepsay._log import rebuild
 
 
@@ -15,7 +15,7 @@ def finish(memory: Memory) -> None:
 
 def run_batch(memory: Memory) -> bool:
     """False if there was nothing to do."""
-    return run.run_next(memory._user_store)
+    return run.run_next(memory._user_store) or gathering.stop_waiting(memory._user_store)
 
 
 def start_rebuild(memory: Memory, *, reembed: bool) -> None:

@@ -22,6 +22,12 @@ class Proposal(BaseModel):
     event: int
     quote: str
 
+    @property
+    def wording(self) -> str:
+        """What it would have recorded."""
+        said = self.model_dump()
+        return str(next(said[name] for name in ("text", "goal", "summary", "value") if name in said))
+
     @abstractmethod
     def claim(self, evidence: Evidence, known: Sequence[Claim]) -> Claim: ...
 
@@ -36,13 +42,14 @@ class Fact(Proposal):
     known: int | None
 
     def claim(self, evidence: Evidence, known: Sequence[Claim]) -> Claim:
-        require(self.known is None or 1 <= self.known <= len(known), "unknown candidate")
-        require(self.value.strip() and 0 < len(self.attribute) <= MAX_LABEL_CHARACTERS)
-        evidence.require_statement(self.text, denies=not self.holds)
-        evidence.require_verbatim(self.value)
+        is_shown = self.known is None or 1 <= self.known <= len(known)
+        require(is_shown, "unknown candidate", "It names a known record that was not shown.")
+        require(self.value.strip() and 0 < len(self.attribute) <= MAX_LABEL_CHARACTERS, detail="It has no value.")
+        evidence.require_statement(self.text, value=self.value, denies=not self.holds)
+        evidence.require_value(self.value, self.text)
         claim = replace(
             _claim("semantic", self.text, evidence, name=self.subject, value=self.value),
-            subject=evidence.subject(self.subject),
+            subject=evidence.subject(self.subject, self.text),
             attribute=key_of(self.attribute),
             value=key_of(self.value),
             positive=self.holds,
@@ -50,25 +57,12 @@ class Fact(Proposal):
         )
         _require_speaker_in_text(claim, evidence)
         alike = next((each for each in known if (each.subject, each.value) == (claim.subject, claim.value)), None)
+        if alike and alike.positive != claim.positive:
+            _require_news(evidence, alike)
         if self.relation == "new" or self.known is None:
-            if alike and alike.positive != claim.positive:
-                _require_news(evidence, alike)
-            return claim
-        earlier = known[self.known - 1]
-        require(earlier.subject == claim.subject, "wrong speaker")
-        if not earlier.attribute:  # It is a quotation, with no slot to share.
-            if self.relation == "replaces":
-                _require_news(evidence, earlier)
-            return replace(claim, replaces_id=earlier.id if self.relation == "replaces" else "")
-        if self.relation == "repeats":
-            require(earlier.positive == claim.positive and set(terms(earlier.value)) <= set(terms(evidence.words)))
-            return _in_slot_of(earlier, claim, value=earlier.value)
-        require((earlier.value, earlier.positive) != (claim.value, claim.positive), "no change")
-        _require_news(evidence, earlier)
-        # One of many values, such as a pet, ends only if it is named: a dog does not replace a cat.
-        if earlier.single_valued == "no" and not set(terms(earlier.value)) <= set(terms(evidence.words)):
-            return claim
-        return _in_slot_of(earlier, claim, replaces=earlier.value if earlier.value != claim.value else "")
+            return replace(claim, changed=self.relation == "replaces")
+        relate = _as_repeat if self.relation == "repeats" else _as_replacement
+        return relate(claim, known[self.known - 1], evidence)
 
 
 class CoreFact(Fact):
@@ -76,7 +70,8 @@ class CoreFact(Fact):
 
     def claim(self, evidence: Evidence, known: Sequence[Claim]) -> Claim:
         claim = super().claim(evidence, known)
-        require(claim.subject == OWNER, "wrong speaker")
+        if claim.subject != OWNER:
+            return claim
         return replace(claim, kind="core", fields={**claim.fields, "block": self.block})
 
 
@@ -88,7 +83,7 @@ class Episode(Proposal):
     def claim(self, evidence: Evidence, known: Sequence[Claim]) -> Claim:
         evidence.require_statement(self.text)
         claim = _claim("episodic", self.text, evidence, actor=self.actor, type=self.type)
-        claim = replace(claim, subject=evidence.subject(self.actor))
+        claim = replace(claim, subject=evidence.subject(self.actor, self.text))
         _require_speaker_in_text(claim, evidence)
         # Models are poor at calendars, so the date comes from the quoted words.
         when = next((each for each in find_dates(evidence.words, evidence.entry.at) if not each.open_ended), None)
@@ -100,7 +95,7 @@ class Procedure(Proposal):
     steps: list[str] = Field(max_length=MAX_STEPS)
 
     def claim(self, evidence: Evidence, known: Sequence[Claim]) -> Claim:
-        require(len(self.steps) > 1)
+        require(len(self.steps) > 1, detail="It has only one step.")
         for part in (self.goal, *self.steps):
             evidence.require_paraphrase(part)
         text = "\n".join([f"{self.goal.rstrip('.:')}:", *(f"{n}. {step}" for n, step in enumerate(self.steps, 1))])
@@ -127,8 +122,9 @@ class Contact(Proposal):
     value: str
 
     def claim(self, evidence: Evidence, known: Sequence[Claim]) -> Claim:
-        require(self.value.strip() and self.value in evidence.words)
-        require("@" in self.value if self.type == "email" else any(map(str.isdigit, self.value)))
+        require(self.value.strip() and self.value in evidence.words, detail="Its value is not in the quotation.")
+        is_one = "@" in self.value if self.type == "email" else any(map(str.isdigit, self.value))
+        require(is_one, detail=f"Its value is no {self.type}.")
         evidence.require_statement(self.value)
         caption = f"{self.subject}'s {self.type}"
         fields = {"type": self.type, "caption": caption, "sensitivity": "low", "value": self.value}
@@ -146,13 +142,43 @@ def _whole(claim: Claim, evidence: Evidence) -> Claim:
     return replace(claim, span=Span(0, len(evidence.entry.text)))
 
 
+def _as_repeat(claim: Claim, earlier: Claim, evidence: Evidence) -> Claim:
+    """If it is no repeat after all, it is a fact of its own."""
+    is_in_line = earlier.attribute and (earlier.subject, earlier.positive) == (claim.subject, claim.positive)
+    if is_in_line and set(terms(earlier.value)) <= set(terms(f"{evidence.words} {claim.value}")):
+        return _in_slot_of(earlier, claim, value=earlier.value)
+    return claim
+
+
+def _as_replacement(claim: Claim, earlier: Claim, evidence: Evidence) -> Claim:
+    """If the event cannot end the earlier record, the claim stands beside it."""
+    has_slot, is_same_subject = bool(earlier.attribute), earlier.subject == claim.subject
+    if has_slot and is_same_subject:
+        is_a_change = (earlier.value, earlier.positive) != (claim.value, claim.positive)
+        require(is_a_change, "no change", "It says the same as the record that it would replace.")
+    _require_news(evidence, earlier)
+    if earlier.event_key >= claim.event_key and earlier.event_key in evidence.sheet.before:
+        return claim
+    # A quotation's subject is only its speaker, and a model may name one subject in several ways.
+    is_speakers = earlier.subject in ("", evidence.sheet.batch.voice_of(evidence.entry))
+    is_named = evidence.mentions(earlier.subject) or set(terms(earlier.subject)) & set(terms(claim.subject))
+    if not (is_same_subject or is_speakers or is_named):
+        return claim
+    # One of many values, such as a pet, ends only if it is named: a dog does not replace a cat.
+    if has_slot and earlier.single_valued == "no" and not set(terms(earlier.value)) <= set(terms(evidence.words)):
+        return claim
+    if has_slot and is_same_subject:
+        claim = _in_slot_of(earlier, claim, replaces=earlier.value if earlier.value != claim.value else "")
+    return replace(claim, replaces_id=earlier.id)
+
+
 def _in_slot_of(earlier: Claim, claim: Claim, **changes: Any) -> Claim:
     return replace(claim, attribute=earlier.attribute, single_valued=earlier.single_valued, **changes)
 
 
 def _require_news(evidence: Evidence, earlier: Claim) -> None:
     """Words that only restate a record cannot end it."""
-    require(set(terms(evidence.words)) - set(terms(earlier.text)), "no change")
+    require(set(terms(evidence.words)) - set(terms(earlier.text)), "no change", "It only repeats a known record.")
 
 
 def _require_speaker_in_text(claim: Claim, evidence: Evidence) -> None:

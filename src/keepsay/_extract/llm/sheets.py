@@ -1,8 +1,8 @@
 """A batch as a model sees it: numbered events and numbered records, in a bounded size."""
 
 import json
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from keepsay._base.entries import Entry
 from keepsay._extract.claims import Batch, Claim
@@ -21,11 +21,15 @@ LEAD_IN_EVENTS = 2
 
 @dataclass(frozen=True)
 class Sheet:
-    """`events` are numbered from 1. `before` holds the turns that led up to each, by its key."""
+    """`events` are numbered from 1. `before` holds the turns that led up to each, by its key.
+
+    `likeness` gives the cosine of a text with the nearest of some others.
+    """
 
     batch: Batch
     events: Mapping[int, Entry]
     before: Mapping[int, Sequence[Entry]]
+    likeness: Callable[[str, Sequence[str]], float] = lambda text, others: 0.0
 
     def author(self, entry: Entry) -> str:
         if self.batch.is_owners(entry):
@@ -36,7 +40,9 @@ class Sheet:
         """One JSON object a line, so that no text can pose as another event."""
         lines = [f"The owner of this memory is {_json(self.batch.owner_name, MAX_NAME_TOKENS)}."]
         if known:
-            lines += ["", "Known records:", *(_known_line(number, claim) for number, claim in enumerate(known, 1))]
+            on_sheet = {entry.key: number for number, entry in self.events.items()}
+            lines += ["", "Known records:"]
+            lines += (_known_line(n, claim, on_sheet.get(claim.event_key)) for n, claim in enumerate(known, 1))
         lines += ["", "Events:"]
         shown: set[int] = set()
         for number in numbers:
@@ -48,10 +54,11 @@ class Sheet:
     def lines(self, number: int, entry: Entry, shown: Container[int] = ()) -> Iterator[str]:
         for earlier in self.before[entry.key][-1:]:
             if earlier.key not in shown:
-                yield f'{{"context": {self._by(earlier)}, "text": {_json(earlier.text, MAX_LINE_TOKENS)}}}'
+                yield f'{{"context": {self._by(earlier)}, "text": {_json(_ending(earlier), MAX_LINE_TOKENS)}}}'
         # An assistant's replies are long and rarely hold anything about the owner's life.
         text = _json(entry.text, MAX_REPLY_TOKENS if entry.role == "assistant" else MAX_EVENT_TOKENS)
-        yield f'{{"event": {number}, "type": "{entry.type}", "by": {self._by(entry)}, "text": {text}}}'
+        day = f' "on": "{entry.at:%A %Y-%m-%d}",' if self.batch.profile.record_types else ""
+        yield f'{{"event": {number}, "type": "{entry.type}",{day} "by": {self._by(entry)}, "text": {text}}}'
 
     def _by(self, entry: Entry) -> str:
         return _json(self.author(entry), MAX_NAME_TOKENS)
@@ -62,16 +69,25 @@ def is_readable(entry: Entry) -> bool:
     return entry.type in ("message", "document", "frame") and entry.role != "system" and bool(entry.text.strip())
 
 
-def first_sheet(batch: Batch) -> Sheet:
-    """As many of the batch's first readable entries as fit."""
+def first_sheet(
+    batch: Batch, skips: Callable[[Entry, Batch, Mapping[int, Sequence[Entry]]], bool] = lambda *_: False
+) -> Sheet:
+    """As many of the batch's first readable entries as fit. The sheet's own batch ends where the next would start."""
     events: dict[int, Entry] = {}
     sheet, filled = Sheet(batch, events, _lead_ins(batch)), 0
-    for number, entry in zip(range(1, MAX_EVENTS + 1), filter(is_readable, batch.entries), strict=False):
-        filled += sum(map(estimate_tokens, sheet.lines(number, entry, {each.key for each in events.values()})))
-        if events and filled > MAX_SHEET_TOKENS:
-            break
-        events[number] = entry
+    for place, entry in enumerate(batch.entries):
+        if is_readable(entry) and not skips(entry, batch, sheet.before):
+            number = len(events) + 1
+            filled += sum(map(estimate_tokens, sheet.lines(number, entry, {each.key for each in events.values()})))
+            if events and (filled > MAX_SHEET_TOKENS or number > MAX_EVENTS):
+                return replace(sheet, batch=replace(batch, entries=batch.entries[:place]))
+            events[number] = entry
     return sheet
+
+
+def _ending(entry: Entry) -> str:
+    """An assistant's reply ends with the question that the next message answers."""
+    return entry.text[-3 * MAX_LINE_TOKENS :] if entry.role == "assistant" else entry.text
 
 
 def _lead_ins(batch: Batch) -> dict[int, Sequence[Entry]]:
@@ -84,9 +100,10 @@ def _lead_ins(batch: Batch) -> dict[int, Sequence[Entry]]:
     return before
 
 
-def _known_line(number: int, claim: Claim) -> str:
-    attribute, text = _json(claim.attribute, MAX_NAME_TOKENS), _json(claim.text, MAX_KNOWN_TOKENS)
-    return f'{{"known": {number}, "attribute": {attribute}, "text": {text}}}'
+def _known_line(number: int, claim: Claim, event: int | None) -> str:
+    origin = f' "from": {event},' if event else ""
+    attribute = f' "attribute": {_json(claim.attribute, MAX_NAME_TOKENS)},' if claim.attribute else ""
+    return f'{{"known": {number},{origin}{attribute} "text": {_json(claim.text, MAX_KNOWN_TOKENS)}}}'
 
 
 def _json(text: str, max_tokens: int) -> str:

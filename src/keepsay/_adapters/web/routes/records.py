@@ -1,10 +1,10 @@
 """Records, their revision, and core memory."""
 
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Query
 
-from keepsay import CoreBlock, Event, Page, Record
+from keepsay import CoreBlock, DroppedProposal, Event, Page, Record
 from keepsay._adapters.web.access import (
     READ_ONLY,
     After,
@@ -16,7 +16,7 @@ from keepsay._adapters.web.access import (
     Listing,
     Reader,
 )
-from keepsay._api.host.basics import Block, RecordKind
+from keepsay._api.host.basics import Block, RecordKind, parsed_json
 
 router = APIRouter(prefix="/v1", tags=["records"])
 
@@ -32,6 +32,8 @@ class Fact(Body):
 
 
 class FindRecords(Listing):
+    type: str | None = None
+    data: dict[str, Any] | None = None
     kind: RecordKind | None = None
     outdated: bool = False
 
@@ -54,11 +56,19 @@ def records(
     memory: Reader,
     where: FiltersInQuery,
     kind: RecordKind | None = None,
+    type: str | None = None,
+    data: Annotated[str | None, Query(description="Conditions on a record type's fields, as JSON.")] = None,
     outdated: bool = False,
     limit: Limit = 100,
     after: After = None,
 ) -> Page[Record]:
-    return memory.records(kind, outdated=outdated, limit=limit, after=after, **where)
+    wanted = None if data is None else parsed_json("data", data)
+    return memory.records(kind, type=type, data=wanted, outdated=outdated, limit=limit, after=after, **where)
+
+
+@router.get("/dropped-proposals")
+def dropped_proposals(memory: Reader, limit: Limit = 100) -> list[DroppedProposal]:
+    return memory.dropped_proposals(limit)
 
 
 @router.post("/records/find", openapi_extra=READ_ONLY)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 from fastapi import APIRouter, Request
 
@@ -16,6 +17,8 @@ router = APIRouter(prefix="/v1", tags=["store"])
 class ProfileChange(Body):
     names: list[str] | None = None
     timezone: str | None = None
+    instructions: str | None = None
+    record_types: list[dict[str, Any]] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
