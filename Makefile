@@ -6,7 +6,7 @@ BIN := .venv/bin
 demo: .venv/.demo
 	$(BIN)/keepsay demo
 
-test: .venv/.dev
+test: .venv/.dev node_modules
 	$(BIN)/python -m compileall -q src
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
