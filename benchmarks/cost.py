@@ -18,15 +18,16 @@ from typing import Any
 from benchmarks import datasets
 from benchmarks.replay import Counted
 from keepsay import Memory
-from keepsay._jobs import run
+from keepsay._jobs import run, upkeep
 from keepsay._models.llm import LLM, Message, Reply, Request
 
 MESSAGES = 100
-TICK_SECONDS = 60
+TICK_SECONDS = 120
 
 
 class Script(LLM):
     name = "script"
+    characters = 0
 
     def exchange(self, request: Request) -> Generator[str, None, Reply]:
         assert request.schema
@@ -36,6 +37,7 @@ class Script(LLM):
             reply |= {name: [each["event"] for each in events] for name in ("core", "episodic", "semantic")}
         elif "semantic" in reply:
             reply["semantic"] = [_fact(each) for each in events[::3]]
+        self.characters += len(request.text) + len(json.dumps(reply))
         yield from ()
         return Reply(message=Message("assistant", json.dumps(reply)))
 
@@ -48,7 +50,7 @@ def _fact(event: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def cost(messages: Sequence[Mapping[str, Any]], pauses: Sequence[float]) -> Mapping[str, int]:
-    llm, now = Counted(Script()), datetime(2026, 3, 2, 9, tzinfo=UTC)
+    llm, now = Counted(script := Script()), datetime(2026, 3, 2, 9, tzinfo=UTC)
     with (
         tempfile.TemporaryDirectory() as folder,
         Memory(Path(folder, "memory.db"), llm=llm, background=False) as memory,
@@ -61,10 +63,10 @@ def cost(messages: Sequence[Mapping[str, Any]], pauses: Sequence[float]) -> Mapp
             while now < until:  # This is what the background thread does.
                 while run.run_next(user_store):
                     pass
-                run.keep_up(user_store, thorough=False)
+                upkeep.run_if_due(user_store)
                 now = min(until, now + timedelta(seconds=TICK_SECONDS))
         memory.consolidate()
-    return llm.spent
+    return {**llm.spent, "characters": script.characters}
 
 
 def main() -> None:
@@ -79,7 +81,10 @@ def main() -> None:
     }
     for name, pauses in ways.items():
         spent = cost(messages, pauses)
-        print(f"{name}: {spent['calls']} calls, {spent['tokens']:,} tokens", flush=True)
+        print(
+            f"{name}: {spent['calls']} calls, {spent['tokens']:,} tokens, {spent['characters']:,} characters",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

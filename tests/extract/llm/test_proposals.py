@@ -13,7 +13,7 @@ from keepsay._base.errors import ModelError
 from keepsay._base.types import Profile
 from keepsay._extract.claims import OWNER, Batch, Claim
 from keepsay._extract.llm.kinds import MANAGERS
-from keepsay._extract.llm.meta import MAX_CALLS_PER_SHEET, MAX_EVENTS_FOR_ONE_CALL, MAX_PROMPT_TOKENS, read_sheet
+from keepsay._extract.llm.meta import MAX_CALLS_PER_SHEET, MAX_PROMPT_TOKENS, read_sheet
 from keepsay._extract.llm.sheets import first_sheet
 from keepsay._text.passages import Span
 from keepsay._text.tokens import estimate_tokens
@@ -21,7 +21,7 @@ from tests.extract.llm.scripts import NOTHING, fact, proposing, routing
 from tests.support.llm import ScriptedLLM
 
 SAID = datetime(2023, 5, 24, 9, tzinfo=UTC)
-LONG = ["I moved to Oslo."] * (MAX_EVENTS_FOR_ONE_CALL + 1)
+LONG = ["I moved to Oslo. " * 200] * 3
 OSLO = fact("I moved to Oslo", "Ana moved to Oslo.", "home", "Oslo")
 
 
@@ -214,7 +214,7 @@ def test_any_proposal_is_either_kept_with_its_source_or_counted(change):
 
 def test_a_short_sheet_costs_one_call_whose_instructions_never_vary():
     llm = proposing()
-    for said in (["hi"], ["I moved to Oslo."] * MAX_EVENTS_FOR_ONE_CALL):
+    for said in (["hi"], ["I moved to Oslo."] * 40):
         read_sheet(llm, first_sheet(batch(*said)), lambda *_: [])
     first, second = llm.requests
     assert first.instructions == second.instructions

@@ -13,12 +13,13 @@ from keepsay._extract.llm.grounding import DroppedError, Evidence, require
 from keepsay._extract.llm.kinds import MANAGERS, Manager, instructions_for, reply_for, steered
 from keepsay._extract.llm.proposals import Proposal
 from keepsay._extract.llm.record_types import manager_of
-from keepsay._extract.llm.sheets import MAX_CANDIDATES, Sheet
+from keepsay._extract.llm.sheets import MAX_CANDIDATES, Sheet, shown_of
 from keepsay._models.llm import LLM
 from keepsay._text.passages import count_words
+from keepsay._text.tokens import estimate_tokens
 
-# Up to this many events, all managers share one call. More would make one long, slow reply, so they are routed.
-MAX_EVENTS_FOR_ONE_CALL = 20
+# Up to this much text, all managers share one call. More would make one long, slow reply, so it is routed.
+MAX_TOKENS_FOR_ONE_CALL = 2500
 MAX_PROPOSALS = 40
 WORDS_PER_PROPOSAL = 3
 # Both hold without the user's own instructions and record types. The size follows from the limits of a sheet.
@@ -86,7 +87,7 @@ def _calls(llm: LLM, sheet: Sheet) -> list[tuple[Sequence[Manager], Mapping[int,
     """Which managers share each call, and the events that they are shown."""
     profile = sheet.batch.profile
     own = [manager_of(shape) for shape in profile.record_types]
-    if len(sheet.events) <= MAX_EVENTS_FOR_ONE_CALL:
+    if sum(estimate_tokens(shown_of(entry)) for entry in sheet.events.values()) <= MAX_TOKENS_FOR_ONE_CALL:
         return [([*MANAGERS, *own], sheet.events)]
     routing = llm.typed(steered(ROUTING, profile), sheet.prompt(sheet.events), Routing, max_items=len(sheet.events))
     calls: list[tuple[Sequence[Manager], Mapping[int, Entry]]] = []

@@ -55,13 +55,17 @@ class Sheet:
         for earlier in self.before[entry.key][-1:]:
             if earlier.key not in shown:
                 yield f'{{"context": {self._by(earlier)}, "text": {_json(_ending(earlier), MAX_LINE_TOKENS)}}}'
-        # An assistant's replies are long and rarely hold anything about the owner's life.
-        text = _json(entry.text, MAX_REPLY_TOKENS if entry.role == "assistant" else MAX_EVENT_TOKENS)
+        type = f' "type": "{entry.type}",' if entry.type != "message" else ""
         day = f' "on": "{entry.at:%A %Y-%m-%d}",' if self.batch.profile.record_types else ""
-        yield f'{{"event": {number}, "type": "{entry.type}",{day} "by": {self._by(entry)}, "text": {text}}}'
+        yield f'{{"event": {number},{type}{day} "by": {self._by(entry)}, "text": {shown_of(entry)}}}'
 
     def _by(self, entry: Entry) -> str:
         return _json(self.author(entry), MAX_NAME_TOKENS)
+
+
+def shown_of(entry: Entry) -> str:
+    """An assistant's replies are long and rarely hold anything about the owner's life."""
+    return _json(entry.text, MAX_REPLY_TOKENS if entry.role == "assistant" else MAX_EVENT_TOKENS)
 
 
 def is_readable(entry: Entry) -> bool:
