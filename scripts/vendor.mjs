@@ -11,8 +11,9 @@ const FILES = {
   "@fontsource-variable/newsreader": { "files/newsreader-latin-wght-normal.woff2": "newsreader.woff2" },
   "lucide-static": {},
 };
-const ICONS = `activity arrow-up book-open check chevron-right info clock corner-up-left download eye eye-off
-  image layers list-tree lock log-out menu message-circle monitor package pause pencil play plus search square sun-moon
+const ICONS =
+  `activity arrow-right-left arrow-up book-open check chevron-right info clock corner-up-left download eye eye-off
+  image layers list-tree lock log-out menu merge message-circle monitor package pause pencil play plus search split square sun-moon
   trash undo-2 upload user-round waypoints x`.split(/\s+/);
 
 const read = (path) => readFileSync(`node_modules/${path}`, "utf8");

@@ -60,10 +60,10 @@ def _fill(data: Path, path: Path, size: int) -> None:
             memory.consolidate()
 
 
-def scale_up(path: Path, factor: int) -> None:
+def scale_up(path: Path, factor: int, also: tuple[str, ...] = ()) -> None:
     """Adds copies of a store's rows as earlier years, with their own keys, ids, sessions, facts and topics.
 
-    Words and entities are shared, so each of them grows by the factor.
+    Words and entities are shared, so each of them grows by the factor. `also` names further tables to copy.
     """
     tables, noise = all_tables().tables, np.random.default_rng(0)
 
@@ -78,7 +78,7 @@ def scale_up(path: Path, factor: int) -> None:
         store.create_function("other_hash", 2, stable_hash)
         (keys,) = store.execute("SELECT counter FROM users").fetchone()
         (years,) = store.execute("SELECT max(at) - min(at) FROM events").fetchone()
-        for table in (tables[name] for name in _COPIED):
+        for table in (tables[name] for name in (*_COPIED, *also)):
             store.execute(f"CREATE TEMP TABLE real AS SELECT * FROM {table.name}")
             values = ", ".join(map(_in_a_copy, table.c))
             for copy in range(1, factor):
@@ -94,7 +94,7 @@ def scale_up(path: Path, factor: int) -> None:
 
 def _in_a_copy(column: Column[Any]) -> str:
     name = f'"{column.name}"'
-    if column.name == "name_key":
+    if column.name in ("name_key", "holder_key"):
         return name
     if column.type is Key or column.name == "sequence":
         return f"{name} + :keys"

@@ -89,7 +89,7 @@ class Entry:
 
     def as_hit(self, start: int, stop: int, **findings: Any) -> Hit:
         """A hit that quotes a part of the text. `findings` are the hit's other fields, such as its score."""
-        said = ("id", "at", "speaker", "role", "session", "source", "scope", "ref", "metadata")
+        said = ("id", "type", "at", "speaker", "role", "session", "source", "scope", "ref", "metadata")
         labels = {name: getattr(self, name) for name in said}
         return Hit(kind="event", text=self.text[start:stop], sources=(self.id,), **labels, **findings)
 

@@ -84,17 +84,21 @@ class Record:
 
 @dataclass(frozen=True, kw_only=True)
 class Explanation:
-    """Why a hit ranks where it does: each signal's share of its score, and the graph path that reached it."""
+    """Why a hit ranks where it does: each signal's share of its score, and the graph path that reached it.
+
+    A hit is not `relevant` if it was returned only for want of better.
+    """
 
     signals: Mapping[str, float]
     path: tuple[str, ...] = ()
+    relevant: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)
 class Hit:
     """One result. `sources` are event ids; `kinds` are those of the records that its text holds.
 
-    Its speaker, session, scope, ref and metadata are those of the event that it quotes. `user` is whose it is.
+    Its type, speaker, session, scope, ref and metadata are those of the event that it quotes. `user` is whose it is.
     """
 
     id: str
@@ -105,6 +109,7 @@ class Hit:
     superseded: bool = False
     score: float = 0.0
     kinds: tuple[RecordKind, ...] = ()
+    type: EventType = "message"
     speaker: str | None = None
     role: Role = "user"
     session: str | None = None

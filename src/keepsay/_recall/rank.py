@@ -5,6 +5,7 @@ Most signals are weighed for all candidates at once. Those of precedence need re
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,6 +59,9 @@ def shortlist(found: Candidates, limit: int) -> list[Scored]:
 def rank(reader: HitReader, shortlisted: Sequence[Scored]) -> list[Evidence]:
     """The shortlist as hits, with all of their signals, best first."""
     evidence = add_precedence(reader, reader.read(shortlisted))
+    for each in evidence:
+        if each.hit.explanation:
+            each.hit = replace(each.hit, explanation=replace(each.hit.explanation, relevant=each.relevant))
     return without_repeats(best_first(evidence), reader.query.question.terms)
 
 

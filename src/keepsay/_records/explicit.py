@@ -1,7 +1,7 @@
 """Explicit writes and corrections. Their words become a record exactly as they are, whatever any model says.
 
 A payload may hold `kind`, `fields`, `listed`, the ids that the entry `corrects` or `restores`, their `anchors`, and the
-time that it `acts_at` if that is not its own.
+time that it `acts_at` if that is not its own. One without words may name another statement as the `successor`.
 """
 
 from collections.abc import Sequence
@@ -54,7 +54,8 @@ def read(entry: Entry, batch: Batch, found: Sequence[Claim]) -> tuple[Statement,
 def edits_of(entry: Entry) -> list[Edit]:
     if entry.type != "correction" or entry.from_pack:
         return []
-    successor = None if is_wordless(entry) else written_id(entry)
+    named = entry.payload.get("successor")
+    successor = written_id(entry) if not is_wordless(entry) else named if is_id(named) else None
     acts_at = entry.payload.get("acts_at", microseconds(entry.at))
     made = {
         id: Edit(entry.key, id, action == "restores", successor, acts_at, arrival(entry))

@@ -47,7 +47,7 @@ def probable_updates(tx: Tx, groups: Mapping[int, Sequence[Statement]], at: int)
         last |= later
         earlier = {group: [id] for group, id in later.items()}
     updates = successors(tx, last, at).items()
-    return {group: new for group, new in updates if not all(_are_apart(old, new) for old in groups[group])}
+    return {group: new for group, new in updates if not all(are_apart(old, new) for old in groups[group])}
 
 
 def newer_value(tx: Tx, rows: Iterable[Statement], at: int) -> Statement | None:
@@ -60,7 +60,7 @@ def newer_value(tx: Tx, rows: Iterable[Statement], at: int) -> Statement | None:
     return None
 
 
-def _are_apart(old: Statement, new: Statement) -> bool:
+def are_apart(old: Statement, new: Statement) -> bool:
     """Slots are exact, so they overrule the judge: on whom a statement is about, and on "the capital of Peru"."""
     return bool(old.slot and new.slot) and (
         old.subject != new.subject or (old.single_valued == "yes" and old.slot != new.slot)

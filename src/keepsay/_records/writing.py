@@ -66,6 +66,8 @@ def correct(user_store: UserStore, id: str, text: str) -> Record:
             raise InputError("A vault item cannot be corrected. Forget it, and add the new value to the vault.")
         if isinstance(found, Entry) and (written := records.by(tx, "id", [written_id(found)])):
             found = written[0]
+        if isinstance(found, Statement) and _already_says(last := _as_last_corrected(tx, found), new.entry):
+            return record_views.as_records(tx, [last], zone_of(user_store, tx))[0]
         if isinstance(found, Entry):
             save_readings(user_store, tx, old_readings)
             entry = _correcting_event(user_store, tx, found, new.entry, reading)
@@ -108,6 +110,10 @@ def correcting_record(tx: Tx, row: Statement, new: Entry, *, keeps_date: bool = 
     return acting_on(
         tx, with_payload(new, {"kind": row.kind, "fields": kept}), "corrects", [row], keeps_date=keeps_date
     )
+
+
+def _already_says(row: Statement, new: Entry) -> bool:
+    return not row.is_outdated() and row.text.split() == new.text.split()
 
 
 def _correcting_event(user_store: UserStore, tx: Tx, event: Entry, new: Entry, reading: Reading | None) -> Entry:

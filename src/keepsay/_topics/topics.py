@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from keepsay._base import checks
+from keepsay._base.types import RecordKind
 from keepsay._log.expiry import expire
 from keepsay._records.lookup import zone_of
 from keepsay._runtime.user_store import UserStore
@@ -26,11 +27,12 @@ class Topics:
     def __init__(self, user_store: UserStore) -> None:
         self._user_store = user_store
 
-    def list(self) -> builtins.list[Topic]:
-        """Every topic, by title."""
+    def list(self, kind: RecordKind | None = None) -> builtins.list[Topic]:
+        """Every topic, by title. With a `kind`, only records of that kind count."""
+        wanted = None if kind is None else checks.choice("kind", kind, RecordKind)
         self._catch_up()
         with self._user_store.read() as tx:
-            return [topic for _, topic in self._listed(tx)]
+            return [topic for _, topic in self._listed(tx, wanted)]
 
     def read(self, topic: str) -> TopicDocument:
         """One topic, as Markdown and as sections of records."""
@@ -102,10 +104,10 @@ class Topics:
         expire(self._user_store, thorough=False)
         flush.catch_up(self._user_store)
 
-    def _listed(self, tx: Tx) -> builtins.list[tuple[TopicRow, Topic]]:
+    def _listed(self, tx: Tx, kind: str | None = None) -> builtins.list[tuple[TopicRow, Topic]]:
         zone, listed = zone_of(self._user_store, tx), []
         for stored, facts, outdated, said_at in sorted(
-            topic_store.counted(tx), key=lambda each: each[0].title.casefold()
+            topic_store.counted(tx, kind), key=lambda each: each[0].title.casefold()
         ):
             at = moment(said_at).astimezone(zone)
             topic = Topic(

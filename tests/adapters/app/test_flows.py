@@ -138,12 +138,12 @@ def test_search_by_keyboard_as_of_a_day_with_reasons(page, visit):
     page.keyboard.press("/")
     expect(page.get_by_role("searchbox")).to_be_focused()
     page.keyboard.type("Lyon Bergen\n")
-    expect(page.locator(".hits")).to_contain_text("I moved to Bergen.")
+    expect(page.locator(".hits").first).to_contain_text("I moved to Bergen.")
     page.get_by_text("Filters").click()
     page.get_by_label("As of").fill("2024-03-01")
     page.get_by_label("As of").press("Enter")
     expect(page.get_by_text("as memory stood on 2024-03-01")).to_be_visible()
-    expect(page.locator(".hits")).not_to_contain_text("Bergen")
+    expect(page.locator("main")).not_to_contain_text("Bergen")
     page.get_by_text("Why this?").first.click()
     expect(page.locator(".why[open]")).to_contain_text("Words")
     hit = page.get_by_role("link", name="I live in Lyon.")
@@ -220,7 +220,7 @@ def test_a_long_timeline_loads_a_page_at_a_time(page, visit, noor):
 
 def test_the_graph_is_drawn_and_its_edges_switch(page, visit):
     edges_drawn = "document.querySelector('.drawing')._cyreg.cy.edges(':visible').map(edge => edge.data('type'))"
-    visit("graph?of=Ines")
+    visit("graph?of=Ines&show=messages")
     expect(page.locator(".drawing canvas").first).to_be_attached()
     assert {"entity", "temporal"} <= set(page.evaluate(edges_drawn))
     page.get_by_label("Came next").click()

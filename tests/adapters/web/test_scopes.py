@@ -11,6 +11,7 @@ NEEDS = {
     "read": """
         GET /v1/events, GET /v1/memories/{id}, GET /v1/memories/{id}/conversation, GET /v1/memories/{id}/history,
         GET /v1/memories/{id}/preview-forget, POST /v1/search, POST /v1/context, POST /v1/augment, POST /v1/ask,
+        GET /v1/changes, GET /v1/doubts, GET /v1/graph/portrait,
         GET /v1/records, GET /v1/core/{block}, GET /v1/topics, POST /v1/topics/grep, GET /v1/topics/{topic},
         GET /v1/graph/entities, GET /v1/graph/entities/{name}, GET /v1/graph/timeline, GET /v1/graph/neighbourhood,
         GET /v1/tasks, GET /v1/tasks/{id}, GET /v1/tasks/{id}/state, GET /v1/tasks/{id}/tree,
@@ -26,7 +27,7 @@ NEEDS = {
     "read write": """
         POST /v1/chat, POST /v1/remember, POST /v1/memories/{id}/correct, POST /v1/memories/{id}/restore,
         PUT /v1/core/{block}, PUT /v1/topics/{topic}, POST /v1/graph/merge, POST /v1/graph/split, POST /v1/tasks,
-        POST /v1/graph/rename,
+        POST /v1/graph/rename, POST /v1/doubts/answer,
         POST /v1/tasks/{id}/grow, POST /v1/tasks/{id}/compress, POST /v1/tasks/{id}/maintain,
         POST /v1/tasks/{id}/revise, POST /v1/tasks/{id}/finish, POST /v1/vault, POST /v1/consolidate,
         POST /v1/rebuild, PATCH /v1/profile, POST /v1/topics/move, POST /v1/topics/rename, POST /v1/topics/merge,

@@ -14,11 +14,24 @@ from keepsay._adapters.web import errors, pages
 from keepsay._adapters.web.access import Administrator
 from keepsay._adapters.web.gate import LOOPBACK, Gate, Rules
 from keepsay._adapters.web.observe import Observer
-from keepsay._adapters.web.routes import files, graph, log, recall, records, store, tasks, topics, users, vault, watch
+from keepsay._adapters.web.routes import (
+    files,
+    graph,
+    log,
+    recall,
+    records,
+    review,
+    store,
+    tasks,
+    topics,
+    users,
+    vault,
+    watch,
+)
 from keepsay._adapters.web.store_metrics import StoreMetrics
 from keepsay._api.host import health, monitoring, setup, watching
 
-ROUTES = (log, recall, records, topics, graph, tasks, vault, files, watch, store, users)
+ROUTES = (log, recall, records, review, topics, graph, tasks, vault, files, watch, store, users)
 
 
 @asynccontextmanager

@@ -92,6 +92,21 @@ _BY = {
     **{name: _SELECT.where(_MINE, verdicts.c[name].in_(_VALUES)) for name in ("earlier_event_key", "later_event_key")},
 }
 _SURE_SINCE = _SELECT.where(_USER, verdicts.c.said_at >= bindparam("at"), verdicts.c.replaces >= SURELY_REPLACES)
+# Exactly MAY_REPLACE is what two happenings get, of which neither can replace the other.
+_UNSURE = (
+    _SELECT.where(_USER, verdicts.c.replaces > MAY_REPLACE, verdicts.c.replaces < SURELY_REPLACES)
+    .where(verdicts.c.repeats < SURELY_REPEATS)
+    .where(
+        exists().where(
+            records.c.user_id == verdicts.c.user_id,
+            records.c.id == verdicts.c.earlier,
+            records.c.ended_by.is_(None),
+        )
+    )
+    .order_by(*(column.desc() for column in verdicts.c["said_at", "earlier", "later"]))
+    .limit(bindparam("limit"))
+    .offset(bindparam("skip"))
+)
 _head = records.alias("head")
 _RIVALS = (
     select(
@@ -123,6 +138,11 @@ def by(tx: Tx, column: str, values: Iterable[object]) -> list[Verdict]:
 def against(tx: Tx, statement_ids: Iterable[str], at: int = NOW) -> list[Verdict]:
     """The later statements, said by a time, that may have replaced these."""
     return [each for each in by(tx, "earlier", statement_ids) if each.replaces >= MAY_REPLACE and each.said_at <= at]
+
+
+def unsure(tx: Tx, limit: int, skip: int) -> list[Verdict]:
+    """Those with middling odds, newest first, without most of those whose earlier statement has been replaced since."""
+    return list(map(Verdict._make, tx.rows(_UNSURE, limit=limit, skip=skip)))
 
 
 def endings_since(tx: Tx, at: int) -> list[Edit]:

@@ -145,14 +145,14 @@ def next_untidy(tx: Tx) -> TopicRow | None:
     return TopicRow(*row) if row else None
 
 
-def counted(tx: Tx) -> list[tuple[TopicRow, int, int, int]]:
+def counted(tx: Tx, kind: str | None = None) -> list[tuple[TopicRow, int, int, int]]:
     """Each topic that holds a record, with how many are current, how many outdated, and when the last was said."""
     current = func.sum(case((records.c.until == FOREVER, 1), else_=0))
     rows = tx.connection.execute(
         select(current, func.count() - current, func.max(records.c.said_at), *_TOPIC)
         .join_from(topics, filings)
         .join(records, _ITS_RECORD)
-        .where(topics.c.user_id == tx.user_id, IS_RECORD)
+        .where(topics.c.user_id == tx.user_id, IS_RECORD, *([records.c.kind == kind] if kind else []))
         .group_by(*_TOPIC)
     )
     return [(TopicRow(*topic), facts, outdated, said_at) for facts, outdated, said_at, *topic in rows]

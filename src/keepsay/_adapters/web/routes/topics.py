@@ -5,6 +5,7 @@ from fastapi import APIRouter
 from keepsay import Topic, TopicDocument, TopicMatch
 from keepsay._adapters.web.access import READ_ONLY, Body, Editor, Reader
 from keepsay._adapters.web.routes.records import Text
+from keepsay._api.host.basics import RecordKind
 
 router = APIRouter(prefix="/v1/topics", tags=["topics"])
 
@@ -37,8 +38,8 @@ class SplitTopic(Body):
 
 
 @router.get("")
-def topics(memory: Reader) -> list[Topic]:
-    return memory.topics.list()
+def topics(memory: Reader, kind: RecordKind | None = None) -> list[Topic]:
+    return memory.topics.list(kind)
 
 
 @router.post("/grep", openapi_extra=READ_ONLY)

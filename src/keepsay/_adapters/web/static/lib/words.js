@@ -24,6 +24,12 @@ export const longDay = formatter({ dateStyle: "long" });
 export const clock = formatter({ timeStyle: "short" });
 export const moment = formatter({ dateStyle: "medium", timeStyle: "short" });
 
+const month = formatter({ year: "numeric", month: "short" });
+
+export const relation = ({ type }) => type.replace("_", " ");
+export const period = ({ since, until }, when = month) =>
+  until ? `${when(since)} to ${when(until)}` : `since ${when(since)}`;
+
 export const number = (value) => value.toLocaleString();
 export const counted = (count, one, many = `${one}s`) => `${number(count)} ${count === 1 ? one : many}`;
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);

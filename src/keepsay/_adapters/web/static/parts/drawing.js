@@ -1,4 +1,4 @@
-// Draws a neighbourhood with Cytoscape.js, which is large and so is loaded only when it is needed.
+// Draws a graph with Cytoscape.js, which is large and so is loaded only when it is needed.
 import { html, useEffect, useRef, useState } from "../lib/html.js";
 import { theme } from "../lib/state.js";
 import { shortened } from "../lib/words.js";
@@ -6,14 +6,15 @@ import { arrange } from "./layout.js";
 
 const LABEL_CHARACTERS = 36;
 
-export function Drawing({ graph, hidden, opened, onChoose }) {
+/** The first of the nodes is the centre. An edge with an `event` can be chosen, like a node. */
+export function Drawing({ elements, hidden = [], opened, onChoose }) {
   const container = useRef();
   const [drawn, setDrawn] = useState();
   useEffect(() => {
-    const drawing = draw(container.current, graph, onChoose);
+    const drawing = draw(container.current, elements, onChoose);
     drawing.then(setDrawn);
     return () => drawing.then((each) => each.destroy());
-  }, [JSON.stringify(graph)]);
+  }, [JSON.stringify(elements)]);
   useEffect(() => {
     if (!drawn || drawn.destroyed()) return;
     const paint = () => drawn.style(styles(container.current));
@@ -31,18 +32,16 @@ export function Drawing({ graph, hidden, opened, onChoose }) {
     drawn?.elements().forEach((each) => {
       each.toggleClass("hidden", each.isEdge() && hidden.includes(each.data("type")));
       each.toggleClass("causes", !hidden.includes("causal"));
-      each.toggleClass("opened", each.id() === opened);
+      each.toggleClass("opened", Boolean(opened) && [each.id(), each.data("event")].includes(opened));
     });
   }, [drawn, hidden.join(), opened]);
   return html`<div class="drawing" ref=${container} role="img" aria-label="The graph. The list below has the same content." />`;
 }
 
-async function draw(container, { nodes, edges, relations }, onChoose) {
+async function draw(container, { nodes, edges }, onChoose) {
   const { default: cytoscape } = await import("../vendor/cytoscape.js");
   // It would warn of every pair of nodes that overlap while they are laid out or dragged.
   cytoscape.warnings(false);
-  // A message that holds both a cause and its effect is outlined, since a loop would lie under it.
-  const loops = new Set(edges.filter((edge) => edge.source === edge.target).map((edge) => edge.source));
   const drawing = cytoscape({
     container,
     style: styles(container),
@@ -53,25 +52,13 @@ async function draw(container, { nodes, edges, relations }, onChoose) {
     autounselectify: true,
     elements: {
       nodes: nodes.map((node, place) => ({
-        data: {
-          ...node,
-          loops: loops.has(node.id),
-          label: shortened(node.text.replace(/\[vault:\w+\]|█+/g, "•••"), LABEL_CHARACTERS),
-        },
+        data: { ...node, label: shortened(node.label.replace(/\[vault:\w+\]|█+/g, "•••"), LABEL_CHARACTERS) },
         classes: place ? "" : "centre",
       })),
-      edges: [
-        ...edges.filter((edge) => edge.source !== edge.target),
-        ...relations.map(({ source, target, type, until }) => ({
-          source,
-          target,
-          type: "relation",
-          label: `${until ? "once: " : ""}${type.replace("_", " ")}`,
-        })),
-      ].map((data) => ({ data })),
+      edges: edges.map((edge) => ({ data: { ...edge } })),
     },
   });
-  drawing.on("tap", "node", ({ target }) => onChoose(target.data()));
+  drawing.on("tap", "node, edge[event]", ({ target }) => onChoose(target.data()));
   drawing.on("mouseover", "node", ({ target }) =>
     drawing.elements().not(target.closedNeighborhood()).addClass("faded"),
   );
@@ -104,6 +91,9 @@ function styles(container) {
       "text-outline-width": 3,
       "text-events": "yes",
     },
+    "node[type='place']": { shape: "diamond", width: 26, height: 26, "background-color": colour("episodic") },
+    "node[type='organisation']": { shape: "round-rectangle", "background-color": colour("semantic") },
+    "node[type='thing'], node[type='project']": { shape: "hexagon", "background-color": colour("procedural") },
     "node[type='event']": {
       shape: "round-rectangle",
       width: 142,
@@ -127,14 +117,21 @@ function styles(container) {
     "edge[type='relation']": {
       ...line("accent"),
       label: "data(label)",
-      width: 2.6,
+      width: 2,
       opacity: 1,
-      color: colour("ink"),
-      "font-size": 11.5,
+      color: colour("muted"),
+      "font-family": "Inter, system-ui, sans-serif",
+      "font-size": 11,
+      "text-wrap": "wrap",
+      "text-events": "yes",
+      "control-point-step-size": 70,
       "target-arrow-shape": "triangle",
       "text-outline-color": colour("surface"),
       "text-outline-width": 3,
     },
+    "edge[?ended]": { ...line("muted"), "line-style": "dashed", width: 1.3 },
+    "edge[type='company']": line("outline"),
+    "edge.opened": { "underlay-color": colour("accent"), "underlay-opacity": 0.2, "underlay-padding": 6 },
     "edge[type='temporal']": { ...line("episodic"), "line-style": "dashed", "target-arrow-shape": "vee" },
     "edge[type='semantic']": {
       ...line("semantic"),

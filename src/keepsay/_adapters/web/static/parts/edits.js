@@ -17,8 +17,11 @@ const EFFECTS = {
 };
 const EFFECTS_SHOWN = 20;
 
+const spaced = (text) => text.trim().replace(/\s+/g, " ");
+
 export function Correct({ memory }) {
   const correct = async ({ text }) => {
+    if (spaced(text) === spaced(memory.text)) return tell("Nothing was changed.");
     open((await post(`memories/${memory.id}/correct`, { text })).id);
     tell("Corrected. The old version is kept in its history.");
   };

@@ -1,12 +1,14 @@
 // A memory in a list: a record, an event or a hit. Each opens in the panel.
 import { address, here } from "../lib/address.js";
 import { html } from "../lib/html.js";
+import { caller } from "../lib/state.js";
 import { day, KINDS, shortened, speaker } from "../lib/words.js";
 import { Icon } from "./basics.js";
 import { Plain } from "./text.js";
 
 const LISTED_CHARACTERS = 400;
 const PACK = "pack:";
+const UNNAMED_USER = "The user";
 
 export const Kind = ({ kind }) => html`<span class="kind ${kind}">${KINDS[kind]?.label ?? "Topic"}</span>`;
 
@@ -14,9 +16,20 @@ export const Origin = ({ of }) =>
   of.source?.startsWith(PACK) &&
   html`<span class="tag"><${Icon} name="package" />From the pack ${of.source.slice(PACK.length)}</span>`;
 
+/** Who said a message or a hit. A record quotes its speaker, so it is labelled only if it is about someone else. */
+function person(of) {
+  if (of.kind === "event" || of.speaker || of.type === "frame") return speaker(of);
+  if (of.fields?.type === "activity" || of.fields?.type === "screen") return "From the screen";
+  const isOwn = [...caller.value.profile.names, UNNAMED_USER].includes(of.subject);
+  return (
+    of.subject && of.kind !== "resource" && !isOwn && !of.text.startsWith(`${of.subject}: `) && `About ${of.subject}`
+  );
+}
+
 export const Marks = ({ of, when = day }) =>
   html`<span class="meta">
-    ${of.kind === "event" ? html`<b>${speaker(of)}</b>` : html`<${Kind} kind=${of.kind} />`}
+    ${of.kind !== "event" && html`<${Kind} kind=${of.kind} />`}
+    ${person(of) && html`<b>${person(of)}</b>`}
     <time datetime=${of.at}>${when(of.at)}</time>
     <${Origin} of=${of} />
     ${of.superseded && html`<span class="tag warning">Outdated</span>`}

@@ -48,7 +48,7 @@ function Details({ memory }) {
     ${memory.type === "frame" && caller.value.can_watch && html`<${Thumbnail} id=${memory.id} />`}
     <div class="row">
       ${may("write") && [memory.superseded ? html`<${Restore} memory=${memory} />` : html`<${Correct} memory=${memory} />`, html`<${Forget} memory=${memory} />`]}
-      ${inGraph && html`<a class="button quiet" href=${link("graph", { of: inGraph })}><${Icon} name="waypoints" />Graph</a>`}
+      ${inGraph && html`<a class="button quiet" href=${link("graph", { of: inGraph, show: "messages" })}><${Icon} name="waypoints" />Graph</a>`}
     </div>
     <${History} id=${memory.id} />
     ${isEvent ? html`<${Conversation} id=${memory.id} title="In its conversation" withRecords />` : html`<${Sources} ids=${memory.sources} />`}

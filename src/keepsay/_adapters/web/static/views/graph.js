@@ -1,94 +1,120 @@
+// Who and what memory is about. One entity is in the centre, and every link names it by its id.
 import { go, here, link } from "../lib/address.js";
 import { get } from "../lib/api.js";
-import { html, useState } from "../lib/html.js";
+import { html, useEffect, useRef, useState } from "../lib/html.js";
 import { useLoad } from "../lib/load.js";
-import { counted, number, shortened } from "../lib/words.js";
-import { Empty, Icon, Loaded, Page, Section, Tabs } from "../parts/basics.js";
-import { Drawing } from "../parts/drawing.js";
+import { may } from "../lib/state.js";
+import { capital, counted, day, number, period, relation } from "../lib/words.js";
+import { Empty, Icon, Loaded, Page, Section } from "../parts/basics.js";
+import { Canvas, NODES } from "../parts/canvas.js";
+import { Merge, Rename, Split } from "../parts/entity-edits.js";
 import { Memories } from "../parts/memory.js";
+import { MessageGraph } from "../parts/message-graph.js";
+import { Plain } from "../parts/text.js";
 
-const NODES = 30;
 const ENTITIES = 12;
-const EDGES = { entity: "Mentions", temporal: "Came next", semantic: "Similar", causal: "Caused" };
+const LEGEND = { person: "People", place: "Places", organisation: "Organisations", thing: "Projects and things" };
 
 // On a phone, two steps would be too small to read.
 const firstDepth = () => (matchMedia("(width < 46rem)").matches ? "1" : "2");
+const centredOn = (id) => here({ of: id, open: null });
 
 export function Graph({ options }) {
   const [containing, setContaining] = useState("");
   const entities = useLoad(() => get("graph/entities", { containing, limit: ENTITIES }), [containing]);
-  // The user is in nearly everything, so the second most mentioned makes a better first picture.
-  const first = useLoad(async () => (await get("graph/entities", { limit: 2 })).items.at(-1)?.id ?? null);
-  const centre = options.of ?? first.data;
+  const first = useLoad(
+    async () => options.of ?? (await get("graph/entities", { limit: 1 })).items[0]?.id ?? null,
+    [options.of],
+  );
+  const shown = { ...options, of: options.of ?? first.data, depth: options.depth ?? firstDepth() };
   const chip = ({ id, name, mentions }) =>
-    html`<a class="chip" href=${here({ of: id, open: null })} aria-current=${id === centre}>${name}<small>${number(mentions)}</small></a>`;
-  return html`<${Page} wide title="Graph" about="How people, places and messages hang together. Choose one to follow it.">
-    <div class="stack">
-      <div class="entities">
-        <input type="search" aria-label="Find a name" placeholder="Find a name" onInput=${({ target }) => setContaining(target.value.trim())} />
-        ${entities.data?.items.map(chip)}
-        ${containing && entities.data?.items.length === 0 && html`<span class="muted">No name has these letters.</span>`}
-      </div>
-      ${
-        centre
-          ? html`<${Neighbourhood} of=${centre} depth=${options.depth ?? firstDepth()} hidden=${options.hide?.split(",") ?? []} opened=${options.open} />`
-          : html`<${Loaded} from=${first}>${() => html`<${Empty} icon="waypoints" title="Nothing to draw yet">The graph grows as your messages name people, places and things.<//>`}<//>`
-      }
+    html`<a class="chip" key=${id} href=${centredOn(id)} aria-current=${id === shown.of}>${name}<small>${number(mentions)}</small></a>`;
+  const empty = () =>
+    html`<${Empty} icon="waypoints" title="Nothing to draw yet">The graph grows as your messages name people, places and things.<//>`;
+  return html`<${Page} wide title="Graph" about="People, places and things. Choose one to follow it, or a line for its evidence.">
+    <div class="entities">
+      <input type="search" aria-label="Find a name" placeholder="Find a name" onInput=${({ target }) => setContaining(target.value.trim())} />
+      ${entities.data?.items.map(chip)}
+      ${containing && entities.data?.items.length === 0 && html`<span class="muted">No name has these letters.</span>`}
     </div>
+    ${shown.of ? html`<${options.show === "messages" ? MessageGraph : Portrait} ...${shown} />` : html`<${Loaded} from=${first}>${empty}<//>`}
   <//>`;
 }
 
-function Neighbourhood({ of, depth, hidden, opened }) {
-  const loaded = useLoad(() => get("graph/neighbourhood", { of, depth, limit: NODES }), [of, depth]);
-  const depths = ["1", "2", "3"].map((each) => ({
-    label: each,
-    href: here({ depth: each }),
-    current: each === depth,
-  }));
-  const toggle = (type) =>
-    go(
-      here({
-        hide: Object.keys(EDGES)
-          .filter((each) => hidden.includes(each) !== (each === type))
-          .join(),
-      }),
-    );
-  const edge = ([type, label]) =>
-    html`<label class="check">
-      <input type="checkbox" checked=${!hidden.includes(type)} onChange=${() => toggle(type)} /><i class="edge ${type}" />${label}
-    </label>`;
+function Portrait({ of, depth, open }) {
+  const loaded = useLoad(() => get("graph/portrait", { of, depth, limit: NODES }), [of, depth]);
+  const portrait = loaded.data;
+  const [heading, firstOf] = [useRef(), useRef(of)];
+  // The link that led to another centre goes with the old one, so the reader is taken to the new one.
+  useEffect(() => {
+    if (firstOf.current === of) firstOf.current = null;
+    else heading.current.focus();
+  }, [of]);
+  const choose = ({ id, event }) => go(event ? here({ open: event }) : centredOn(id));
   return html`
-    <div class="card canvas">
-      <${Loaded} from=${loaded}>${(graph) => html`<${Drawing} graph=${graph} hidden=${hidden} opened=${opened} onChoose=${(node) => go(linkTo(node))} />`}<//>
-      <div class="row apart">
-        <div class="row legend">${Object.entries(EDGES).map(edge)}</div>
-        <div class="segments row muted small">Steps<${Tabs} label="Depth" tabs=${depths} /></div>
-      </div>
+    <div class="stack">
+      <div class="row apart heading" tabindex="-1" ref=${heading}>${portrait && html`<${Heading} ...${portrait} />`}</div>
+      <${Canvas} from=${loaded} elementsOf=${elementsOf} depth=${depth} opened=${open} onChoose=${choose} centre=${portrait?.entities[0].id}>
+        ${Object.entries(LEGEND).map(([type, label]) => html`<span class="kind ${type}">${label}</span>`)}
+      <//>
     </div>
-    ${loaded.data?.nodes.length > 0 && html`<${InWords} ...${loaded.data} />`}`;
+    ${portrait && html`<${InWords} ...${portrait} />`}`;
 }
 
-const linkTo = (node) => here(node.type === "event" ? { open: node.id } : { of: node.id, open: null });
-
-/** The same neighbourhood for a keyboard or a screen reader. */
-function InWords({ nodes, edges, relations, truncated }) {
-  const [centre] = nodes;
-  const causes = edges.filter((edge) => edge.evidence.length === 2);
-  const events = nodes
-    .filter((node) => node.type === "event")
-    .map((node) => ({ ...node, kind: "event", role: "user" }));
-  return html`<details class="sources">
-    <summary>
-      <${Icon} name="chevron-right" />${truncated ? "The nearest " : ""}${counted(nodes.length, "item")} around “${shortened(centre.text, 40)}”, as a list
-    </summary>
-    <div class="stack">
-      <div class="row">
-        ${nodes.map((node) => node.type !== "event" && html`<a class="chip" href=${linkTo(node)}>${node.text}</a>`)}
-        <a href=${link("timeline", { of: centre.type === "event" ? centre.id : centre.text })}>Open its timeline</a>
-      </div>
-      ${relations.length > 0 && html`<${Section} title="Relations"><ul class="list">${relations.map((each) => html`<li>${each.source_name} ${each.type.replace("_", " ")} ${each.target_name}${each.until && " (ended)"}</li>`)}</ul><//>`}
-      ${causes.length > 0 && html`<${Section} title="Causes"><ul class="list effects">${causes.map(({ evidence }) => html`<li>${evidence.join(" → ")}</li>`)}</ul><//>`}
-      <${Memories} of=${events} />
+function Heading({ entities: [entity], names }) {
+  const aliases = entity.aliases.length > 0 && `Also: ${entity.aliases.join(", ")}`;
+  return html`
+    <div>
+      <h2 dir="auto">${entity.name}</h2>
+      <p class="meta">${[capital(entity.type), counted(entity.mentions, "mention"), aliases].map((each) => each && html`<span>${each}</span>`)}</p>
     </div>
-  </details>`;
+    <div class="row">
+      <a class="button quiet" href=${link("timeline", { of: entity.id })}><${Icon} name="clock" />Its timeline</a>
+      ${may("write") && [Rename, Merge, Split].map((Edit) => html`<${Edit} entity=${entity} names=${names} />`)}
+    </div>`;
+}
+
+const elementsOf = ({ entities, relations, company }) => ({
+  nodes: entities.map(({ id, name, type }) => ({ id, type, label: name })),
+  edges: [
+    ...relations.map((each) => ({
+      source: each.source,
+      target: each.target,
+      type: "relation",
+      label: `${relation(each)}\n${period(each)}`,
+      ended: Boolean(each.until),
+      event: each.sources[0],
+    })),
+    ...company.map(({ entity, event }) => ({ source: entities[0].id, target: entity, type: "company", event })),
+  ],
+});
+
+/** All that is drawn, for a keyboard or a screen reader too, and what is known of the centre. */
+function InWords({ entities, relations, company, records, truncated }) {
+  const [centre] = entities;
+  const names = new Map(entities.map((each) => [each.id, each.name]));
+  const named = (id) => (id === centre.id ? centre.name : html`<a href=${centredOn(id)}>${names.get(id)}</a>`);
+  const line = (claim, when, event, evidence) =>
+    html`<li>
+      <div class="row apart"><b dir="auto">${claim}</b><small>${when}</small></div>
+      <a class="evidence" dir="auto" href=${here({ open: event })}><${Plain} text=${evidence} /></a>
+    </li>`;
+  const stated = (each) =>
+    line(
+      [named(each.source), ` ${relation(each)} `, named(each.target)],
+      period(each, day),
+      each.sources[0],
+      `“${each.evidence}”`,
+    );
+  const together = ({ entity, event, at }) => line(named(entity), day(at), event, "The last message with both");
+  const list = (title, items, show) =>
+    items.length > 0 && html`<${Section} title=${title}><ul class="list relations">${items.map(show)}</ul><//>`;
+  return html`<div class="columns">
+    <div class="stack">
+      ${list("Relations", relations, stated)}
+      ${list(`Named together with ${centre.name}`, company, together)}
+      ${truncated && html`<p class="muted small">These are the nearest ${NODES}. Find any other by its name.</p>`}
+    </div>
+    ${records.length > 0 && html`<${Section} title="Known about ${centre.name}"><${Memories} of=${records} /><//>`}
+  </div>`;
 }

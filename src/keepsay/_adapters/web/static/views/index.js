@@ -1,3 +1,4 @@
+import { Changes } from "./changes.js";
 import { Chat } from "./chat.js";
 import { Core } from "./core.js";
 import { Graph } from "./graph.js";
@@ -19,6 +20,7 @@ export const NAVIGATION = [
   ],
   [
     { name: "memories", label: "Memories", icon: "layers", View: Records },
+    { name: "changes", label: "What changed", icon: "arrow-right-left", View: Changes },
     { name: "core", label: "Core memory", icon: "user-round", View: Core },
     { name: "topics", label: "Topics", icon: "book-open", View: Topics },
     { name: "timeline", label: "Timeline", icon: "clock", View: Timeline },

@@ -58,13 +58,13 @@ function List({ kind, outdated }) {
 }
 
 const Tree = (filters) =>
-  html`<${EachTopic} look="list tree">${(topic) => html`<${Branch} key=${topic.id} topic=${topic} ...${filters} />`}<//>`;
+  html`<${EachTopic} look="list tree" ...${filters}>${(topic) => html`<${Branch} key=${topic.id} topic=${topic} ...${filters} />`}<//>`;
 
 function Branch({ topic, ...filters }) {
   const [isOpen, setOpen] = useState(false);
   return html`<li>
     <details onToggle=${({ target }) => setOpen(target.open)}>
-      <summary><${Icon} name="chevron-right" /><b>${topic.title}</b><small>${counted(topic.facts, "fact")}</small></summary>
+      <summary><${Icon} name="chevron-right" /><b>${topic.title}</b><small>${counted(topic.facts + (filters.outdated ? topic.outdated : 0), "fact")}</small></summary>
       ${isOpen && html`<${Leaves} id=${topic.id} ...${filters} />`}
     </details>
   </li>`;

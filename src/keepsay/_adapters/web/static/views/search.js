@@ -3,7 +3,7 @@ import { post } from "../lib/api.js";
 import { html } from "../lib/html.js";
 import { submitting, useLoad } from "../lib/load.js";
 import { capital, counted, KINDS } from "../lib/words.js";
-import { Button, Empty, Field, Icon, Loaded, Page } from "../parts/basics.js";
+import { Button, Empty, Field, Icon, Loaded, Page, Section } from "../parts/basics.js";
 import { MemoryLink } from "../parts/memory.js";
 
 const HITS = 20;
@@ -64,13 +64,23 @@ function Hits({ found, asOf }) {
       Dates such as “last March” are understood. “As of” shows memory as it stood on an earlier day.
     <//>`;
   }
-  if (!found.length)
-    return html`<${Empty} icon="search" title="Nothing was found">Try other words, or fewer filters.<//>`;
-  return html`<section>
-    <h2 class="label">${counted(found.length, "match", "matches")}, best first${asOf && `, as memory stood on ${asOf}`}</h2>
-    <ol class="list hits">${found.map((hit) => html`<li><${MemoryLink} of=${hit} /><${Why} ...${hit.explanation} /></li>`)}</ol>
-  </section>`;
+  const weak = found.filter((hit) => hit.explanation?.relevant === false);
+  const fitting = found.filter((hit) => !weak.includes(hit));
+  const then = asOf ? `, as memory stood on ${asOf}` : "";
+  return [
+    fitting.length
+      ? html`<${Section} title="${counted(fitting.length, "match", "matches")}, best first${then}"><${List} of=${fitting} /><//>`
+      : html`<${Empty} icon="search" title="Nothing fits${then}">Try other words, or fewer filters.<//>`,
+    weak.length > 0 &&
+      html`<details class="sources weak">
+        <summary><${Icon} name="chevron-right" />${counted(weak.length, "weak hit")}, probably about something else</summary>
+        <${List} of=${weak} />
+      </details>`,
+  ];
 }
+
+const List = ({ of }) =>
+  html`<ol class="list hits">${of.map((hit) => html`<li><${MemoryLink} of=${hit} /><${Why} ...${hit.explanation} /></li>`)}</ol>`;
 
 function Why({ signals = {}, path = [] }) {
   const strongest = Object.entries(signals)

@@ -3,10 +3,12 @@ import { get } from "../lib/api.js";
 import { html, useState } from "../lib/html.js";
 import { useLoad, usePages } from "../lib/load.js";
 import { capital, counted, moment, shortened } from "../lib/words.js";
-import { Button, Empty, Icon, Loaded, Page, Paged } from "../parts/basics.js";
+import { Button, Empty, Icon, Loaded, Page, Paged, Section } from "../parts/basics.js";
+import { Memories } from "../parts/memory.js";
 import { Plain } from "../parts/text.js";
 
 const NODES_AT_ONCE = 100;
+const TITLE_CHARACTERS = 100;
 const OPEN_UP_TO = 12;
 const LOOKS = { open: "", succeeded: "good", failed: "bad" };
 
@@ -34,13 +36,24 @@ function Listing() {
 function Task({ id }) {
   const loaded = useLoad(() => Promise.all([get(`tasks/${id}`), get(`tasks/${id}/tree`)]), [id]);
   const task = loaded.data?.[0];
-  return html`<${Page} title=${task ? shortened(task.goal, 200) : "Task"} about=${task && html`<${Progress} task=${task} />`}
+  const isLong = task?.goal.length > TITLE_CHARACTERS;
+  return html`<${Page} title=${task && !isLong ? html`<${Plain} text=${task.goal} />` : "Task"} about=${task && html`<${Progress} task=${task} />`}
     back=${{ href: link("tasks"), label: "Tasks" }}>
+    ${isLong && html`<${Section} title="Goal"><p class="goal verbatim" dir="auto"><${Plain} text=${task.goal} /></p><//>`}
+    ${task && task.status !== "open" && html`<${Lessons} id=${task.id} />`}
     <${Loaded} from=${loaded}>${([, tree]) =>
       tree.length
         ? html`<div class="card"><${Path} nodes=${tree} /></div>`
         : html`<${Empty} icon="list-tree" title="No steps yet">The agent has not recorded an action.<//>`}<//>
   <//>`;
+}
+
+/** What the task left in long-term memory, each in its latest wording. */
+function Lessons({ id }) {
+  const latest = async (event) => (await get(`memories/${event.id}/history`)).at(-1);
+  const load = async () => Promise.all((await get("events", { source: `task:${id}` })).items.map(latest));
+  return html`<${Loaded} from=${useLoad(load, [id])}>${(lessons) =>
+    lessons.length > 0 && html`<${Section} title="What was learned"><${Memories} of=${lessons} /><//>`}<//>`;
 }
 
 function Path({ nodes }) {

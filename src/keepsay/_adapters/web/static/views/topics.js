@@ -8,19 +8,22 @@ import { Button, Empty, Icon, Loaded, Page, Section } from "../parts/basics.js";
 import { Excerpt, Memories } from "../parts/memory.js";
 import { Plain } from "../parts/text.js";
 import { TopicEditor } from "../parts/topic-editor.js";
+import { Arrange } from "../parts/topic-edits.js";
 
 const TOPICS_AT_ONCE = 120;
 
 export const Topics = ({ item, options }) =>
   item ? html`<${Document} id=${item} />` : html`<${Shelf} words=${options.q} />`;
 
-export function EachTopic({ look, children }) {
+/** With a `kind`, only the topics that hold records of it: current ones, or `outdated` ones too. */
+export function EachTopic({ look, kind, outdated, children }) {
   const [count, setCount] = useState(TOPICS_AT_ONCE);
-  return html`<${Loaded} from=${useLoad(() => get("topics"))}>${(topics) =>
+  const load = async () => (await get("topics", { kind })).filter((topic) => !kind || outdated || topic.facts);
+  return html`<${Loaded} from=${useLoad(load, [kind, outdated])}>${(topics) =>
     topics.length
       ? html`<ul class=${look}>${topics.slice(0, count).map(children)}</ul>
           ${topics.length > count && html`<div class="more"><${Button} onClick=${() => setCount(count + TOPICS_AT_ONCE)}>Show more<//></div>`}`
-      : html`<${Empty} icon="book-open" title="No topics yet">Keepsay files facts under topics as it learns them.<//>`}<//>`;
+      : html`<${Empty} icon="book-open" title=${kind ? "No topic holds this kind" : "No topics yet"}>Keepsay files facts under topics as it learns them.<//>`}<//>`;
 }
 
 function Shelf({ words }) {
@@ -60,8 +63,9 @@ function Document({ id }) {
     may("write") &&
     loaded.data &&
     !copy &&
-    html`<${Button} icon="pencil" onClick=${() => setCopy(loaded.data)}>Edit<//>`;
-  return html`<${Page} title=${loaded.data?.title ?? "Topic"} actions=${edit} back=${{ href: link("topics"), label: "Topics" }}>
+    html`<${Button} icon="pencil" onClick=${() => setCopy(loaded.data)}>Edit<//><${Arrange} topic=${loaded.data} />`;
+  return html`<${Page} title=${loaded.data?.title ?? "Topic"} back=${{ href: link("topics"), label: "Topics" }}>
+    ${edit && html`<div class="row">${edit}</div>`}
     ${copy ? html`<${TopicEditor} copy=${copy} onDone=${() => setCopy(null)} />` : html`<${Loaded} from=${loaded}>${Reading}<//>`}
   <//>`;
 }
