@@ -6,10 +6,12 @@ The model gets the messages, the question and its date, and never a label. Recor
 """
 
 import json
+import os
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
-from functools import partial
+from functools import cache, lru_cache, partial
+from itertools import product
 from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
@@ -20,9 +22,10 @@ from benchmarks import datasets, replay, samples
 from benchmarks.datasets import Conversation, Question
 from benchmarks.recall import remembered
 from benchmarks.replay import Result, Run
-from keepsay import KeepsayError, Memory
+from keepsay import Embedder, KeepsayError, Memory
 from keepsay._ask.ask import MAX_ROUNDS
 from keepsay._ask.citations import checked
+from keepsay._models.embedder import DEFAULT_EMBEDDER, open_embedder
 from keepsay._models.llm import LLM
 
 LOADERS = {
@@ -72,9 +75,19 @@ def store_of(conversation: Conversation, folder: Path) -> Path:
     return folder / f"{conversation.name}.db"
 
 
+@lru_cache(maxsize=1)
+def opened(store: Path) -> Memory:
+    """Questions come store by store. One that is no longer held closes by itself."""
+    return Memory(store, "default", "none", embedder=_embedder(os.environ.get("KEEPSAY_EMBEDDER")), background=False)
+
+
+@cache
+def _embedder(named: str | None) -> Embedder | str:
+    return named or open_embedder(DEFAULT_EMBEDDER)
+
+
 def answer(store: Path, question: str, now: datetime, max_tokens: int, rounds: int, llm: LLM) -> Result:
-    with Memory(store, "default", llm, background=False) as memory:
-        given = memory.ask(question, now=now, max_tokens=max_tokens, rounds=rounds)
+    given = replay.with_model(opened(store), llm).ask(question, now=now, max_tokens=max_tokens, rounds=rounds)
     if given.quoted:
         raise SystemExit(f"{given.note} Run the same command to carry on.")
     return {"answer": checked(given.text, ())[0], "rounds": given.rounds}
@@ -85,16 +98,18 @@ def grade(question: Question, response: str, judge: LLM) -> Result:
     return case | {"correct": judge.typed(JUDGING, json.dumps(case, ensure_ascii=False), Grade).correct}
 
 
-def measure(run: Run, name: str, items: Sequence[Item], max_tokens: int, rounds: int) -> dict[str, list[Result]]:
-    """The graded answers, by category and all together."""
+def measure(
+    run: Run, name: str, items: Sequence[Item], max_tokens: int, ways: Sequence[str]
+) -> dict[tuple[str, str], list[Result]]:
+    """The graded answers of each way, by category and all together."""
     graded = defaultdict(list)
-    for id, conversation, question in items:
-        store = store_of(conversation, run.folder / "stores")
+    for (id, conversation, question), way in product(items, ways):
+        store, step = store_of(conversation, run.folder / "stores"), f"{name}-{way}{max_tokens}-{id}"
         now = question.now or max(message["at"] for message in conversation.messages)
-        given = run.step(f"{name}-{id}", "reader", partial(answer, store, question.text, now, max_tokens, rounds))
-        if given and (verdict := run.step(f"{name}-{id}-grade", "judge", partial(grade, question, given["answer"]))):
+        given = run.step(step, "reader", partial(answer, store, question.text, now, max_tokens, WAYS[way]))
+        if given and (verdict := run.step(f"{step}-grade", "judge", partial(grade, question, given["answer"]))):
             for category in ("all", question.category):
-                graded[category].append(given | {"correct": verdict["correct"]})
+                graded[way, category].append(given | {"correct": verdict["correct"]})
     return graded
 
 
@@ -109,11 +124,10 @@ def main(argv: Sequence[str] | None = None) -> None:
     given = parser.parse_args(argv)
     run = Run(given.folder, given.llm, given.judge)
     items = items_of(LOADERS[given.dataset](given.path), given.sample, given.sessions)
-    for way in [given.only] if given.only else WAYS:
-        name = f"{given.dataset}{given.sessions or ''}-{way}{given.max_tokens}"
-        for category, rows in sorted(measure(run, name, items, given.max_tokens, WAYS[way]).items()):
-            costs = f"{mean(row['tokens'] for row in rows):,.0f} tokens, {mean(row['calls'] for row in rows):.2f} calls"
-            print(f"{way:<8}{category:<28}{replay.share([row['correct'] for row in rows]):<28}{costs}")
+    name, ways = f"{given.dataset}{given.sessions or ''}", [given.only] if given.only else list(WAYS)
+    for (way, category), rows in sorted(measure(run, name, items, given.max_tokens, ways).items()):
+        costs = f"{mean(row['tokens'] for row in rows):,.0f} tokens, {mean(row['calls'] for row in rows):.2f} calls"
+        print(f"{way:<8}{category:<28}{replay.share([row['correct'] for row in rows]):<28}{costs}")
     run.report_waiting()
 
 

@@ -7,18 +7,15 @@ Each message, and each pair of an earlier and a later one, has a memory of its o
 """
 
 import json
-import tempfile
 from collections import defaultdict
 from collections.abc import Generator, Iterator, Sequence
 from functools import partial
-from pathlib import Path
 
 from pydantic import BaseModel
 
 from benchmarks import replay, samples
 from benchmarks.replay import Result, Run
 from benchmarks.understanding import cases
-from keepsay import Memory
 from keepsay._models.llm import LLM, Message, Reply, Request
 from keepsay._records import proposals
 from keepsay._store import log
@@ -47,23 +44,21 @@ class ManagersOnly(LLM):
 
 
 def tell(texts: Sequence[str], llm: LLM) -> Result:
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        Memory(Path(folder, "memory.db"), "Ana", ManagersOnly(llm), background=False) as memory,
-    ):
-        events = []
-        for text, day in zip(texts, DAYS, strict=False):
-            events.append(memory.add(text, at=day, session=day))
-            if failures := memory.consolidate().failures:
-                return {"failed": failures[0].error, "has_record": False, "outdated": False, "by_model": []}
-        with memory._user_store.read() as tx:
-            accepted = proposals.load(tx, (each.key for each in log.by_ids(tx, [each.id for each in events]).values()))
-        return {
-            "has_record": bool(memory.records().items),
-            "outdated": any(each.superseded and events[0].id in each.sources for each in memory.records(outdated=True)),
-            "by_model": [each.claim.text for key in sorted(accepted) for each in accepted[key]],
-            "dropped": [[each.text, each.quote, each.detail] for each in memory.dropped_proposals()],
-        }
+    memory = replay.empty_memory(ManagersOnly(llm))
+    memory.profile(names=["Ana"])
+    events = []
+    for text, day in zip(texts, DAYS, strict=False):
+        events.append(memory.add(text, at=day, session=day))
+        if failures := memory.consolidate().failures:
+            return {"failed": failures[0].error, "has_record": False, "outdated": False, "by_model": []}
+    with memory._user_store.read() as tx:
+        accepted = proposals.load(tx, (each.key for each in log.by_ids(tx, [each.id for each in events]).values()))
+    return {
+        "has_record": bool(memory.records().items),
+        "outdated": any(each.superseded and events[0].id in each.sources for each in memory.records(outdated=True)),
+        "by_model": [each.claim.text for key in sorted(accepted) for each in accepted[key]],
+        "dropped": [[each.text, each.quote, each.detail] for each in memory.dropped_proposals()],
+    }
 
 
 def count_false(texts: Sequence[str], records: Sequence[str], judge: LLM) -> Result:

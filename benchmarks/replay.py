@@ -6,15 +6,21 @@ command again. A request's `role` says who may see it: a judge's holds the right
 """
 
 import argparse
+import atexit
 import hashlib
 import json
 import math
 import os
+import shutil
+import tempfile
+import uuid
 from collections import Counter
 from collections.abc import Callable, Generator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+from keepsay import Memory
 from keepsay._models.llm import LLM, Message, Reply, Request, ToolCall
 from keepsay._models.llm_hosted import open_llm
 from keepsay._text.tokens import estimate_tokens
@@ -89,6 +95,23 @@ class Run:
     def report_waiting(self) -> None:
         if self.waiting:
             print(f"{self.waiting} steps wait for replies to requests in {self.folder / 'requests'}.")
+
+
+@cache
+def _scratch() -> Memory:
+    folder = tempfile.mkdtemp()
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Memory(Path(folder, "memory.db"), llm="none", background=False)
+
+
+def empty_memory(llm: LLM | None) -> Memory:
+    return with_model(_scratch().for_user(f"user {uuid.uuid4().hex}"), llm)
+
+
+def with_model(memory: Memory, llm: LLM | None) -> Memory:
+    """Opening a store for each step would take longer than the steps do."""
+    memory._user_store.runtime.llm = llm
+    return memory
 
 
 def arguments(description: str | None) -> argparse.ArgumentParser:

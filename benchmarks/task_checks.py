@@ -8,7 +8,6 @@ and handed back as the agent's own. In a replay, the summaries and the checks ne
 
 import json
 import re
-import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -17,7 +16,7 @@ from pathlib import Path
 
 from benchmarks import replay, tasks
 from benchmarks.replay import Result
-from keepsay import Memory, Task
+from keepsay import Task
 from keepsay._models.llm import LLM
 from keepsay._text.passages import sentences
 
@@ -69,15 +68,11 @@ def openings(path: Path) -> Iterator[tasks.Run]:
             yield tasks.Run(run.goal, moves)
 
 
-def with_task(run: tasks.Run, work: Callable[[Task], Result], llm: LLM | str) -> Result:
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        Memory(Path(folder, "tasks.db"), "default", llm, embedder="none", background=False) as memory,
-    ):
-        task = memory.task(run.goal, raw_tokens=MAX_CHARACTERS)
-        for move in run.moves:
-            task.grow(move.action, move.observation)
-        return work(task)
+def with_task(run: tasks.Run, work: Callable[[Task], Result], llm: LLM | None) -> Result:
+    task = replay.empty_memory(llm).task(run.goal, raw_tokens=MAX_CHARACTERS)
+    for move in run.moves:
+        task.grow(move.action, move.observation)
+    return work(task)
 
 
 def check(summary: str, task: Task) -> Result:
@@ -86,7 +81,7 @@ def check(summary: str, task: Task) -> Result:
 
 
 def check_both_ways(run: tasks.Run, summary: str, llm: LLM) -> Result:
-    built_in = with_task(run, partial(check, summary), "none")["problems"]
+    built_in = with_task(run, partial(check, summary), None)["problems"]
     return with_task(run, partial(check, summary), llm) | {"built_in": built_in}
 
 
