@@ -10,7 +10,7 @@ import pytest
 import keepsay
 from keepsay import InputError, StoreError
 from keepsay._adapters.remote import connection
-from tests.support.serving import TOKEN
+from tests.support.serving import AUTHORIZED, TOKEN
 
 
 @pytest.fixture(autouse=True)
@@ -129,3 +129,10 @@ def test_users_limits_and_shared_memory(url, user, remote):
         team.add("Another")
     assert [(each.name, each.size) for each in remote.users(limit=1, after=user)] == [(team.user, 7)]
     assert remote.delete_user(team.user) == 1
+
+
+def test_for_user_reads_only_the_shared_memories_that_it_names(url, user, remote):
+    remote.for_user(team := f"{user} team").add("A heron")
+    wanted = {"user": user, "shared": {team: "read"}}
+    with keepsay.connect(url, httpx.post(f"{url}/v1/keys", json=wanted, headers=AUTHORIZED).json()["token"]) as member:
+        assert (len(member.search("heron")), member.for_user(user).search("heron")) == (1, [])

@@ -94,7 +94,8 @@ class RemoteMemory(Remote, Memory):
 
     def for_user(self, *args: Any, **kwargs: Any) -> Self:
         whose = named(Memory.for_user, *args, **kwargs)
-        return type(self)(self._api.on_behalf_of(**whose | {"user": _name(whose["user"])}), owns_connection=False)
+        whose |= {"user": _name(whose["user"]), "shared": whose["shared"] or ()}
+        return type(self)(self._api.on_behalf_of(**whose), owns_connection=False)
 
     def profile(self, **changes: Any) -> Profile:
         profile: Profile = self._show_or_change(Memory.profile, changes)

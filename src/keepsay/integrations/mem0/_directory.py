@@ -74,7 +74,7 @@ class OneUser(Directory):
     """For a server's key that reaches one user alone. Every id is theirs, so it needs no entries."""
 
     def __init__(self, memory: Memory) -> None:
-        self._memory, self._user = memory, memory.user
+        self._memory, self._user = memory.for_user(memory.user), memory.user
 
     def memory_of(self, user_id: str | None) -> Memory:
         if user_id != self._user:
