@@ -156,6 +156,8 @@ def test_a_readers_retention_leaves_the_shared_memory_alone(open_memory, monkeyp
     monkeypatch.setenv("KEEPSAY_RETENTION", '{"*": 1}')
     ana = open_memory(user="ana", shared=["acme"])
     ana.consolidate()
+    ana.history(acme.events().items[0].id)
+    next(tool for tool in ana.tools() if tool.name == "list_topics")()
     assert owners(ana.search("refunds")) == ["acme"]
     assert acme.status().pending
 

@@ -74,6 +74,8 @@ def test_its_ids_can_still_be_corrected_and_forgotten(kept):
     assert memory.get(named["restored record"]).superseded
     assert "Skoda" in current(memory)
     assert "I live in Rome" not in " ".join(event.text for event in memory.events(limit=1000).items)
+    memory.forget(everything=True)
+    assert [(user.events, user.size) for user in memory.users() if user.name == "ana"] == [(0, 0)]
 
 
 def test_its_pack_is_added_whole(memory):

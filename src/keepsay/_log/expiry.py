@@ -24,6 +24,7 @@ def expire(user_store: UserStore, thorough: bool) -> datetime | None:
                 # Adding the days to a time in the far future would overflow.
                 times[replace(aged, until=now - timedelta(days))] = oldest and min(oldest, now) + timedelta(days)
     for selection, time in times.items():
-        if time and time <= now:
+        # Whoever reads a shared memory may have other settings than its owner, so their retention must not apply.
+        if time and time <= now and (selection.expired_by or not user_store.is_shared):
             forget_selection(user_store, selection)
     return min(filter(None, times.values()), default=None)
