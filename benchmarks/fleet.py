@@ -48,6 +48,8 @@ def run(seconds: float, embedder: str, *, kills: bool = True, users: int = 200, 
         serve = ("serve", "--no-worker", "--rate", 100_000)
         servers = [running.enter_context(serving(store, *serve, env=settings)) for _ in range(2)]
         workers = [worker(running, store, settings) for _ in range(2)]
+        for each in [] if kills else workers:  # As the manual advises where workers share a machine with servers.
+            os.setpriority(os.PRIO_PROCESS, each.pid, 10)
         names, tally = [f"user-{n}" for n in range(users)], Tally()
         urls = [server.url for server in servers]
         _warm_up(memory, urls)

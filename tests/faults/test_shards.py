@@ -28,18 +28,17 @@ from keepsay._api.host import shards
 from keepsay._store.database import Database
 from contextlib import contextmanager
 
-write, commits = Database.write, itertools.count(1)
-memory = Memory(sys.argv[1], embedder="none", background=False)
+sound, commits = Database.transaction, itertools.count(1)
 
 @contextmanager
-def dying(database):
-    with write(database) as connection:
-        yield connection
-        if next(commits) == fatal:
+def dying(database, *, writes, **options):
+    with sound(database, writes=writes, **options) as begun:
+        yield begun
+        if writes and next(commits) == fatal:
             os._exit(9)
 
-Database.write = dying
-memory.close()
+Database.transaction = dying
+Memory(sys.argv[1], embedder="none", background=False).close()
 shards.moving.accounts.tables()
 for line in sys.stdin:
     fatal, shard = int(line.split()[0]), line.split()[1]
@@ -209,6 +208,19 @@ def test_users_are_listed_limited_and_deleted_wherever_they_are(store, open_memo
             assert connection.execute("SELECT name FROM keepsay.users").fetchall() == []
     elsewhere.add("A new life.")
     assert texts(users["east"]) == ["A new life."]
+
+
+def test_memory_is_shared_across_shards_and_with_nobody_else(store, servers):
+    users = one_user_in_each(store)
+    reader = store.memory.for_user(users["west"].user, shared=[users["east"].user])
+    for shard in ("east", "main", "west", "east"):
+        shards.move(store.memory, users["east"].user, shard)
+        assert {hit.user for hit in reader.search("bees")} == {users["west"].user, users["east"].user}
+        assert [hit.user for hit in users["main"].search("bees")] == [users["main"].user]
+    reader.add("My own wasps.")
+    assert (len(texts(users["west"])), len(texts(users["east"]))) == (2, 1)
+    with servers["east"].away(), pytest.raises(StoreError):
+        reader.search("bees")
 
 
 def test_what_cannot_be_a_shard_is_refused(store, servers, open_memory, file_store):

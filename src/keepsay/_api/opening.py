@@ -66,9 +66,10 @@ class OpenStore:
     def user_store(self, user: str, shared: object = (), *, brief: bool = False) -> UserStore:
         user_store = UserStore(self.runtime, user, keeps_open=self, brief=brief)
         user_store.read_with(checks.shared_names(shared, user))
-        with suppress(StoreError):  # A store that cannot be written now can still be read, and upkeep tries again.
-            follow_extractor(user_store)
-            profile.renew_steering(user_store)
+        if not brief:  # A request leaves these to its writes and to upkeep, so opening it needs no database.
+            with suppress(StoreError):  # A store that cannot be written now can still be read, and upkeep tries again.
+                follow_extractor(user_store)
+                profile.renew_steering(user_store)
         self.background.serve(user)
         return user_store
 

@@ -101,9 +101,10 @@ class Turns:
             # Workers take users in different orders, and so seldom meet.
             for user in filter(self._serves, random.sample(list(queued), len(queued))):
                 waiting = self._waiting.setdefault(user, _Waiting())
-                if waiting.version != queued[user]:
-                    waiting.rests_until = 0.0
-                waiting.has_jobs, waiting.version = True, queued[user]
+                # A turn under way may end in a rest without having seen the change, so the next poll notes it.
+                if waiting.version != queued[user] and user not in self._running:
+                    waiting.rests_until, waiting.version = 0.0, queued[user]
+                waiting.has_jobs = True
             if due is not None:
                 self._upkeep_at = now + UPKEEP_SECONDS
                 for user in filter(self._serves, random.sample(due, len(due))):

@@ -67,18 +67,27 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
-        with self.connect() as connection:
-            self._begin(connection, writes=False)
+        with self.transaction(writes=False) as (connection, _):
             yield connection
-            # A rollback would make the PostgreSQL driver drop its prepared statements.
-            connection.commit()
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """A transaction that is durable when the block ends, and undone if the block raises."""
-        with self.exclusive() as connection:
-            self._begin(connection, writes=True)
+        with self.transaction(writes=True) as (connection, _):
             yield connection
+
+    @contextmanager
+    def transaction(self, *, writes: bool, query: str = "") -> Iterator[tuple[Connection, Any]]:
+        """With the first row of a query that it begins with, which saves a round trip."""
+        with self.exclusive() if writes else self.connect() as connection:
+            connection.begin()
+            if self.path:
+                sqlite_driver(connection).execute("BEGIN IMMEDIATE" if writes else "BEGIN")
+                row = next(iter(sqlite_driver(connection).execute(query).fetchall()), None)
+            else:
+                row = postgres.begin(connection, writes=writes, query=query)
+            yield connection, row
+            # A read commits too, since a rollback would make the PostgreSQL driver drop its prepared statements.
             connection.commit()
 
     @contextmanager
@@ -90,13 +99,6 @@ class Database:
     def close(self) -> None:
         self._closed = True
         self._engine.dispose()
-
-    def _begin(self, connection: Connection, *, writes: bool) -> None:
-        connection.begin()
-        if self.path:
-            sqlite_driver(connection).execute("BEGIN IMMEDIATE" if writes else "BEGIN")
-        else:
-            postgres.begin(connection, writes=writes)
 
 
 def is_sqlite(connection: Connection) -> bool:

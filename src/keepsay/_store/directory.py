@@ -63,12 +63,15 @@ class Directory:
             shard, is_here = address.shard if address else MAIN, False
             try:
                 database = self.database(shard)
-                with database.write() if writes else database.read() as connection:
-                    tx, address = (
-                        (Tx(connection, address.id), address) if address else self._find(connection, user, creates)
-                    )
-                    if address and address.shard == shard and writes:
-                        tx.lock(wait=wait)
+                query = users.row_query(address.id, locks=writes and not database.path, wait=wait) if address else ""
+                with database.transaction(writes=writes, query=query) as (connection, row):
+                    if address:
+                        tx = Tx(connection, address.id)
+                        tx.take_row(row, is_locked=writes)
+                    else:
+                        tx, address = self._find(connection, user, creates)
+                        if address and address.shard == MAIN and writes:
+                            tx.lock(wait=wait)
                     found = tx.address()
                     if is_here := address is None or (found == address and address.shard == shard):
                         yield tx

@@ -143,6 +143,8 @@ def outlines(tx: Tx, after: int, through: int) -> Iterator[Sequence[Sequence[Any
     """What the ranker knows of each passage without reading it, in batches."""
     while batch := tx.rows(_OUTLINES, after=after, through=through):
         yield batch
+        if len(batch) < ROWS_PER_BATCH:
+            return
         after = batch[-1][0]
 
 

@@ -76,11 +76,17 @@ def engine(url: URL) -> Engine:
     return made
 
 
-def begin(connection: Connection, *, writes: bool) -> None:
-    """A read sees the store as of one moment, as it does on SQLite. A write holds its user's lock instead."""
+def begin(connection: Connection, *, writes: bool, query: str = "") -> Any:
+    """A read sees the store as of one moment, as it does on SQLite. A write holds its user's lock instead.
+
+    A query goes in the same round trip, and its first row is given back.
+    """
     level = "READ COMMITTED" if writes else "REPEATABLE READ"
     opening = f"BEGIN ISOLATION LEVEL {level}; SET LOCAL search_path = {SCHEMA}, {connection.info['vector_schema']}"
-    driver(connection).execute(opening, prepare=False)
+    cursor = driver(connection).execute(f"{opening}; {query}", prepare=False)
+    while cursor.nextset():
+        pass
+    return cursor.fetchone() if query else None
 
 
 def copy(source: Connection, rows: Select[*tuple[Any, ...]], target: Connection, table: Table) -> int:

@@ -1,5 +1,6 @@
 """Users, and the transaction that is bound to one of them."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,7 +13,6 @@ from sqlalchemy import (
     Double,
     Executable,
     Integer,
-    Row,
     Table,
     Text,
     bindparam,
@@ -55,8 +55,6 @@ users = Table(
 
 _IS_USER = users.c.id == bindparam("user")
 _ADDRESS = users.c["name", "id", "shard", "moves"]
-_ROW = select(*_ADDRESS, *users.c["counter", "epoch", "profile", "events", "size", "limits"]).where(_IS_USER)
-_LOCK = {skip: _ROW.with_for_update(skip_locked=skip) for skip in (False, True)}
 _ADVANCE = (
     update(users)
     .where(_IS_USER)
@@ -90,6 +88,21 @@ class Address(NamedTuple):
     id: int
     shard: str
     moves: int
+
+
+class UserRow(NamedTuple):
+    """`profile` and `limits` are still JSON."""
+
+    name: str
+    id: int
+    shard: str
+    moves: int
+    counter: int
+    epoch: int
+    profile: str | None
+    events: int
+    size: int
+    limits: str | None
 
 
 class Schedule(NamedTuple):
@@ -127,7 +140,7 @@ class Tx:
     _more_events: int = 0
     _more_bytes: int = 0
     _added: bool = False
-    _row: Row[Any] | None = None
+    _row: UserRow | None = None
     # Whether this transaction made the user's row.
     is_new: bool = False
 
@@ -163,7 +176,8 @@ class Tx:
 
     def account(self) -> Account:
         """It counts what this transaction has added so far."""
-        held = Account(row.events, row.size, row.limits) if (row := self.user_row()) else Account()
+        row = self.user_row()
+        held = Account(row.events, row.size, json.loads(row.limits or "null")) if row else Account()
         return held._replace(events=held.events + self._more_events, size=held.size + self._more_bytes)
 
     def rows(self, statement: Executable, **values: Any) -> Sequence[Sequence[Any]]:
@@ -175,11 +189,17 @@ class Tx:
         if values := list(each):
             self.connection.execute(statement, values)
 
-    def user_row(self) -> Row[Any] | None:
+    def user_row(self) -> UserRow | None:
         """It is read once: a read sees one moment, and a write holds the lock."""
         if self._row is None and self.user_id != NOBODY:
-            self._row = self.connection.execute(_ROW, {"user": self.user_id}).first()
+            self.take_row(self.connection.exec_driver_sql(row_query(self.user_id)).first(), is_locked=False)
         return self._row
+
+    def take_row(self, found: Sequence[Any] | None, *, is_locked: bool) -> None:
+        """Takes what `row_query` found."""
+        self._row = UserRow(*found) if found else None
+        if is_locked and found:
+            self.locked_at = self.version()
 
     def address(self) -> Address | None:
         """Where this database takes the user to be."""
@@ -189,8 +209,8 @@ class Tx:
         return Version(row.counter, row.epoch) if (row := self.user_row()) else Version(0, 0)
 
     def lock(self, *, wait: bool = True) -> bool:
-        self._row = self.connection.execute(_LOCK[not wait], {"user": self.user_id}).first()
-        self.locked_at = self.version() if self._row else None
+        query = row_query(self.user_id, locks=not is_sqlite(self.connection), wait=wait)
+        self.take_row(self.connection.exec_driver_sql(query).first(), is_locked=True)
         return self.locked_at is not None
 
     def change_user(self, **values: Any) -> None:
@@ -204,6 +224,12 @@ class Tx:
             active = now if self._added else None
             self.run(_ADVANCE, [{"user": self.user_id, "keys": counter, "removals": epoch, "active": active, **growth}])
             self._row = None
+
+
+def row_query(user_id: int, *, locks: bool = False, wait: bool = True) -> str:
+    """It has no parameter, so that it can go with the statement that begins a transaction."""
+    lock = "" if not locks else " FOR UPDATE" if wait else " FOR UPDATE SKIP LOCKED"
+    return f"SELECT {', '.join(UserRow._fields)} FROM users WHERE id = {user_id:d}{lock}"
 
 
 def find(connection: Connection, name: str) -> Address | None:
@@ -279,7 +305,7 @@ OPENED_WITH = "opened_with"
 
 
 def profile(tx: Tx) -> dict[str, Any]:
-    return dict(row.profile or {}) if (row := tx.user_row()) else {}
+    return json.loads(row.profile) if (row := tx.user_row()) and row.profile else {}
 
 
 def save_profile(tx: Tx, chosen: dict[str, Any]) -> None:

@@ -90,6 +90,8 @@ def between(tx: Tx, after: int, through: int) -> Iterator[tuple[list[int], Vecto
     while rows := tx.rows(_BETWEEN[tx.connection.dialect.name], after=after, through=through):
         keys, passage_keys, blobs = zip(*rows, strict=True)
         yield list(passage_keys), _unpacked(tx, blobs)
+        if len(rows) < ROWS_PER_BATCH:
+            return
         after = keys[-1]
 
 

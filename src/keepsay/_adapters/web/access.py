@@ -1,6 +1,6 @@
 """Gives a route the memory that the request's key may use."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Annotated, Any
 
 from fastapi import Depends, Header, HTTPException, Query, Request
@@ -97,8 +97,8 @@ def require(request: Request, *scopes: Scope) -> None:
         raise HTTPException(403, f"This key lacks the scope {missing[0]}.")
 
 
-def _needing(*scopes: Scope) -> Callable[..., Memory]:
-    def memory_of(request: Request, user: User = None, shared: Shared = None) -> Memory:
+def _needing(*scopes: Scope) -> Callable[..., Awaitable[Memory]]:
+    async def memory_of(request: Request, user: User = None, shared: Shared = None) -> Memory:
         key, served = key_of(request), request.app.state.memory
         require(request, *scopes)
         grant = grant_for(key, served, user, shared)
