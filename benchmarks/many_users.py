@@ -4,6 +4,7 @@ python -m benchmarks.many_users idle|fairness|caches|versions [--sqlite]
 """
 
 import argparse
+import json
 import os
 import random
 import statistics
@@ -18,6 +19,8 @@ from keepsay import Memory
 from keepsay._jobs import upkeep
 from keepsay._jobs.run import drain
 from keepsay._models.embedder import DEFAULT_EMBEDDER
+from keepsay._store import integrity
+from keepsay._store.tables import KEY_BITS, all_tables
 from tests.support.embedders import WordEmbedder
 from tests.support.postgres import Postgres
 
@@ -29,14 +32,14 @@ def idle(store: str, running: ExitStack, users: int = 2_000, seconds: int = 65) 
     """A worker with no embedder, so that every user has a job that it cannot do. The time covers a round of upkeep."""
     os.environ.update(NO_MODELS)
     memory = running.enter_context(Memory(store, background=False))
-    for number in range(users):
-        user = memory.for_user(f"user-{number}")
-        user.add(_sentence(number))
-        drain(user._user_store, retry=False, thorough=False)
-        upkeep.run_if_due(user._user_store)
-    memory.add("Is the worker there?")
+    first = memory.for_user("user-1")
+    first.add(_sentence(0))
+    drain(first._user_store, retry=False, thorough=False)
+    upkeep.run_if_due(first._user_store)
+    _clone(first, users)
+    first.add("Is the worker there?")
     process = worker(running, store, NO_MODELS)
-    _wait(lambda: "derive" not in memory.status().pending)
+    _wait(lambda: "derive" not in first.status().pending)
     time.sleep(5)
     before = processor_seconds(process.pid)
     time.sleep(seconds)
@@ -70,22 +73,19 @@ def fairness(store: str, running: ExitStack) -> Figures:
     }
 
 
-def caches(store: str, running: ExitStack, users: int = 10_000, megabytes: int = 64) -> Figures:
-    """Each user has five messages with vectors of the default size. All are searched, through one process."""
+def caches(store: str, running: ExitStack, users: int = 10_000, messages: int = 20, megabytes: int = 64) -> Figures:
+    """The messages have vectors of the default size. One process searches every user."""
     os.environ.update(NO_MODELS, KEEPSAY_CACHE_MB=str(megabytes))
-    embedder = WordEmbedder(dimensions=384)
-    memory = running.enter_context(Memory(store, embedder=embedder, background=False))
-    caches, figures = memory._user_store.runtime.caches, {}
-    for number in range(users + 1):
-        user = memory.for_user(f"user-{number}")
-        user.add_many({"text": _sentence(number * 5 + each)} for each in range(5))
-        user.search("What about the garden?")
-        embedder.texts.clear()
-        if number == 0:
-            before = _resident_bytes()
-        elif number % (users // 4) == 0:
+    memory = running.enter_context(Memory(store, "user-1", embedder=WordEmbedder(dimensions=384), background=False))
+    memory.add_many({"text": _sentence(number)} for number in range(messages))
+    memory.search("What about the garden?")
+    _clone(memory, users)
+    before, figures = _resident_bytes(), {}
+    for number in range(1, users + 1):
+        assert memory.for_user(f"user-{number}").search("What about the garden?", 1)
+        if number % (users // 4) == 0:
             figures[f"{number:,} users, MB grown"] = (_resident_bytes() - before) / 2**20
-            figures[f"{number:,} users, MB counted"] = caches.size / 2**20
+            figures[f"{number:,} users, MB counted"] = memory._user_store.runtime.caches.size / 2**20
     return figures
 
 
@@ -99,6 +99,20 @@ def versions(store: str, running: ExitStack) -> Figures:
         if hundred in (0, 19):
             figures[f"CPU ms an add, up to version {100 * hundred + 100:,}"] = (time.process_time() - began) * 10
     return figures
+
+
+def _clone(first: Memory, users: int) -> None:
+    """Makes further users with the first one's log, passages, vectors and jobs, which is far quicker than adding."""
+    numbers = f"WITH RECURSIVE numbers(n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM numbers WHERE n < {users})"
+    shift = f" + (n - 1) * {1 << KEY_BITS}"
+    with first._user_store.write() as tx:
+        for name in ("users", "events", "passages", "vectors", "jobs"):
+            changed = {"id": "n", "name": "'user-' || n"} if name == "users" else {"user_id": "n"}
+            columns = all_tables().tables[name].c.keys()
+            values = (changed.get(each, f'"{each}"' + (shift if each.endswith("key") else "")) for each in columns)
+            into = f"INSERT INTO {name} ({', '.join(map(json.dumps, columns))})"
+            tx.connection.exec_driver_sql(f"{into} {numbers} SELECT {', '.join(values)} FROM {name}, numbers")
+        integrity.rebuild_word_index(tx.connection)
 
 
 def _sentence(number: int) -> str:
