@@ -137,6 +137,11 @@ def test_an_assistant_mentions_entities_and_makes_none(file_memory):
     assert groups(file_memory) == set()
 
 
+def test_a_secrets_placeholder_is_no_name(file_memory):
+    tell(file_memory, "For my notes, the password for the gauge server is tR7-heron-Qx42.")
+    assert file_memory.graph.entities("vault").items == []
+
+
 def test_the_newest_merge_or_split_wins(memory):
     tell(memory, "I met Katarina.", "I met Kai.", "My sister Ines called.")
     merged = memory.graph.merge("Kai", "Katarina")

@@ -26,6 +26,7 @@ from keepsay._graph.types import RelationType
 from keepsay._graph.vocabulary import GENERAL_ROLES, ROLE_PHRASE, ROLES, is_between_people
 from keepsay._text.names import NAME, find_names, opens_sentence
 from keepsay._text.passages import Span
+from keepsay._text.secrets import PLACEHOLDER
 from keepsay._text.words import terms
 
 SHORTEST_NICKNAME = 2
@@ -180,6 +181,8 @@ class _EventNames:
 
     def _is_a_name(self, name: Name) -> bool:
         """From a writer who gives names their capitals, "youth centre" is a common noun."""
+        if any(name.span.overlaps(Span(*sealed.span())) for sealed in PLACEHOLDER.finditer(self.text)):
+            return False
         spelling = name.span.of(self.text)
         is_lower_case = spelling.rpartition(" ")[2].islower() and name.type != "project"
         if is_lower_case and (self.uses_capitals or spelling.partition(" ")[0].isupper()):
