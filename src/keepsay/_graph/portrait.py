@@ -8,6 +8,7 @@ from datetime import datetime
 from keepsay._base import checks
 from keepsay._base.entries import Entry
 from keepsay._base.types import Record
+from keepsay._extract.claims import OWNER
 from keepsay._graph import lookup, relations
 from keepsay._graph.graph import MAX_DEPTH, MAX_NODES, MAX_RELATIONS
 from keepsay._graph.relations import Period
@@ -25,6 +26,8 @@ from keepsay._store.users import Tx
 
 MENTIONS_READ = 200
 MAX_RECORDS = 50
+# An entity with fewer relations is also shown with those that it was only named with.
+ENOUGH_NEIGHBOURS = 10
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,7 +40,7 @@ class Spelling:
 
 @dataclass(frozen=True, kw_only=True)
 class Company:
-    """An entity that is named together with the centre, and the last event in which it was."""
+    """An entity that is named together with the centre, or by it, and the last event in which it was."""
 
     entity: str
     event: str
@@ -68,10 +71,13 @@ def portrait(user_store: UserStore, of: str, depth: int, limit: int) -> Portrait
         names = entities.find(tx, "entity", [centre])
         runs = relations.of_entities(tx, [centre], now)
         related = _ends(runs)
-        company = {key: entry for key, entry in _named_with(tx, names, now).items() if key not in (centre, *related)}
+        unrelated = [each for each in _named_with(tx, names, now).items() if each[0] not in (centre, *related)]
+        company = dict(unrelated[: max(0, ENOUGH_NEIGHBOURS - len({*related} - {centre}))])
         reached, widened = list(dict.fromkeys([centre, *related, *company])), {centre}
+        # All is related to the user, so the way does not lead on through them.
+        user = {name.entity for name in entities.find(tx, "words", [OWNER])}
         for _ in range(depth - 1):
-            frontier = set(reached[:limit]) - widened
+            frontier = set(reached[:limit]) - widened - user
             runs += (run for run in relations.of_entities(tx, frontier, now) if widened.isdisjoint(_ends([run])))
             reached, widened = list(dict.fromkeys([*reached, *_ends(runs)])), widened | frontier
         shown = lookup.described(tx, profile, reached[:limit])

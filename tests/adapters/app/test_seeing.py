@@ -95,6 +95,12 @@ def test_the_graph_shows_dated_relations_and_is_mended_by_id(page, visit, noor):
     page.keyboard.type("Sam Cole\n")
     expect(centre(page)).to_have_text("Sam Cole")
     assert [each.target_name for each in noor.graph.entity("Sam Cole").relations] == ["Fjordlab"]
+    follow(page.locator(".entities"), "Noor")
+    expect(centre(page)).to_have_text("Noor")
+    press(page, "Rename")
+    page.get_by_role("dialog").get_by_label("Name").fill("Noor Haddad")
+    confirm(page, "Rename")
+    expect(centre(page)).to_have_text("Noor Haddad")
 
 
 def test_changes_are_confirmed_and_undone_by_keyboard(page, visit, noor):

@@ -57,7 +57,7 @@ def test_a_portrait_keeps_to_its_bounds_and_tells_namesakes_apart(noor, client):
         return [each["name"] for each in found["entities"]], [each["text"] for each in found["records"]], found
 
     assert set(portrait("Ines")[0]) == {"Ines", "Noor", "Porto", "Sam"}
-    assert {"Bergen", "Fjordlab"} < set(portrait("Ines", depth=2)[0])
+    assert set(portrait("Ines", depth=2)[0]) == {"Ines", "Noor", "Porto", "Sam", "Fjordlab"}
     names, _, found = portrait("Ines", depth=3, limit=2)
     assert (len(names), len(found["relations"]), found["truncated"]) == (2, 1, True)
     colleague = noor.graph.split("Sam", memories=[noor.search("Sam works")[0].id])

@@ -44,6 +44,9 @@ export function shortened(text, most) {
   return text.length > most ? `${text.slice(0, most).replace(/\s+\S{0,20}$|[\ud800-\udbff]$/, "")}…` : text;
 }
 
+/** Whether a name means the user. Until they have given one, memory calls them "The user". */
+export const isUser = (name) => [...caller.value.profile.names, "The user"].includes(name);
+
 export function speaker(said) {
   if (said.type === "frame") return said.metadata.app ?? "Screen";
   if (said.type === "document") return said.metadata.title ?? "Document";

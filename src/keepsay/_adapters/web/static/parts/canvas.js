@@ -13,8 +13,8 @@ export function Canvas({ from, elementsOf, centre, showsMessages = false, depth,
     { label: "Relations", href: here({ show: null, of: centre }), current: !showsMessages },
     { label: "Messages", href: here({ show: "messages" }), current: showsMessages },
   ];
-  return html`<div class="card canvas">
-    <${Loaded} from=${from}>${(graph) => html`<${Drawing} elements=${elementsOf(graph)} ...${drawing} />`}<//>
+  return html`<div class="card canvas ${showsMessages ? "" : "branching"}">
+    <${Loaded} from=${from}>${(graph) => html`<${Drawing} elements=${elementsOf(graph)} branches=${!showsMessages} ...${drawing} />`}<//>
     <div class="row apart">
       <div class="meta legend">${children}</div>
       <div class="segments row muted small">

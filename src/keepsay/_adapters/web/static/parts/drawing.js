@@ -2,16 +2,17 @@
 import { html, useEffect, useRef, useState } from "../lib/html.js";
 import { theme } from "../lib/state.js";
 import { shortened } from "../lib/words.js";
+import { branchOut } from "./branches.js";
 import { arrange } from "./layout.js";
 
 const LABEL_CHARACTERS = 36;
 
 /** The first of the nodes is the centre. An edge with an `event` can be chosen, like a node. */
-export function Drawing({ elements, hidden = [], opened, onChoose }) {
+export function Drawing({ elements, branches, hidden = [], opened, onChoose }) {
   const container = useRef();
   const [drawn, setDrawn] = useState();
   useEffect(() => {
-    const drawing = draw(container.current, elements, onChoose);
+    const drawing = draw(container.current, elements, branches, onChoose);
     drawing.then(setDrawn);
     return () => drawing.then((each) => each.destroy());
   }, [JSON.stringify(elements)]);
@@ -19,7 +20,7 @@ export function Drawing({ elements, hidden = [], opened, onChoose }) {
     if (!drawn || drawn.destroyed()) return;
     const paint = () => drawn.style(styles(container.current));
     const scheme = matchMedia("(prefers-color-scheme: dark)");
-    const resizing = new ResizeObserver(() => drawn.destroyed() || arrange(drawn));
+    const resizing = new ResizeObserver(() => drawn.destroyed() || (branches ? branchOut : arrange)(drawn));
     paint();
     scheme.addEventListener("change", paint);
     resizing.observe(container.current);
@@ -38,7 +39,7 @@ export function Drawing({ elements, hidden = [], opened, onChoose }) {
   return html`<div class="drawing" ref=${container} role="img" aria-label="The graph. The list below has the same content." />`;
 }
 
-async function draw(container, { nodes, edges }, onChoose) {
+async function draw(container, { nodes, edges }, branches, onChoose) {
   const { default: cytoscape } = await import("../vendor/cytoscape.js");
   // It would warn of every pair of nodes that overlap while they are laid out or dragged.
   cytoscape.warnings(false);
@@ -48,6 +49,10 @@ async function draw(container, { nodes, edges }, onChoose) {
     layout: { name: "preset" },
     minZoom: 0.2,
     maxZoom: 3,
+    // Branches are shown whole, so the wheel and a finger are left to scroll the page.
+    userZoomingEnabled: !branches,
+    userPanningEnabled: !branches,
+    autoungrabify: branches,
     boxSelectionEnabled: false,
     autounselectify: true,
     elements: {
@@ -60,9 +65,9 @@ async function draw(container, { nodes, edges }, onChoose) {
   });
   drawing.on("tap", "node, edge[event]", ({ target }) => onChoose(target.data()));
   drawing.on("mouseover", "node", ({ target }) =>
-    drawing.elements().not(target.closedNeighborhood()).addClass("faded"),
+    drawing.elements().not(target.closedNeighborhood().addClass("near")).addClass("faded"),
   );
-  drawing.on("mouseout", "node", () => drawing.elements().removeClass("faded"));
+  drawing.on("mouseout", "node", () => drawing.elements().removeClass("faded near"));
   return drawing;
 }
 
@@ -72,7 +77,11 @@ function styles(container) {
     container.style.color = `var(--${name})`;
     return getComputedStyle(container).color;
   };
-  const line = (name) => ({ "line-color": colour(name), "target-arrow-color": colour(name) });
+  const line = (name) => ({
+    "line-color": colour(name),
+    "source-arrow-color": colour(name),
+    "target-arrow-color": colour(name),
+  });
   const rules = {
     node: {
       label: "data(label)",
@@ -116,21 +125,34 @@ function styles(container) {
     "edge[type='entity']": line("accent"),
     "edge[type='relation']": {
       ...line("accent"),
-      label: "data(label)",
       width: 2,
       opacity: 1,
       color: colour("muted"),
       "font-family": "Inter, system-ui, sans-serif",
       "font-size": 11,
+      // The edge runs between the label's two lines.
+      "line-height": 1.6,
       "text-wrap": "wrap",
       "text-events": "yes",
-      "control-point-step-size": 70,
       "target-arrow-shape": "triangle",
-      "text-outline-color": colour("surface"),
-      "text-outline-width": 3,
     },
+    "edge[?pointsBack]": { "source-arrow-shape": "triangle", "target-arrow-shape": "none" },
+    "edge[?isBranch]": {
+      "curve-style": "round-taxi",
+      "taxi-direction": "horizontal",
+      "taxi-turn": 52,
+      "taxi-radius": 12,
+    },
+    "edge[type='relation'][?isBranch]": {
+      "target-label": "data(label)",
+      "target-text-offset": 70,
+      "target-text-margin-y": -3,
+    },
+    // A relation across the branches would cover their labels, so its own shows only on pointing at one of its ends.
+    "edge[type='relation'][!isBranch]": { width: 1, opacity: 0.35, "curve-style": "unbundled-bezier" },
+    "edge[type='relation'][!isBranch].near": { label: "data(label)", opacity: 1 },
     "edge[?ended]": { ...line("muted"), "line-style": "dashed", width: 1.3 },
-    "edge[type='company']": line("outline"),
+    "edge[type='company']": { ...line("outline"), opacity: 1 },
     "edge.opened": { "underlay-color": colour("accent"), "underlay-opacity": 0.2, "underlay-padding": 6 },
     "edge[type='temporal']": { ...line("episodic"), "line-style": "dashed", "target-arrow-shape": "vee" },
     "edge[type='semantic']": {

@@ -1,10 +1,10 @@
 // Renaming, merging and splitting an entity. Namesakes share their words, so every request goes by id.
 import { go, here } from "../lib/address.js";
-import { get, post } from "../lib/api.js";
+import { get, post, request } from "../lib/api.js";
 import { html, useState } from "../lib/html.js";
 import { useLoad, usePages } from "../lib/load.js";
-import { tell } from "../lib/state.js";
-import { counted } from "../lib/words.js";
+import { caller, tell } from "../lib/state.js";
+import { counted, isUser } from "../lib/words.js";
 import { Field, Loaded, Paged } from "./basics.js";
 import { Choices, ticked } from "./choices.js";
 import { Ask } from "./dialog.js";
@@ -19,7 +19,12 @@ async function edit(verb, body, notice) {
 }
 
 export function Rename({ entity }) {
-  const rename = ({ to }) => edit("rename", { entity: entity.id, to }, "Renamed. The old name still finds it.");
+  const rename = async ({ to }) => {
+    if (isUser(entity.name))
+      await request("PATCH", "profile", { names: [...new Set([to.trim(), ...caller.value.profile.names])] });
+    else await post("graph/rename", { entity: entity.id, to });
+    tell("Renamed. The old name still finds it.");
+  };
   return html`<${Ask} label="Rename" icon="pencil" title="Rename ${entity.name}" does=${rename}>
     <${Field} label="Name"><input name="to" required maxlength=${NAME_CHARACTERS} defaultValue=${entity.name} /><//>
   <//>`;

@@ -2,15 +2,13 @@
 const MARGIN = 24;
 const GAP = 18;
 const ROOM_FOR_A_NODE = 15000;
-// Even a few nodes spread over this share of the frame's sides, so that the labels of their edges fit between them.
-const LEAST_SPREAD = 0.75;
 const PARTING_ROUNDS = 60;
 
 export function arrange(drawing) {
   drawing.resize();
   const [nodes, width, height] = [drawing.nodes(), drawing.width(), drawing.height()];
   if (!nodes.length || !width || !height) return;
-  const scale = Math.max(LEAST_SPREAD, Math.sqrt((nodes.length * ROOM_FOR_A_NODE) / (width * height)));
+  const scale = Math.sqrt((nodes.length * ROOM_FOR_A_NODE) / (width * height));
   const boundingBox = { x1: 0, y1: 0, w: width * scale, h: height * scale };
   drawing.layout({ name: "breadthfirst", circle: true, roots: [nodes[0].id()], fit: false }).run();
   drawing.layout({ name: "cose", animate: false, fit: false, idealEdgeLength: 80, numIter: 400 }).run();

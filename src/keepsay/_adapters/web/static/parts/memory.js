@@ -1,14 +1,12 @@
 // A memory in a list: a record, an event or a hit. Each opens in the panel.
 import { address, here } from "../lib/address.js";
 import { html } from "../lib/html.js";
-import { caller } from "../lib/state.js";
-import { day, KINDS, shortened, speaker } from "../lib/words.js";
+import { day, isUser, KINDS, shortened, speaker } from "../lib/words.js";
 import { Icon } from "./basics.js";
 import { Plain } from "./text.js";
 
 const LISTED_CHARACTERS = 400;
 const PACK = "pack:";
-const UNNAMED_USER = "The user";
 
 export const Kind = ({ kind }) => html`<span class="kind ${kind}">${KINDS[kind]?.label ?? "Topic"}</span>`;
 
@@ -20,9 +18,12 @@ export const Origin = ({ of }) =>
 function person(of) {
   if (of.kind === "event" || of.speaker || of.type === "frame") return speaker(of);
   if (of.fields?.type === "activity" || of.fields?.type === "screen") return "From the screen";
-  const isOwn = [...caller.value.profile.names, UNNAMED_USER].includes(of.subject);
   return (
-    of.subject && of.kind !== "resource" && !isOwn && !of.text.startsWith(`${of.subject}: `) && `About ${of.subject}`
+    of.subject &&
+    of.kind !== "resource" &&
+    !isUser(of.subject) &&
+    !of.text.startsWith(`${of.subject}: `) &&
+    `About ${of.subject}`
   );
 }
 

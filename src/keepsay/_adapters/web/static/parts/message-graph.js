@@ -34,8 +34,11 @@ export function MessageGraph({ of, depth, hide, open }) {
 function elementsOf({ nodes, edges }) {
   // A message that holds both a cause and its effect is outlined, since a loop would lie under it.
   const loops = new Set(edges.filter((edge) => edge.source === edge.target).map((edge) => edge.source));
+  const joined = new Set([nodes[0]?.id, ...edges.flatMap((edge) => [edge.source, edge.target])]);
   return {
-    nodes: nodes.map(({ id, type, text }) => ({ id, type, label: text, loops: loops.has(id) })),
+    nodes: nodes
+      .filter((node) => joined.has(node.id))
+      .map(({ id, type, text }) => ({ id, type, label: text, loops: loops.has(id) })),
     edges: edges.filter((edge) => edge.source !== edge.target),
   };
 }

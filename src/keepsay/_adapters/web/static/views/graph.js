@@ -74,20 +74,34 @@ function Heading({ entities: [entity], names }) {
     </div>`;
 }
 
-const elementsOf = ({ entities, relations, company }) => ({
-  nodes: entities.map(({ id, name, type }) => ({ id, type, label: name })),
-  edges: [
-    ...relations.map((each) => ({
-      source: each.source,
-      target: each.target,
+/** One edge for each pair: that of its first relation, which is a current one if there is any. The nearest come first. */
+function elementsOf({ entities, relations, company }) {
+  const places = new Map(entities.map(({ id }, place) => [id, place]));
+  const pairs = Map.groupBy(relations, (each) => [each.source, each.target].sort().join());
+  const stated = [...pairs.values()].map(([first, ...others]) => {
+    const [source, target] = [first.source, first.target].sort((one, other) => places.get(one) - places.get(other));
+    return {
+      source,
+      target,
       type: "relation",
-      label: `${relation(each)}\n${period(each)}`,
-      ended: Boolean(each.until),
-      event: each.sources[0],
-    })),
-    ...company.map(({ entity, event }) => ({ source: entities[0].id, target: entity, type: "company", event })),
-  ],
-});
+      label: `${relation(first)}${others.length ? `, and ${others.length} more` : ""}\n${period(first)}`,
+      pointsBack: source !== first.source,
+      ended: Boolean(first.until),
+      event: first.sources[0],
+    };
+  });
+  const together = company.map(({ entity, event }) => ({
+    source: entities[0].id,
+    target: entity,
+    type: "company",
+    event,
+  }));
+  const edges = [...stated, ...together].sort((one, other) => places.get(one.source) - places.get(other.source));
+  return {
+    nodes: entities.map(({ id, name, type }) => ({ id, type, label: name })),
+    edges: edges.map((edge) => ({ ...edge, isBranch: edges.find((each) => each.target === edge.target) === edge })),
+  };
+}
 
 /** All that is drawn, for a keyboard or a screen reader too, and what is known of the centre. */
 function InWords({ entities, relations, company, records, truncated }) {
@@ -106,13 +120,13 @@ function InWords({ entities, relations, company, records, truncated }) {
       each.sources[0],
       `“${each.evidence}”`,
     );
-  const together = ({ entity, event, at }) => line(named(entity), day(at), event, "The last message with both");
+  const together = ({ entity, event, at }) => line(named(entity), day(at), event, "The last such message");
   const list = (title, items, show) =>
     items.length > 0 && html`<${Section} title=${title}><ul class="list relations">${items.map(show)}</ul><//>`;
   return html`<div class="columns">
     <div class="stack">
       ${list("Relations", relations, stated)}
-      ${list(`Named together with ${centre.name}`, company, together)}
+      ${list(`Named with or by ${centre.name}`, company, together)}
       ${truncated && html`<p class="muted small">These are the nearest ${NODES}. Find any other by its name.</p>`}
     </div>
     ${records.length > 0 && html`<${Section} title="Known about ${centre.name}"><${Memories} of=${records} /><//>`}
