@@ -122,7 +122,7 @@ def test_a_user_who_is_deleted_during_a_job_stays_deleted(file_memory, open_memo
 def test_a_quota_refuses_the_whole_write_and_forgetting_makes_room(store, open_memory, monkeypatch):
     monkeypatch.setenv("KEEPSAY_QUOTA", '{"events": 2}')
     memory = open_memory(store)
-    with pytest.raises(QuotaError, match="2 events"):
+    with pytest.raises(QuotaError, match="events: 2"):
         memory.add_many([{"text": "one"}, {"text": "two"}, {"text": "three"}])
     assert names(memory) == []
     first, _ = memory.add("one"), memory.add("two", ref="2")
@@ -134,7 +134,7 @@ def test_a_quota_refuses_the_whole_write_and_forgetting_makes_room(store, open_m
     assert memory.limits(quota={"size": 5}).quota == {"size": 5}
     memory.forget(first.id)
     memory.add("é")
-    with pytest.raises(QuotaError, match="5 bytes"):
+    with pytest.raises(QuotaError, match="bytes: 5"):
         memory.add("a")
     memory.forget(everything=True)
     assert memory.limits().quota == {"size": 5}

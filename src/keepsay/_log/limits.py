@@ -47,8 +47,8 @@ def check_quota(user_store: UserStore, tx: Tx) -> None:
     for name, most in _with_own(user_store, account.limits).quota.items():
         if most is not None and getattr(account, name) > most:
             raise QuotaError(
-                f"This would take {user_store.user!r} past the quota of {most:,} {_UNITS[name]}, so it was not stored."
-                " Forget something, or have the quota raised with `keepsay users limits`."
+                f"This would take {user_store.user!r} past their quota ({_UNITS[name]}: {most:,}), so it was not"
+                " stored. Forget something, or have the quota raised with `keepsay users limits`."
             )
 
 

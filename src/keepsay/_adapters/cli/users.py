@@ -62,4 +62,4 @@ def limits(memory: Memory, as_json: bool, **given: str | None) -> None:
 
 def _described(user: User) -> str:
     active = f"{user.last_active:%Y-%m-%d %H:%M} UTC" if user.last_active else "never"
-    return f"{user.name:<23} {counted(user.events, 'event'):>16} {user.size / 1000:>12,.1f} KB  {active}"
+    return f"{user.name:<23} {counted(user.events, 'event'):>16} {counted(user.size, 'byte'):>20}  {active}"
