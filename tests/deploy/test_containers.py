@@ -50,8 +50,8 @@ def image(tmp_path):
     environment = os.environ | {"PATH": path, "PYTHONPATH": str(installed)}
     for command in steps("RUN"):
         if not command.startswith("useradd"):
-            only_ours = {"PIP_TARGET": str(installed), "PIP_NO_DEPS": "1", "PIP_NO_COMPILE": "0"}
-            subprocess.run(command, shell=True, cwd=build, env=environment | only_ours, check=True)
+            only_ours = f" --no-deps --target {installed}" if command.startswith("pip") else ""
+            subprocess.run(command + only_ours, shell=True, cwd=build, env=environment, check=True)
     (extras,) = re.findall(r"\.\[(.*)\]", " ".join(steps("RUN")))
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     assert set(extras.split(",")) <= project["optional-dependencies"].keys()

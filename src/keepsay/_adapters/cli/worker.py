@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import signal
+import sys
 import threading
 from typing import TYPE_CHECKING
 
@@ -23,6 +24,8 @@ def worker_command(memory: Memory) -> None:
     """Run the slow path for every user of a store, until stopped. Any number of workers can share one store."""
     from keepsay._api.host import setup, work
 
+    # A turn waits for the interpreter after each database call, by default 5 ms while another turn computes.
+    sys.setswitchinterval(0.0005)
     stopping = threading.Event()
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: stopping.set())
