@@ -2,7 +2,8 @@
 
 python -m benchmarks.fleet [--seconds 60] [--embedder none] [--no-kills]
 
-Without kills it measures for the whole time, and does not wait for the jobs that are left. It needs Linux.
+Without kills it measures for the whole time, with the workers under `nice`, and counts the jobs that are left.
+It needs Linux.
 """
 
 import argparse
@@ -48,11 +49,11 @@ def run(seconds: float, embedder: str, *, kills: bool = True, users: int = 200, 
         serve = ("serve", "--no-worker", "--rate", 100_000)
         servers = [running.enter_context(serving(store, *serve, env=settings)) for _ in range(2)]
         workers = [worker(running, store, settings) for _ in range(2)]
-        for each in [] if kills else workers:  # As the manual advises where workers share a machine with servers.
-            os.setpriority(os.PRIO_PROCESS, each.pid, 10)
         names, tally = [f"user-{n}" for n in range(users)], Tally()
         urls = [server.url for server in servers]
         _warm_up(memory, urls)
+        for each in [] if kills else workers:  # As the manual advises where workers share a machine with servers.
+            os.setpriority(os.PRIO_PROCESS, each.pid, 10)
         parts = {
             "servers": [server.process.pid for server in servers],
             "database": [postgres.process_id],
@@ -110,7 +111,7 @@ def _warm_up(memory: Memory, urls: list[str]) -> None:
 def worker(running: ExitStack, store: str, settings: dict[str, str]) -> subprocess.Popen[bytes]:
     command = [sys.executable, "-m", "keepsay", "worker", "--store", store]
     process = running.enter_context(subprocess.Popen(command, env=os.environ | settings, stderr=subprocess.DEVNULL))
-    running.callback(process.terminate)
+    running.callback(process.kill)
     return process
 
 
