@@ -16,9 +16,9 @@ class Caches:
         self.size = 0
 
     def index(self, user_id: int) -> Index:
-        """It is weighed again at each use. Those that were used longest ago make room, though it alone is too large."""
+        """It is weighed again at each use. Those used longest ago make room, and it stays even if it is too large."""
         with self._lock:
-            index, before = self._held.pop(user_id, None) or (Index(), 0)
+            index, before = self._held.pop(user_id) if user_id in self._held else (Index(), 0)
             self._held[user_id] = index, (weight := index.nbytes)
             self.size += weight - before
             while self.size > self._most and len(self._held) > 1:

@@ -155,7 +155,7 @@ class Index:
 
     @property
     def nbytes(self) -> int:
-        arrays = sum(array.nbytes for array in (self._matrix, self._lengths, *self._columns.values()))
+        arrays = self._matrix.nbytes + self._lengths.nbytes + sum(column.nbytes for column in self._columns.values())
         labels = sum(map(len, self.codes.values()))
         return _INDEX_BYTES + arrays + labels * _ITEM_BYTES + self._postings.nbytes
 

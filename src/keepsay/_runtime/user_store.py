@@ -107,8 +107,11 @@ class UserStore:
 
     @property
     def llm(self) -> LLM | None:
-        runtime = self.runtime
-        return runtime.llm and MeteredLLM(runtime.llm, runtime.budget, self.write, self.now, runtime.tracer)
+        return self.runtime.llm and self.metered(self.runtime.llm)
+
+    def metered(self, llm: LLM) -> LLM:
+        """The model, with its calls counted against this user's budget."""
+        return MeteredLLM(llm, self.runtime.budget, self.write, self.now, self.runtime.tracer)
 
     @contextmanager
     def read(self) -> Iterator[Tx]:

@@ -203,7 +203,7 @@ class Tx:
 
     def address(self) -> Address | None:
         """Where this database takes the user to be."""
-        return Address(*row[: len(_ADDRESS)]) if (row := self.user_row()) else None
+        return Address(row.name, row.id, row.shard, row.moves) if (row := self.user_row()) else None
 
     def version(self) -> Version:
         return Version(row.counter, row.epoch) if (row := self.user_row()) else Version(0, 0)

@@ -9,7 +9,6 @@ from keepsay._base.settings import OFF
 from keepsay._models.llm import LLM, Image, Message
 from keepsay._models.llm_hosted import open_llm
 from keepsay._records import lookup
-from keepsay._runtime.metering import MeteredLLM
 from keepsay._runtime.user_store import UserStore
 from keepsay._sources.screen.tiles import Pixels
 
@@ -46,9 +45,7 @@ def vision_model(user_store: UserStore) -> LLM | None:
     runtime = user_store.runtime
     if (name := runtime.settings.get("vision")) in (None, "", OFF):
         return None
-    return MeteredLLM(
-        open_llm(str(name), runtime.settings.json("llm_options")), runtime.budget, user_store.write, user_store.now
-    )
+    return user_store.metered(open_llm(str(name), runtime.settings.json("llm_options")))
 
 
 def describe(vision: LLM, jpeg: bytes) -> str:
