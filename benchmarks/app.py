@@ -1,4 +1,4 @@
-"""How long the web app's lists and graph take to appear, on a made-up store that needs no model.
+"""The processor time that the web app's lists and graph take to appear, on a made-up store that needs no model.
 
 python -m benchmarks.app [--messages 100000] [--keep FOLDER]
 """
@@ -13,8 +13,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from unittest.mock import patch
@@ -29,10 +28,10 @@ from keepsay._text.passages import Span
 
 # So many messages are stored for real. The rest are copies of their rows, as earlier years.
 REAL = 2_000
-ROUNDS = 5
+ROUNDS = 3
 # Each view's address, and what is on the page once it is ready.
 VIEWS = {
-    "memories": ".memory",
+    "memories": "main:has(.tabs small) .memory",
     "memories?by=topic&kind=semantic": ".tree summary",
     "changes": "main:has(.doubts) .changes",
     "topics": ".cards",
@@ -43,11 +42,15 @@ VIEWS = {
     "graph?of=me&show=messages": ".drawing canvas",
 }
 
-_UNTIL_PAINTED = """async (ready) => {
-    const frame = () => new Promise(requestAnimationFrame);
-    while (!document.querySelector(ready)) await frame();
+_SHOW = """async ([address, ready]) => {
+    location.hash = `#/${address}`;
+    await new Promise((resolve) => addEventListener("hashchange", resolve, { once: true }));
+    const changed = (resolve) => new MutationObserver((_, observer) => resolve(observer.disconnect()))
+        .observe(document.body, { childList: true, subtree: true });
+    await new Promise(requestAnimationFrame);
+    while (!document.querySelector(ready)) await new Promise(changed);
     // A graph is laid out in the frames after its canvas appears.
-    for (let count = 0; count < 4; count++) await frame();
+    for (let count = 0; count < 6; count++) await new Promise(requestAnimationFrame);
 }"""
 _FACT = re.compile(r"(\w+) (lives in|works at) (\w+)\.")
 _SORTS = {"lives in": ("place", "home"), "works at": ("org", "work")}
@@ -103,7 +106,7 @@ def build(path: Path, size: int) -> None:
 
 
 @contextmanager
-def signed_in(store: Path) -> Iterator[Page]:
+def signed_in(store: Path) -> Iterator[tuple[Page, Callable[[], float]]]:
     token = secrets.token_hex()
     settings = {f"KEEPSAY_{name}": "none" for name in ("LLM", "EMBEDDER", "UNDERSTANDING")}
     settings |= {"KEEPSAY_STORE": str(store), "KEEPSAY_USER": "default", "KEEPSAY_TOKEN": token}
@@ -114,18 +117,30 @@ def signed_in(store: Path) -> Iterator[Page]:
             url = next(found[0] for line in server.stdout if (found := re.search(r"http://[\w.]+:\d+", line)))
             page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
             page.goto(f"{url}/#token={token}")
-            yield page
+            page.locator("h1").first.wait_for(timeout=0)
+            yield page, processor_clock(page, server.pid)
         finally:
             server.terminate()
 
 
-def milliseconds_to_show(page: Page, address: str, ready: str) -> float:
-    page.evaluate("location.hash = '#/tasks'")
-    page.get_by_text("No tasks yet").wait_for()
-    started = time.perf_counter()
-    page.evaluate("address => { location.hash = address; }", f"#/{address}")
-    page.evaluate(_UNTIL_PAINTED, ready)
-    return 1000 * (time.perf_counter() - started)
+def milliseconds_to_show(page: Page, clock: Callable[[], float], address: str, ready: str) -> float:
+    page.evaluate(_SHOW, ["tasks", ".empty"])
+    started = clock()
+    page.evaluate(_SHOW, [address, ready])
+    return 1000 * (clock() - started)
+
+
+def processor_clock(page: Page, server: int) -> Callable[[], float]:
+    """The seconds that the server's process and the page's main thread have run for. It needs Linux."""
+    browser = page.context.new_cdp_session(page)
+    browser.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+    def clock() -> float:
+        ticks = Path(f"/proc/{server}/stat").read_text().rpartition(")")[2].split()[11:13]
+        metrics = {each["name"]: each["value"] for each in browser.send("Performance.getMetrics")["metrics"]}
+        return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK") + metrics["TaskDuration"]
+
+    return clock
 
 
 def main() -> None:
@@ -137,11 +152,11 @@ def main() -> None:
         store = (options.keep or Path(scratch)) / f"app-{options.messages}.db"
         if not store.exists():
             build(store, options.messages)
-        with signed_in(store) as page:
+        with signed_in(store) as (page, clock):
             print(f"{'Milliseconds':34}  first  median of {ROUNDS} more")
             for address, ready in VIEWS.items():
-                first, *later = (milliseconds_to_show(page, address, ready) for _ in range(ROUNDS + 1))
-                print(f"{address:34}{first:7.0f}{statistics.median(later):8.0f}")
+                first, *later = (milliseconds_to_show(page, clock, address, ready) for _ in range(ROUNDS + 1))
+                print(f"{address:34}{first:7.0f}{statistics.median(later):8.0f}", flush=True)
 
 
 if __name__ == "__main__":

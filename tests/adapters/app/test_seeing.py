@@ -11,6 +11,7 @@ from keepsay import Memory, PackItem
 from keepsay._api.host.basics import Draft
 from keepsay._api.host.conversations import add_drafts
 from tests.adapters.app.test_flows import confirm, follow, panel, press
+from tests.support.axe import violations
 from tests.support.serving import serving
 from tests.support.story import read_as_a_story, tell
 
@@ -62,6 +63,7 @@ def test_the_graph_shows_dated_relations_and_is_mended_by_id(page, visit, noor):
     expect(section(page, "Known about Ines")).to_contain_text(re.compile("lives in Porto.*About Ines"))
     follow(section(page, "Relations"), "My sister Ines")
     expect(panel(page).locator(".statement")).to_have_text("My sister Ines lives in Porto.")
+    assert violations(page) == []
 
     follow(page.locator(".entities"), "Nessa")
     expect(centre(page)).to_have_text("Nessa")
@@ -69,6 +71,7 @@ def test_the_graph_shows_dated_relations_and_is_mended_by_id(page, visit, noor):
     page.get_by_role("dialog").get_by_label("Find a name").fill("ines")
     expect(page.get_by_role("radio")).to_have_count(1)
     page.get_by_role("radio").check()
+    assert violations(page) == []
     confirm(page, "Merge")
     expect(page.locator(".heading")).to_contain_text(re.compile("Ines.*Also:.*Nessa"))
     press(page, "Split")
@@ -108,6 +111,7 @@ def test_changes_are_confirmed_and_undone_by_keyboard(page, visit, noor):
     doubts, changes = page.locator(".doubts > li"), page.locator(".changes > li")
     expect(doubts).to_contain_text([re.compile("Oslo.*50% likely.*Bergen"), re.compile("Fjordlab.*Bayer")])
     expect(changes.first).to_contain_text("Oslo")
+    assert violations(page) == []
     doubts.first.get_by_role("button", name="Keep both").press("Enter")
     expect(doubts).to_have_count(1)
     for _ in ("the later", "the earlier", "Confirm"):
@@ -159,6 +163,7 @@ def test_topics_are_arranged_and_the_tree_keeps_to_a_kind(page, visit, noor):
     press(page, "Move facts")
     page.get_by_label("Sam works").check()
     page.get_by_role("combobox").select_option(label="Family news")
+    assert violations(page) == []
     confirm(page, "Move")
     expect(title).to_have_text("Family news")
     expect(page.locator("main .excerpt")).to_have_count(2)
@@ -194,7 +199,9 @@ def test_hits_say_who_spoke_and_whether_they_fit_and_a_task_its_lesson(page, vis
     expect(page.get_by_text("Nessa sent a postcard.")).to_be_hidden()
     page.get_by_text("weak hit").press("Enter")
     expect(page.get_by_text("Nessa sent a postcard.")).to_be_visible()
+    assert violations(page) == []
 
     visit(f"tasks/{task.id}")
     expect(section(page, "Goal")).to_contain_text(goal)
     expect(section(page, "What was learned")).to_contain_text("Ask about pets first")
+    assert violations(page) == []
