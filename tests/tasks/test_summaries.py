@@ -147,3 +147,31 @@ def test_keys_that_are_data_and_choices_that_were_offered_are_kept():
     offer = "Before I go on, I have to know why you are sending it back. Is it 'too small' or is it \"broken\"?"
     summary = summarise([step("list", table), step(offer, "The first.")])
     assert all(kept in summary for kept in ("Kettle 11 K-1011", "too small", "broken", "The first."))
+
+
+TITLE = "Kettle With Quiet Boil, Steel Body And Long Cord For Home, Office Or Camping"
+RESULTS = "\n".join(["[Home]", *(f"[KT0000{n}]\nMark{n} {TITLE}\n$19.99" for n in range(3)), "Sale ends on Friday."])
+PRODUCT = f"[Back]\ncolour [teal][rust red]\nMark1 {TITLE}\nPrice: $19.99\n[Reviews]\n[Buy]"
+
+
+def test_a_list_that_was_left_keeps_each_entry_with_its_amount():
+    summary = summarise([step("search kettles", RESULTS)])
+    assert all(f"KT0000{n} Mark{n}… $19.99" in summary for n in range(3))
+    assert "Sale ends on Friday." in summary
+    assert len(summary) < len(RESULTS) / 2
+
+
+@pytest.mark.parametrize("raw_tokens", [1200, 20])
+def test_an_open_page_is_shown_whole_once_and_keeps_its_controls(file_memory, raw_tokens):
+    task = file_memory.task("Buy a red kettle", raw_tokens=raw_tokens)
+    task.grow("open KT00001", PRODUCT)
+    assert TITLE in task.state().text
+    task.grow("think", "OK")
+    state = task.state().text
+    assert TITLE not in state
+    assert all(kept in state for kept in ("[teal][rust red]", "Mark1 Kettle", "$19.99", "[Buy]"))
+
+
+def test_a_step_that_is_repeated_with_the_same_result_is_spelled_out_first_and_last():
+    text = render(StateParts(goal="Buy", steps=[step(f"click {TITLE}", "No such link")] * 4), 2000)
+    assert (text.count(TITLE), text.count("(as above)")) == (2, 2)

@@ -95,7 +95,7 @@ class Path:
         if self.raw and is_full:
             follows = [node.id for node in self.last_boundary]
             span = {"first": self.raw[0].number, "steps": len(self.raw)}
-            self._add_summary(self._notes(), self.summaries, by="force", follows=follows, **span)
+            self._add_summary(self._notes(under_way=True), self.summaries, by="force", follows=follows, **span)
         return self._with_warning(self.add("step", step, tokens=tokens))
 
     def compress(self, summary: Arrival, *, by: str) -> Boundary:
@@ -162,10 +162,10 @@ class Path:
     def _in_view(self, latest: list[Node]) -> list[Node]:
         return [*task_store.by_ids(self.tx, latest[0].payload["behind"]), *latest] if latest else []
 
-    def _notes(self) -> str:
+    def _notes(self, *, under_way: bool = False) -> str:
         recent = self.summaries[1 - _NEVER_FOLDED :]
         context = " ".join(node.text for node in [self.root, *recent])
-        return summarise([as_step(node) for node in self.raw], context) if self.raw else ""
+        return summarise([as_step(node) for node in self.raw], context, under_way=under_way) if self.raw else ""
 
     def _add_summary(self, text: Arrival | str, earlier: list[Node], **details: Any) -> Node:
         last = self.number

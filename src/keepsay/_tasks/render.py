@@ -2,10 +2,11 @@
 
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from keepsay._tasks.pages import open_page
 from keepsay._tasks.reading import split_data
 from keepsay._tasks.summarise import shorten, summarise
 from keepsay._tasks.types import Boundary, Step, Verdict
@@ -19,6 +20,7 @@ REFERENCE_LENGTH = 6
 _LINE_TOKENS = 80
 _LAYOUT_TOKENS = 8
 _SMALLEST_USEFUL = 12
+_REPEAT_TOKENS = 8
 _VERBATIM_DATA = 300
 _DEEPEST_DATA = 50
 _PLAIN = re.compile(r"[\w@$][\w@$.+/:\- ]*(?<! )")
@@ -56,8 +58,12 @@ def render(parts: StateParts, max_tokens: int, shorten: Shrink = shorten) -> str
     # Over budget, steps that the agent has already seen turn into notes before anything is cut.
     for place, step in enumerate(parts.steps[:-1], len(lines) - len(parts.steps)):
         if sum(costs) + _LAYOUT_TOKENS * len(lines) > max_tokens and costs[place] > _LINE_TOKENS:
-            notes = summarise([step], " ".join(line.text for line in lines[:place] if line.shrink is shorten))
+            context = " ".join(line.text for line in lines[:place] if line.shrink is shorten)
+            notes = summarise([step], context, under_way=True)
             lines[place], costs[place] = lines[place]._replace(text=notes, shrink=shorten), estimate_tokens(notes)
+    if sum(costs) + _LAYOUT_TOKENS * len(lines) <= max_tokens:  # No line will be cut, so one can refer to another.
+        read = slice(len(lines) - len(parts.steps), -1)
+        lines[read] = _without_repeats(lines[read])
     while True:
         frame = estimate_tokens(_join([line._replace(text="") for line in lines])) + len(lines)
         shares = _shares(costs, [line.weight for line in lines], max_tokens - frame)
@@ -108,18 +114,29 @@ def _lines(parts: StateParts, shorten: Shrink) -> list[_Line]:
     for age, step in _aged(parts.side_effects):
         lines.append(_Line(heading, f"! [{reference(step.id)}] ", truncate(step.action, _LINE_TOKENS), 2 + 3 / age))
     for age, step in _aged(parts.steps):
-        lines.append(_Line("Steps", "> ", _step(step), 0.5 + 5 / age, _shrinker(step)))
+        lines.append(_Line("Steps", "> ", _step(step, is_read=age > 1), 0.5 + 5 / age, _shrinker(step)))
     return lines
+
+
+def _without_repeats(steps: Sequence[_Line]) -> Iterator[_Line]:
+    """An agent that goes in circles takes the same step, with the same result, again and again."""
+    seen = set()
+    for line in steps:
+        action = line.text.partition("\0")[0]
+        brief = f"{truncate(action, _REPEAT_TOKENS)} (as above)"
+        yield line._replace(text=min(brief, line.text, key=len)) if line.text in seen else line
+        seen.add(line.text)
 
 
 def _aged(items: Sequence[Any]) -> list[tuple[int, Any]]:
     return [(len(items) - place, item) for place, item in enumerate(items)]
 
 
-def _step(step: Step) -> str:
+def _step(step: Step, *, is_read: bool) -> str:
     """The step as one text. NUL, which no stored text holds, stands for the line breaks of the layout."""
     flags = "(failed) " * step.failed + "(side effects) " * step.side_effects
-    observation = f"\0= {flags}{_compact(step.observation)}".rstrip() if flags or step.observation else ""
+    shown = open_page(step.observation, is_read=is_read) or _compact(step.observation)
+    observation = f"\0= {flags}{shown}".rstrip() if flags or step.observation else ""
     return step.action + (f"\0! {step.warning}" if step.warning else "") + observation
 
 
@@ -130,7 +147,7 @@ def _shrinker(step: Step) -> Shrink:
         if len(start) > len(text) * 0.8:
             return start
         head = truncate(text, max_tokens // 2)
-        return f"{head} {shorten(summarise([step], head), max_tokens - max_tokens // 2 - 1)}"
+        return f"{head} {shorten(summarise([step], head, under_way=True), max_tokens - max_tokens // 2 - 1)}"
 
     return shrink
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from keepsay._tasks.pages import left_page, open_page
 from keepsay._tasks.reading import Leaf, leaves, split_data, values, verb_of
 from keepsay._tasks.types import Step
 from keepsay._text.passages import sentences
@@ -51,10 +52,13 @@ class _Known:
         return not self._words.issuperset(_words(text))
 
 
-def summarise(steps: Sequence[Step], context: str = "") -> str:
-    """Notes on the steps, without the values that `context` (the goal and recent summaries) already holds."""
+def summarise(steps: Sequence[Step], context: str = "", *, under_way: bool = False) -> str:
+    """Notes on the steps, without the values that `context` (the goal and recent summaries) already holds.
+
+    While their subgoal is `under_way`, the agent may still need the controls of a page.
+    """
     known = _Known(context)
-    notes = [note for step in steps if (note := _note(step, known))]
+    notes = [note for step in steps if (note := _note(step, known, under_way))]
     return shorten("; ".join(notes), SUMMARY_TOKENS) or truncate(_one_line(steps[-1].action), _NOTE_TOKENS)
 
 
@@ -105,9 +109,10 @@ def _by_worth(notes: Sequence[str]) -> list[int]:
     return sorted(worth, key=lambda place: -worth[place])
 
 
-def _note(step: Step, known: _Known) -> str:
+def _note(step: Step, known: _Known, under_way: bool) -> str:
     did = _action(step.action, known)
-    got = _observation(step.observation, known, whole=step.failed)
+    page = open_page(step.observation, is_read=True) if under_way else None
+    got = page or _observation(step.observation, known, whole=step.failed)
     mark = "FAILED " if step.failed else "DONE " if step.side_effects else ""
     if mark and not did:
         did = truncate(_one_line(step.action), _NOTE_TOKENS // 3)
@@ -134,8 +139,10 @@ def _action(text: str, known: _Known) -> str:
 
 def _observation(text: str, known: _Known, *, whole: bool) -> str:
     prose, data = split_data(text)
+    prose, entries = (prose, []) if whole else left_page(prose)
     said = truncate(_one_line(prose), _NOTE_TOKENS) if whole else _said(prose, known)
-    found = _records(leaves(data), known, small=len(text) <= _KEPT_WHOLE)
+    records = _records(leaves(data), known, small=len(text) <= _KEPT_WHOLE)
+    found = ", ".join(filter(None, [*filter(known.learn, entries), records]))
     return f"{said} {found}".strip() or ("nothing" if data and not any(data) else "")
 
 
