@@ -36,7 +36,7 @@ def test_without_a_model_the_answer_is_dated_quotations(file_memory, events):
 def test_without_a_model_an_unrelated_question_finds_nothing(real_memory):
     real_memory.add_many([{"text": "Ana moved to Oslo for a job."}, {"text": "Bo bakes rye bread."}])
     answer = real_memory.ask("What is the boiling point of mercury?")
-    assert (answer.text, answer.found, answer.hits) == ("Memory does not hold the answer.", False, [])
+    assert (answer.text, answer.found, answer.hits) == ("I don't have that in memory.", False, [])
 
 
 def test_an_answer_from_the_context_costs_one_call(ask, events):

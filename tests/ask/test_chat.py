@@ -86,7 +86,7 @@ def test_the_command_survives_a_failed_turn_and_shows_sources(keepsay):
     ["where does Ines live", "what's the city of Ines", "Tell me where Ines lives.", "is my Ines in Seville"],
 )
 def test_a_question_without_its_mark_is_never_quoted_as_evidence(file_memory, question):
-    assert file_memory.chat(question).text == "Memory does not hold the answer."
+    assert file_memory.chat(question).text == "I don't have that in memory."
     fact = file_memory.add("Ines lives in the city of Seville.")
     assert [hit.id for hit in file_memory.chat(question).hits] == [fact.id]
 

@@ -1,6 +1,6 @@
-"""The built-in models: a reader of messages, and a judge of what a later statement does to an earlier one.
+"""The built-in models: a reader of messages, a judge of what a later statement does to an earlier one, and an answerer.
 
-Each loads when first used, so a process that only searches loads neither.
+Each loads when first used, so a process that only searches loads none.
 """
 
 import threading
@@ -10,6 +10,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from keepsay._extract.answerer import Asked, Finding, find_answers
 from keepsay._extract.reading import Reading
 from keepsay._models.hub import folder_with
 
@@ -54,6 +55,14 @@ class Understanding:
         encoder = self._encoder(self._judge, partial(folder_with, may_download=may_download))
         encoded = encoder.encode([(later, earlier) for earlier, later in pairs])
         return [Odds(*encoder.odds("verdict", each.states[0])[:2].tolist()) for each in encoded]
+
+    @property
+    def can_answer(self) -> bool:
+        return self.language == "english"
+
+    def find_answers(self, asked: Sequence[Asked]) -> list[Finding]:
+        """Raises ModelError if the model cannot be had."""
+        return find_answers(self._encoder(TRAINED / "english-answerer.npz", folder_with), asked) if asked else []
 
     def load(self) -> None:
         """Downloads and loads both models now. Raises ModelError if either cannot be had."""
