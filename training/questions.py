@@ -61,14 +61,8 @@ def _examples(
         return max(among, key=lambda said: len({*terms(question)} & {*terms(said.text)}) + 1.5 * chance.random())
 
     def example(said: Said, question: str, *, other_speaker: bool = False) -> Example:
-        speaker, asked = "Me", question
         name, other = chance.sample(NAMES, 2)
-        if said.speaker:
-            speaker = said.speaker
-        elif other_speaker:
-            speaker, asked = chance.choice([(other, _about(name, question, chance))] * 4 + [(other, question)])
-        elif chance.random() < 0.4:
-            speaker, asked = name, _about(name, question, chance)
+        speaker, asked = _voices(said, question, (name, other), chance, other_speaker=other_speaker)
         before = after = ""
         if chance.random() < 0.3:
             beside = [each.text for each in block.messages if each != said and question not in each.answers]
@@ -96,6 +90,18 @@ def _examples(
         yield example(nearest(question, block.messages), question)
         if chance.random() < 0.5:
             yield example(chance.choice(chance.choice([block, chance.choice(blocks)]).messages), question)
+
+
+def _voices(
+    said: Said, question: str, names: tuple[str, str], chance: random.Random, *, other_speaker: bool
+) -> tuple[str, str]:
+    """Who speaks, and the question in the first person or about the first of `names`."""
+    name, other = names
+    if said.speaker:
+        return said.speaker, question
+    if other_speaker:
+        return chance.choice([(other, _about(name, question, chance))] * 4 + [(other, question)])
+    return (name, _about(name, question, chance)) if chance.random() < 0.4 else ("Me", question)
 
 
 def _said(line: str) -> Said:

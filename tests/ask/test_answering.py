@@ -32,7 +32,7 @@ def noor(tmp_path_factory):
         ("what's my dog called", "Domino", 3),
         ("When is the dentist?", "14 January at 3pm", 4),
         ("What is my rent?", "£920", 5),
-        ("When does the parcel arrive?", "tomorrow = 2026-01-07", 6),
+        ("When does the parcel arrive?", "tomorrow = 7 January 2026", 6),
         ("Where does Ilse live?", "Tartu", 8),
     ],
 )
@@ -78,3 +78,20 @@ def test_without_the_answerer_the_best_matches_are_quoted(file_memory, monkeypat
 def test_a_question_in_another_language_gets_the_best_matches(file_memory):
     file_memory.add("Meine Miete ist 850 Euro.")
     assert "850 Euro" in file_memory.ask("Was ist meine Miete?").text
+
+
+def test_what_the_user_restored_leads_over_later_news(real_memory):
+    real_memory.add("I live in Rome.", at="2026-01-01")
+    real_memory.consolidate()
+    (rome,) = real_memory.records()
+    real_memory.correct(rome.id, "I live in Oslo.")
+    assert real_memory.ask("Where do I live?").text.startswith('"Oslo"')
+    real_memory.restore(rome.id)
+    assert real_memory.ask("Where do I live?").text.startswith('"Rome"')
+
+
+def test_what_was_written_to_core_memory_answers(real_memory):
+    real_memory.core.set("human", "Name: Aurelio. 47 years old.")
+    real_memory.add_many({"text": f"The old name of street {n} was Mill Lane."} for n in range(12))
+    assert "Aurelio" in real_memory.ask("What is my name?").text.splitlines()[0]
+    assert "47" in real_memory.ask("How old am I?").text.splitlines()[0]

@@ -14,7 +14,7 @@ KEPT = r"\b(?:I|[Mm]y|lives|works|moved)\b"
 
 
 class ScriptedUnderstanding:
-    version, language = "scripted", "english"
+    version, language, can_answer = "scripted", "english", False
 
     def read(self, texts, keep_all):
         return [_reading(text, keep) for text, keep in zip(texts, keep_all, strict=True)]

@@ -1,10 +1,10 @@
 """What the answerer is shown of each hit, and which hits answer the question by its odds."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from typing import NamedTuple
 
 from keepsay._base.types import Hit
-from keepsay._extract.answerer import Asked, Finding
+from keepsay._extract.answerer import AnswerOdds, Asked
 from keepsay._recall.evidence import Query
 from keepsay._recall.question import Question
 from keepsay._recall.quote import excerpt
@@ -21,11 +21,11 @@ AS_GOOD = 1.2
 COST_OF_A_PLACE = 0.15
 COST_OF_THE_WRONG_TIME = 2.0
 
-CLEAR_SPAN = 0.3
+CLEAR_SPAN = 0.4
 UNSURE_QUOTATIONS = 3
 OTHERS_READ = 3
 
-Answerer = Callable[[Sequence[Asked]], list[Finding]]
+Answerer = Callable[[Sequence[Asked]], list[AnswerOdds]]
 
 
 class Chosen(NamedTuple):
@@ -35,8 +35,8 @@ class Chosen(NamedTuple):
     words: str = ""
 
 
-def answering(query: Query, hits: Sequence[Hit], user: str, answerer: Answerer) -> Chosen:
-    """No hits if none may answer. `hits` are in the order of the search."""
+def answering(query: Query, hits: Sequence[Hit], user: str, answerer: Answerer, restored: Set[str]) -> Chosen:
+    """No hits if none may answer. `hits` are in the order of the search, and `restored` holds ids of events."""
     question = " ".join(query.text.split()[-QUESTION_WORDS:])
     messages = (excerpt(hit.text, query.question.subject_terms, MESSAGE_TOKENS).of(hit.text) for hit in hits)
     asked = [Asked(question, _speaker(query, hit, user), text) for hit, text in zip(hits, messages, strict=True)]
@@ -44,10 +44,10 @@ def answering(query: Query, hits: Sequence[Hit], user: str, answerer: Answerer) 
     best = max((_score(*each) for each in enumerate(findings)), default=CERTAIN)
     if MAY_ANSWER <= best < CERTAIN and _best_if_said_by_the_named(query, asked, answerer) > max(best, ANSWERS):
         return Chosen([])
-    return _choose(query.question, hits, asked, findings)
+    return _choose(query.question, hits, asked, findings, restored)
 
 
-def _score(place: int, finding: Finding) -> float:
+def _score(place: int, finding: AnswerOdds) -> float:
     return finding.log_odds - COST_OF_A_PLACE * place
 
 
@@ -68,8 +68,10 @@ def _best_if_said_by_the_named(query: Query, asked: Sequence[Asked], answerer: A
     return max(map(_score, others, answerer(swapped)), default=MAY_ANSWER)
 
 
-def _choose(question: Question, hits: Sequence[Hit], asked: Sequence[Asked], findings: Sequence[Finding]) -> Chosen:
-    """Where several hits answer a question about the present equally well, the latest leads."""
+def _choose(
+    question: Question, hits: Sequence[Hit], asked: Sequence[Asked], findings: Sequence[AnswerOdds], restored: Set[str]
+) -> Chosen:
+    """Of hits that answer a question about the present equally well, the latest leads, or what the user restored."""
     scores = {place: _score(place, each) for place, each in enumerate(findings)}
     ranks = {place: score - _cost_of_time(question, hits[place]) for place, score in scores.items()}
     places = sorted((place for place in scores if scores[place] >= MAY_ANSWER), key=lambda place: -ranks[place])
@@ -80,12 +82,15 @@ def _choose(question: Question, hits: Sequence[Hit], asked: Sequence[Asked], fin
         return Chosen([hits[place] for place in sure])
     best = sure[0]
     if question.seeks_latest:
-        best = max((place for place in sure if ranks[place] >= ranks[best] - AS_GOOD), key=lambda place: hits[place].at)
+        equals = sorted(place for place in sure if ranks[place] >= ranks[best] - AS_GOOD)
+        is_restored = not restored.isdisjoint(hits[equals[0]].sources)
+        best = equals[0] if is_restored else max(equals, key=lambda place: hits[place].at)
     if hits[best].superseded and not question.past:  # What replaced it may name no new value: "I quit."
         later = [hit for hit in hits[:UNSURE_QUOTATIONS] if hit.at > hits[best].at and not hit.superseded]
         return Chosen([hits[best], *later[:1]])
     _, span, span_odds = findings[best]
-    return Chosen([hits[best]], span.of(asked[best].message) if span and span_odds >= CLEAR_SPAN else "")
+    is_clear = span_odds >= CLEAR_SPAN and scores[best] >= CERTAIN
+    return Chosen([hits[best]], span.of(asked[best].message) if span and is_clear else "")
 
 
 def _cost_of_time(question: Question, hit: Hit) -> float:

@@ -21,7 +21,7 @@ class Asked(NamedTuple):
     message: str
 
 
-class Finding(NamedTuple):
+class AnswerOdds(NamedTuple):
     """The log odds that the message answers, and the words that do. There are none where it takes the whole message."""
 
     log_odds: float
@@ -29,12 +29,12 @@ class Finding(NamedTuple):
     span_odds: float
 
 
-def find_answers(encoder: "Encoder", asked: Sequence[Asked]) -> list[Finding]:
+def find_answers(encoder: "Encoder", asked: Sequence[Asked]) -> list[AnswerOdds]:
     encoded = encoder.encode([(f"{each.speaker}: {each.message}", each.question) for each in asked])
     return [_finding(encoder, *each) for each in zip(asked, encoded, strict=True)]
 
 
-def _finding(encoder: "Encoder", asked: Asked, encoded: "Encoded") -> Finding:
+def _finding(encoder: "Encoder", asked: Asked, encoded: "Encoded") -> AnswerOdds:
     no, yes = encoder.scores("answers", encoded.states[0]).tolist()
     offsets = encoded.offsets - len(f"{asked.speaker}: ")
     # Token 0 stands for no span. The message's tokens end at the next one that has no characters.
@@ -47,9 +47,9 @@ def _finding(encoder: "Encoder", asked: Asked, encoded: "Encoded") -> Finding:
     spans[0, 1:] = 0
     first, last = np.unravel_index(spans.argmax(), spans.shape)
     if not first:
-        return Finding(yes - no, None, float(spans.max()))
+        return AnswerOdds(yes - no, None, float(spans.max()))
     span = _whole_words(asked.message, max(0, int(offsets[tokens[first], 0])), int(offsets[tokens[last], 1]))
-    return Finding(yes - no, span, float(spans.max()))
+    return AnswerOdds(yes - no, span, float(spans.max()))
 
 
 def _whole_words(text: str, start: int, end: int) -> Span:

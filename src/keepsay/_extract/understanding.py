@@ -10,7 +10,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from keepsay._extract.answerer import Asked, Finding, find_answers
+from keepsay._extract.answerer import AnswerOdds, Asked, find_answers
 from keepsay._extract.reading import Reading
 from keepsay._models.hub import folder_with
 
@@ -60,7 +60,7 @@ class Understanding:
     def can_answer(self) -> bool:
         return self.language == "english"
 
-    def find_answers(self, asked: Sequence[Asked]) -> list[Finding]:
+    def find_answers(self, asked: Sequence[Asked]) -> list[AnswerOdds]:
         """Raises ModelError if the model cannot be had."""
         return find_answers(self._encoder(TRAINED / "english-answerer.npz", folder_with), asked) if asked else []
 
