@@ -1,8 +1,8 @@
 """How often `ask`, with no language model, refuses questions that memory can and cannot answer.
 
     python -m benchmarks.refusals everyday benchmarks/data/everyday-questions.jsonl
-    python -m benchmarks.refusals locomo locomo10.json --only conv-47 conv-49 --sample 30
-    python -m benchmarks.refusals longmemeval longmemeval_s.json --sample 20 --sessions 4
+    python -m benchmarks.refusals locomo locomo10.json --only conv-47 conv-49 --sample 40
+    python -m benchmarks.refusals longmemeval longmemeval_s.json --sample 14 --sessions 1
 
 An answer is direct if its first line, or else its first quotation, holds a reference answer. It is wrong if it leads
 with other words. References that are worded freely, as many of LoCoMo's are, make these two figures too harsh.

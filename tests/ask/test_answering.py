@@ -30,6 +30,7 @@ def noor(tmp_path_factory):
         ("How old am I?", "36", 1),
         ("How old is Noor?", "36", 1),
         ("what's my dog called", "Domino", 3),
+        ("what kind of dog do i have", "whippet", 3),
         ("When is the dentist?", "14 January at 3pm", 4),
         ("What is my rent?", "£920", 5),
         ("When does the parcel arrive?", "tomorrow = 7 January 2026", 6),

@@ -35,8 +35,13 @@ BEST_READ = 8
 CORE_READ = 3
 
 _ENGLISH_QUESTION = re.compile(
-    r"(?i)\b(?:who|whose|what|when|where|which|why|how)(?:s|\b)"
+    r"(?i)\b(?:who|whose|what|when|where|which|why|how|my)s?\b|\b(?:tell|remind) me\b"
     r"|(?:^|[.!?,] )(?:is|are|were|do|does|did|has|have|can|could|would|(?:am|was|will) (?:i|my|the))\b"
+)
+# Longer openings than a search looks for: "how many kids do i have", "Remind me of my locker code."
+_ASKS_WITHOUT_MARK = re.compile(
+    r"(?i)(?:what|which|how)(?! (?:an?|i|we)\b)(?: \w+){1,4} (?:am|is|are|was|do|does|did|have) (?:i|we|my|our|the)\b"
+    r"(?!.*[.!]$)|(?:tell|remind) me (?:of )?(?:my|our|the)\b"
 )
 # A question that is tagged onto a statement, or that carries one: "..., can you note that?", "Can you note that ...?"
 _TELLS = re.compile(
@@ -61,7 +66,8 @@ def only_asks(text: str) -> bool:
 
 def _asks(sentence: str) -> bool:
     has_mark = sentence.endswith(("?", "？", "؟"))
-    return bool(QUESTION_BY_WORD_ORDER.match(sentence)) or (has_mark and not _TELLS.match(sentence))
+    has_order = QUESTION_BY_WORD_ORDER.match(sentence) or _ASKS_WITHOUT_MARK.match(sentence)
+    return bool(has_order) or (has_mark and not _TELLS.match(sentence))
 
 
 def _is_english_question(text: str) -> bool:
@@ -83,7 +89,9 @@ def _read(user_store: UserStore, understanding: Understanding, query: Query, fil
     with user_store.read() as tx:
         restored = log.by_keys(tx, {each.event_key for each in restores.in_force(tx, query.at)}).values()
     chosen = answering(query, hits, user_store.user, understanding.find_answers, {entry.id for entry in restored})
-    return _answer(user_store, query, chosen.hits[:MAX_QUOTATIONS], found, chosen.words)
+    # With two questions, as in a chat's "Where to? And why?", the words may answer the wrong one.
+    words = chosen.words if query.text.count("?") < 2 else ""
+    return _answer(user_store, query, chosen.hits[:MAX_QUOTATIONS], found, words)
 
 
 def _answer(user_store: UserStore, query: Query, hits: list[Hit], found: Sequence[Hit], words: str = "") -> Answer:
