@@ -1,8 +1,10 @@
 """Reads public data sets, in their official formats, as messages and labelled questions."""
 
 import json
+import lzma
+import random
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -12,17 +14,22 @@ from keepsay._text.passages import sentences
 
 LOCOMO_CATEGORIES = {1: "multi-hop", 2: "temporal", 3: "open-domain", 4: "single-hop"}
 UNDATED = datetime(2024, 1, 1, tzinfo=UTC)
+CUES_PER_STORE = 20
 
 
 @dataclass(frozen=True)
 class Question:
-    """`evidence` holds positions in the conversation's messages. `now` is set where the data set dates its question."""
+    """`evidence` holds positions in the conversation's messages. `now` is set where the data set dates its question.
+
+    With a `sentence`, only that part of the evidence has to be quoted.
+    """
 
     text: str
     category: str
     answers: tuple[str, ...] = ()
     evidence: tuple[int, ...] = ()
     now: datetime | None = None
+    sentence: str = ""
 
 
 @dataclass(frozen=True)
@@ -47,6 +54,19 @@ def beam(path: Path) -> list[Conversation]:
 def longmemeval(path: Path) -> list[Conversation]:
     """A file such as longmemeval_s.json, or its folder. Each question has a history of its own."""
     return [_longmemeval(sample) for sample in _samples(path)]
+
+
+def prefeval(path: Path) -> list[Conversation]:
+    """PrefEval's persona-driven items, as a JSON object by topic, or its folder. A store gets a chat of each."""
+    topics = [items for file in _files(path) for items in _read(file).values()]
+    return [_prefeval(number, items) for number, items in enumerate(zip(*topics, strict=False))]
+
+
+def locomo_plus(path: Path, hosts: Sequence[Conversation]) -> list[Conversation]:
+    """LoCoMo-Plus's cues as JSON, or its folder. Twenty at a time are planted in LoCoMo's conversations."""
+    cues = list(_samples(path))
+    count = max(1, len(cues) // CUES_PER_STORE)
+    return [_planted(number, hosts[number % len(hosts)], cues[number::count]) for number in range(count)]
 
 
 def fact_consolidation(path: Path) -> list[Conversation]:
@@ -88,8 +108,16 @@ def _stems(text: str) -> set[str]:
 
 
 def _samples(path: Path) -> Iterator[Any]:
-    for file in sorted(path.glob("*.json")) if path.is_dir() else [path]:
-        yield from json.loads(file.read_bytes())
+    for file in _files(path):
+        yield from _read(file)
+
+
+def _files(path: Path) -> list[Path]:
+    return sorted([*path.glob("*.json"), *path.glob("*.json.xz")]) if path.is_dir() else [path]
+
+
+def _read(file: Path) -> Any:
+    return json.loads(lzma.decompress(file.read_bytes()) if file.suffix == ".xz" else file.read_bytes())
 
 
 def _time(text: str, layout: str) -> datetime:
@@ -155,6 +183,39 @@ def _longmemeval(sample: Any) -> Conversation:
     now = _time(sample["question_date"], layout)
     question = Question(sample["question"], sample["question_type"], (str(sample["answer"]),), tuple(evidence), now)
     return Conversation(sample["question_id"], messages, [question])
+
+
+def _prefeval(number: int, items: Sequence[Any]) -> Conversation:
+    """No turn is labelled, so the evidence is the user's sentence that shares most words with the stated preference."""
+    messages: list[dict[str, Any]] = []
+    questions = []
+    for day, item in enumerate(items):
+        wanted, said = _stems(item["preference"]), []
+        for turn in item["conversation"].values():
+            for role in (role for role in ("user", "assistant") if turn.get(role)):
+                if role == "user":
+                    said += [(span.of(turn[role]), len(messages)) for span in sentences(turn[role])]
+                at = UNDATED + timedelta(days=day)
+                messages.append({"text": turn[role], "role": role, "at": at, "session": f"chat-{day}"})
+        sentence, position = max(said, key=lambda each: len(_stems(each[0]) & wanted))
+        questions.append(Question(item["question"], "request", (item["preference"],), (position,), sentence=sentence))
+    return Conversation(f"prefeval-{number}", messages, questions)
+
+
+def _planted(number: int, host: Conversation, cues: Sequence[Any]) -> Conversation:
+    """Each cue goes into the middle of a session, so that only its words tell it from the rest."""
+    places = dict(zip(random.Random(number).sample(range(len(host.messages)), len(cues)), cues, strict=True))
+    speakers = dict(zip("AB", dict.fromkeys(message["speaker"] for message in host.messages), strict=False))
+    messages: list[dict[str, Any]] = []
+    questions = []
+    for position, message in enumerate(host.messages):
+        messages.append(message)
+        if cue := places.get(position):
+            remark = cue["trigger_query"].removeprefix("A:").strip()
+            questions.append(Question(remark, cue["relation_type"], evidence=(len(messages),)))
+            for who, text in re.findall(r"\b([AB]): *(.+?)\s*(?=\b[AB]:|\Z)", cue["cue_dialogue"], re.DOTALL):
+                messages.append({**message, "text": text, "speaker": speakers[who]})
+    return Conversation(f"{host.name}-plus-{number}", messages, questions)
 
 
 def _fact_consolidation(sample: Any) -> Conversation:

@@ -1,13 +1,13 @@
-"""Fits the ranker's weights, and reports evidence recall cross-validated by conversation.
+"""Fits the ranker's weights on the development part of each data set, and reports on the part that was kept back.
 
-python -m benchmarks.fit --locomo PATH --beam PATH [--write] [--ablate] [--keep FOLDER]
+python -m benchmarks.fit --locomo PATH --beam PATH --longmemeval PATH --locomo-plus PATH --prefeval PATH [--write]
 """
 
 import math
+import re
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
@@ -15,16 +15,14 @@ from unittest.mock import patch
 
 import numpy as np
 
-from benchmarks import recall, shapes
+from benchmarks import recall, shapes, walks
 from benchmarks.datasets import Conversation
-from keepsay import Memory
 from keepsay._recall import search, weights
 from keepsay._recall.candidates import find_candidates
 from keepsay._recall.request import query_of
 from keepsay._recall.signals import signals
 from keepsay._store import log
 
-FOLDS = 5
 SHRINKAGE = 2e-4
 ROUNDS = 12
 CANDIDATES = recall.MAX_TOKENS // search.TOKENS_PER_CANDIDATE
@@ -35,7 +33,10 @@ PARTS = {
     "LoCoMo in bursts": 0.5,
     "bursts typed in haste": 0.5,
     "BEAM": 0.6,
-    "LongMemEval": 0.02,
+    "LongMemEval": 0.25,
+    "PrefEval": 0.4,
+    "LoCoMo-Plus": 0.25,
+    "walks": 0.15,
     "small stores": 0.4,
     "look-ups": 0.4,
     "notes": 0.6,
@@ -58,6 +59,23 @@ BOUNDS = {
     "earlier asking": (-math.inf, -8),
     "newer": (0.5, math.inf),
     "repeats": (-math.inf, -2),
+    "closeness, in a small store": (12, math.inf),
+    "semantic graph, for a survey": (4, math.inf),
+    "best in sitting, for a survey": (-1.5, 0),
+    "words before, for a request": (-3, 0),
+    "assistant, for a request": (-1.5, 0),
+    # A request or a remark may still name the very thing, so its words always count for something.
+    **{
+        f"{name}, for a {purpose}": (least, 0)
+        for purpose in ("request", "remark")
+        for name, least in {
+            "words": -2.5,
+            "words or meaning": -2.5,
+            "best in sitting": -3,
+            "meaning nearby": -1.5,
+            "commonplace": -2.5,
+        }.items()
+    },
 }
 
 
@@ -66,13 +84,12 @@ class Example:
     """One question: a row of signals for each candidate, and each candidate's share of the evidence."""
 
     shape: str
-    fold: int
     has_vector: bool
     signals: np.ndarray
     evidence: np.ndarray
 
 
-def examples_of(shape: str, fold: int, conversation: Conversation, folder: Path) -> Iterator[Example]:
+def examples_of(shape: str, conversation: Conversation, folder: Path) -> Iterator[Example]:
     with recall.remembered(conversation, folder) as memory:
         user_store = memory._user_store
         for number, question in enumerate(question for question in conversation.questions if question.evidence):
@@ -92,10 +109,10 @@ def examples_of(shape: str, fold: int, conversation: Conversation, folder: Path)
                 if evidence.any():
                     values = signals(found)
                     table = np.array([values.get(name, 0 * rows) for name in weights.WEIGHTS], np.float32).T
-                    yield Example(shape, fold, vector is not None, table[order[firsts]], evidence)
+                    yield Example(shape, vector is not None, table[order[firsts]], evidence)
 
 
-def fit(examples: Sequence[Example]) -> dict[str, float]:
+def fit(examples: Sequence[Example], held: Mapping[str, float]) -> dict[str, float]:
     """Makes the evidence likely under a softmax over each question's candidates: Newton's method, within BOUNDS."""
     counts: dict[tuple[str, bool], int] = defaultdict(int)
     for each in examples:
@@ -104,7 +121,8 @@ def fit(examples: Sequence[Example]) -> dict[str, float]:
         PARTS[each.shape] * (1 if each.has_vector else WORDS_ALONE_PART) / counts[each.shape, each.has_vector]
         for each in examples
     ]
-    low, high = np.array([BOUNDS.get(name, (0, math.inf)) for name in weights.WEIGHTS], float).T
+    bounds = BOUNDS | {name: (weight, weight) for name, weight in held.items()}
+    low, high = np.array([bounds.get(name, (0, math.inf)) for name in weights.WEIGHTS], float).T
     found = np.zeros(len(low)).clip(low, high)
     for number in range(ROUNDS):
         slope, curve = SHRINKAGE * 2 * found, SHRINKAGE * 2 * np.eye(len(found))
@@ -122,27 +140,18 @@ def fit(examples: Sequence[Example]) -> dict[str, float]:
     return {name: round(float(weight), 2) for name, weight in zip(weights.WEIGHTS, found, strict=True)}
 
 
-def in_all_shapes(data: dict[str, list[Conversation]]) -> Iterator[tuple[str, int, Conversation]]:
-    """Whatever is made from a conversation stays in its fold."""
-    yield from (("notes", fold, store) for fold in range(FOLDS) for store in shapes.notes(fold, FOLDS))
+def in_all_shapes(data: dict[str, list[Conversation]]) -> Iterator[tuple[str, Conversation]]:
+    yield from (("notes", store) for store in recall.notes("development"))
+    yield from (("walks", walks.planted(host, "development")) for host in data.get("LoCoMo", [])[:1])
     for title, conversations in data.items():
-        for number, conversation in enumerate(conversations):
-            made = [(title, conversation), ("look-ups", shapes.look_ups(conversation, 25))]
+        for conversation in conversations:
+            yield title, conversation
+            if title in ("LoCoMo", "LoCoMo in bursts", "BEAM"):
+                yield "look-ups", shapes.look_ups(conversation, 25)
             if title == "LoCoMo":
-                made += [("small stores", store) for store in shapes.small_stores(conversation, 14)]
+                yield from (("small stores", store) for store in shapes.small_stores(conversation, 14))
             if title == "LoCoMo in bursts":
-                made.append(("bursts typed in haste", shapes.typed_in_haste(conversation)))
-            yield from ((shape, number % FOLDS, each) for shape, each in made)
-
-
-def first_hits(examples: Sequence[Example], folds: Sequence[dict[str, float]]) -> dict[str, recall.Scores]:
-    found: dict[str, recall.Scores] = {"with vectors": defaultdict(list), "by words alone": defaultdict(list)}
-    for each in examples:
-        first = (each.signals @ np.array(list(folds[each.fold].values()))).argmax()
-        found["with vectors" if each.has_vector else "by words alone"][each.shape].append(
-            float(each.evidence[first] > 0)
-        )
-    return found
+                yield "bursts typed in haste", shapes.typed_in_haste(conversation)
 
 
 def write(module: ModuleType, found: dict[str, float]) -> None:
@@ -150,26 +159,23 @@ def write(module: ModuleType, found: dict[str, float]) -> None:
     Path(module.__file__).write_text(f'"""{module.__doc__}"""\n\nWEIGHTS = {{\n{lines}}}\n', encoding="utf-8")
 
 
-@contextmanager
-def held_out(conversation: Conversation, folder: Path, fitted: dict[str, float]) -> Iterator[Memory]:
-    with patch.dict(weights.WEIGHTS, fitted), recall.remembered(conversation, folder) as memory:
-        yield memory
-
-
 def main(argv: Sequence[str] | None = None) -> None:
     parser = recall.arguments(__doc__)
-    parser.add_argument("--write", action="store_true", help="Save the weights, fitted on all data, in the package.")
+    parser.add_argument(
+        "--only", default="", metavar="PATTERN", help="Fit the signals whose names match; hold the rest."
+    )
+    parser.add_argument("--write", action="store_true", help="Save the weights in the package.")
     options = parser.parse_args(argv)
+    held = {name: weight for name, weight in weights.WEIGHTS.items() if not re.search(options.only, name)}
     with tempfile.TemporaryDirectory() as scratch:
-        folder, data = options.keep or Path(scratch), recall.data_sets(options)
-        examples = [each for made in in_all_shapes(data) for each in examples_of(*made, folder)]
+        folder, data = options.keep or Path(scratch), recall.data_sets(options, "development")
+        fitted = fit([each for made in in_all_shapes(data) for each in examples_of(*made, folder)], held)
         if options.write:
-            write(weights, fit(examples))
-        folds = [fit([each for each in examples if each.fold != fold]) for fold in range(FOLDS)]
-        recall.print_table("Evidence is the first hit, where it is a candidate", first_hits(examples, folds))
-        for title, conversations in data.items():
-            memories = (held_out(each, folder, folds[number % FOLDS]) for number, each in enumerate(conversations))
-            recall.report(f"{title}, cross-validated", conversations, memories, options.ablate)
+            write(weights, fitted)
+        with patch.dict(weights.WEIGHTS, fitted):
+            for title, conversations in recall.data_sets(options, "kept-back").items():
+                memories = (recall.remembered(each, folder) for each in conversations)
+                recall.report(f"{title}, kept back", conversations, memories, ablate=False)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Evidence recall: how much of a question's labelled evidence a context of 2,000 tokens quotes.
 
-python -m benchmarks.recall --locomo PATH --beam PATH [--longmemeval PATH] [--ablate] [--keep FOLDER]
+python -m benchmarks.recall --locomo PATH --beam PATH --longmemeval PATH --locomo-plus PATH --prefeval PATH
 """
 
 import argparse
@@ -14,24 +14,30 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from statistics import mean
+from typing import TypeVar
 
-from benchmarks import datasets
+from benchmarks import datasets, samples, shapes
 from benchmarks.datasets import Conversation, Question
 from keepsay import Memory
 from keepsay._recall import search
 from keepsay._recall.filters import Filters
 from keepsay._recall.request import query_of
+from keepsay._recall.walk import GRAPHS
 from keepsay._text.tokens import fractional_tokens
 from keepsay._text.words import terms
 
 MAX_TOKENS = 2_000
 COUNTED_CHARACTERS = 9_000
 WORDS_ON_END = 50
-GRAPHS = ("temporal", "semantic", "causal", "entity")
 ABLATIONS = {**{f"{name} off": {name} for name in (*GRAPHS, "intent")}, "all graphs off": set(GRAPHS)}
 UNRELATED = Path(__file__).with_name("unrelated.txt").read_text(encoding="utf-8").splitlines()
+UNRELATED_REQUESTS = (Path(__file__).with_name("data") / "unrelated-requests.txt").read_text("utf-8").splitlines()
+
+NOTE_FOLDS = 5
+PARTS = ("development", "kept-back")
 
 Scores = dict[str, list[float]]
+Item = TypeVar("Item")
 
 
 def is_quoted(message: str, context: str) -> bool:
@@ -50,7 +56,8 @@ def measure(conversation: Conversation, context_for: Callable[[Question], str], 
     for question in conversation.questions:
         if question.evidence:
             context = plain(context_for(question)[:COUNTED_CHARACTERS])
-            share = mean(is_quoted(conversation.messages[at]["text"], context) for at in question.evidence)
+            texts = (question.sentence or conversation.messages[at]["text"] for at in question.evidence)
+            share = mean(is_quoted(text, context) for text in texts)
             scores["all"].append(share)
             scores[question.category].append(share)
 
@@ -61,6 +68,16 @@ def by_keepsay(memory: Memory, off: Iterable[str] = ()) -> Callable[[Question], 
         return search.context(memory._user_store, query, Filters(), MAX_TOKENS).text
 
     return ablated if off else lambda question: memory.context(question.text, MAX_TOKENS, now=question.now).text
+
+
+def by_augment(memory: Memory) -> Callable[[Question], str]:
+    """What `augment` adds to a chat of one message, in its default budget."""
+
+    def added(question: Question) -> str:
+        *system, _ = memory.augment([{"role": "user", "content": question.text}], now=question.now)
+        return system[0]["content"] if system else ""
+
+    return added
 
 
 def by_relevance(memory: Memory) -> Callable[[Question], str]:
@@ -118,7 +135,8 @@ def report(
     title: str, conversations: Sequence[Conversation], memories: Iterable[AbstractContextManager[Memory]], ablate: bool
 ) -> None:
     rows: dict[str, Scores] = defaultdict(lambda: defaultdict(list))
-    noise: list[bool] = []
+    noise: list[str] = []
+    kept_back = (UNRELATED + UNRELATED_REQUESTS)[1::2]
     for conversation, opening in zip(conversations, memories, strict=True):
         measure(conversation, by_bm25(conversation), rows["BM25"])
         with opening as memory:
@@ -127,10 +145,26 @@ def report(
                 for name, off in ABLATIONS.items():
                     measure(conversation, by_keepsay(memory, off), rows[name])
                 measure(conversation, by_relevance(memory), rows["only what bears"])
-                noise += (bool(by_relevance(memory)(Question(text, ""))) for text in UNRELATED)
+            if title == "PrefEval":
+                measure(conversation, by_augment(memory), rows["augment"])
+            if ablate or title == "PrefEval":
+                noise += (by_augment(memory)(Question(text, "")) for text in kept_back)
     print_table(title, rows)
     if noise:
-        print(f"\nSomething was taken to bear on {mean(noise):.0%} of unrelated messages.")
+        size, quoting = mean(map(len, noise)), mean("\n[" in text for text in noise)
+        print(
+            f"\nTo an unrelated message, augment adds {size:,.0f} characters, and a passage {quoting:.0%} of the time."
+        )
+
+
+def report_notes(stores: Sequence[Conversation], folder: Path, embedder: str | None) -> None:
+    scores: Scores = defaultdict(list)
+    for store in stores:
+        with remembered(store, folder, embedder) as memory:
+            for question in store.questions:
+                first = [hit.text for hit in memory.search(question.text, 1)]
+                scores["all"].append(first == [store.messages[question.evidence[0]]["text"]])
+    print_table("Notes asked in other words: the right one is first", {"Keepsay": scores})
 
 
 def print_table(title: str, rows: dict[str, Scores]) -> None:
@@ -145,35 +179,76 @@ def print_table(title: str, rows: dict[str, Scores]) -> None:
 
 def arguments(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
-    for name in ("locomo", "beam", "longmemeval"):
-        parser.add_argument(f"--{name}", type=Path, metavar="PATH", help=getattr(datasets, name).__doc__)
+    for name in ("locomo", "beam", "longmemeval", "locomo-plus", "prefeval"):
+        reader = getattr(datasets, name.replace("-", "_"))
+        parser.add_argument(f"--{name}", type=Path, metavar="PATH", help=reader.__doc__)
+    parser.add_argument("--sample", type=int, help="Only this many of LongMemEval's questions, of both parts together.")
+    parser.add_argument("--sessions", type=int, help="Cut each LongMemEval history to this many. It is easier so.")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="Keep the stores here, and use them again.")
-    parser.add_argument("--ablate", action="store_true", help="Also with each graph, and the intent policy, off.")
     return parser
 
 
-def data_sets(options: argparse.Namespace) -> dict[str, list[Conversation]]:
+def half(items: Sequence[Item], part: str) -> list[Item]:
+    """The first half, with the middle item, is for development. The rest is kept back."""
+    middle = (len(items) + 1) // 2
+    return list({"development": items[:middle], "kept-back": items[middle:]}.get(part, items))
+
+
+def notes(part: str) -> list[Conversation]:
+    return [store for fold in half(range(NOTE_FOLDS), part) for store in shapes.notes(fold, NOTE_FOLDS)]
+
+
+def data_sets(options: argparse.Namespace, part: str) -> dict[str, list[Conversation]]:
     found = {}
     if options.locomo:
-        found["LoCoMo"] = datasets.locomo(options.locomo)
+        hosts = datasets.locomo(options.locomo)
+        found["LoCoMo"] = half(hosts, part)
         found["LoCoMo in bursts"] = [datasets.in_bursts(each) for each in found["LoCoMo"]]
+        if options.locomo_plus:
+            names = {each.name for each in found["LoCoMo"]}
+            planted = datasets.locomo_plus(options.locomo_plus, hosts)
+            found["LoCoMo-Plus"] = [each for each in planted if each.name.partition("-plus-")[0] in names]
+    elif options.locomo_plus:
+        raise SystemExit("LoCoMo-Plus's cues are planted in LoCoMo's conversations, so give --locomo too.")
     if options.beam:
-        found["BEAM"] = datasets.beam(options.beam)
+        found["BEAM"] = half(datasets.beam(options.beam), part)
+    if options.prefeval:
+        found["PrefEval"] = half(datasets.prefeval(options.prefeval), part)
     if options.longmemeval:
-        found["LongMemEval"] = datasets.longmemeval(options.longmemeval)
-    if not found or not all(found.values()):
-        raise SystemExit("Give the path of at least one data set, and only paths that hold one. See --help.")
+        every = datasets.longmemeval(options.longmemeval)
+        answerable = [each for each in every if each.questions[0].evidence and not each.name.endswith("_abs")]
+        answerable.sort(key=lambda each: (each.questions[0].category, each.name))
+        chosen = {"development": answerable[::2], "kept-back": answerable[1::2]}.get(part, answerable)
+        drawn = {
+            each.name for each in samples.stratified(every, options.sample, lambda each: each.questions[0].category)
+        }
+        found["LongMemEval"] = [
+            samples.shortened(each, options.sessions) if options.sessions else each
+            for each in chosen
+            if each.name in drawn
+        ]
+    if not all(found.values()):
+        raise SystemExit("A path holds no data set, or none of the part that was asked for. See --help.")
     return found
 
 
 def main(argv: Sequence[str] | None = None) -> None:
     parser = arguments(__doc__)
+    parser.add_argument("--part", choices=PARTS, help="Only this half of each data set.")
+    parser.add_argument("--notes", action="store_true", help="Also the project's own notes, asked in other words.")
+    parser.add_argument("--ablate", action="store_true", help="Also with each graph, and the intent policy, off.")
     parser.add_argument("--embedder", help='Another embedder, or "none" for words alone.')
     options = parser.parse_args(argv)
+    data = data_sets(options, options.part)
+    if not data and not options.notes:
+        raise SystemExit("Give the path of at least one data set. See --help.")
     with tempfile.TemporaryDirectory() as scratch:
-        open_one = partial(remembered, folder=options.keep or Path(scratch), embedder=options.embedder)
-        for title, conversations in data_sets(options).items():
+        folder = options.keep or Path(scratch)
+        open_one = partial(remembered, folder=folder, embedder=options.embedder)
+        for title, conversations in data.items():
             report(title, conversations, map(open_one, conversations), options.ablate)
+        if options.notes:
+            report_notes(notes(options.part), folder, options.embedder)
 
 
 if __name__ == "__main__":

@@ -33,7 +33,7 @@ def exact_paths(memory: Memory) -> dict[str, AbstractContextManager[Any]]:
     return {
         "float32 scan": patch.object(Snapshot, "similarities", lambda snapshot, query: exact @ query),
         "every passage a candidate": patch.object(candidates, "SPARE_CANDIDATES", len(held)),
-        "every ranked passage read": patch.object(search, "worth_reading", lambda snapshot, ranked, budget: ranked),
+        "every ranked passage read": patch.object(search, "worth_reading", lambda query, snapshot, ranked, _: ranked),
     }
 
 

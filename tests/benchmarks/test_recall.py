@@ -76,10 +76,11 @@ def test_the_fit_finds_the_signal_that_tells_and_keeps_its_bounds():
     tables = [chance.random((20, len(names)), np.float32) for _ in range(200)]
     telling = [table[:, names.index("meaning")] - table[:, names.index("words")] for table in tables]
     found = fit.fit(
-        [fit.Example("LoCoMo", 0, True, t, 1.0 * (s == s.max())) for t, s in zip(tables, telling, strict=True)]
+        [fit.Example("LoCoMo", True, t, 1.0 * (s == s.max())) for t, s in zip(tables, telling, strict=True)],
+        {"past": 0.5},
     )
     assert found["meaning"] > 2
-    assert found["words"] == 0
+    assert (found["words"], found["past"]) == (0, 0.5)
 
 
 def test_the_shipped_weights_keep_their_bounds():

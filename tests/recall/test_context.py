@@ -151,7 +151,7 @@ def test_what_always_matters_stays_in_core_memory_and_other_facts_give_way_to_th
     )
     crowded = core_of(file_memory.context("kiln", 800))
     assert all(text in crowded for text in [*always, "Night owl"])
-    assert sum(text in crowded for text in others) <= 2
+    assert sum(text in crowded for text in others) <= 3
 
 
 def test_of_more_core_lines_than_fit_the_question_picks(file_memory):

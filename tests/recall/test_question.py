@@ -55,3 +55,20 @@ def test_a_date_gives_a_window_and_an_event_gives_a_landmark():
 @given(st.text())
 def test_any_text_can_be_read(text):
     assert read_question(text, NOW).subject_terms <= set(terms(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "purpose"),
+    [
+        ("Where should we eat tonight?", "request"),
+        ("Book me a table for two.", "request"),
+        ("What did you recommend for the leak?", "look-up"),
+        ("Where do I live?", "look-up"),
+        ("my dentist", "look-up"),
+        ("In what order did I visit them?", "survey"),
+        ("Summarise the kitchen project", "survey"),
+        ("I ended up staying late at the office again.", "remark"),
+    ],
+)
+def test_the_purpose_is_read_from_the_wording(text, purpose):
+    assert read_question(text, NOW).purpose == purpose

@@ -77,10 +77,18 @@ def test_a_chain_keeps_to_the_role_and_the_namesake_that_were_asked_for(file_mem
 
 def test_why_leads_from_an_effect_to_its_cause(memory):
     tell(memory, ["My knee hurts", "That's why I swim"])
-    why, other = (reached(memory, question, "causal")["My knee hurts"] for question in ("Why do I swim?", "swim"))
+    why = reached(memory, "Why do I swim?", "causal")["My knee hurts"]
     assert why.path == ("match 1", "causal: its cause")
     assert why.signals["cause"] > 0
-    assert "cause" not in other.signals
+    assert reached(memory, "swim", "causal") == {}
+
+
+def test_only_a_survey_follows_likeness(file_memory):
+    tell(
+        file_memory, ["The boat has a leaking outboard fuel pump", "It rained", "Fixed the leaking outboard fuel pump"]
+    )
+    hits = (file_memory.search(asked, explain=True) for asked in ("Summarise the boat", "the boat"))
+    assert ["semantic" in str([hit.explanation for hit in each]) for each in hits] == [True, False]
 
 
 def test_a_hub_does_not_flood_the_walk(file_memory):

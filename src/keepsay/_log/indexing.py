@@ -1,6 +1,6 @@
 """Keeps the word index, the job queue and every kind of derived data in step with the log."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from keepsay._base.entries import Entry, is_wordless
 from keepsay._log.derived import Retraction
@@ -14,6 +14,8 @@ from keepsay._text.traits import traits
 from keepsay._text.words import terms
 
 _UNSEARCHED = ("task", "entity", "secret", "pack")
+# A statement is said in passing if it is under this share of its passage.
+IN_PASSING = 0.6
 
 
 def add(user_store: UserStore, tx: Tx, entries: Sequence[Entry]) -> None:
@@ -73,6 +75,27 @@ def index_wording(tx: Tx, entry: Entry, span: Span, record_key: int, wording: st
     passages.add(tx, [_passage(key, entry, span, wording)._replace(record_key=record_key, wording=wording)])
 
 
+def index_statements(tx: Tx, statements: Mapping[int, Mapping[Span, int]]) -> list[int]:
+    """Lets a fact that was said in passing have a vector of its own, which the rest of its passage cannot drown.
+
+    It takes records' keys by event and span, and gives the events to queue for `embed` again.
+    """
+    indexed = sorted(each for each in passages.of_events(tx, statements) if not each.wording)
+    taken = {(each.event_key, each.start, each.stop) for each in indexed}
+    new = [
+        Passage(0, whole.event_key, *span, 0, 0, 0, 0, "", record_key)
+        for whole in indexed
+        for span, record_key in sorted(statements[whole.event_key].items())
+        if not whole.record_key
+        and whole.start <= span.start < whole.stop
+        and span.end - span.start < IN_PASSING * (whole.stop - whole.start)
+        and (whole.event_key, *span) not in taken
+    ]
+    if new:
+        passages.add(tx, [each._replace(key=key) for key, each in zip(tx.new_keys(len(new)), new, strict=True)])
+    return sorted({each.event_key for each in new})
+
+
 def reindex(user_store: UserStore, entries: Sequence[Entry]) -> Callable[[Tx], None]:
     """Reads stored passages' words and dates again. They keep their keys, and so their vectors and edges.
 
@@ -82,7 +105,7 @@ def reindex(user_store: UserStore, entries: Sequence[Entry]) -> Callable[[Tx], N
     with user_store.read() as tx:
         stored = passages.of_events(tx, by_key)
     changed = []
-    for old in stored:
+    for old in (each for each in stored if each.wording or not each.record_key):
         entry, span = by_key[old.event_key], Span(old.start, old.stop)
         new = _passage(old.key, entry, span, old.wording or span.of(entry.text))
         if new._replace(record_key=old.record_key, wording=old.wording) != old:

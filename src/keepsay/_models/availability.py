@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from keepsay._base.errors import ModelError
+from keepsay._models import calibration
 from keepsay._models.custom import unit_vectors
-from keepsay._models.embedder import Embedder
+from keepsay._models.embedder import DEFAULT_EMBEDDER, Embedder
 
 PAUSE_SECONDS = 60
 
@@ -20,6 +21,8 @@ class Embedding:
     def __init__(self, embedder: Embedder | None) -> None:
         self.embedder = embedder
         self.problem: str | None = None
+        # None until it has been measured, or read from the store.
+        self.scale = calibration.DEFAULT if embedder is None or embedder.name == DEFAULT_EMBEDDER else None
         self._paused_until = 0.0
         self._has_warned = False
         self._size: int | None = None

@@ -78,12 +78,16 @@ class _Model:
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_config(folder / LENGTH).get("max_seq_length") or DEFAULT_MAX_TOKENS)
         self._pooling = _config(folder / POOLING)
-        prompts = _config(folder / PROMPTS).get("prompts") or {}
-        self._query_prompt = prompts.get("query") or ""
-        self._passage_prompt = prompts.get("document") or prompts.get("passage") or ""
+        config = _config(folder / PROMPTS)
+        prompts, default = config.get("prompts") or {}, config.get("default_prompt_name")
+        self._query_prompt, self._passage_prompt = (
+            next((prompts[name] for name in (*names, default) if prompts.get(name)), "")
+            for names in (("query",), ("document", "passage", "corpus"))
+        )
 
     def vector(self, text: str, *, query: bool) -> NDArray[np.float32]:
-        prompted = (self._query_prompt if query else self._passage_prompt) + text[:MAX_CHARACTERS]
+        prompt = self._query_prompt if query else self._passage_prompt
+        prompted = prompt + text[:MAX_CHARACTERS]
         ids = np.array([self._tokenizer.encode(prompted.encode(errors="replace").decode()).ids or [0]], np.int64)
         known = {
             "input_ids": ids,
@@ -92,6 +96,8 @@ class _Model:
             "position_ids": np.arange(ids.size, dtype=np.int64)[None],
         }
         states = self._session.run([self._output], {name: known[name] for name in self._inputs})[0][0]
+        if prompt and states.ndim == 2 and not self._pooling.get("include_prompt", True):
+            states = states[min(len(self._tokenizer.encode(prompt).ids), len(states)) - 1 :]
         return np.asarray(states if states.ndim == 1 else self._pool(states), np.float32)
 
     def _pool(self, states: NDArray[np.float32]) -> Any:
@@ -102,6 +108,8 @@ class _Model:
             return states[-1]
         if mode == "max" or self._pooling.get("pooling_mode_max_tokens"):
             return states.max(axis=0)
+        if mode == "weightedmean" or self._pooling.get("pooling_mode_weightedmean_tokens"):
+            return np.average(states, axis=0, weights=np.arange(1, len(states) + 1))
         return states.mean(axis=0)
 
 

@@ -6,9 +6,9 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from keepsay._recall import people
+from keepsay._recall import anticipation, people
 from keepsay._recall.evidence import Query
-from keepsay._recall.match import Match, Scores, TimeMatch, best_rows, match, match_time
+from keepsay._recall.match import Match, Scores, TimeMatch, best_rows, is_statement, match, match_time
 from keepsay._recall.named import entities_named, phrases_of, spellings
 from keepsay._recall.walk import GRAPHS, Walk, walk
 from keepsay._runtime.index import Rows, Snapshot
@@ -49,6 +49,8 @@ class Candidates:
     by_named_speaker: NDArray[np.bool_]
     # The user asked this same question before. That matches best of all, and answers nothing.
     is_earlier_asking: NDArray[np.bool_]
+    # The chance that the question is small talk, or asks for general knowledge.
+    needs_no_memory: float
 
 
 @dataclass(frozen=True)
@@ -71,13 +73,16 @@ def find_candidates(
     entities = {} if "entity" in query.off else entities_named(snapshot.tx, phrases)
     other_spellings = spellings(entities, query.profile)
     named = people.named_in(snapshot, query.text, query.profile, other_spellings)
+    needs_no_memory = 0.0 if named.speakers or entities else anticipation.needs_no_memory(vector, snapshot.embedder)
+    if vector is not None and query.question.purpose == "request":
+        vector = anticipation.towards_constraints(vector, snapshot.embedder)
     matched, time = match(snapshot, named.rest, vector, other_spellings), match_time(snapshot, query)
     by_named = people.spoken_by(snapshot, named.speakers)
     is_asking = _earlier_askings(snapshot, query, matched)
 
     # With no vector, word or time in common, only a question that is just a speaker's name reaches a passage.
     is_tied = (matched.words > 0) | ~np.isnan(matched.closeness) | (time.near > 0.5) | (by_named & (not named.names))
-    allowed = allowed.copy()
+    allowed = allowed & ~is_statement(snapshot)
     allowed[np.flatnonzero(is_asking & allowed)[:-MAX_ASKINGS]] = False
     is_tied &= allowed
 
@@ -98,7 +103,8 @@ def find_candidates(
         sides = neighbours(snapshot, seeds, "previous"), neighbours(snapshot, seeds, "next")
         found += [side.rows[side.within_reach > LONE_VOICE] for side in sides]
     rows = np.unique(np.concatenate(found))
-    return Candidates(snapshot, query, rows[allowed[rows]], matched, time, walked, named, by_named, is_asking)
+    rows = rows[allowed[rows]]
+    return Candidates(snapshot, query, rows, matched, time, walked, named, by_named, is_asking, needs_no_memory)
 
 
 def neighbours(snapshot: Snapshot, rows: Rows, direction: Literal["previous", "next"]) -> Neighbours:

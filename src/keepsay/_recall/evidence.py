@@ -29,9 +29,9 @@ class Query:
     def question(self) -> Question:
         """The text as read, once for all steps."""
         question = read_question(self.text, self.now)
-        return (
-            replace(question, intent="related", seeks_place=False, landmark=None) if "intent" in self.off else question
-        )
+        if "intent" in self.off:
+            return replace(question, intent="related", purpose="look-up", seeks_place=False, landmark=None)
+        return question
 
     @property
     def at(self) -> int:

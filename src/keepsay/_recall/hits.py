@@ -116,11 +116,8 @@ class HitReader:
 
 def rows_at(snapshot: Snapshot, places: Sequence[tuple[int, int]]) -> Iterator[int | None]:
     """For each event key and offset, the row of the passage that holds it, if there is one."""
-    near = np.flatnonzero(np.isin(snapshot["event"], [key for key, _ in places]) & ~snapshot["reworded"])
-    events = snapshot["event"][near]
-    for event_key, start in places:
-        own = near[events == event_key]
-        yield int(own[max(0, np.searchsorted(snapshot["start"][own], start, "right") - 1)]) if len(own) else None
+    rows = snapshot.rows_holding(*np.array(places, np.int64).reshape(-1, 2).T)
+    return (row if row >= 0 else None for row in rows.tolist())
 
 
 def without_repeats(ranked: Sequence[Evidence], asked: Set[str]) -> list[Evidence]:

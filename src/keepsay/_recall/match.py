@@ -21,6 +21,7 @@ from keepsay._text.words import terms
 Scores = NDArray[np.float32]
 
 MAX_TERMS = 64
+MAX_STATEMENTS = 100
 # A small store says little about how similarities spread, so it is padded with this many usual passages.
 USUAL_PASSAGES, USUAL_SPREAD = 20, 0.1
 SAMPLE = 2_000
@@ -95,7 +96,7 @@ def match(
     words /= allowance
     words /= max(float(words.max()), 1e-9)
     known = float(rarity.sum() / max(rarity.sum() + (len(asked) - len(found)) * _rarity(1, snapshot.size), 1e-9))
-    cosines = np.full(snapshot.size, np.nan, np.float32) if vector is None else snapshot.similarities(vector)
+    cosines = np.full(snapshot.size, np.nan, np.float32) if vector is None else _cosines(snapshot, vector)
     return Match(holds, shares, known, words, *_meaning(cosines, words))
 
 
@@ -130,6 +131,21 @@ def best_rows(scores: Scores, among: NDArray[np.bool_], count: int) -> Rows:
     if len(rows) > count:
         rows = rows[scores[rows] >= np.partition(scores[rows], -count)[-count]]
     return rows[np.lexsort((-rows, -scores[rows]))[:count]]
+
+
+def is_statement(snapshot: Snapshot) -> NDArray[np.bool_]:
+    """The rows that only hold the vector of a fact that was said in passing. Its passage is the hit."""
+    return np.asarray(snapshot["reworded"] & (snapshot["words"] == 0))
+
+
+def _cosines(snapshot: Snapshot, vector: NDArray[np.float32]) -> Scores:
+    """A passage is as close as its closest statement, if that is closer than the whole."""
+    cosines, statements = snapshot.similarities(vector), is_statement(snapshot)
+    best = best_rows(cosines, statements & ~np.isnan(cosines), MAX_STATEMENTS)
+    if len(best):
+        holders = snapshot.rows_holding(snapshot["event"][best], snapshot["start"][best])
+        np.fmax.at(cosines, holders[holders >= 0], cosines[best[holders >= 0]])
+    return cosines
 
 
 def _holding(snapshot: Snapshot, phrase: str) -> Rows:

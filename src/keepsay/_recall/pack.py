@@ -1,7 +1,7 @@
 """Chooses the evidence that is worth its tokens, and lays it out as a context."""
 
 import math
-from collections.abc import Hashable, Iterator, Sequence, Set
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -11,7 +11,7 @@ from keepsay._recall import quote
 from keepsay._recall.evidence import Evidence, Query, Scored, hits_of
 from keepsay._records.core_lines import CoreLine, Importance
 from keepsay._runtime.index import Snapshot
-from keepsay._text.passages import Span
+from keepsay._text.passages import Span, count_words
 from keepsay._text.tokens import estimate_tokens, fractional_tokens, truncate
 
 OPENING, CLOSING = "<memory>", "</memory>"
@@ -23,6 +23,8 @@ LEADING = 3
 # Each of the others may take this share of the budget, so that a few long passages cannot fill it.
 HIT_SHARE = 1 / 20
 LEAST_HIT_TOKENS = 40
+# A survey needs many matters more than it needs the whole of any, so none leads and each line is shorter.
+SURVEY_HIT_SHARE = 1 / 23
 # The usual cost of a line's reference and speaker, and of a word.
 LINE_TOKENS, WORD_TOKENS = 8, 1.3
 # In a smaller budget, today's date would take the room of the best hit.
@@ -61,7 +63,7 @@ def pack(
     closing = [_today(query.now), CLOSING] if max_tokens >= LEAST_TOKENS_FOR_TODAY else [CLOSING]
     room, core_room = max_tokens - _cost(*opening, *closing), int(max_tokens * CORE_SHARE)
     reserved = _reserved_for(core, core_room, max_tokens * ORDINARY_CORE_SHARE)
-    chooser = _Chooser(query.question.terms, room - reserved, _hit_tokens(max_tokens), reference_length, marked)
+    chooser = _Chooser(query, room - reserved, _hit_tokens(query, max_tokens), reference_length, marked)
     items = chooser.choose(evidence)
     # What the hits leave of the room goes to core memory, first to the lines that they do not already quote.
     core = sorted(core, key=lambda line: line.importance == Importance.ORDINARY and _is_quoted(line, items))
@@ -75,13 +77,13 @@ def pack(
     return Context(text="", hits=[], tokens=0)
 
 
-def worth_reading(snapshot: Snapshot, ranked: Sequence[Scored], max_tokens: int) -> list[Scored]:
+def worth_reading(query: Query, snapshot: Snapshot, ranked: Sequence[Scored], max_tokens: int) -> list[Scored]:
     """Those that have a chance of a place, in their order. Reading passages costs more than ranking them."""
     rows = snapshot.rows([each.key for each in ranked])
-    costs, events = (
-        [_likely_tokens(words, _hit_tokens(max_tokens)) for words in snapshot["words"][rows].tolist()],
-        snapshot["event"][rows].tolist(),
-    )
+    # A request's lines are mostly cut to one sentence.
+    most = LEAST_HIT_TOKENS if query.question.purpose == "request" else _hit_tokens(query, max_tokens)
+    costs = [_likely_tokens(words, most) for words in snapshot["words"][rows].tolist()]
+    events = snapshot["event"][rows].tolist()
     kept, room = [], OVERREAD * max_tokens
     for place in _by_worth([each.score for each in ranked], costs, events):
         if room > 0 or place < ALWAYS_READ:
@@ -93,8 +95,9 @@ def worth_reading(snapshot: Snapshot, ranked: Sequence[Scored], max_tokens: int)
 class _Chooser:
     """Fills the room with the lines that are worth most for their tokens."""
 
-    def __init__(self, asked: Set[str], room: float, hit_tokens: float, reference_length: int, marked: bool) -> None:
-        self._asked = asked
+    def __init__(self, query: Query, room: float, hit_tokens: float, reference_length: int, marked: bool) -> None:
+        self._asked = query.question.terms
+        self._purpose = query.question.purpose
         self._hit_tokens = hit_tokens
         self.room = room
         self._reference_length = reference_length
@@ -104,19 +107,29 @@ class _Chooser:
     def choose(self, evidence: Sequence[Evidence]) -> list[_Item]:
         items: list[_Item] = []
         scores = [each.hit.score for each in evidence]
-        costs = [_likely_tokens(each.passage.words, self._hit_tokens) for each in evidence]
+        facts = [_core_span(each) if self._purpose == "request" else None for each in evidence]
+        costs = [
+            _likely_tokens(count_words(fact.of(each.hit.text)) if fact else each.passage.words, self._hit_tokens)
+            for each, fact in zip(evidence, facts, strict=True)
+        ]
         for place in _by_worth(scores, costs, [each.hit.id for each in evidence]):
             each = evidence[place]
             if items and costs[place] > 1.2 * self.room:
                 continue
             whole = Span(0, len(each.hit.text))
-            item = self._take(each, whole) if place < LEADING else None
-            item = item or self._take(
-                each, quote.excerpt(each.hit.text, self._asked, min(self._hit_tokens, self.room - LINE_TOKENS))
-            )
+            item = self._take(each, whole) if place < LEADING and self._purpose != "survey" else None
+            most = min(self._hit_tokens, self.room - LINE_TOKENS)
+            item = item or self._take(each, facts[place] or self._excerpt(each.hit.text, most))
             if item := item or (self._take_start(each) if place == 0 else None):
                 items.append(item)
         return [self._uncut(item) for item in items]
+
+    def _excerpt(self, text: str, max_tokens: float) -> Span:
+        """A survey's line runs on into the next sentence, rather than leave its small share unused."""
+        span = quote.excerpt(text, self._asked, max_tokens)
+        if self._purpose != "survey" or max_tokens < LEAST_HIT_TOKENS:
+            return span
+        return Span(span.start, span.start + len(truncate(text[span.start :], int(max_tokens)).removesuffix("…")))
 
     def _item(self, evidence: Evidence, span: Span) -> _Item:
         return _Item(evidence, span, quote.line(evidence, span, self._reference_length, marked=self._marked))
@@ -161,8 +174,19 @@ def _by_worth(scores: Sequence[float], costs: Sequence[float], events: Sequence[
     return [*places[:LEADING], *sorted(places[LEADING:], key=worth, reverse=True)]
 
 
-def _hit_tokens(max_tokens: int) -> float:
-    return max(LEAST_HIT_TOKENS, HIT_SHARE * max_tokens)
+def _core_span(evidence: Evidence) -> Span | None:
+    """Where the hit's text tells of the user. That is what a request needs of it, whatever words the rest shares."""
+    start, text = evidence.passage.start, evidence.hit.text
+    rows = [
+        row for row in evidence.statements if row.kind == "core" and start <= row.start < row.stop <= start + len(text)
+    ]
+    if not rows or text != evidence.entry.text[start : start + len(text)]:
+        return None
+    return Span(min(row.start for row in rows) - start, max(row.stop for row in rows) - start)
+
+
+def _hit_tokens(query: Query, max_tokens: int) -> float:
+    return max(LEAST_HIT_TOKENS, (SURVEY_HIT_SHARE if query.question.purpose == "survey" else HIT_SHARE) * max_tokens)
 
 
 def _likely_tokens(words: int, hit_tokens: float) -> float:

@@ -7,12 +7,18 @@ from typing import Literal, NamedTuple
 
 from keepsay._text.dates import find_dates
 from keepsay._text.names import find_names
+from keepsay._text.traits import QUESTION_BY_WORD_ORDER
 from keepsay._text.words import terms
 
 Intent = Literal["why", "when", "count", "list", "entity", "current", "related"]
+# A look-up asks what was said, and a survey for the course of a whole subject. A request asks for advice or for work,
+# which what was said should shape. A remark asks nothing.
+Purpose = Literal["look-up", "survey", "request", "remark"]
 
 # A pasted page is searched by all of its words, but its intent and dates are read only this far.
 MAX_READ_CHARACTERS = 2_000
+# Fewer words than this, with no question, are taken for keywords.
+REMARK_WORDS = 7
 
 _PLURAL = r"(?:people|children|(?!(?:is|was|has|does|his|its|this)\b)\w+[^\Wsu]s)"
 _UNIT = r"(?:year|month|week|day|date|time|hour|minute|season)"
@@ -36,6 +42,22 @@ _CUES: dict[Intent, str] = {
     r"|\b(?:what|where|who|which|how)(?:'s|(?: (?!did |was |were )\w+){0,3}? (?:is|am|do|does))\b",
 }
 _INTENTS = {intent: re.compile(cue) for intent, cue in _CUES.items()}
+_SURVEY = re.compile(
+    r"\b(?:summari[sz]e|summary|overview|recap|timeline|chronolog\w+"
+    r"|(?:what|which|the) (?:order|sequence) (?:in|of|did))\b"
+)
+_REQUEST = re.compile(
+    r"\b(?:recommend(?:ations?)?|suggest(?:ions?)?|advice|advise|tips|ideas|help me|(?:should|shall) (?:i|we)"
+    r"|(?:i|we) (?:should|could)|(?:how|where|what) (?:can|could) (?:i|we)|how (?:do|would) (?:i|we)|how to"
+    r"|(?:i'm|i am|we're|we are) looking (?:for|to)|what(?:'s| is| are) (?:a|an|some|good|the (?:best|top))"
+    r"|where(?:'s| is) (?:a|good|the best)|any good|(?:is|are) (?:the )?(?:best|good|worth)"
+    r"|(?:what|which) \w+ should)\b"
+    r"|(?:^|[.?!,] |\b(?:please|(?:can|could|would) you) )"
+    r"(?:plan|book|order|pick|choose|make|write|draft|create|design|build|put together|(?:find|get) (?:me|us)) "
+    r"(?:me|us|an?|some|my|our|the)\b"
+)
+_LOOKS_BACK = re.compile(r"\b(?:did|remind me|(?:what|which|who|when|where|how)(?: \w+)? (?:was|were|has|had))\b")
+_TELLS = re.compile(r"\b(?:i|my|me|we|our)\b")
 _PAST = re.compile(
     r"\b(?:used to|use to|previous(?:ly)?|former(?:ly)?|original(?:ly)?|initial(?:ly)?|at first|earlier|before|prior to"
     r"|in the past|back then|ever|history|over time|changed?|(?:my|our|his|her|their|the) (?:old|first))\b"
@@ -83,6 +105,7 @@ class Question:
     terms: frozenset[str]
     subject_terms: frozenset[str]
     intent: Intent
+    purpose: Purpose
     seeks_place: bool
     # It asks how things were, so outdated facts may answer it.
     past: bool
@@ -117,6 +140,7 @@ def read_question(text: str, now: datetime) -> Question:
         terms=words,
         subject_terms=words.difference(_ANY_EVENT, *(terms(date.phrase) for date in dates)),
         intent=intent,
+        purpose=_purpose(whole[-MAX_READ_CHARACTERS:], intent),
         seeks_place=bool(_PLACE.search(lowered)),
         past=past,
         seeks_former=bool(_FORMER.search(lowered)),
@@ -128,6 +152,15 @@ def read_question(text: str, now: datetime) -> Question:
         windows=tuple(Window(date.since, date.until, date.open_ended) for date in dates),
         landmark=None if dates else _landmark(lowered),
     )
+
+
+def _purpose(lowered: str, intent: Intent) -> Purpose:
+    if _SURVEY.search(lowered):
+        return "survey"
+    if _REQUEST.search(lowered) and not (_LOOKS_BACK.search(lowered) or _YOU_SAID.search(lowered)):
+        return "request"
+    asks = "?" in lowered or QUESTION_BY_WORD_ORDER.match(lowered) or intent in ("list", "count", "entity")
+    return "remark" if not asks and _TELLS.search(lowered) and len(lowered.split()) >= REMARK_WORDS else "look-up"
 
 
 def _landmark(lowered: str) -> Landmark | None:

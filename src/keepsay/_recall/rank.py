@@ -29,6 +29,10 @@ CLOSENESS, CLOSENESS_RISE = 0.25, 0.03
 WORDS_ALONE, WORDS_ALONE_RISE = 0.3, 0.08
 # What is added to a passage's closeness for holding all of the question's words, and for a speaker that it names.
 WORDS_LIFT, SPEAKER_LIFT = 0.2, 0.1
+# Core memory bears on a request from further away, since a constraint seldom resembles what it constrains.
+CORE_LIFT = 0.25
+# The bar rises by up to this much for small talk and questions of general knowledge.
+NO_MEMORY_RISE = 0.4
 
 
 def shortlist(found: Candidates, limit: int) -> list[Scored]:
@@ -43,7 +47,12 @@ def shortlist(found: Candidates, limit: int) -> list[Scored]:
     scores = np.sum(list(parts.values()), axis=0).round(DECIMALS)
     # Of two that score alike, the newer comes first.
     best = np.lexsort((-rows, -snapshot["at"][rows], -scores))[:limit]
-    relevant = _relevant(found, rows[best]) | np.isin(best, chain) | (values["cause"][best] > 0)
+    is_core = values.get("core memory, for a request", np.zeros(len(rows)))[best]
+    relevant = (
+        _relevant(found, rows[best], CORE_LIFT * (1 - found.needs_no_memory) ** 3 * is_core)
+        | np.isin(best, chain)
+        | (values["cause"][best] > 0)
+    )
     return [
         Scored(
             key=int(snapshot["key"][rows[place]]),
@@ -73,7 +82,7 @@ def _chain_signal(chain: Rows, is_answer: NDArray[np.bool_], scores: NDArray[np.
     return lift
 
 
-def _relevant(found: Candidates, rows: Rows) -> NDArray[np.bool_]:
+def _relevant(found: Candidates, rows: Rows, lift: NDArray[np.float64]) -> NDArray[np.bool_]:
     """Whether each row bears on the question at all, or replies to a stored question that does.
 
     A score cannot say that: something is first even when nothing fits.
@@ -83,14 +92,15 @@ def _relevant(found: Candidates, rows: Rows) -> NDArray[np.bool_]:
         snapshot["role"][before] != snapshot["role"][rows]
     )
     is_reply = (before >= 0) & is_other_party & has(snapshot, Trait.ASKS, before)
-    passes, before_passes = _passes_bar(found, np.concatenate([rows, before])).reshape(2, -1)
+    passes, before_passes = _passes_bar(found, rows, lift), _passes_bar(found, before, 0 * lift)
     return np.asarray((passes | (is_reply & before_passes)) & ~found.is_earlier_asking[rows])
 
 
-def _passes_bar(found: Candidates, rows: Rows) -> NDArray[np.bool_]:
+def _passes_bar(found: Candidates, rows: Rows, lift: NDArray[np.float64]) -> NDArray[np.bool_]:
     share, closeness, is_named = found.match.share(rows), found.match.closeness[rows], found.by_named_speaker[rows]
     tenfolds = max(0, math.log10(found.snapshot.size / 10))
-    by_meaning = closeness + WORDS_LIFT * share + SPEAKER_LIFT * is_named >= CLOSENESS + CLOSENESS_RISE * tenfolds
+    bar = CLOSENESS + CLOSENESS_RISE * tenfolds + NO_MEMORY_RISE * found.needs_no_memory**2
+    by_meaning = closeness + lift + WORDS_LIFT * share + SPEAKER_LIFT * is_named >= bar
     by_words = np.isnan(closeness) & (share >= WORDS_ALONE + WORDS_ALONE_RISE * tenfolds)
     # "What did I do yesterday?" shares nothing with its answer but the day.
     by_time = (found.time.near[rows] == 1) & (is_named | found.query.question.about_me)

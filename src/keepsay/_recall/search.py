@@ -22,7 +22,7 @@ from keepsay._recall.shared import Found, core_together, found_in, ranked_togeth
 from keepsay._recall.topics import EVIDENCE_PER_TOPIC, topic_hits
 from keepsay._records.core_lines import CoreLine, core_lines
 from keepsay._records.store import record_views
-from keepsay._runtime.embedding import embed_passages
+from keepsay._runtime.embedding import calibrate, embed_passages
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import passages
 from keepsay._store.tables import microseconds
@@ -82,7 +82,7 @@ def _for_context(user_store: UserStore, query: Query, filters: Filters, max_toke
     with user_store.read() as tx:
         reader, wanted = _reader(user_store, tx, query, filters), max(20, max_tokens // TOKENS_PER_CANDIDATE)
         found = _candidates(reader, vector, wanted)
-        best = worth_reading(reader.snapshot, shortlist(found, wanted) if found else [], max_tokens)
+        best = worth_reading(query, reader.snapshot, shortlist(found, wanted) if found else [], max_tokens)
         evidence = rank(reader, best)
         if len(evidence) < len(best) / 2:  # Most were repeats, or had expired.
             evidence = rank(reader, _best(reader, vector, wanted + MAX_REPEATS))
@@ -107,6 +107,7 @@ def embed_question(user_store: UserStore, query: Query) -> Scores | None:
         with suppress(ModelError):
             (vector,) = user_store.runtime.embedding.embed([text], stored_with=snapshot.embedder, query=True)
             embed_passages(user_store, lacking)
+            calibrate(user_store, snapshot.embedder)
             return np.asarray(vector)
     return None
 

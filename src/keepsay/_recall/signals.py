@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 from keepsay._recall import people
 from keepsay._recall.candidates import BARE_WORDS, SITTING, Candidates, by_assistant, has, neighbours
+from keepsay._recall.weights import WEIGHTS
+from keepsay._records.store import record_views
 from keepsay._runtime.index import Rows
 from keepsay._text.traits import Trait
 from keepsay._text.words import terms
@@ -18,13 +20,18 @@ RIVALS = 40
 # Between these cosines, two passages go from being alike to saying one thing twice.
 ALIKE, SAME = 0.78, 0.92
 MAX_REPEATS = 4
+# The passages of a store that counts as half small.
+SMALL_STORE = 100
+# A passage's likeness to the whole store is taken from this many others, and is usually about this cosine.
+SAMPLE, USUAL_COSINE = 128, 0.2
 
 _WORDING = (Trait.ASKS, Trait.FIRST_PERSON, Trait.SECOND_PERSON, Trait.PAST, Trait.NUMBER, Trait.NAME)
 
 
 def signals(found: Candidates) -> Signals:
+    purpose = found.query.question.purpose
     walked = {name: scores[found.rows] for name, scores in found.walked.scores.items()}
-    return {
+    values = {
         **_own_match(found),
         **({} if "temporal" in found.query.off else _nearby(found)),
         **{f"{name} graph": scores for name, scores in walked.items()},
@@ -33,7 +40,11 @@ def signals(found: Candidates) -> Signals:
         **_voice(found),
         **_time(found),
         **_wording(found),
+        **(_worth_recalling(found) if purpose in ("request", "remark") else {}),
     }
+    # Where a purpose calls for another weight, the difference is a signal of its own.
+    values |= {f"{name}, for a {purpose}": value for name, value in values.items()}
+    return {name: value for name, value in values.items() if name in WEIGHTS}
 
 
 def _own_match(found: Candidates) -> Signals:
@@ -41,6 +52,11 @@ def _own_match(found: Candidates) -> Signals:
     # An earlier asking would set a standard that no answer meets.
     may_answer = ~found.is_earlier_asking[found.rows]
     against_best = (meaning / float(meaning.max(where=may_answer, initial=0.25))).clip(max=1)
+    closeness, behind = found.match.closeness[found.rows], 0 * share
+    if (closest := np.fmax.reduce(closeness, where=may_answer, initial=-1)) > -1:
+        by_words = (share - share.max(where=may_answer, initial=0)) / 2
+        behind = np.where(np.isnan(closeness), by_words, closeness - closest).clip(max=0)
+    smallness = SMALL_STORE / (SMALL_STORE + found.snapshot.size)
     return {
         "words": share,
         # A list's question names the kind of thing, which its items seldom do.
@@ -50,6 +66,9 @@ def _own_match(found: Candidates) -> Signals:
         "words or meaning": share + against_best - share * against_best,
         "meaning": against_best**2,
         "meaning where words fail": against_best * (1 - share.max(where=may_answer, initial=0)) ** 3,
+        "closeness": behind,
+        # A few passages say little about which words are rare. A list needs more than the closest, though.
+        "closeness, in a small store": behind * smallness * (not found.query.question.wants_many),
     }
 
 
@@ -137,6 +156,22 @@ def _time(found: Candidates) -> Signals:
         "speaks of window": found.time.mentions_window[rows],
         "before or after": found.time.on_asked_side[rows],
         "tells when": (question.intent == "when") * has(found.snapshot, Trait.DATE, rows),
+    }
+
+
+def _worth_recalling(found: Candidates) -> Signals:
+    """What stands out by itself, for a message that does not say what it is looking for."""
+    snapshot, rows = found.snapshot, found.rows
+    kept = record_views.kept_in(snapshot.tx, set(snapshot["event"][rows].tolist()))
+    events, starts, prominence = np.array(kept, np.int64).reshape(-1, 3).T
+    holders = snapshot.rows_holding(events, starts)
+    sample = np.arange(0, snapshot.size, snapshot.size // SAMPLE + 1)
+    return {
+        "worth keeping": np.isin(rows, holders),
+        "core memory": np.isin(rows, holders[prominence >= 0]),
+        "preference": np.isin(rows, holders[prominence == 0]),
+        # Small talk is fairly close to everything, and so to any message.
+        "commonplace": (snapshot.cosines(rows, sample) * (rows[:, None] != sample)).mean(axis=1) / USUAL_COSINE,
     }
 
 

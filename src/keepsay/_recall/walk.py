@@ -106,7 +106,7 @@ def walk(
     visited: set[int] = set()
     for hop in range(DEPTHS.get(intent, 1)):
         visited |= beam.keys()
-        graphs = [name for name in GRAPHS if name not in query.off and (not hop or weights[name] > ONWARD_WEIGHT)]
+        graphs = [name for name in _worth_walking(query) if not hop or weights[name] > ONWARD_WEIGHT]
         for source, target, name, strength, label in [*steps, *edges.around(list(beam), graphs)]:
             score, path = beam.get(source, (1.0, ("question",)))
             score *= weights[name] * strength * (1 + float(fit[target])) / 2
@@ -120,6 +120,12 @@ def walk(
         if not beam:
             break
     return found
+
+
+def _worth_walking(query: Query) -> list[str]:
+    """Causes are read only for a "why", and likeness only for a survey. Elsewhere they were measured to add nothing."""
+    idle = {"causal": query.question.intent != "why", "semantic": query.question.purpose != "survey"}
+    return [name for name in GRAPHS if name not in query.off and not idle.get(name)]
 
 
 class _Edges:

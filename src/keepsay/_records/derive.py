@@ -10,7 +10,7 @@ from keepsay._base.types import Profile
 from keepsay._extract.claims import Batch, Claim
 from keepsay._extract.reading import Reading
 from keepsay._extract.typed import DATA
-from keepsay._log.indexing import index_wording
+from keepsay._log.indexing import IN_PASSING, index_statements, index_wording
 from keepsay._records import anchoring, explicit, typed
 from keepsay._records import proposals as accepted
 from keepsay._records.explicit import WRITTEN
@@ -199,6 +199,7 @@ def _store(user_store: UserStore, tx: Tx, extracted: Sequence[_Extracted]) -> No
     for kind in user_store.runtime.derived:
         kind.records_changed(tx, keys)
     _index_new_words(tx, entries, [*{row.id for row in added if row.maker == "model"} - {row.id for row in stored}])
+    _index_in_passing(tx, entries, added)
     compared = {(row.id, row.matter) for row in stored}
     jobs.add_again(
         tx, {row.event_key for row in added if row.matter and (row.id, row.matter) not in compared}, ("compare",)
@@ -251,6 +252,16 @@ def _index_new_words(tx: Tx, entries: Sequence[Entry], ids: Sequence[str]) -> No
             )
             reworded.add(entry.key)
     jobs.add_again(tx, sorted(reworded), ("embed",))
+
+
+def _index_in_passing(tx: Tx, entries: Sequence[Entry], added: Sequence[Statement]) -> None:
+    lengths = {entry.key: len(entry.text) for entry in entries}
+    keys = {row.event_key for row in added if row.matter and row.stop - row.start < IN_PASSING * lengths[row.event_key]}
+    spans: defaultdict[int, dict[Span, int]] = defaultdict(dict)
+    for row in records.by(tx, "event_key", keys):
+        if row.matter:
+            spans[row.event_key][Span(row.start, row.stop)] = row.key
+    jobs.add_again(tx, index_statements(tx, spans), ("embed",))
 
 
 def _replaced_by(tx: Tx, batch: Batch, entry: Entry, claim: Claim) -> tuple[str, ...]:

@@ -1,8 +1,10 @@
 """Gives passages their vectors. The slow path does it, and so does a search that finds a small backlog."""
 
+import json
 from collections.abc import Sequence
 
 from keepsay._base.entries import Entry
+from keepsay._models import calibration
 from keepsay._runtime.index import quantize
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import log, properties, vectors
@@ -28,7 +30,23 @@ def embed_passages(user_store: UserStore, lacking: Sequence[Passage]) -> bool:
         with user_store.write() as tx:
             embedding.require_match(properties.settle(tx.connection, properties.EMBEDDER, embedding.embedder.name))
             vectors.add(tx, [passage.key for passage in chunk], rows)
+    calibrate(user_store, stored_with)
     return True
+
+
+def calibrate(user_store: UserStore, stored_with: str | None) -> None:
+    """Learns the embedder's scale. The store keeps it, so that the embedder is asked only once."""
+    embedding = user_store.runtime.embedding
+    if embedding.scale or embedding.embedder is None:
+        return
+    name = properties.SCALE_OF + embedding.embedder.name
+    with user_store.read() as tx:
+        stored = properties.get(tx.connection, name)
+    if stored is None:
+        found = calibration.measure(lambda texts, query: embedding.embed(texts, stored_with=stored_with, query=query))
+        with user_store.write() as tx:
+            stored = properties.settle(tx.connection, name, json.dumps(found))
+    embedding.scale = calibration.Scale(*json.loads(stored))
 
 
 def text_to_embed(passage: Passage, entry: Entry) -> str:

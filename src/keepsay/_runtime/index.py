@@ -9,6 +9,7 @@ import numpy as np
 import simsimd
 from numpy.typing import NDArray
 
+from keepsay._models import calibration
 from keepsay._store import jobs, passages, properties, vectors
 from keepsay._store.database import is_sqlite
 from keepsay._store.users import Tx, Version
@@ -84,6 +85,7 @@ class Snapshot:
     lengths: NDArray[np.float32]
     remote_through: int
     postings_cache: Postings = field(repr=False)
+    scale: calibration.Scale = calibration.DEFAULT
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         return self.columns[name][: self.size]
@@ -95,6 +97,20 @@ class Snapshot:
     def rows(self, passage_keys: Any) -> Rows:
         """The rows of those passages that are in this snapshot."""
         return _find(self["key"], np.asarray(passage_keys, np.int64))[0]
+
+    def rows_holding(self, event_keys: Any, offsets: Any) -> Rows:
+        """For each event key and offset in its text, the row of the passage that holds it, or -1."""
+        events, wanted = np.unique(np.asarray(event_keys, np.int64), return_inverse=True)
+        near = np.flatnonzero(np.isin(self["event"], events) & ~self["reworded"])
+        if not len(near):
+            return np.full(len(wanted), -1, np.intp)
+        # One number orders both by event and by offset.
+        starts = (np.searchsorted(events, self["event"][near]) << 32) + self["start"][near]
+        order = np.argsort(starts)
+        firsts = np.searchsorted(starts[order], wanted << 32)
+        places = np.maximum(firsts, np.searchsorted(starts[order], (wanted << 32) + offsets, "right") - 1)
+        rows = near[order[places.clip(max=len(near) - 1)]]
+        return np.where(self["event"][rows] == events[wanted], rows, -1)
 
     def postings(self, term: str) -> Rows:
         """The rows that hold a term, ascending."""
@@ -110,7 +126,7 @@ class Snapshot:
         return rows[: np.searchsorted(rows, self.size)]
 
     def similarities(self, query: NDArray[np.float32]) -> NDArray[np.float32]:
-        """Each row's cosine with a vector; NaN where the row has no vector yet."""
+        """Each row's calibrated cosine with a question's vector; NaN where the row has no vector yet."""
         scores = np.full(len(self.matrix) + 1, np.nan, np.float32)
         packed = quantize(query)
         if len(self.matrix):
@@ -120,7 +136,7 @@ class Snapshot:
         if self.remote_through and (far := vectors.nearest(self.tx, packed, self.remote_through, REMOTE_NEAREST)):
             rows, present = _find(self["key"], np.array([key for key, _ in far]))
             found[rows] = np.array([cosine for _, cosine in far])[present]
-        return np.asarray(found)
+        return self.scale.of_question(found)
 
     def cosines(self, rows: Rows, others: Rows) -> NDArray[np.float32]:
         """Between each of some rows and each of the others; 0 where either has no vector in memory."""
@@ -130,7 +146,7 @@ class Snapshot:
         found = np.zeros((len(rows), len(others)), np.float32)
         if len(left) and len(right):
             lengths = np.outer(self.lengths[left], self.lengths[right])
-            found[np.ix_(*held)] = _products(self.matrix[left], self.matrix[right]) / lengths
+            found[np.ix_(*held)] = self.scale.of_passages(_products(self.matrix[left], self.matrix[right]) / lengths)
         return found
 
 

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -151,7 +151,8 @@ class UserStore:
         assert not tx.locked_at, "a cache must not see rows that may yet be rolled back"
         snapshot = self.runtime.caches.index(tx.user_id).snapshot(tx)
         self.runtime.caches.index(tx.user_id)  # It may have grown.
-        return snapshot
+        scale = self.runtime.embedding.scale
+        return replace(snapshot, scale=scale) if scale else snapshot
 
     def profile(self, tx: Tx | None = None) -> Profile:
         if tx is None:

@@ -48,7 +48,10 @@ Index(None, passages.c.record_key, sqlite_where=_of_record, postgresql_where=_of
 
 
 class Passage(NamedTuple):
-    """A span of an event. One that stands for a record in other words has `record_key` and that `wording`."""
+    """A span of an event. One that stands for a record in other words has `record_key` and that `wording`.
+
+    One with a `record_key` alone has no words or terms. It is there for the vector of a fact that was said in passing.
+    """
 
     key: int
     event_key: int

@@ -6,6 +6,8 @@ from keepsay._store.tables import metadata
 
 STORE_ID = "id"
 EMBEDDER = "embedder"
+# Followed by an embedder's name.
+SCALE_OF = "scale of "
 LANGUAGE = "language"
 # Only a shard has this: its name in the store.
 SHARD = "shard"

@@ -28,6 +28,11 @@ _REPEATS = (
     .join_from(records, events)
     .where(_USER, records.c.repeats.in_(bindparam("ids", expanding=True)), records.c.said_at <= bindparam("at"))
 )
+_READ_IN = select(records.c.event_key, records.c.start, func.coalesce(records.c.prominence, -1)).where(
+    records.c.user_id + 0 == bindparam("user"),
+    records.c.event_key.in_(bindparam("keys", expanding=True)),
+    records.c.matter.is_not(None) | records.c.prominence.is_not(None),
+)
 _head = records.alias("head")
 _EVENTS_OF_KIND = (
     select(records.c.event_key)
@@ -129,6 +134,11 @@ def page(
 def events_of_kind(tx: Tx, kind: str) -> list[int]:
     """The keys of the events that state a record of this kind."""
     return list(tx.connection.scalars(_EVENTS_OF_KIND, {"user": tx.user_id, "kind": kind}))
+
+
+def kept_in(tx: Tx, event_keys: Iterable[int]) -> list[tuple[int, int, int]]:
+    """Each statement's event key, start and prominence, which is -1 outside core memory."""
+    return [(key, start, rank) for chunk in chunks(event_keys) for key, start, rank in tx.rows(_READ_IN, keys=chunk)]
 
 
 def counts(tx: Tx) -> dict[str, int]:
