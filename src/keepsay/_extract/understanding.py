@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from keepsay._extract.answerer import AnswerOdds, Asked, find_answers
+from keepsay._extract.listener import Heard, listen
 from keepsay._extract.reading import Reading
 from keepsay._models.hub import folder_with
 
@@ -63,6 +64,11 @@ class Understanding:
     def find_answers(self, asked: Sequence[Asked]) -> list[AnswerOdds]:
         """Raises ModelError if the model cannot be had."""
         return find_answers(self._encoder(TRAINED / "english-answerer.npz", folder_with), asked) if asked else []
+
+    def listen(self, message: str) -> Heard:
+        """Raises ModelError until the reader has been downloaded, since somebody is waiting for a reply."""
+        path = TRAINED / f"{self.language}-listener.npz"
+        return listen(self._encoder(path, partial(folder_with, may_download=False)), message)
 
     def load(self) -> None:
         """Downloads and loads both models now. Raises ModelError if either cannot be had."""
