@@ -4,6 +4,7 @@
     python examples/task_agent.py MODEL http://localhost:11434/v1   # any OpenAI-compatible server
 
 The agent books a room. The script takes a wrong turn on purpose, to show Maintain and Revise at work.
+It uses a throwaway store, unless KEEPSAY_STORE names one, whose Tasks view in the app then shows it.
 """
 
 import json
@@ -120,7 +121,8 @@ def scripted() -> Model:
 
 def main() -> None:
     model = hosted(*sys.argv[1:]) if len(sys.argv) == 3 else scripted()
-    with tempfile.TemporaryDirectory() as folder, Memory(Path(folder) / "memory.db") as memory:
+    store = os.environ.get("KEEPSAY_STORE")
+    with tempfile.TemporaryDirectory() as folder, Memory(store or Path(folder) / "memory.db") as memory:
         task = memory.task(GOAL)
         run(task, model)
         print(f"\nThe last state:\n{task.state().text}")

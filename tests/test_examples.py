@@ -12,6 +12,12 @@ EXAMPLE = Path(__file__).parents[1] / "examples" / "chat_loop.py"
 QUESTION = "Where does my sister live?"
 
 
+def test_the_task_agent_uses_the_store_that_is_named(file_memory, file_store):
+    settings = {"KEEPSAY_STORE": file_store, "KEEPSAY_EMBEDDER": "none", "KEEPSAY_UNDERSTANDING": "none"}
+    subprocess.run([sys.executable, EXAMPLE.with_name("task_agent.py")], env=os.environ | settings, check=True)
+    assert len(file_memory.tasks().items) == 2
+
+
 def test_the_chat_loop_recalls_and_remembers(real_memory, file_store):
     real_memory.add("My sister lives in Porto.")
     with LLMServer("By the sea.") as server:

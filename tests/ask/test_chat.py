@@ -94,8 +94,40 @@ def test_a_question_without_its_mark_is_never_quoted_as_evidence(file_memory, qu
 @pytest.mark.parametrize(
     "told", ["When I was ten we lived in Seville", "What a day in Seville", "What is left of Seville is lovely."]
 )
-def test_a_statement_is_acknowledged_even_when_it_recalls_something(file_memory, told):
+def test_a_statement_is_only_acknowledged_though_it_opens_like_a_question(file_memory, told):
     file_memory.add(told)
     reply = file_memory.chat(told)
-    assert reply.text.startswith("Noted.")
-    assert told in reply.text
+    assert (reply.text, reply.hits) == ("Noted.", [])
+
+
+def test_an_acknowledgement_names_what_was_replaced_and_forgetting_the_message_undoes_it(file_memory):
+    file_memory.chat("I live in Lyon.")
+    reply = file_memory.chat("I moved to Bergen.")
+    assert reply.text == 'Noted. It replaces "The user: I live in Lyon."'
+    file_memory.forget(reply.stored.id)
+    assert [record.text for record in file_memory.records()] == ["The user: I live in Lyon."]
+
+
+@pytest.mark.parametrize("llm", [None, ScriptedLLM("Done, I forgot.")])
+def test_a_request_to_forget_finds_what_it_means_and_neither_stores_nor_destroys(open_memory, llm):
+    memory = open_memory()
+    for text in ("I live in Lyon. I am allergic to hazelnuts.", "My sister Ines lives in Porto.", "I moved to Bergen."):
+        memory.add(text, session="a")
+    memory.consolidate()
+    for request, meant in [
+        ("Please forget where I live", ["I live in Lyon.", "I moved to Bergen."]),
+        ("could you erase my allergy to hazelnuts?", ["I am allergic to hazelnuts."]),
+        ("Delete that.", ["I moved to Bergen."]),
+        ("Forget my favourite opera.", []),
+    ]:
+        reply = open_memory(llm=llm).chat(request, session="a")
+        assert reply.stored is None
+        assert sorted(hit.text.removeprefix("The user: ") for hit in reply.hits if hit.score == 1) == meant
+    assert len(memory.events().items) == 3
+    for told in ("Don't forget that I teach on Mondays.", "I forgot my umbrella in Bergen."):
+        assert memory.chat(told).stored.text == told
+
+
+def test_the_command_forgets_only_what_is_confirmed(keepsay, file_memory):
+    keepsay("chat", input="I have a parrot.\nForget my parrot.\nn\nI play the oboe.\nForget that.\ny\n")
+    assert [event.text for event in file_memory.events()] == ["I have a parrot."]

@@ -1,6 +1,6 @@
 // Sends the operations of api.ts, and repeats a request where that is safe.
 
-import { type Failed, type Hit, type Memory, routes } from "./api.js";
+import { type Event, type Failed, type Hit, type Memory, routes } from "./api.js";
 
 export type * from "./api.js";
 
@@ -15,11 +15,12 @@ export interface Route {
   onlyReads: boolean;
 }
 
-/** The first line of a chat has `session`, `hits` and `quoted`. Each further one has a piece of the `text`. */
+/** The first line of a chat has `session`, `hits`, `quoted` and `stored`. Each further one has a piece of the `text`. */
 export interface ChatLine {
   session?: string;
   hits?: Hit[];
   quoted?: boolean;
+  stored?: Event | null;
   text?: string;
 }
 

@@ -13,7 +13,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
 from keepsay._api.memory import Memory
 from keepsay._ask.results import ChatReply
 from keepsay._base.settings import Settings
-from keepsay._base.types import Hit
+from keepsay._base.types import Event, Hit
 from keepsay._models.custom import LanguageModel
 from keepsay._models.embedder import Embedder
 from keepsay._tasks.task import Task
@@ -81,6 +81,10 @@ class AsyncChatReply(_Threaded[ChatReply]):
     @property
     def quoted(self) -> bool:
         return self._blocking.quoted
+
+    @property
+    def stored(self) -> Event | None:
+        return self._blocking.stored
 
     async def text(self) -> str:
         return await asyncio.to_thread(lambda: self._blocking.text)

@@ -306,6 +306,7 @@ class Memory:
         """One turn with an assistant that recalls and remembers. Pass the reply's `session` to carry on.
 
         The filters narrow what is recalled. If `scope` is a single one, the turn is also stored in it.
+        A request to forget is not stored, and forgets nothing: the reply's `hits` are what it may mean.
         """
         from keepsay._ask.chat import chat
         from keepsay._sources.screen.images import read_parts

@@ -1,7 +1,7 @@
 """Shows hits to a model with short references, and checks the references that the model cites."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from keepsay._base.entries import ID_LENGTH
 from keepsay._base.types import REFERENCE_LENGTH, Hit
@@ -50,6 +50,15 @@ def without_citations(text: str, hits: Sequence[Hit]) -> str:
         return "" if any(_named(each, hits) for each in re.findall(_REFERENCE, citation[1])) else citation[0]
 
     return _CITATION.sub(dropped, text).strip() or text
+
+
+def places_cited(text: str, hits: Sequence[Hit]) -> Iterator[tuple[Hit, int]]:
+    """Each cited hit, with the place where its citation stood in the text that `without_citations` gives."""
+    dropped = 0
+    for citation in _CITATION.finditer(text):
+        if named := [hit for reference in re.findall(_REFERENCE, citation[1]) if (hit := _named(reference, hits))]:
+            yield from ((hit, citation.start() - dropped) for hit in named)
+            dropped += len(citation[0])
 
 
 def _named(reference: str, hits: Sequence[Hit]) -> Hit | None:

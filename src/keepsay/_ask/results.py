@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from keepsay._base.types import Hit
+from keepsay._base.types import Event, Hit
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,11 +25,16 @@ class Answer:
 
 @dataclass(frozen=True, kw_only=True)
 class ChatReply:
-    """Iterate it for the reply's pieces as they arrive, or read `text` for all of it. `hits` are what was recalled."""
+    """Iterate it for the reply's pieces as they arrive, or read `text` for all of it. `hits` are what was recalled.
+
+    `stored` is the message as it was stored. It is None if the message asked to forget something: `hits` are then what
+    it may mean, and nothing is forgotten until you pass their ids to `forget`.
+    """
 
     session: str
     hits: list[Hit]
     quoted: bool
+    stored: Event | None = None
     _coming: Generator[str, None, None] = field(repr=False, compare=False)
     _stop: Callable[[], None] = field(default=lambda: None, repr=False, compare=False)
     _received: list[str] = field(default_factory=list, repr=False, compare=False)

@@ -1,10 +1,11 @@
-"""An index from each event to the replies that drew on it. The links themselves are in the replies' payloads."""
+"""The sessions of chats, and an index from each event to the replies that drew on it."""
 
 from collections.abc import Iterable
+from datetime import datetime
 
-from sqlalchemy import Column, Index, Table, insert, select
+from sqlalchemy import Column, Index, Table, func, insert, select
 
-from keepsay._store.log import Id
+from keepsay._store.log import Id, events
 from keepsay._store.tables import chunks, metadata, reference, user_column
 from keepsay._store.users import Tx
 
@@ -16,6 +17,15 @@ reply_sources = Table(
     user_column(),
     Index(None, "user_id", "source_id"),
 )
+
+
+def sessions(tx: Tx, prefix: str, limit: int, skip: int) -> list[tuple[str, datetime, int]]:
+    """Those whose names start so, each with its last time and its count of events. Only an index is read."""
+    last = func.max(events.c.at)
+    found = select(events.c.session, last, func.count()).group_by(events.c.session)
+    found = found.where(events.c.user_id == tx.user_id, events.c.session.startswith(prefix))
+    rows = tx.connection.execute(found.order_by(last.desc(), events.c.session).limit(limit).offset(skip))
+    return [(session, at, count) for session, at, count in rows]
 
 
 def add(tx: Tx, reply_key: int, source_ids: Iterable[str]) -> None:

@@ -16,6 +16,8 @@ SAID = ("message", "document", "frame", "write", "correction")
 PACK_SOURCE = "pack:"
 # The key under which the payload of a reply lists the words that the reply drew on.
 DREW_ON = "drew_on"
+# In a chat: where a reply cited which event, what was recalled for a message, and whether that was its whole reply.
+CITES, RECALLED, QUOTED = "cites", "recalled", "quoted"
 # It stands in an entry's text for each character that was forgotten.
 BLANK = "█"
 # The fields of an entry, other than its text, that a caller fills.

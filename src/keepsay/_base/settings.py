@@ -5,12 +5,14 @@ import os
 import re
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import platformdirs
 
 from keepsay._base.errors import InputError
+from keepsay._base.files import written_whole
 
 DEFAULT_USER = "default"
 OFF = "none"
@@ -35,6 +37,27 @@ class Settings:
         if (argument := self._arguments.get(name)) is not None:
             return argument
         return os.environ.get(f"KEEPSAY_{name.upper()}") or self._file.get(name)
+
+    def is_overridden(self, name: str) -> bool:
+        """Whether an argument or the environment gives it, so that the config file has no say."""
+        return self._arguments.get(name) is not None or bool(os.environ.get(f"KEEPSAY_{name.upper()}"))
+
+    def save(self, **changes: object) -> None:
+        """Writes them into the config file, whose other lines stay. None takes a setting out."""
+        import tomlkit
+
+        path = config_path().resolve()
+        _read(path)  # A file that has been broken since is refused, not overwritten.
+        document = tomlkit.parse(path.read_text(encoding="utf-8-sig") if path.exists() else "")
+        for name, value in changes.items():
+            document.pop(name, None)
+            if value is not None:
+                document[name] = value
+        with suppress(OSError):  # Writing then says what is wrong.
+            path.parent.mkdir(parents=True, exist_ok=True)
+        with written_whole(path) as file:
+            file.write(tomlkit.dumps(document).encode())
+        self._file = _read(path)
 
     def flag(self, name: str) -> bool | None:
         chosen = self.get(name)

@@ -25,7 +25,7 @@ SUGGESTION = (
 def choose(runtime: Runtime, multilingual: bool) -> None:
     """Vectors and records are then made anew in the background. Until they are, search goes by words."""
     language = MULTILINGUAL if multilingual else ENGLISH
-    if _chosen(runtime) == language:
+    if chosen(runtime) == language:
         return
     # The main database comes last, so that a choice which was cut short is made again.
     for database in reversed(list(runtime.directory.databases())):
@@ -37,7 +37,7 @@ def choose(runtime: Runtime, multilingual: bool) -> None:
 
 def follow(runtime: Runtime) -> None:
     """Takes up the models that the store's choice calls for. An embedder that the user named stays."""
-    language = _chosen(runtime)
+    language = chosen(runtime)
     if runtime.understanding and runtime.understanding.language != language:
         runtime.understanding = Understanding(language)
     if not runtime.settings.get("embedder"):
@@ -69,7 +69,7 @@ def _is_english(text: str) -> bool | None:
     return sum(fold(word) in STOP_WORDS for word in words if word.isascii()) >= STOP_WORD_SHARE * len(words)
 
 
-def _chosen(runtime: Runtime) -> str:
+def chosen(runtime: Runtime) -> str:
     with runtime.database.read() as connection:
         return properties.get(connection, properties.LANGUAGE) or ENGLISH
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from keepsay._base.errors import ModelError
-from keepsay._models.hub import cached_folder, downloading
+from keepsay._models.hub import cached_folder, downloading, fetch
 
 # In order of preference: int8 is the fastest on a CPU.
 WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
@@ -28,7 +28,7 @@ def hub_folder(name: str) -> Path:
 
 
 def _download(name: str) -> Path:
-    from huggingface_hub import hf_hub_download, list_repo_files
+    from huggingface_hub import list_repo_files
 
     files = list_repo_files(name)
     weights = next((file for file in WEIGHTS if file in files), None)
@@ -36,7 +36,7 @@ def _download(name: str) -> Path:
         raise ModelError(f"The model {name} has no ONNX weights with a {TOKENIZER}. Name an ONNX sentence model.")
     for file in (POOLING, PROMPTS, LENGTH, f"{weights}_data"):
         if file in files:
-            hf_hub_download(name, file)
-    folder = Path(hf_hub_download(name, TOKENIZER)).parent
-    hf_hub_download(name, weights)  # Last, so that a copy with weights is a whole copy.
+            fetch(name, file)
+    folder = fetch(name, TOKENIZER).parent
+    fetch(name, weights)  # Last, so that a copy with weights is a whole copy.
     return folder

@@ -3,9 +3,28 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from keepsay._base.errors import ModelError
+
+
+@dataclass(frozen=True)
+class Download:
+    """A file of a model that is arriving, in bytes. `size` is None until the hub has told it."""
+
+    model: str
+    received: int = 0
+    size: int | None = None
+
+
+_arriving: dict[tuple[str, str], Download] = {}
+
+
+def downloads() -> list[Download]:
+    """Those of this process."""
+    return list(_arriving.values())
 
 
 def cached_folder(name: str) -> Path | None:
@@ -25,11 +44,31 @@ def folder_with(name: str, files: Sequence[str], *, may_download: bool = True) -
         return folder
     if not may_download:
         raise ModelError(f"The model {name} has not been downloaded yet.")
-    from huggingface_hub import hf_hub_download
-
     with downloading(name):
-        paths = [Path(hf_hub_download(name, file)) for file in files]
+        paths = [fetch(name, file) for file in files]
     return paths[0].parents[files[0].count("/")]
+
+
+def fetch(name: str, file: str) -> Path:
+    """Downloads one file, which `downloads` lists meanwhile."""
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.utils.tqdm import tqdm
+
+    class Counting(tqdm):
+        received = 0
+
+        def update(self, n: Any = 1) -> Any:
+            self.received += int(n or 0)  # A bar that is not drawn keeps no count of its own.
+            # The hub's client may keep one bar for what has arrived and another for what is written.
+            if self.received >= _arriving.get((name, file), Download(name)).received:
+                _arriving[name, file] = Download(name, self.received, self.total)
+            return super().update(n)
+
+    _arriving[name, file] = Download(name)
+    try:
+        return Path(hf_hub_download(name, file, tqdm_class=Counting))
+    finally:
+        _arriving.pop((name, file), None)
 
 
 @contextmanager

@@ -92,7 +92,7 @@ class HostedLLM(LLM):
         return (yield from send(target, self._options, request, enforce_schema, self._silence))
 
 
-def open_llm(spec: str, options: Mapping[str, Any] | None = None) -> LLM:
+def open_llm(spec: str, options: Mapping[str, Any] | None = None, key: str | None = None) -> LLM:
     """The model named "provider:model" or "provider:model@address". Nothing is sent until it is used."""
     provider, _, rest = spec.strip().partition(":")
     model, has_address, address = rest.partition("@http")
@@ -106,7 +106,9 @@ def open_llm(spec: str, options: Mapping[str, Any] | None = None) -> LLM:
     if not _has("pydantic_ai") or not _has(PACKAGES.get(provider, "pydantic_ai")):
         raise MissingExtraError("llm", "A language model")
     require_known(provider)
-    return HostedLLM(Target(provider, model, "http" + address if has_address else None), options or {})
+    if key and provider not in PACKAGES:
+        raise InputError(f"The provider {provider} takes its key only from its own environment variables.")
+    return HostedLLM(Target(provider, model, "http" + address if has_address else None, key=key), options or {})
 
 
 def is_pydantic_ai_model(given: object) -> bool:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qs, urlsplit
 
@@ -37,6 +37,7 @@ class Target:
     model: str
     address: str | None = None
     given: "Model | None" = None
+    key: str | None = field(default=None, repr=False)
 
     @property
     def name(self) -> str:
@@ -73,7 +74,7 @@ def require_known(provider: str) -> None:
 def model_of(target: Target) -> "Model":
     provider, name, address = target.provider, target.model, target.address
     # A provider's own key variable is never sent to an address given in the model's name.
-    key = os.environ.get("KEEPSAY_LLM_KEY") or ("none" if address else None)
+    key = target.key or os.environ.get("KEEPSAY_LLM_KEY") or ("none" if address else None)
     if provider == "anthropic":
         from pydantic_ai.models.anthropic import AnthropicModel
         from pydantic_ai.providers.anthropic import AnthropicProvider

@@ -7,7 +7,7 @@ from typing import Any
 
 from keepsay._base import checks
 from keepsay._base.entries import Draft, Entry
-from keepsay._base.errors import ConflictError, InputError, ModelError, NotFoundError
+from keepsay._base.errors import ConflictError, InputError, ModelError, NotFoundError, StoreError
 from keepsay._base.types import Event, Record, RecordKind
 from keepsay._extract.reading import Reading, likeness
 from keepsay._log.append import Arrival, admit, prepare
@@ -96,6 +96,15 @@ def restore(user_store: UserStore, id: str) -> Event | Record:
         restored = shown(user_store, tx, find(tx, found.id))
     user_store.runtime.wake(user_store.user)
     return restored
+
+
+def understand_now(user_store: UserStore, entry: Entry) -> None:
+    """Makes a stored message's records at once. If the reader or the disk fails it, the slow path does it."""
+    reading = read_if_possible(user_store, entry)
+    with suppress(StoreError), user_store.write() as tx:
+        if log.by_keys(tx, [entry.key]).get(entry.key) == entry:
+            _apply_reading(user_store, tx, entry, reading)
+    compare_now(user_store, entry)
 
 
 def correcting_record(tx: Tx, row: Statement, new: Entry, *, keeps_date: bool = False) -> Entry:

@@ -100,7 +100,7 @@ def chosen_llm(settings: Settings) -> LLM | None:
         return None
     if hasattr(chosen, "exchange"):
         return chosen  # type: ignore[no-any-return]
-    return open_llm(str(chosen), settings.json("llm_options"))
+    return open_llm(str(chosen), settings.json("llm_options"), settings.json("llm_keys").get(chosen))
 
 
 def count_proposals(tx: Tx, now: datetime, accepted: int, dropped: Mapping[str, int]) -> None:

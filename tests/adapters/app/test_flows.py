@@ -76,7 +76,7 @@ def test_every_view_fits_a_phone(page, visit):
 
 
 def test_chat_without_a_model_shows_evidence_that_opens_in_its_conversation(page, visit):
-    expect(page.get_by_text("keepsay serve --llm")).to_be_visible()
+    expect(page.get_by_text("Replies are quotations")).to_be_visible()
     say(page, "Where does Ines live?")
     follow(page.locator(".reply"), "Ines lives in Porto")
     expect(panel(page)).to_contain_text("Lyon is lovely in spring.")
@@ -85,7 +85,7 @@ def test_chat_without_a_model_shows_evidence_that_opens_in_its_conversation(page
     expect(page.get_by_text("Ines lives in Porto")).to_have_count(0)
     page.reload()
     expect(page.get_by_role("log")).to_contain_text("Where does Ines live?")
-    press(page, "New chat")
+    follow(page, "New chat")
     expect(page.get_by_role("heading", name="Hello, Noor.")).to_be_visible()
     assert "session" not in page.url
 
@@ -296,19 +296,24 @@ def test_a_key_that_only_reads_is_offered_no_edits(page, server, key, noor):
     expect(page.get_by_role("link", name="Screen")).to_have_count(0)
 
 
-def test_recording_is_announced_on_every_view(page, server):
+def test_recording_keeps_its_exclusions_and_is_announced_on_every_view(page, server):
     """The watcher's answers are stood in for, since the real one would record the machine's screen."""
     state = asdict(WatchState())
 
     def answer(route):
-        state["status"] = {"start": "watching", "pause": "paused"}.get(
+        state["status"] = {"start": "watching", "pause": "paused", "stop": "stopped"}.get(
             route.request.url.split("/")[-1], state["status"]
         )
         route.fulfill(json=state)
 
-    page.route(re.compile("/v1/watch"), answer)
+    page.route(re.compile("/v1/watch(?!/exclusions)"), answer)
     page.goto(f"{server.url}/#token={TOKEN}")
     follow(page, "Screen")
+    page.get_by_label("Leave out windows").fill("bank, Signal")
+    press(page, "Start recording")
+    press(page, "Stop")
+    page.reload()
+    expect(page.get_by_label("Leave out windows")).to_have_value("bank, Signal")
     press(page, "Start recording")
     follow(page, "Timeline")
     expect(page.get_by_role("alert")).to_contain_text("recording your screen")

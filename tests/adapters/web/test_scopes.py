@@ -17,7 +17,8 @@ NEEDS = {
         GET /v1/tasks, GET /v1/tasks/{id}, GET /v1/tasks/{id}/state, GET /v1/tasks/{id}/tree,
         GET /v1/tasks/{id}/expand/{boundary}, GET /v1/vault, GET /v1/vault/audit, GET /v1/imports, GET /v1/export,
         POST /v1/events/find, POST /v1/records/find, POST /v1/vault/search, POST /v1/tools, POST /v1/tools/{name},
-        GET /v1/memories, GET /v1/packs, GET /v1/me, GET /v1/status, GET /v1/profile, GET /v1/limits,
+        GET /v1/memories, GET /v1/chats, GET /v1/chats/messages, GET /v1/models,
+        GET /v1/packs, GET /v1/me, GET /v1/status, GET /v1/profile, GET /v1/limits,
         GET /v1/dropped-proposals
     """,
     "write": """
@@ -36,6 +37,8 @@ NEEDS = {
     "reveal": "POST /v1/vault/{id}/reveal",
     "write reveal": "PUT /v1/vault/{id}/sensitivity",
     "nobody": """
+        POST /v1/models/llm/test, PUT /v1/models/llm, PUT /v1/models/languages,
+        GET /v1/watch/exclusions, PUT /v1/watch/exclusions,
         GET /metrics, GET /v1/watch, POST /v1/watch/start, POST /v1/watch/pause, POST /v1/watch/resume,
         POST /v1/watch/stop, POST /v1/watch/forget, GET /v1/watch/thumbnails/{id},
         GET /v1/users, DELETE /v1/users/{user}, PATCH /v1/limits, GET /v1/keys, POST /v1/keys, DELETE /v1/keys/{id}

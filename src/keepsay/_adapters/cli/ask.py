@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from keepsay import InputError, ModelError
+from keepsay import InputError, ModelError, NotFoundError
 from keepsay._adapters.cli.opened import with_memory
 from keepsay._adapters.cli.options import (
     filter_options,
@@ -91,14 +91,25 @@ def _turn(memory: Memory, said: str, session: str | None, where: dict[str, Any])
     try:
         with closing(memory.chat(said, session=session, **where)) as reply:
             session, hits = reply.session, reply.hits
+            if reply.stored is None and hits:
+                _offer_to_forget(memory, hits)
+                return session, []
             for piece in reply:
                 click.echo(printable(piece), nl=False)
     except (InputError, ModelError) as error:
         click.echo(printable(f"\nError: {error}"), err=True, nl=False)
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, click.Abort):
         click.echo(" [stopped]", nl=False)
     click.echo("\n")
     return session, hits
+
+
+def _offer_to_forget(memory: Memory, hits: Sequence[Hit]) -> None:
+    for hit in hits:
+        click.echo(printable(describe_hit(hit, memory.user)))
+        with suppress(NotFoundError):  # It may have gone with an earlier one.
+            if click.confirm("Forget this for good?"):
+                memory.forget(hit.id)
 
 
 def _typed_lines() -> Iterator[str]:

@@ -141,7 +141,8 @@ class RemoteMemory(Remote, Memory):
         # Started here, the generator lets go of the connection also if the reply is closed unread.
         next(coming := pieces())
         hits = value_of(list[Hit], opening.get("hits"))
-        return ChatReply(session=opening["session"], hits=hits, quoted=opening["quoted"], _coming=coming)
+        stored = value_of(Event, opening["stored"]) if opening.get("stored") else None
+        return ChatReply(session=opening["session"], hits=hits, quoted=opening["quoted"], stored=stored, _coming=coming)
 
     def tools(self, **where: Any) -> list[Tool]:
         def run(name: str, /, **arguments: Any) -> Any:

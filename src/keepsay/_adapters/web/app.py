@@ -18,6 +18,7 @@ from keepsay._adapters.web.routes import (
     files,
     graph,
     log,
+    models,
     recall,
     records,
     review,
@@ -30,8 +31,9 @@ from keepsay._adapters.web.routes import (
 )
 from keepsay._adapters.web.store_metrics import StoreMetrics
 from keepsay._api.host import health, monitoring, setup, watching
+from keepsay._api.host.models import ModelChooser
 
-ROUTES = (log, recall, records, review, topics, graph, tasks, vault, files, watch, store, users)
+ROUTES = (log, recall, records, review, topics, graph, tasks, vault, files, watch, store, users, models)
 
 
 @asynccontextmanager
@@ -64,6 +66,7 @@ def create_app(memory: Memory, rules: Rules) -> FastAPI:
     registry.register(StoreMetrics(memory))
     # A server that answers to any name but loopback's can be reached by other people, if only through a proxy.
     app.state.is_personal = setup.is_file(memory) and set(rules.hosts) <= set(LOOPBACK)
+    app.state.models = ModelChooser(memory)
     errors.install(app)
     pages.install(app)
     app.add_middleware(Gate, rules=rules, memory=memory)

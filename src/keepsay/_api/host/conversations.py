@@ -5,9 +5,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from keepsay._api.memory import Memory
+from keepsay._ask import turns
+from keepsay._ask.turns import Chat, ChatMessage
 from keepsay._base.entries import Draft
 from keepsay._base.projects import scopes_of
-from keepsay._base.types import Event
+from keepsay._base.types import Event, Page
 from keepsay._log.append import append
 from keepsay._recall.augment import recall
 from keepsay._recall.brief import brief
@@ -23,11 +25,15 @@ if TYPE_CHECKING:
     from keepsay._tasks.task import Task
 
 __all__ = [
+    "Chat",
+    "ChatMessage",
     "Surroundings",
     "add_agent_turn",
     "add_drafts",
     "all_scopes",
     "around",
+    "chat_messages",
+    "chats",
     "earlier_context",
     "project_brief",
     "project_scopes",
@@ -85,6 +91,14 @@ def start_task(memory: Memory, goal: str, project: str | None) -> "Task":
     from keepsay._tasks.task import open_task
 
     return open_task(memory._user_store, goal, scope=project)
+
+
+def chats(memory: Memory, limit: int, after: str | None) -> Page[Chat]:
+    return turns.chats(memory._user_store, limit=limit, after=after)
+
+
+def chat_messages(memory: Memory, session: str, limit: int, after: str | None) -> Page[ChatMessage]:
+    return turns.messages(memory._user_store, session, limit=limit, after=after)
 
 
 def around(memory: Memory, id: str, reach: int) -> Surroundings:

@@ -1,8 +1,11 @@
-"""Pausing and forgetting. They are kept in the store, so that they reach a watcher in any process."""
+"""Pausing, forgetting and exclusions. They are kept in the store, so that they reach a watcher in any process."""
 
+import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from keepsay._base import checks
 from keepsay._base.errors import InputError
 from keepsay._log.forget import forget_selection
 from keepsay._runtime.user_store import UserStore
@@ -32,6 +35,18 @@ def read(tx: Tx) -> Controls:
 def set_paused(user_store: UserStore, paused: bool) -> None:
     with user_store.write() as tx:
         properties.put(tx.connection, _name(tx, "paused"), "yes" if paused else "no")
+
+
+def saved_exclusions(user_store: UserStore) -> tuple[str, ...]:
+    with user_store.read() as tx:
+        return tuple(json.loads(properties.get(tx.connection, _name(tx, "exclude")) or "[]"))
+
+
+def save_exclusions(user_store: UserStore, words: Sequence[str]) -> None:
+    saved = json.dumps([checks.label("exclude", each) for each in words])
+    with user_store.write() as tx:
+        properties.put(tx.connection, _name(tx, "exclude"), saved)
+        tx.keep_user()
 
 
 def forget_recent(user_store: UserStore, minutes: float) -> int:

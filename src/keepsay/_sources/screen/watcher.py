@@ -2,7 +2,7 @@
 
 import threading
 from collections import Counter, deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -46,16 +46,24 @@ class Watcher:
         self._run: _Run | None = None
 
     def start(self, exclude: Iterable[str] = (), thumbnails: bool = False) -> None:
-        """`exclude` adds to the password managers and to the `exclude` setting."""
+        """`exclude` adds to the password managers, the `exclude` setting and the exclusions that were saved."""
         always = self._user_store.runtime.settings.get("exclude") or []
         always = always if isinstance(always, list) else filter(str.strip, str(always).split(","))
-        exclusions = Exclusions([*always, *([exclude] if isinstance(exclude, str) else exclude)])
+        saved = controls.saved_exclusions(self._user_store)
+        exclusions = Exclusions([*always, *saved, *([exclude] if isinstance(exclude, str) else exclude)])
         with self._lock:
             if self._run and self._run.is_alive:
                 raise ConflictError("The screen is already being watched. Stop that first.")
             recorder, desktop = Recorder(self._user_store, thumbnails=thumbnails), Desktop()
             self.resume()
             self._run = _Run(self._user_store, desktop, exclusions, recorder, self._interval)
+
+    def saved_exclusions(self) -> tuple[str, ...]:
+        return controls.saved_exclusions(self._user_store)
+
+    def save_exclusions(self, words: Sequence[str]) -> None:
+        """They hold from the next start on, in any process."""
+        controls.save_exclusions(self._user_store, words)
 
     def pause(self) -> None:
         controls.set_paused(self._user_store, True)

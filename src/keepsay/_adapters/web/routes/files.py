@@ -6,13 +6,14 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Annotated, Any, Literal
+from urllib.parse import unquote
 
 import anyio
-from fastapi import APIRouter, Depends, Header, Query, Request
+from fastapi import APIRouter, Depends, Header, HTTPException, Query, Request
 from fastapi.responses import StreamingResponse
 
 from keepsay import Import, ImportReport, Pack
-from keepsay._adapters.web.access import Reader, Writer
+from keepsay._adapters.web.access import Reader, Writer, key_of
 from keepsay._adapters.web.routes.log import Forgotten
 from keepsay._adapters.web.streams import DOCUMENTED, MEDIA_TYPE, streamed
 from keepsay._api.host import files
@@ -26,6 +27,7 @@ RAW_BODY = {
 
 
 VaultKey = Annotated[str | None, Header(description="Opens the vault values in an export from another store.")]
+Passphrase = Annotated[str, Header(description="Opens an encrypted pack. It is percent-encoded.")]
 Name = Annotated[str, Query(max_length=200)]
 
 
@@ -91,9 +93,14 @@ def packs(memory: Reader) -> list[Pack]:
 
 
 @router.post("/packs", openapi_extra=RAW_BODY)
-def add_pack(file: Upload, memory: Writer, fingerprint: str | None = None) -> Pack:
+def add_pack(
+    request: Request, file: Upload, memory: Writer, fingerprint: str | None = None, keepsay_passphrase: Passphrase = ""
+) -> Pack:
     """The body is a pack's file."""
-    return memory.packs.add(file, fingerprint=fingerprint)
+    # The file says how much memory its passphrase takes to check, which may be gigabytes.
+    if keepsay_passphrase and key_of(request).user is not None:
+        raise HTTPException(403, "Only an administrator can add a pack that has a passphrase.")
+    return memory.packs.add(file, fingerprint=fingerprint, passphrase=unquote(keepsay_passphrase) or None)
 
 
 @router.delete("/packs/{name:path}", status_code=204)

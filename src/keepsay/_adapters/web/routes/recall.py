@@ -9,9 +9,10 @@ from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
 from pydantic import Field
 
-from keepsay import Answer, ChatReply, Context, Hit, NotFoundError
-from keepsay._adapters.web.access import READ_ONLY, Editor, Filtered, Reader
+from keepsay import Answer, ChatReply, Context, Hit, NotFoundError, Page
+from keepsay._adapters.web.access import READ_ONLY, After, Editor, Filtered, Limit, Reader
 from keepsay._adapters.web.streams import DOCUMENTED, streamed
+from keepsay._api.host import conversations
 from keepsay._api.host.basics import Kind
 
 router = APIRouter(prefix="/v1", tags=["recall"])
@@ -106,11 +107,29 @@ def run_tool(name: str, body: ToolCall, memory: Reader) -> ToolResult:
 
 @router.post("/chat", response_class=StreamingResponse, responses=DOCUMENTED)
 def chat(body: Turn, memory: Editor) -> StreamingResponse:
-    """The first line has `session`, `hits` and `quoted`. Each further line has a piece of the reply's `text`."""
-    return streamed(_parts(memory.chat(**body.given())))
+    """The first line has `session`, `hits`, `quoted` and `stored`. Each further line has a piece of the reply's `text`.
+
+    Hanging up stops the model.
+    """
+    reply = memory.chat(**body.given())
+    return streamed(_parts(reply), stop=reply.close)
+
+
+@router.get("/chats")
+def chats(memory: Reader, limit: Limit = 50, after: After = None) -> Page[conversations.Chat]:
+    """The sessions that `chat` began, latest first."""
+    return conversations.chats(memory, limit, after)
+
+
+@router.get("/chats/messages")
+def chat_messages(
+    session: str, memory: Reader, limit: Limit = 50, after: After = None
+) -> Page[conversations.ChatMessage]:
+    """A session's messages, newest first, with what was recalled for each and what was noted of it."""
+    return conversations.chat_messages(memory, session, limit, after)
 
 
 def _parts(reply: ChatReply) -> Iterator[dict[str, Any]]:
     with closing(reply):
-        yield {"session": reply.session, "hits": reply.hits, "quoted": reply.quoted}
+        yield {"session": reply.session, "hits": reply.hits, "quoted": reply.quoted, "stored": reply.stored}
         yield from ({"text": piece} for piece in reply)

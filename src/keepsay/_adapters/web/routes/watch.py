@@ -18,6 +18,10 @@ class Start(Body):
     thumbnails: bool = False
 
 
+class Exclusions(Body):
+    words: tuple[str, ...]
+
+
 class Recent(Body):
     minutes: int = 10
 
@@ -41,6 +45,17 @@ def watch_state(watcher: ScreenWatcher) -> WatchState:
 def start_watching(body: Start, watcher: ScreenWatcher) -> WatchState:
     watcher.start(**body.given())
     return watcher.state()
+
+
+@router.get("/exclusions")
+def watch_exclusions(watcher: ScreenWatcher) -> Exclusions:
+    return Exclusions(words=watcher.saved_exclusions())
+
+
+@router.put("/exclusions", status_code=204)
+def save_watch_exclusions(body: Exclusions, watcher: ScreenWatcher) -> None:
+    """Windows with these words are left out from the next start on, until others are saved."""
+    watcher.save_exclusions(body.words)
 
 
 @router.post("/pause")

@@ -1,6 +1,6 @@
 // The REST API, which is all that the app uses.
 import { withQuery } from "./address.js";
-import { token } from "./state.js";
+import { refused, token } from "./state.js";
 
 export class Refusal extends Error {
   constructor({ code, message }) {
@@ -9,19 +9,22 @@ export class Refusal extends Error {
   }
 }
 
-export async function request(method, path, body, more = {}) {
+function unreachable() {
+  throw new Refusal({ code: "unreachable", message: "The server does not answer. Is it still running?" });
+}
+
+export async function request(method, path, body, { headers: more, signal } = {}) {
   const isJson = body !== undefined && !(body instanceof Blob);
+  const held = token.value;
   const headers = {
     ...more,
-    Authorization: `Bearer ${token.value}`,
+    Authorization: `Bearer ${held}`,
     ...(isJson && { "Content-Type": "application/json" }),
   };
-  const response = await fetch(`v1/${path}`, { method, headers, body: isJson ? JSON.stringify(body) : body }).catch(
-    () => {
-      throw new Refusal({ code: "unreachable", message: "The server does not answer. Is it still running?" });
-    },
-  );
+  const sent = { method, headers, signal, body: isJson ? JSON.stringify(body) : body };
+  const response = await fetch(`v1/${path}`, sent).catch(unreachable);
   if (response.ok) return response;
+  if (response.status === 401) refused.set(held);
   const answer = await response.json().catch(() => ({}));
   throw new Refusal(answer.error ?? { code: "unreachable", message: `The server answered ${response.status}.` });
 }
@@ -38,10 +41,11 @@ export const remove = (path) => json("DELETE", path);
 export const segment = encodeURIComponent;
 
 /** The lines of a streamed answer, as they arrive. */
-export async function* stream(path, body, headers) {
-  const reader = (await request("POST", path, body, headers)).body.pipeThrough(new TextDecoderStream()).getReader();
+export async function* stream(path, body, options) {
+  const reader = (await request("POST", path, body, options)).body.pipeThrough(new TextDecoderStream()).getReader();
+  const next = () => reader.read().catch(unreachable);
   let unfinished = "";
-  for (let piece = await reader.read(); !piece.done; piece = await reader.read()) {
+  for (let piece = await next(); !piece.done; piece = await next()) {
     const lines = (unfinished + piece.value).split("\n");
     unfinished = lines.pop();
     for (const part of lines.map((line) => JSON.parse(line))) {

@@ -22,14 +22,13 @@ export function shared(initial) {
 }
 
 export const token = shared(sessionStorage.getItem("token"));
+/** The last token that the server did not know. */
+export const refused = shared(null);
 export const caller = shared(null);
 export const theme = shared(localStorage.getItem("theme"));
 export const notice = shared(null);
 /** It counts changes to memory, so that whatever is shown loads again after one. */
 export const revision = shared(0);
-
-/** The ids forgotten from this page, for what is not loaded again: the evidence of earlier replies. */
-export const forgotten = new Set();
 
 export const may = (scope) => caller.value.scopes.includes(scope);
 export const changed = () => revision.set(revision.value + 1);
@@ -37,10 +36,6 @@ export const tell = (text) => notice.set({ text });
 
 export function signIn(value) {
   sessionStorage.setItem("token", value);
+  refused.set(null);
   token.set(value);
-}
-
-export function signOut() {
-  sessionStorage.removeItem("token");
-  location.replace(location.pathname);
 }

@@ -1,4 +1,5 @@
 // The pieces that every view is made of.
+import { forTheApp } from "../lib/advice.js";
 import { h, html, useEffect, useRef } from "../lib/html.js";
 import { useAction } from "../lib/load.js";
 import icons from "../vendor/icons.js";
@@ -54,7 +55,7 @@ const withCode = (message) =>
 export const Problem = ({ error, retry }) =>
   error &&
   html`<div class="problem" role="alert">
-    <${Icon} name="info" /><span>${withCode(error.message)}</span>${retry && html`<${Button} onClick=${retry}>Try again<//>`}
+    <${Icon} name="info" /><span>${withCode(forTheApp(error.message))}</span>${retry && html`<${Button} onClick=${retry}>Try again<//>`}
   </div>`;
 
 /** Shows what `useLoad` gave: the wait, the error, or its child called with the data. */

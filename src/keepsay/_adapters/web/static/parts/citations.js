@@ -1,7 +1,6 @@
 // A reply cites a memory by the start of its id in square brackets. Each citation becomes a numbered link.
 import { here } from "../lib/address.js";
 import { createContext, html, useContext } from "../lib/html.js";
-import { forgotten } from "../lib/state.js";
 import { day, shortened } from "../lib/words.js";
 
 export const CITATION = / ?\[[a-z]{5,20}(?:[,;] ?[a-z]{5,20}){0,20}\]/g;
@@ -15,7 +14,6 @@ const named = (reference, hits) =>
   hits.find((hit) => hit.id.startsWith(reference)) ??
   hits.find((hit) => hit.sources.some((id) => id.startsWith(reference)));
 
-export const isForgotten = (hit) => hit.sources.some((id) => forgotten.has(id));
 export const withoutHalfCitation = (text) => text.replace(HALF_ARRIVED, "");
 
 /** Within it, the citations of `hits` are links, numbered in the order in which `text` has them. */
@@ -30,7 +28,7 @@ export function Citation({ text }) {
   const hits = new Set(references(text).map((reference) => named(reference, cited)));
   hits.delete(undefined);
   if (!hits.size) return text;
-  return [...hits].map((hit) => !isForgotten(hit) && html`<${Link} hit=${hit} number=${cited.indexOf(hit) + 1} />`);
+  return [...hits].map((hit) => html`<${Link} hit=${hit} number=${cited.indexOf(hit) + 1} />`);
 }
 
 const Link = ({ hit, number }) =>

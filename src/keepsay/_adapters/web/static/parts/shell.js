@@ -1,7 +1,8 @@
 // What is around every view: the navigation, the panel and the notices.
 import { address, go, link } from "../lib/address.js";
 import { html, useEffect, useErrorBoundary, useRef, useState } from "../lib/html.js";
-import { caller, notice, signOut, theme } from "../lib/state.js";
+import { signOut } from "../lib/session.js";
+import { caller, notice, theme } from "../lib/state.js";
 import { NAVIGATION } from "../views/index.js";
 import { Recording } from "../views/screen.js";
 import { Button, Empty, Icon, IconButton, Problem } from "./basics.js";
@@ -14,7 +15,7 @@ export const Brand = () => html`<a class="brand" href=${link("chat")}><img src="
 export function Shell() {
   const { view, item, options } = address.use();
   const main = useRef();
-  const groups = NAVIGATION.map((group) => group.filter((each) => each.name !== "screen" || caller.value.can_watch));
+  const groups = NAVIGATION.map((group) => group.filter((each) => !each.needs || caller.value[each.needs]));
   const current = groups.flat().find((each) => each.name === view);
   useEffect(() => {
     document.title = `${current?.label ?? "Not found"} · Keepsay`;

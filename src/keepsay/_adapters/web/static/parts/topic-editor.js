@@ -1,26 +1,35 @@
 // Edits a topic fact by fact, and writes the changes into its Markdown.
 import { put } from "../lib/api.js";
-import { html, useState } from "../lib/html.js";
+import { useKeptFields } from "../lib/drafts.js";
+import { html, useRef, useState } from "../lib/html.js";
 import { submitting, useAction } from "../lib/load.js";
 import { tell } from "../lib/state.js";
 import { Button, Field, Problem, Section } from "./basics.js";
 
 const MARK = / \^([a-z]{20})$/;
 
+export const topicDraft = (id) => `topic ${id}`;
+
 export function TopicEditor({ copy, onDone }) {
+  const form = useRef();
+  const discard = useKeptFields(topicDraft(copy.id), form);
+  const finish = () => {
+    discard();
+    onDone();
+  };
   const { run, busy, error } = useAction(async (fields) => {
     await put(`topics/${copy.id}`, { text: edited(copy, fields) });
-    onDone();
+    finish();
     tell("The topic is saved.");
   });
-  return html`<form class="editor" onSubmit=${submitting(run)}>
+  return html`<form class="editor" ref=${form} onSubmit=${submitting(run)}>
     <${Field} label="Title"><input name="title" required defaultValue=${copy.title} /><//>
     ${copy.sections.map((section) => html`<${Lines} ...${section} />`)}
     <${Problem} error=${error} />
     <div class="row apart">
       <span class="muted small">Change a fact to correct it, or clear it to make it outdated. Nothing is lost.</span>
       <div class="row">
-        <${Button} onClick=${onDone}>Cancel<//><${Button} type="submit" look="primary" aria-busy=${busy}>Save<//>
+        <${Button} onClick=${finish}>Cancel<//><${Button} type="submit" look="primary" aria-busy=${busy}>Save<//>
       </div>
     </div>
   </form>`;

@@ -1,5 +1,6 @@
 import { get, put } from "../lib/api.js";
-import { html, useState } from "../lib/html.js";
+import { useDraft } from "../lib/drafts.js";
+import { html } from "../lib/html.js";
 import { submitting, useAction, useLoad } from "../lib/load.js";
 import { may, tell } from "../lib/state.js";
 import { number } from "../lib/words.js";
@@ -16,7 +17,7 @@ export const Core = () =>
 function Block({ name, title, example }) {
   const stored = useLoad(() => get(`core/${name}`));
   // A draft keeps the version that it began from, though the block may load again beneath it.
-  const [draft, setDraft] = useState(null);
+  const [draft, setDraft] = useDraft(`core ${name}`);
   const { run, busy, error } = useAction(async ({ text }) => {
     await put(`core/${name}`, { text, version: draft?.version });
     setDraft(null);
@@ -31,7 +32,10 @@ function Block({ name, title, example }) {
       <${Problem} error=${error} />
       <div class="row apart">
         <span class="muted small">${number((draft?.text ?? text).length)} of ${number(BLOCK_CHARACTERS)} characters</span>
-        <${Button} type="submit" look="primary" disabled=${(draft?.text ?? text) === text} aria-busy=${busy}>Save<//>
+        <div class="row">
+          ${draft && draft.text !== text && html`<${Button} onClick=${() => setDraft(null)}>Discard changes<//>`}
+          <${Button} type="submit" look="primary" disabled=${(draft?.text ?? text) === text} aria-busy=${busy}>Save<//>
+        </div>
       </div>`}<//>
   </form>`;
 }

@@ -1,4 +1,5 @@
 import { withQuery } from "../lib/address.js";
+import { forTheApp } from "../lib/advice.js";
 import { get, remove, stream } from "../lib/api.js";
 import { html, useRef } from "../lib/html.js";
 import { useLoad } from "../lib/load.js";
@@ -9,6 +10,11 @@ import { Ask } from "../parts/dialog.js";
 import { Drop } from "../parts/drop.js";
 
 const DATE_ORDERS = { "": "Work it out", dmy: "Day first", mdy: "Month first", ymd: "Year first" };
+
+const SUGGESTED = {
+  formats: ["text", "markdown", "whatsapp", "csv", "json", "html", "email", "subtitles"],
+  encodings: ["cp1252", "utf-16", "cp1251", "shift_jis", "gb18030"],
+};
 
 // They outlive the view, so that an import goes on while another view is open.
 const uploads = shared([]);
@@ -27,8 +33,13 @@ export function Imports() {
           <//>
           <${Field} label="Vault key of a Keepsay export"><input name="vaultKey" type="password" autocomplete="off" placeholder="Optional" /><//>
         </div>
+        <div class="filters">
+          <${Field} label="Format"><input name="format" list="formats" autocomplete="off" placeholder="Work it out" /><//>
+          <${Field} label="Encoding"><input name="encoding" list="encodings" autocomplete="off" placeholder="Work it out" /><//>
+          ${Object.entries(SUGGESTED).map(([id, values]) => html`<datalist id=${id}>${values.map((value) => html`<option value=${value} />`)}</datalist>`)}
+        </div>
         <label class="check"><input type="checkbox" name="replace" />Replace notes uploaded earlier under the same name</label>
-        <${Drop} title="Drop files here, or choose them" onFiles=${start}>
+        <${Drop} title="Drop files or folders here, or choose files" onChosen=${start}>
           Exports of ChatGPT, Claude, WhatsApp, Telegram, Messenger and Slack; mail, notes, PDFs, images and recordings; or a ZIP of them.
         <//>
         ${caller.value.llm && html`<p class="muted small">${caller.value.llm} will read what you import, which spends tokens.</p>`}
@@ -48,8 +59,9 @@ async function upload(files, { vaultKey, ...options }) {
       uploads.set(uploads.value);
     };
     try {
-      const path = withQuery("imports", { ...options, name: each.file.name, progress: true });
-      for await (const part of stream(path, each.file, { "Keepsay-Vault-Key": vaultKey })) update(part);
+      const path = withQuery("imports", { ...options, name: each.file.sentAs ?? each.file.name, progress: true });
+      const headers = { "Keepsay-Vault-Key": vaultKey };
+      for await (const part of stream(path, await each.file.read(), { headers })) update(part);
     } catch (error) {
       update({ error });
     }
@@ -59,7 +71,7 @@ async function upload(files, { vaultKey, ...options }) {
 
 function Upload({ file, share, imported = 0, report, error }) {
   const note = ({ outcome, reason, count, where }) =>
-    html`<li>${capital(outcome)}${count > 1 && ` (${number(count)})`}: ${reason} ${where.length > 0 && `In ${where.join(", ")}`}</li>`;
+    html`<li>${capital(outcome)}${count > 1 && ` (${number(count)})`}: ${forTheApp(reason)} ${where.length > 0 && `In ${where.join(", ")}`}</li>`;
   const counts = report && ["imported", "skipped", "failed"].filter((name) => report[name] || name === "imported");
   return html`<div class="card stack" role="status">
     <div class="row apart">

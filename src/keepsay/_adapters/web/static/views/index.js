@@ -1,3 +1,4 @@
+import { Administration } from "./administration.js";
 import { Changes } from "./changes.js";
 import { Chat } from "./chat.js";
 import { Core } from "./core.js";
@@ -7,6 +8,7 @@ import { Records } from "./memories.js";
 import { Packs } from "./packs.js";
 import { Screen } from "./screen.js";
 import { Search } from "./search.js";
+import { Settings } from "./settings.js";
 import { Status } from "./status.js";
 import { Tasks } from "./tasks.js";
 import { Timeline } from "./timeline.js";
@@ -31,7 +33,9 @@ export const NAVIGATION = [
   [
     { name: "import", label: "Import", icon: "upload", View: Imports },
     { name: "packs", label: "Packs", icon: "package", View: Packs },
-    { name: "screen", label: "Screen", icon: "monitor", View: Screen },
+    { name: "screen", label: "Screen", icon: "monitor", View: Screen, needs: "can_watch" },
     { name: "status", label: "Status", icon: "activity", View: Status },
+    { name: "settings", label: "Settings", icon: "settings", View: Settings },
+    { name: "users", label: "Users and keys", icon: "key-round", View: Administration, needs: "admin" },
   ],
 ];

@@ -1,8 +1,8 @@
 import { withQuery } from "../lib/address.js";
-import { get, post, remove, segment } from "../lib/api.js";
+import { get, remove, request, segment } from "../lib/api.js";
 import { html } from "../lib/html.js";
 import { useLoad } from "../lib/load.js";
-import { may, tell } from "../lib/state.js";
+import { caller, may, tell } from "../lib/state.js";
 import { counted, day } from "../lib/words.js";
 import { Empty, Facts, Field, Loaded, Page } from "../parts/basics.js";
 import { Ask } from "../parts/dialog.js";
@@ -19,13 +19,16 @@ export function Packs() {
 }
 
 function Add() {
-  const add = async ({ file, fingerprint }) => {
-    const pack = await post(withQuery("packs", { fingerprint: fingerprint.trim() }), file);
+  const add = async ({ file, fingerprint, passphrase = "" }) => {
+    const path = withQuery("packs", { fingerprint: fingerprint.trim() });
+    const headers = { "Keepsay-Passphrase": encodeURIComponent(passphrase) };
+    const pack = await (await request("POST", path, file, { headers })).json();
     tell(`Added “${pack.title}”.`);
   };
   return html`<${Ask} label="Add a pack" icon="plus" look="primary" title="Add a pack" verb="Add" does=${add}>
     <${Field} label="The pack's file"><input name="file" type="file" required /><//>
     <${Field} label="The author's fingerprint (optional)"><input name="fingerprint" autocomplete="off" /><//>
+    ${caller.value.admin && html`<${Field} label="Passphrase, if it is encrypted"><input name="passphrase" type="password" autocomplete="off" /><//>`}
     <p class="muted">Anyone can sign under any name. With a fingerprint, a pack from another key is refused.</p>
   <//>`;
 }

@@ -1,7 +1,8 @@
 // The screen watcher, and the sign that is on every view while it records.
 import { link } from "../lib/address.js";
-import { get, post } from "../lib/api.js";
-import { html, useEffect } from "../lib/html.js";
+import { get, post, put } from "../lib/api.js";
+import { useKeptFields } from "../lib/drafts.js";
+import { html, useEffect, useRef } from "../lib/html.js";
 import { submitting, useAction, useLoad } from "../lib/load.js";
 import { tell } from "../lib/state.js";
 import { clock, counted, number } from "../lib/words.js";
@@ -32,6 +33,7 @@ export function Recording() {
 
 export function Screen() {
   const watcher = useWatcher();
+  const exclusions = useLoad(() => get("watch/exclusions"));
   const stored = watcher.data?.stored;
   const frames = useLoad(() => get("events", { source: "screen", newest_first: true, limit: FRAMES_SHOWN }), [stored]);
   const forget = async () => {
@@ -47,27 +49,37 @@ export function Screen() {
       <div class="card stack">
         <h2>${TITLES[state.status]}</h2>
         <${Problem} error=${state.problem && { message: state.problem }} />
-        ${state.status === "stopped" ? html`<${Start} />` : html`<${Running} ...${state} />`}
+        <${Loaded} from=${exclusions}>${({ words }) =>
+          state.status === "stopped"
+            ? html`<${Start} words=${words} />`
+            : html`<${Running} ...${state} words=${words} />`}<//>
       </div>`}<//>
     ${frames.data?.items.length > 0 && html`<${Section} title="Lately seen"><${Memories} of=${frames.data.items} when=${clock} /><//>`}
   <//>`;
 }
 
-function Start() {
-  const { run, busy, error } = useAction(({ exclude, thumbnails }) => {
-    const words = exclude.split(",").map((each) => each.trim());
-    return post("watch/start", { exclude: words.filter(Boolean), thumbnails: Boolean(thumbnails) });
+function Start({ words }) {
+  const form = useRef();
+  const discard = useKeptFields("screen", form);
+  const { run, busy, error } = useAction(async ({ exclude, thumbnails }) => {
+    const typed = exclude.split(",").map((each) => each.trim());
+    await put("watch/exclusions", { words: typed.filter(Boolean) });
+    discard();
+    await post("watch/start", { thumbnails: Boolean(thumbnails) });
   });
-  return html`<form class="stack" onSubmit=${submitting(run)}>
-    <${Field} label="Leave out windows with these words in their app or title"><input name="exclude" placeholder="bank, Signal" /><//>
+  return html`<form class="stack" ref=${form} onSubmit=${submitting(run)}>
+    <${Field} label="Leave out windows with these words in their app or title">
+      <input name="exclude" placeholder="For example: bank, Signal" defaultValue=${words.join(", ")} />
+    <//>
     <label class="check"><input type="checkbox" name="thumbnails" />Keep a small picture of each frame</label>
     <${Problem} error=${error} />
     <div class="row"><${Button} type="submit" icon="play" look="primary" aria-busy=${busy}>Start recording<//></div>
   </form>`;
 }
 
-const Running = ({ status, stored, queued, unchanged, excluded }) =>
+const Running = ({ status, stored, queued, unchanged, excluded, words }) =>
   html`<${Figures} of=${{ Remembered: number(stored), Waiting: number(queued), Unchanged: number(unchanged), "Left out": number(excluded) }} />
+    ${words.length > 0 && html`<p class="muted">Leaving out windows with: ${words.join(", ")}</p>`}
     <div class="row">
       ${
         status === "paused"

@@ -1,30 +1,26 @@
-import { get, post, request } from "../lib/api.js";
+import { get, request } from "../lib/api.js";
 import { html } from "../lib/html.js";
 import { useLoad } from "../lib/load.js";
-import { caller, may, tell } from "../lib/state.js";
-import { counted, moment, number, size, sum } from "../lib/words.js";
-import { Action, Facts, Figures, Icon, Loaded, Page, Problem, Section } from "../parts/basics.js";
+import { caller, tell } from "../lib/state.js";
+import { number, size, sum } from "../lib/words.js";
+import { Action, Facts, Figures, Loaded, Page, Problem, Section } from "../parts/basics.js";
+import { Work } from "../parts/work.js";
 
 const POLL_SECONDS = 5;
-const STAGES = {
-  embed: "Indexing by meaning",
-  derive: "Finding facts and links",
-  refine: "Reading with the language model",
-  compare: "Looking for changes",
-  rederive: "Making records anew",
-};
-
 const HEADER_BYTES = 1000;
 
 export function Status() {
   const actions = html`<${Action} icon="download" does=${download} reads>Export everything<//>`;
   return html`<${Page} title="Status" actions=${actions}>
-    <${Loaded} from=${useLoad(() => get("status"), [], POLL_SECONDS)}>${(status) => html`
+    <${Loaded} from=${useLoad(() => Promise.all([get("status"), get("models")]), [], POLL_SECONDS)}>${([
+      status,
+      { downloads },
+    ]) => html`
       ${status.warnings.map((message) => html`<${Problem} error=${{ message }} />`)}
       <div class="card">
         <${Figures} of=${{ "Things said": number(status.events), Memories: number(sum(status.records)), "Store size": size(status.size) }} />
       </div>
-      <${Section} title="Background work"><${Work} ...${status} /><//>
+      <${Section} title="Background work"><${Work} ...${status} downloads=${downloads} /><//>
       <${Section} title="Language model use"><${Usage} ...${status} /><//>
       <${Section} title="Set-up">
         <div class="card"><${Facts} of=${{
@@ -39,11 +35,6 @@ export function Status() {
   <//>`;
 }
 
-async function finish() {
-  const { failures } = await post("consolidate");
-  tell(failures.length ? "It was tried, and some of it failed." : "Done.");
-}
-
 async function download() {
   const file = await (await request("GET", "export")).blob();
   const href = URL.createObjectURL(file);
@@ -52,23 +43,6 @@ async function download() {
   const header = await file.slice(0, HEADER_BYTES).text();
   const notice = header.match(/^\{"format": "keepsay", "version": \d+, "vault": "([^"]+)"/);
   if (notice) tell(notice[1]);
-}
-
-function Work({ pending, failures }) {
-  const waiting = Object.entries(pending).filter(([, count]) => count);
-  if (!waiting.length && !failures.length)
-    return html`<p class="card row done"><${Icon} name="check" />Everything is up to date.</p>`;
-  const failure = ({ stage, error, events, attempts, retry_at }) => ({
-    message: `${STAGES[stage] ?? stage} failed ${counted(attempts, "time")} for ${counted(events, "entry", "entries")}, and is tried again at ${moment(retry_at)}. ${error}`,
-  });
-  return html`<div class="card stack">
-    ${waiting.map(([stage, count]) => html`<div class="row apart">${STAGES[stage] ?? stage}<span class="muted">${number(count)} waiting</span></div>`)}
-    ${failures.map((each) => html`<${Problem} error=${failure(each)} />`)}
-    <div class="row apart">
-      <span class="muted">What waits is safe, and can already be found by its words.</span>
-      ${may("write") && html`<${Action} does=${finish}>${failures.length ? "Retry now" : "Finish now"}<//>`}
-    </div>
-  </div>`;
 }
 
 function Usage({ usage, llm }) {

@@ -1,13 +1,14 @@
 import { go, link } from "../lib/address.js";
 import { get, post } from "../lib/api.js";
-import { html, useState } from "../lib/html.js";
+import { draft } from "../lib/drafts.js";
+import { html, useEffect, useState } from "../lib/html.js";
 import { submitting, useLoad } from "../lib/load.js";
 import { may } from "../lib/state.js";
 import { counted, day } from "../lib/words.js";
 import { Button, Empty, Icon, Loaded, Page, Section } from "../parts/basics.js";
 import { Excerpt, Memories } from "../parts/memory.js";
 import { Plain } from "../parts/text.js";
-import { TopicEditor } from "../parts/topic-editor.js";
+import { TopicEditor, topicDraft } from "../parts/topic-editor.js";
 import { Arrange } from "../parts/topic-edits.js";
 
 const TOPICS_AT_ONCE = 120;
@@ -59,6 +60,9 @@ function Document({ id }) {
   const loaded = useLoad(() => get(`topics/${id}`), [id]);
   // The editor keeps the copy that it started from, whatever is loaded meanwhile.
   const [copy, setCopy] = useState(null);
+  useEffect(() => {
+    if (loaded.data && !copy && draft(topicDraft(id))) setCopy(loaded.data);
+  }, [loaded.data]);
   const edit =
     may("write") &&
     loaded.data &&

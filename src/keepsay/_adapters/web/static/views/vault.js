@@ -30,7 +30,7 @@ export function Vault({ options: { q } }) {
           ? html`<ul class="list">${held.map((item) => html`<${Item} key=${item.id} item=${item} />`)}</ul>`
           : empty}<//>
     </div>
-    <${Audit} items=${items.data ?? []} />
+    <${Audit} />
   <//>`;
 }
 
@@ -86,14 +86,24 @@ function Item({ item }) {
   </li>`;
 }
 
-function Audit({ items }) {
-  const captions = new Map(items.map((item) => [item.id, item.caption]));
+/** A destroyed item's caption went with it, so such items are told apart by number. */
+async function auditTrail() {
+  const [accesses, items] = await Promise.all([get("vault/audit"), get("vault", { limit: Number.MAX_SAFE_INTEGER })]);
+  const captions = new Map([[null, "The whole vault"], ...items.map((item) => [item.id, item.caption])]);
+  const gone = [...new Set(accesses.map(({ item }) => item).toReversed())].filter((id) => !captions.has(id));
+  return accesses.map((each) => ({
+    ...each,
+    item: captions.get(each.item) ?? `Destroyed item ${gone.indexOf(each.item) + 1}`,
+  }));
+}
+
+function Audit() {
   const row = ({ at, action, item, detail }) =>
-    html`<tr><td>${moment(at)}</td><td>${ACCESSES[action]}</td><td>${captions.get(item) ?? item}</td><td>${detail}</td></tr>`;
+    html`<tr><td>${moment(at)}</td><td>${ACCESSES[action]}</td><td>${item}</td><td>${detail}</td></tr>`;
   return html`<${Section} title="Audit trail">
-    <${Loaded} from=${useLoad(() => get("vault/audit"))}>${(accesses) =>
+    <${Loaded} from=${useLoad(auditTrail)}>${(accesses) =>
       accesses.length
-        ? html`<div class="table"><table>
+        ? html`<div class="table" tabindex="0" role="group" aria-label="Audit trail"><table>
             <thead><tr><th>When</th><th>What</th><th>Item</th><th>Note</th></tr></thead><tbody>${accesses.map(row)}</tbody>
           </table></div>`
         : html`<p class="muted">Nothing has been revealed or changed.</p>`}<//>
