@@ -19,6 +19,7 @@ from keepsay import Memory
 from keepsay._jobs import upkeep
 from keepsay._jobs.run import drain
 from keepsay._models.embedder import DEFAULT_EMBEDDER
+from keepsay._runtime.user_store import UserStore
 from keepsay._store import integrity
 from keepsay._store.tables import KEY_BITS, all_tables
 from tests.support.embedders import WordEmbedder
@@ -74,7 +75,7 @@ def fairness(store: str, running: ExitStack) -> Figures:
 
 
 def caches(store: str, running: ExitStack, users: int = 10_000, messages: int = 20, megabytes: int = 64) -> Figures:
-    """The messages have vectors of the default size. One process searches every user."""
+    """The messages have vectors of the default size. One process loads every user, as a search does."""
     os.environ.update(NO_MODELS, KEEPSAY_CACHE_MB=str(megabytes))
     memory = running.enter_context(Memory(store, "user-1", embedder=WordEmbedder(dimensions=384), background=False))
     memory.add_many({"text": _sentence(number)} for number in range(messages))
@@ -82,7 +83,9 @@ def caches(store: str, running: ExitStack, users: int = 10_000, messages: int = 
     _clone(memory, users)
     before, figures = _resident_bytes(), {}
     for number in range(1, users + 1):
-        assert memory.for_user(f"user-{number}").search("What about the garden?", 1)
+        user_store = UserStore(memory._user_store.runtime, f"user-{number}")
+        with user_store.read() as tx:
+            assert len(user_store.snapshot(tx).postings("day")) == messages
         if number % (users // 4) == 0:
             figures[f"{number:,} users, MB grown"] = (_resident_bytes() - before) / 2**20
             figures[f"{number:,} users, MB counted"] = memory._user_store.runtime.caches.size / 2**20
