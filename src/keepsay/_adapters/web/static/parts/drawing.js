@@ -143,11 +143,7 @@ function styles(container) {
       "taxi-turn": 52,
       "taxi-radius": 12,
     },
-    "edge[type='relation'][?isBranch]": {
-      "target-label": "data(label)",
-      "target-text-offset": 70,
-      "target-text-margin-y": -3,
-    },
+    "edge[type='relation'][?isBranch]": { "target-label": "data(label)", "target-text-offset": 70 },
     // A relation across the branches would cover their labels, so its own shows only on pointing at one of its ends.
     "edge[type='relation'][!isBranch]": { width: 1, opacity: 0.35, "curve-style": "unbundled-bezier" },
     "edge[type='relation'][!isBranch].near": { label: "data(label)", opacity: 1 },
