@@ -1,4 +1,4 @@
-"""A BERT or DeBERTa-v3 encoder whose published weights stay frozen while low-rank deltas are trained.
+"""A BERT, XLM-R or DeBERTa-v3 encoder whose published weights stay frozen while low-rank deltas are trained.
 
 It is written out here because it then projects only the relative positions that a short text uses, which the general
 implementations do not, and because its parameters keep the names under which the product fills them in.
@@ -17,6 +17,8 @@ from keepsay._models.encoder import MAX_TOKENS, TOKENIZER
 from training.published import download, places_in
 
 RANK = 16
+# Training is several times as fast in 16 bits on a CPU that has instructions for them, and far slower on any other.
+PRECISION = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
 WORDS = "embeddings.word_embeddings.weight"
 
 
@@ -47,7 +49,7 @@ class Adapted(nn.Module):
         if self.down is None or self.up is None:
             return states @ self.weight + self.bias
         flat = states.flatten(0, -2)
-        summed = torch.addmm(self.bias, flat, self.weight).addmm_(flat @ self.down, self.up)
+        summed = torch.addmm(torch.addmm(self.bias, flat, self.weight), flat @ self.down, self.up)
         return summed.unflatten(0, states.shape[:-1])
 
 
@@ -102,7 +104,7 @@ class Encoder(nn.Module):
     def __init__(self, base: Base) -> None:
         super().__init__()
         config, file = json.loads(download(base.name, "config.json").read_bytes()), download(*base)
-        self.base, self.in_file = base, places_in(file)
+        self.base, self.in_file, self.precision = base, places_in(file), torch.float32
         self.tokenizer = Tokenizer.from_file(str(download(base.name, TOKENIZER)))
         self.tokenizer.no_padding()
         self.tokenizer.enable_truncation(MAX_TOKENS)
@@ -117,13 +119,18 @@ class Encoder(nn.Module):
         else:
             self.places = self._table("embeddings.position_embeddings")
             self.parts = self._table("embeddings.token_type_embeddings")
+            self.first_place = config["pad_token_id"] + 1 if config["model_type"] == "xlm-roberta" else 0
         numbers = range(config["num_hidden_layers"])
         self.layers = nn.ModuleList(Layer(weights, f"{prefix}encoder.layer.{number}", config) for number in numbers)
 
     def adapt(self, frozen_layers: int = 0) -> None:
-        for module in self.layers[frozen_layers:].modules():
-            if isinstance(module, Adapted):
-                module.adapt()
+        """Readies it for training. The lowest layers may go without deltas, which saves their backward pass."""
+        self.precision = PRECISION
+        for number, layer in enumerate(self.layers):
+            for module in (each for each in layer.modules() if isinstance(each, Adapted)):
+                module.weight.data = module.weight.data.to(PRECISION)
+                if number >= frozen_layers:
+                    module.adapt()
 
     def published_names(self) -> dict[str, str]:
         """What the download calls each parameter. A delta is named after the layer that it changes."""
@@ -148,11 +155,12 @@ class Encoder(nn.Module):
             middle, steps = self.places.num_embeddings // 2, torch.arange(2 * length)[None] - (length - 1)
             distances = self.distance_norm(self.places(middle - steps)), self.distance_norm(self.places(middle + steps))
         else:
-            words = words + self.places(torch.arange(length)) + self.parts(parts)
+            words = words + self.places(torch.arange(length) + self.first_place) + self.parts(parts)
         states, padding = functional.dropout(self.norm(words), 0.1, self.training), (mask[:, None, None] - 1) * 1e4
-        for layer in self.layers:
-            states = layer(states, padding, distances)
-        return states
+        with torch.autocast("cpu", torch.bfloat16, enabled=self.precision == torch.bfloat16):
+            for layer in self.layers:
+                states = layer(states, padding, distances)
+        return states.float()
 
     def _table(self, name: str) -> nn.Embedding:
         table = nn.Embedding.from_pretrained(self.published[f"{self.prefix}{name}.weight"])
