@@ -1,9 +1,10 @@
 """How well the built-in models understand everyday messages, measured through the public API.
 
-python -m benchmarks.understanding [--multilingual] [--only changes|messages]
+python -m benchmarks.understanding [--multilingual] [--only changes|messages] [--development]
 
 The messages are model-written and model-labelled, by a writer that saw neither the code nor the training data. Only
-totals are printed, so that nobody tunes on them.
+totals are printed, so that nobody tunes on them. The development files are there to be read, and thresholds are set on
+them.
 """
 
 import argparse
@@ -21,17 +22,20 @@ DATA = Path(__file__).parent / "data"
 NOW = "2026-08-20"
 COMPANY = 6
 
+Cases = Iterator[tuple[str, list[str]]]
 
-def cases(name: str, multilingual: bool) -> Iterator[tuple[str, list[str]]]:
+
+def cases(name: str, multilingual: bool, *, development: bool = True) -> Cases:
     """Each line's language and its other fields."""
-    for line in (DATA / f"{name}-{'other' if multilingual else 'english'}.txt").read_text("utf-8").splitlines():
+    path = DATA / f"{name}-{'other' if multilingual else 'english'}{'' if development else '-test'}.txt"
+    for line in path.read_text("utf-8").splitlines():
         fields = line.split(" | ")
         yield (fields[0], fields[1:]) if multilingual else ("en", fields)
 
 
-def changes(store: Memory, multilingual: bool) -> Iterator[tuple[str, str, bool]]:
+def changes(store: Memory, lines: Cases) -> Iterator[tuple[str, str, bool]]:
     """Each pair is in a memory of its own, half a year apart, among unrelated messages."""
-    for number, (language, (label, earlier, later, question)) in enumerate(cases("changes", multilingual)):
+    for number, (language, (label, earlier, later, question)) in enumerate(lines):
         memory = store.for_user(f"pair {number}")
         company = [UNRELATED[(number + place) % len(UNRELATED)] for place in range(COMPANY)]
         memory.add_many({"text": text, "at": f"2026-{1 + place % 7:02}-15"} for place, text in enumerate(company))
@@ -47,8 +51,8 @@ def changes(store: Memory, multilingual: bool) -> Iterator[tuple[str, str, bool]
             yield "A fact that is still true is the first hit", language, old.id in first.sources
 
 
-def messages(store: Memory, multilingual: bool) -> Iterator[tuple[str, str, bool]]:
-    for number, (language, (label, text)) in enumerate(cases("messages", multilingual)):
+def messages(store: Memory, lines: Cases) -> Iterator[tuple[str, str, bool]]:
+    for number, (language, (label, text)) in enumerate(lines):
         memory = store.for_user(f"message {number}")
         memory.add(text, at=NOW)
         memory.consolidate()
@@ -60,6 +64,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--multilingual", action="store_true")
     parser.add_argument("--only", choices=["changes", "messages"])
+    parser.add_argument("--development", action="store_true")
     arguments = parser.parse_args()
     options = {"multilingual": True} if arguments.multilingual else {}
     results: defaultdict[str, defaultdict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
@@ -68,7 +73,8 @@ def main() -> None:
         Memory(Path(folder, "memory.db"), llm="none", background=False, **options) as store,
     ):
         for run in (each for each in (changes, messages) if arguments.only in (None, each.__name__)):
-            for measure, language, outcome in run(store, arguments.multilingual):
+            lines = cases(run.__name__, arguments.multilingual, development=arguments.development)
+            for measure, language, outcome in run(store, lines):
                 results[measure][language].append(outcome)
     for measure, by_language in results.items():
         everything = [outcome for outcomes in by_language.values() for outcome in outcomes]

@@ -23,15 +23,13 @@ BASES = {
     # The default embedder's own file, so that the reader needs no download of its own.
     "english-reader": Base("Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx"),
     "english-judge": Base("cross-encoder/nli-deberta-v3-xsmall"),
-    "english-judge-large": Base("cross-encoder/nli-deberta-v3-base"),
     "multilingual-embedder": MULTILINGUAL,
     "multilingual-reader": MULTILINGUAL,
     "multilingual-judge": MULTILINGUAL,
-    "multilingual-judge-large": Base("sentence-transformers/paraphrase-multilingual-mpnet-base-v2"),
 }
-EPOCHS = {"english-reader": 5, "english-judge": 2, "multilingual-reader": 3, "multilingual-judge": 2}
-# This judge is never sure enough to outdate anything. So scaled, few development pairs pass the bar falsely.
-BOLDNESS = {"multilingual-judge": 1.4}
+EPOCHS = {"english-reader": 5, "english-judge": 3, "multilingual-reader": 4, "multilingual-judge": 3}
+# This judge is seldom sure enough to outdate anything. Made this much bolder, it passes 1% of development pairs falsely.
+BOLDNESS = {"multilingual-judge": judge.Boldness(scale=1.5, shift=0.7)}
 
 
 def files(folder: str, model: str, *, development: bool = False) -> list[Path]:
@@ -52,7 +50,7 @@ def train(name: str, epochs: int, checkpoint: Path, folder: Path) -> None:
     if name.endswith("embedder"):  # It is used as published, and needs only a graph.
         Model(encoder).save(folder / f"{name}.npz")
         return
-    encoder.adapt(frozen_layers=4 if name.endswith("large") else 0)
+    encoder.adapt()
     if name.endswith("reader"):
         messages = read_messages(files("messages", name))
         if name.startswith("english"):  # It would only guess at other languages, so it learns to keep nothing of them.
@@ -63,7 +61,7 @@ def train(name: str, epochs: int, checkpoint: Path, folder: Path) -> None:
         print(reader.report(model, read_messages(files("messages", name, development=True))))
     else:
         model = judge.train(encoder, [pairs(name, epoch) for epoch in range(epochs)], checkpoint)
-        judge.calibrate(model, scores := judge.scored(model, development), BOLDNESS.get(name, 1))
+        judge.calibrate(model, scores := judge.scored(model, development), BOLDNESS.get(name, judge.Boldness()))
         model.save(folder / f"{name}.npz")
         print(judge.report(scores))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -13,6 +14,13 @@ from training.pairs import REPLACES, Pair
 
 RATES = Rates(deltas=7e-4, heads=1e-3)
 FALSE_SHARE = 0.03
+
+
+class Boldness(NamedTuple):
+    """All scores are multiplied by `scale`, and then `shift` is added to that of a replacement."""
+
+    scale: float = 1
+    shift: float = 0
 
 
 def train(encoder: Encoder, epochs: Sequence[list[Pair]], checkpoint: Path) -> Model:
@@ -35,20 +43,19 @@ def scored(model: Model, pairs: Sequence[Pair]) -> dict[Pair, Tensor]:
 
 
 @torch.no_grad()
-def calibrate(model: Model, scores: dict[Pair, Tensor], boldness: float) -> None:
-    """Scales the head so that its odds of a replacement are borne out on pairs that it was not trained on.
-
-    A `boldness` above 1 then makes the odds more extreme than that.
-    """
+def calibrate(model: Model, scores: dict[Pair, Tensor], boldness: Boldness) -> None:
+    """Scales the head so that its odds are borne out on pairs that it was not trained on, then adds `boldness`."""
     stacked, replaces = torch.stack(list(scores.values())), torch.tensor([pair.right == REPLACES for pair in scores])
 
     def surprise(scale: float) -> float:
         odds = (scale * stacked).softmax(-1)[:, 0]
         return -torch.where(replaces, odds, 1 - odds).log().mean().item()
 
-    scale = boldness * min(np.linspace(0.4, 1.6, 25).tolist(), key=surprise)
+    scale = boldness.scale * min(np.linspace(0.4, 1.6, 25).tolist(), key=surprise)
     for each in (*model.heads["verdict"].parameters(), *scores.values()):
         each *= scale
+    for each in (model.heads["verdict"].bias, *scores.values()):
+        each[0] += boldness.shift
 
 
 def report(scores: dict[Pair, Tensor]) -> str:

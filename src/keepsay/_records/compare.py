@@ -1,6 +1,7 @@
 """The compare stage: each new statement meets the few others about the same matter, and the judge weighs each pair."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -8,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from keepsay._base.entries import Entry
+from keepsay._base.entries import BLANK, Entry
 from keepsay._base.errors import ModelError, StoreError
 from keepsay._extract.claims import OWNER, Batch, key_of
+from keepsay._extract.prose import prose_of
 from keepsay._extract.reading import likeness
 from keepsay._extract.understanding import Odds, Understanding
 from keepsay._records.derive import derive_now, doubtful_statements, keep_doubtful
@@ -25,7 +27,7 @@ from keepsay._store.users import Tx
 
 MAX_RIVALS = 10_000
 # Of the rivals that are at least this alike, so many are looked at, and so many of those that qualify are judged.
-LEAST_LIKENESS = 0.15
+LEAST_LIKENESS = 0.0
 LOOKED_AT, JUDGED = 16, 3
 # A rival that is much less alike than the best is not worth the judge's time.
 WITHIN_OF_BEST = 0.2
@@ -35,6 +37,8 @@ FAIR_LIKENESS = 0.35
 DOUBTFUL_REPLACES = 0.6
 # The judge reads this much of each statement.
 JUDGED_CHARACTERS = 280
+# A message this short is mostly its news. The judge reads all of it, and weighs it against less alike rivals too.
+SHORT_CHARACTERS = 140
 # What a team says of these areas is about things that it shares, so one member's word may replace another's.
 SHARED_AREAS = ("software", "business")
 # What has happened stays so, whatever follows. But in these areas it leaves a state, which the next event may end.
@@ -47,10 +51,19 @@ class _Said(NamedTuple):
     row: Statement
     entry: Entry
     voice: str
+    is_alone: bool
 
     @property
     def words(self) -> str:
         return self.entry.text[self.row.start : self.row.stop][:JUDGED_CHARACTERS]
+
+    @property
+    def is_short(self) -> bool:
+        return self.is_alone and len(self.entry.text) <= SHORT_CHARACTERS and BLANK not in self.entry.text
+
+    @property
+    def news(self) -> str:
+        return (self.is_short and prose_of(self.entry).text.strip()) or self.words
 
 
 def prepare(user_store: UserStore, entries: Sequence[Entry], *, may_download: bool = True) -> Callable[[Tx], None]:
@@ -86,7 +99,7 @@ def compare_now(user_store: UserStore, entry: Entry) -> None:
 
 def _judged(understanding: Understanding, pairs: Sequence[tuple[_Said, _Said]], may_download: bool) -> list[Odds]:
     """A reason can distract the judge from the news that it explains, so that news is also judged alone."""
-    words = [(earlier.words, later.words) for earlier, later in pairs]
+    words = [(earlier.words, later.news) for earlier, later in pairs]
     odds = understanding.judge(words, may_download=may_download)
     again = {
         place: (earlier, later.partition(" because ")[0])
@@ -140,14 +153,19 @@ def _pairs(user_store: UserStore, tx: Tx, rows: Sequence[Statement]) -> list[tup
     others = records.by(tx, "id", (id for _, side in near for id in side))
     entries = log.by_keys(tx, (row.event_key for row in (*rows, *others)))
     batch = Batch(entries=[], profile=user_store.profile(tx))
+    starts = defaultdict(set)
+    for row in records.by(tx, "event_key", entries):
+        starts[row.event_key].add(row.start)
     said = {
-        row.id: _Said(row, entries[row.event_key], batch.voice_of(entries[row.event_key])) for row in (*rows, *others)
+        row.id: _Said(row, entry, batch.voice_of(entry), is_alone=starts[entry.key] <= {row.start})
+        for row in (*rows, *others)
+        for entry in [entries[row.event_key]]
     }
     pairs = {}
     for row, side in near:
         in_order = {id: sorted((said[id], said[row.id]), key=lambda each: each.row.order) for id in side}
         allowed = {said[id].row.record_id: id for id in reversed(side) if _may_bear_on(*in_order[id])}.values()
-        for id in _worth_judging({id: side[id] for id in allowed}, said):
+        for id in _worth_judging({id: side[id] for id in allowed}, said, is_short=said[row.id].is_short):
             earlier, later = in_order[id]
             pairs[earlier.row.id, later.row.id] = earlier, later
     return list(pairs.values())
@@ -167,10 +185,10 @@ def _nearest(row: Statement, rivals: Sequence[Rival], alike: NDArray[np.float32]
     yield from (before, after)
 
 
-def _worth_judging(alike: dict[str, float], said: dict[str, _Said]) -> set[str]:
+def _worth_judging(alike: dict[str, float], said: dict[str, _Said], *, is_short: bool) -> set[str]:
     """The likest few, and the last said: of a value that has changed many times, that one is current."""
     best = max(alike.values(), default=0)
-    least = min(best, max(best - WITHIN_OF_BEST, FAIR_LIKENESS))
+    least = best - WITHIN_OF_BEST if is_short else min(best, max(best - WITHIN_OF_BEST, FAIR_LIKENESS))
     close = sorted((id for id in alike if alike[id] >= least), key=lambda id: -alike[id])
     return {*close[:JUDGED], *sorted(close, key=lambda id: said[id].row.order)[-1:]}
 
@@ -201,4 +219,5 @@ def _are_told_apart(earlier: _Said, later: _Said) -> bool:
         return old.subject != new.subject or (old.slot != new.slot and old.value != new.value and are_descriptions)
     slotted, other = (earlier, later) if old.slot else (later, earlier)
     is_about_a_named_thing = slotted.row.slot and slotted.row.subject != slotted.voice and other.row.kind != "core"
-    return bool(is_about_a_named_thing) and slotted.row.subject not in key_of(other.words)
+    is_the_users_news = other is later and other.row.subject in (OWNER, other.voice) and other.is_short
+    return bool(is_about_a_named_thing) and not is_the_users_news and slotted.row.subject not in key_of(other.words)

@@ -27,8 +27,8 @@ from keepsay._store.tables import chunks, metadata, reference, user_column
 from keepsay._store.users import Tx
 
 # From these odds on, a later statement outdates an earlier one; ranks above it while both stay current; repeats it.
-SURELY_REPLACES = 0.92
-MAY_REPLACE = 0.2
+SURELY_REPLACES = 0.9
+MAY_REPLACE = 0.15
 SURELY_REPEATS = 0.9
 
 verdicts = Table(
