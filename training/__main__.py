@@ -28,7 +28,7 @@ BASES = {
     "multilingual-judge": MULTILINGUAL,
 }
 EPOCHS = {"english-reader": 5, "english-judge": 3, "multilingual-reader": 4, "multilingual-judge": 3}
-# This judge is seldom sure enough to outdate anything. Made this much bolder, it passes 1% of development pairs falsely.
+# This judge is seldom sure enough to outdate anything. So changed, it passes 1% of development pairs falsely.
 BOLDNESS = {"multilingual-judge": judge.Boldness(scale=1.5, shift=0.7)}
 
 

@@ -2,6 +2,7 @@
 
 import copy
 import hashlib
+import inspect
 import json
 from pathlib import Path
 
@@ -31,7 +32,7 @@ def test_a_change_to_the_product_is_noticed(tmp_path, monkeypatch):
     from keepsay._adapters.cli import COMMANDS, sync
 
     monkeypatch.delattr(Memory, "preview_forget")
-    monkeypatch.setattr(Memory.search, "__defaults__", (5,))
+    monkeypatch.setattr(inspect.unwrap(Memory.search), "__defaults__", (5,))
     monkeypatch.delitem(COMMANDS, "worker")
     monkeypatch.setattr(sync, "show", lambda report, *_: print(json.dumps({"sent": "many"})))
     assert set(surface.breaks(FIRST, surface.describe(tmp_path))) >= {
