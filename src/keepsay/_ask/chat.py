@@ -27,7 +27,6 @@ from keepsay._store import log
 from keepsay._store.log import Selection
 from keepsay._text.messages import text_of
 from keepsay._text.tokens import estimate_tokens, truncate
-from keepsay._text.words import terms
 from keepsay._vault.known_values import spellings
 
 MAX_HISTORY_MESSAGES = 20
@@ -75,11 +74,7 @@ def chat(
     query = query_of(user_store, topic_of(said) or message)
     # Recall comes first, or the message would be its own best match.
     if llm is None and heard.intent == "ask":
-        # Earlier turns would blur a question that can stand alone, so they count only if it finds nothing.
-        alone = query_of(user_store, message) if terms(message) else query
-        answer = quoted_answer(user_store, alone, filters)
-        if not answer.found and alone.text != query.text:
-            answer = quoted_answer(user_store, query, filters)
+        answer = quoted_answer(user_store, query, filters)
         payload = {RECALLED: list(turns.links_to(user_store, answer.hits).values()), QUOTED: True}
         stored = calls.add(user_store, replace(blank, text=message, payload=payload))
         return _at_once(session, answer.text, answer.hits, stored)

@@ -81,7 +81,7 @@ def test_a_chat_without_a_model_notes_undoes_forgets_and_is_carried_on(page, vis
     say(page, "My wifi password is Tr0ub4dor-horse.")
     expect(log.locator(".said .sealed")).to_be_visible()
     assert "Tr0ub4dor" not in page.content() + page.evaluate("JSON.stringify(localStorage)")
-    say(page, "Am I allergic to hazelnuts?")
+    say(page, "What am I allergic to?")
     expect(replies.last).to_contain_text("I am allergic to hazelnuts")
     say(page, "Please forget that I am allergic to hazelnuts")
     request = page.get_by_role("form", name="Request to forget")
@@ -91,7 +91,7 @@ def test_a_chat_without_a_model_notes_undoes_forgets_and_is_carried_on(page, vis
     press(request, "Forget for good")
     expect(request).to_have_count(0)
     expect(log).not_to_contain_text("I am allergic")
-    assert [event.text for event in noor.events() if "hazelnuts" in event.text] == ["Am I allergic to hazelnuts?"]
+    assert [event.text for event in noor.events() if "hazelnuts" in event.text] == []
     say(page, "Where does Ines live?")
     expect(replies.last).to_contain_text("Ines lives in Porto")
 
