@@ -53,7 +53,9 @@ class Grade(BaseModel):
     correct: bool
 
 
-def items_of(conversations: Sequence[Conversation], sample: int | None, sessions: int | None) -> list[Item]:
+def items_of(
+    conversations: Sequence[Conversation], sample: int | None, sessions: int | None, skip: int = 0
+) -> list[Item]:
     if sessions:
         conversations = [samples.shortened(each, sessions) for each in conversations]
     items = [
@@ -61,7 +63,7 @@ def items_of(conversations: Sequence[Conversation], sample: int | None, sessions
         for number, conversation in enumerate(conversations)
         for place, question in enumerate(conversation.questions)
     ]
-    return samples.stratified(items, sample, lambda item: item.question.category)
+    return samples.stratified(items, sample, lambda item: item.question.category, skip)
 
 
 def store_of(conversation: Conversation, folder: Path) -> Path:
@@ -118,12 +120,13 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("dataset", choices=LOADERS)
     parser.add_argument("path", type=Path)
     parser.add_argument("--sample", type=int, help="this many questions, with each category's share kept")
+    parser.add_argument("--skip", type=int, default=0, help="leave out the questions of the sample of this size")
     parser.add_argument("--sessions", type=int, help="shorten each history to this many sessions, evidence included")
     parser.add_argument("--only", choices=WAYS)
     parser.add_argument("--max-tokens", type=int, default=2000)
     given = parser.parse_args(argv)
     run = Run(given.folder, given.llm, given.judge)
-    items = items_of(LOADERS[given.dataset](given.path), given.sample, given.sessions)
+    items = items_of(LOADERS[given.dataset](given.path), given.sample, given.sessions, given.skip)
     name, ways = f"{given.dataset}{given.sessions or ''}", [given.only] if given.only else list(WAYS)
     for (way, category), rows in sorted(measure(run, name, items, given.max_tokens, ways).items()):
         costs = f"{mean(row['tokens'] for row in rows):,.0f} tokens, {mean(row['calls'] for row in rows):.2f} calls"

@@ -11,8 +11,11 @@ from benchmarks.datasets import Conversation
 T = TypeVar("T")
 
 
-def stratified(items: Sequence[T], size: int | None, category: Callable[[T], str]) -> list[T]:
-    """Each category keeps its share, and the items their order. A larger sample holds every smaller one."""
+def stratified(items: Sequence[T], size: int | None, category: Callable[[T], str], skip: int = 0) -> list[T]:
+    """Each category keeps its share, and the items their order. A larger sample holds every smaller one.
+
+    With `skip`, it has nothing in common with the sample of that size.
+    """
     groups = defaultdict(list)
     for place, item in enumerate(items):
         groups[category(item)].append(place)
@@ -20,7 +23,7 @@ def stratified(items: Sequence[T], size: int | None, category: Callable[[T], str
     for name, places in groups.items():
         random.Random(name).shuffle(places)
         turns += (((rank + 0.5) / len(places), place) for rank, place in enumerate(places))
-    return [items[place] for place in sorted(place for _, place in sorted(turns)[:size])]
+    return [items[place] for place in sorted(place for _, place in sorted(turns)[skip:][:size])]
 
 
 def shortened(conversation: Conversation, sessions: int) -> Conversation:

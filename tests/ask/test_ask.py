@@ -149,3 +149,17 @@ def test_without_a_model_a_stated_cause_follows_its_effect(file_memory):
 def test_a_quotation_spells_out_its_relative_dates(file_memory):
     file_memory.add("I saw the dentist yesterday.", at="2026-05-08")
     assert file_memory.ask("When did I see the dentist?").text.endswith('" (yesterday = 7 May 2026)')
+
+
+def test_the_first_call_describes_few_tools_and_later_ones_all(ask):
+    offered = []
+
+    def model(request):
+        offered.append({tool.name: set(tool.schema["properties"]) for tool in request.tools})
+        return "Rye." if len(offered) > 1 else call("grep", pattern="rye")
+
+    ask(model)
+    first, second = offered
+    assert first == {"search": {"query"}, "grep": {"pattern"}, "read": {"reference"}}
+    assert second["grep"] == {"pattern", "before"}
+    assert second.keys() - first.keys() == {"timeline", "follow", "list_topics", "read_topic"}

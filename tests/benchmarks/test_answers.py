@@ -58,4 +58,8 @@ def test_a_run_with_a_provider_resumes_and_counts_its_tokens(run):
 
 def test_samples_keep_their_shares_and_intervals_are_wilsons():
     assert "".join(samples.stratified("a" * 30 + "b" * 10, 8, str)) == "aaaaaabb"
+    first, following, both = (
+        samples.stratified(range(40), n, lambda _: "", skip) for n, skip in [(8, 0), (8, 8), (16, 0)]
+    )
+    assert sorted(first + following) == both
     assert replay.share([True] * 140 + [False] * 10) == "93.3% of 150 (88 to 96)"

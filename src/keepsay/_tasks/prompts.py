@@ -1,5 +1,7 @@
 """The language model's forms of Compress and Maintain."""
 
+from dataclasses import replace
+
 from pydantic import BaseModel, Field
 
 from keepsay._models.llm import LLM
@@ -40,10 +42,16 @@ class Review(BaseModel):
     problems: list[str]
 
 
+def _record(parts: StateParts) -> str:
+    """Summaries are numbered, as their ids are random: the same work must give the same prompt."""
+    numbered = [replace(each, id=str(number)) for number, each in enumerate(parts.boundaries, 1)]
+    return render(replace(parts, boundaries=numbered), _PROMPT_TOKENS)
+
+
 def write_summary(llm: LLM, parts: StateParts) -> str:
-    return llm.typed(_SUMMARISE, render(parts, _PROMPT_TOKENS), Summary).summary.strip()
+    return llm.typed(_SUMMARISE, _record(parts), Summary).summary.strip()
 
 
 def review_summary(llm: LLM, parts: StateParts) -> list[str]:
-    problems = llm.typed(_CHECK, render(parts, _PROMPT_TOKENS), Review).problems
+    problems = llm.typed(_CHECK, _record(parts), Review).problems
     return [truncate(problem.strip(), 100) for problem in problems if problem.strip()][:_MAX_PROBLEMS]
