@@ -104,6 +104,15 @@ def test_the_model_summarises_and_finds_unmet_requirements(task_with):
     assert "H-17 is not step-free." in task.state().text
 
 
+def test_the_same_work_gives_the_checker_the_same_prompt(task_with):
+    llm, prompts = ScriptedLLM(Review={"problems": []}), []
+    for task in (task_with(llm), task_with(llm)):
+        task.compress("Booked H-17.")
+        task.maintain()
+        prompts.append(llm.requests.pop().text)
+    assert prompts[0] == prompts[1]
+
+
 def test_a_model_summary_with_an_invented_value_is_not_used(task_with):
     assert task_with(ScriptedLLM({"summary": "Booked H-71."})).compress().summary.startswith("book H-17 → Booked")
 
