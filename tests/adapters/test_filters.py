@@ -44,7 +44,7 @@ def test_the_command_line(accounts, file_store):
         assert named(run(*command, *flags)) == ["loom"], command
     assert named(run("chat", *flags, input="Which invoice is late?\n")) == ["loom"]
     assert named(run("get", "--ref", "mill")) == ["mill"]
-    run("forget", *flags)
+    run("forget", "--metadata", json.dumps(MANY), "--metadata", '{"seats": {"lt": 20}}')
     assert named(run("records")) == ["kiln", "mill"]
 
 

@@ -45,7 +45,7 @@ def change(
 def steering_in(settings: Settings) -> dict[str, object]:
     """The instructions and record types that the settings give, checked."""
     types = settings.get("record_types")
-    listed = checks.parsed_json("record types", types) if isinstance(types, str) else types
+    listed = checks.parsed_json("list of record types", types) if isinstance(types, str) else types
     return _steering(settings.get("instructions"), listed)
 
 

@@ -33,5 +33,6 @@ def matching(type: object, data: Mapping[str, Any] | None) -> Callable[[Record],
     if type is None and data is None:
         return None
     name = checks.optional_label("type", getattr(type, "__name__", type))
-    holds = condition_of(checks.json_object("data", data), lambda name, start: ())
+    # A field never holds an object, so an object that is not made of operators is refused as misspelled.
+    holds = condition_of(checks.json_object("data", data), lambda name, start: () if start else (None,))
     return lambda record: name in (None, record.fields.get("type")) and holds(record.fields.get(DATA, {}))

@@ -5,9 +5,11 @@ from datetime import date
 from typing import Literal
 
 import pytest
+from click.testing import CliRunner
 from pydantic import BaseModel, Field
 
 from keepsay import InputError
+from keepsay._adapters.cli import cli
 from tests.extract.llm.scripts import proposing, replies
 from tests.support.llm import ScriptedLLM
 
@@ -77,6 +79,23 @@ def test_a_value_that_was_not_said_or_does_not_fit_is_dropped(open_memory, chang
     memory.add(PLACED)
     memory.consolidate()
     assert (memory.records(type=Order).items, len(memory.dropped_proposals())) == ([], 1)
+
+
+def test_the_command_lists_records_that_meet_every_condition(open_memory, file_store, monkeypatch):
+    monkeypatch.setenv("KEEPSAY_UNDERSTANDING", "none")
+    monkeypatch.setenv("KEEPSAY_EMBEDDER", "none")
+    memory = open_memory(llm=ordering([FIRST]), record_types=[Order], embedder="none")
+    memory.add(PLACED)
+    memory.consolidate()
+
+    def listed(*conditions):
+        flags = [f"--data={each}" for each in conditions]
+        return CliRunner().invoke(cli, ["records", "--store", file_store, "--type", "Order", *flags]).output
+
+    assert "A-17" in listed("total=1059.9", "status=placed")
+    assert "No records" in listed("status=shipped", "number=A-17")
+    assert "No records" in listed('{"total": {"gte": 2000}}', '{"total": {"lt": 3000}}')
+    assert "There is no operator 'over'" in listed('{"total": {"over": 5}}')
 
 
 class Nested(BaseModel):

@@ -1,8 +1,10 @@
 """The options and arguments that several subcommands take."""
 
 import functools
+import math
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TextIO
 
 import click
@@ -60,20 +62,34 @@ def messages_in(file: TextIO) -> Any:
 
 
 class Pairs(click.ParamType):  # type: ignore[type-arg]
-    """Metadata, as KEY=VALUE or as a JSON object."""
+    """KEY=VALUE, or a JSON object."""
 
     name = "key=value"
 
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> dict[str, Any]:
         if value.lstrip().startswith("{"):
             try:
-                return dict(parsed_json("metadata", value))
+                return dict(parsed_json("value", value))
             except InputError as error:
                 self.fail(str(error), param, ctx)
         key, equals, text = value.partition("=")
         if not equals:
             self.fail(f"{value!r} is neither KEY=VALUE nor a JSON object", param, ctx)
-        return {key: text}
+        return {key: self.value_of(text)}
+
+    def value_of(self, text: str) -> Any:
+        return text
+
+
+class FieldPairs(Pairs):
+    """Conditions on a record's fields. A field may hold text, so total=5 asks for either 5 or "5"."""
+
+    def value_of(self, text: str) -> Any:
+        with suppress(InputError):
+            value = parsed_json("value", text)
+            if isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):
+                return {"in": [text, value]}
+        return text
 
 
 def filter_options(*, session: bool = True) -> Callable[[Command], Command]:
@@ -89,7 +105,13 @@ def filter_options(*, session: bool = True) -> Callable[[Command], Command]:
         label("--speaker", "Only this speaker."),
         label("--scope", "Only this project."),
         label("--source", "Only what came from this source, such as screen."),
-        metadata_option("""Only events with this value, or that meet JSON like {"seats": {"gte": 10}}. Repeatable."""),
+        click.option(
+            "--metadata",
+            type=Pairs(),
+            multiple=True,
+            callback=_all_of,
+            help="""Only events with this value, or that meet JSON like {"seats": {"gte": 10}}. Repeatable.""",
+        ),
     ]
     return lambda command: functools.reduce(lambda decorated, option: option(decorated), reversed(options), command)
 
@@ -98,8 +120,27 @@ def _one_or_several(ctx: click.Context, param: click.Parameter, given: tuple[str
     return given[0] if len(given) == 1 else given or None
 
 
-def metadata_option(help: str) -> Callable[[Command], Command]:
-    def merged(ctx: click.Context, param: click.Parameter, pairs: tuple[dict[str, Any], ...]) -> dict[str, Any]:
-        return {key: value for pair in pairs for key, value in pair.items()}
+def _merged(ctx: click.Context, param: click.Parameter, pairs: tuple[dict[str, Any], ...]) -> dict[str, Any]:
+    return {key: value for pair in pairs for key, value in pair.items()}
 
-    return click.option("--metadata", type=Pairs(), multiple=True, callback=merged, help=help)
+
+def _all_of(ctx: click.Context, param: click.Parameter, pairs: tuple[dict[str, Any], ...]) -> dict[str, Any]:
+    """Two conditions on one key must both hold. Of two plain texts, which never could, the later counts."""
+    merged = _merged(ctx, param, pairs)
+    overwritten = [(value, merged[key]) for pair in pairs for key, value in pair.items() if value != merged[key]]
+    if all(isinstance(value, str) for both in overwritten for value in both):
+        return merged
+    return {"AND": [pair for pair in pairs if pair]}
+
+
+def metadata_option(help: str) -> Callable[[Command], Command]:
+    return click.option("--metadata", type=Pairs(), multiple=True, callback=_merged, help=help)
+
+
+data_option = click.option(
+    "--data",
+    type=FieldPairs(),
+    multiple=True,
+    callback=lambda ctx, param, pairs: _all_of(ctx, param, pairs) or None,
+    help="""Only with this field's value, or JSON like {"total": {"gte": 10}}. Repeatable.""",
+)

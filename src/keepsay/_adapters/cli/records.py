@@ -11,9 +11,9 @@ import click
 from keepsay import Event, Record
 from keepsay._adapters.cli.opened import finish, with_memory
 from keepsay._adapters.cli.options import (
-    Pairs,
     after_option,
     at_option,
+    data_option,
     expires_option,
     filter_options,
     given_text,
@@ -83,7 +83,7 @@ def history_command(memory: Memory, id: str, as_json: bool) -> None:
 @click.command("records")
 @click.option("--kind", type=_KINDS, help="Only this kind of memory.")
 @click.option("--type", help="Only this record type, such as Order.")
-@click.option("--data", type=Pairs(), help="""Only with this field's value, or JSON like {"total": {"gte": 10}}.""")
+@data_option
 @click.option("--outdated", is_flag=True, help="Include records that have been replaced.")
 @filter_options()
 @limit_option(50)

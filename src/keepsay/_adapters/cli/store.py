@@ -107,7 +107,7 @@ def profile_command(
     memory: Memory, names: tuple[str, ...], record_types: TextIO | None, as_json: bool, **changes: Any
 ) -> None:
     """Show or set the user's names, time zone, and what steers their language model."""
-    types = parsed_json("record types", record_types.read()) if record_types else None
+    types = parsed_json("list of record types", record_types.read()) if record_types else None
     profile = memory.profile(names=names or None, record_types=types, **changes)
     rows = [
         f"names     {', '.join(profile.names) or 'none'}",
