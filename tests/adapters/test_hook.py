@@ -71,7 +71,10 @@ def test_a_conversation_starts_with_the_project_as_it_stands_now(file_memory, re
     assert ("webhook" in parts["Unfinished"], "queue" in parts["Unfinished"]) == (True, False)
     assert not any(words in brief for words in ("Jest", "cart.py", "image"))
     assert brief.count("</memory>") == 1
-    assert answer(file_memory, "SessionStart", blog) is None
+    assert answer(file_memory, "SessionStart", blog).splitlines()[1:-1] == [
+        "# The user",
+        "- Reads with a screen reader.",
+    ]
     assert turns.captured(file_memory, event("UserPromptSubmit", shop, prompt=brief)) is None
 
 
