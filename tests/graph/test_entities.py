@@ -55,7 +55,7 @@ def test_entities_have_types(memory):
         (["My sister Ines called.", "My sister Rita called."], [{"Ines"}, {"Rita"}, {"my sister"}]),
         (["My friend Bo called."], [{"Bo"}]),
         ([("Bo", "My wife Eva sings.")], [{"Bo"}, {"Eva", "Bo's wife"}]),
-        ([("Katarina", "Hello!"), ("Bo", "Hey Kat, how are you?")], [{"Melanie", "Kat"}, {"Bo"}]),
+        ([("Katarina", "Hello!"), ("Bo", "Hey Kat, how are you?")], [{"Katarina", "Kat"}, {"Bo"}]),
         ([("Robert", "Call me Bob.")], [{"Robert", "Bob"}]),
         (["I met Katarina, also known as Kai."], [{"Katarina", "Kai"}]),
         (["I met Sam Reed.", "Sam said hello."], [{"Sam Reed", "Sam"}]),
@@ -154,10 +154,10 @@ def test_the_newest_merge_or_split_wins(memory):
 
 
 def test_one_name_is_split_by_memories(memory):
-    _, second = tell(memory, "My friend Sam lives in Oslo.", "My friend Sam lives in Lima.")
+    _, second = tell(memory, "My friend Sam lives in Oslo.", "My friend Sam lives in Quito.")
     other = memory.graph.split("Sam", memories=[second.id[:8]])
     assert texts(memory.graph.timeline(other.id)) == [second.text]
-    assert {each.target_name for each in other.relations} == {"The user", "Lima"}
+    assert {each.target_name for each in other.relations} == {"The user", "Quito"}
     assert {each.target_name for each in memory.graph.entity("Sam").relations} == {"The user", "Oslo"}
     assert memory.graph.merge(other.id, "Sam").mentions == 2
 
