@@ -13,7 +13,7 @@ from keepsay._models.encoder import Encoded, Encoder, Floats
 from keepsay._text.passages import Span, sentences
 
 WINDOW_TOKENS = 96
-KEEP_ODDS, TERSE_KEEP_ODDS, DOUBTFUL_ODDS = 0.75, 0.4, 0.02
+KEEP_ODDS, DOUBTFUL_ODDS = 0.8, 0.15
 JOIN_ODDS = 0.8
 # An instruction is put before every later prompt, so a doubtful one is kept as a plain fact.
 RULE_ODDS = 0.7
@@ -79,10 +79,10 @@ class Reader:
 
     def _kept(self, text: str, spans: Sequence[Span], tokens: Encoded, keep_all: bool) -> list[Span]:
         runs: list[list[Span]] = []
-        previous, least_odds = None, TERSE_KEEP_ODDS if len(text) <= TERSE_CHARACTERS else KEEP_ODDS
+        previous = None
         for span in spans:
             state = _mean_state(tokens, span)
-            if keep_all or (state.any() and self._encoder.odds("keep", state)[1] >= least_odds):
+            if keep_all or (state.any() and self._encoder.odds("keep", state)[1] >= KEEP_ODDS):
                 follows = bool(runs) and runs[-1][-1] == previous and len(runs[-1]) < MAX_JOINED_SENTENCES
                 leans_back = not keep_all and bool(previous and _POINTS_BACK.match(text, span.start))
                 if follows and (leans_back or self._encoder.odds("joins", state)[1] >= JOIN_ODDS):
