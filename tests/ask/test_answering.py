@@ -52,6 +52,13 @@ def test_a_near_miss_is_no_answer(noor, question):
     assert (answer.text, answer.found, answer.hits) == ("I don't have that in memory.", False, [])
 
 
+def test_a_sentence_about_someone_else_does_not_hide_the_next(file_memory):
+    file_memory.add("My sister Ines lives in Porto. I am allergic to hazelnuts.")
+    assert "I am allergic to hazelnuts." in file_memory.ask("Am I allergic to hazelnuts?").text
+    assert not file_memory.ask("Am I allergic to peanuts?").found
+    assert not file_memory.ask("Is my brother allergic to hazelnuts?").found
+
+
 def test_asking_again_and_again_does_not_change_the_answer(noor):
     replies = {noor.chat("What is my rent?", session="rent").text for _ in range(12)}
     assert [reply.startswith('"£920"') for reply in replies] == [True]

@@ -8,6 +8,7 @@ from keepsay._extract.answerer import AnswerOdds, Asked
 from keepsay._recall.evidence import Query
 from keepsay._recall.question import Question
 from keepsay._recall.quote import excerpt
+from keepsay._text.passages import sentences
 from keepsay._text.words import terms
 
 MESSAGE_TOKENS = 90
@@ -24,6 +25,7 @@ COST_OF_THE_WRONG_TIME = 2.0
 CLEAR_SPAN = 0.4
 UNSURE_QUOTATIONS = 3
 OTHERS_READ = 3
+SENTENCES_READ = 3
 
 Answerer = Callable[[Sequence[Asked]], list[AnswerOdds]]
 
@@ -41,6 +43,9 @@ def answering(query: Query, hits: Sequence[Hit], user: str, answerer: Answerer, 
     messages = (excerpt(hit.text, query.question.subject_terms, MESSAGE_TOKENS).of(hit.text) for hit in hits)
     asked = [Asked(question, _speaker(query, hit, user), text) for hit, text in zip(hits, messages, strict=True)]
     findings = answerer(asked)
+    if all(_score(*each) < MAY_ANSWER for each in enumerate(findings)):
+        for place, (sentence, finding) in _answering_sentences(query.question, asked, answerer).items():
+            asked[place], findings[place] = sentence, finding
     best = max((_score(*each) for each in enumerate(findings)), default=CERTAIN)
     if MAY_ANSWER <= best < CERTAIN and _best_if_said_by_the_named(query, asked, answerer) > max(best, ANSWERS):
         return Chosen([])
@@ -49,6 +54,23 @@ def answering(query: Query, hits: Sequence[Hit], user: str, answerer: Answerer, 
 
 def _score(place: int, finding: AnswerOdds) -> float:
     return finding.log_odds - COST_OF_A_PLACE * place
+
+
+def _answering_sentences(
+    question: Question, asked: Sequence[Asked], answerer: Answerer
+) -> dict[int, tuple[Asked, AnswerOdds]]:
+    """By their message's place, the sentences that surely answer when they are read alone.
+
+    A sentence about someone else can lead the answerer to take the whole message for being about them.
+    """
+    alone = {}
+    for place, each in enumerate(asked):
+        parts = [span.of(each.message) for span in sentences(each.message)]
+        shared = {part: len(question.subject_terms.intersection(terms(part))) for part in parts}
+        if len(parts) > 1 and any(shared.values()) and len(alone) < SENTENCES_READ:
+            alone[place] = each._replace(message=max(parts, key=shared.__getitem__))
+    read = zip(alone, answerer([*alone.values()]) if alone else [], strict=True)
+    return {place: (alone[place], finding) for place, finding in read if _score(place, finding) >= CERTAIN}
 
 
 def _best_if_said_by_the_named(query: Query, asked: Sequence[Asked], answerer: Answerer) -> float:
