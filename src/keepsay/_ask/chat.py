@@ -7,11 +7,11 @@ from typing import Any
 
 from keepsay._ask import attribution, to_forget, turns
 from keepsay._ask.citations import checked, line, places_cited, without_citations
-from keepsay._ask.quoting import CONTEXT_TOKENS, only_asks, quoted_answer
+from keepsay._ask.quoting import CONTEXT_TOKENS, answer_and_words, only_asks
 from keepsay._ask.replies import Link
 from keepsay._ask.results import ChatReply
 from keepsay._base import checks
-from keepsay._base.entries import CITES, DREW_ON, QUOTED, RECALLED, Draft, Entry, new_id
+from keepsay._base.entries import CITES, DREW_ON, LEAD, QUOTED, RECALLED, Draft, Entry, new_id
 from keepsay._base.errors import ModelError
 from keepsay._base.types import ChatWhere, Event, Hit, Where
 from keepsay._extract.listener import Heard
@@ -74,8 +74,9 @@ def chat(
     query = query_of(user_store, topic_of(said) or message)
     # Recall comes first, or the message would be its own best match.
     if llm is None and heard.intent == "ask":
-        answer = quoted_answer(user_store, query, filters)
-        payload = {RECALLED: list(turns.links_to(user_store, answer.hits).values()), QUOTED: True}
+        answer, leading = answer_and_words(user_store, query, filters)
+        lead = turns.link_to_words(user_store, answer.hits[0], leading) if leading else []
+        payload = {RECALLED: list(turns.links_to(user_store, answer.hits).values()), LEAD: lead, QUOTED: True}
         stored = calls.add(user_store, replace(blank, text=message, payload=payload))
         return _at_once(session, answer.text, answer.hits, stored)
     if llm is None:

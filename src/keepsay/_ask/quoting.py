@@ -50,6 +50,11 @@ _TELLS = re.compile(
 
 
 def quoted_answer(user_store: UserStore, query: Query, filters: Filters) -> Answer:
+    return answer_and_words(user_store, query, filters)[0]
+
+
+def answer_and_words(user_store: UserStore, query: Query, filters: Filters) -> tuple[Answer, str]:
+    """With the words of its first hit that lead it, if any do."""
     understanding, note = user_store.runtime.understanding, None
     if understanding and understanding.can_answer and _is_english_question(query.text):
         try:
@@ -57,7 +62,7 @@ def quoted_answer(user_store: UserStore, query: Query, filters: Filters) -> Answ
         except ModelError as error:
             note = f"These are the best matches, which may not answer the question. {error}"
     hits = _telling(search.search(user_store, query, filters, SEARCHED, relevant_only=True))
-    return replace(_answer(user_store, query, hits[:MAX_QUOTATIONS], hits), note=note)
+    return replace(_answer(user_store, query, hits[:MAX_QUOTATIONS], hits), note=note), ""
 
 
 def only_asks(text: str) -> bool:
@@ -79,7 +84,7 @@ def _telling(hits: Sequence[Hit]) -> list[Hit]:
     return [hit for hit in hits if not only_asks(hit.text)]
 
 
-def _read(user_store: UserStore, understanding: Understanding, query: Query, filters: Filters) -> Answer:
+def _read(user_store: UserStore, understanding: Understanding, query: Query, filters: Filters) -> tuple[Answer, str]:
     """Core memory is read as well, since "I'm 34" has nothing in common with a question about age."""
     found = _telling(search.search(user_store, query, filters, SEARCHED))
     hits = found[:BEST_READ]
@@ -91,7 +96,7 @@ def _read(user_store: UserStore, understanding: Understanding, query: Query, fil
     chosen = answering(query, hits, user_store.user, understanding.find_answers, {entry.id for entry in restored})
     # With two questions, as in a chat's "Where to? And why?", the words may answer the wrong one.
     words = chosen.words if query.text.count("?") < 2 else ""
-    return _answer(user_store, query, chosen.hits[:MAX_QUOTATIONS], found, words)
+    return _answer(user_store, query, chosen.hits[:MAX_QUOTATIONS], found, words), words
 
 
 def _answer(user_store: UserStore, query: Query, hits: list[Hit], found: Sequence[Hit], words: str = "") -> Answer:
@@ -103,10 +108,10 @@ def _answer(user_store: UserStore, query: Query, hits: list[Hit], found: Sequenc
             with memory.read() as tx:
                 hits = _with_causes(tx, hits, found)[:MAX_QUOTATIONS]
     lines = [HEADING, *(line(hit, user_store.user) for hit in hits)]
-    return Answer(text="\n".join([_lead(hits[0], words), *lines] if words else lines), hits=hits, quoted=True)
+    return Answer(text="\n".join([lead(hits[0], words), *lines] if words else lines), hits=hits, quoted=True)
 
 
-def _lead(hit: Hit, words: str) -> str:
+def lead(hit: Hit, words: str) -> str:
     notes = [*date_notes(words, hit.at), f"said {hit.at:%Y-%m-%d}", *["outdated"] * hit.superseded]
     return as_data(f'"{words}" ({"; ".join(notes)}) [{hit.id[:REFERENCE_LENGTH]}]')
 

@@ -4,14 +4,15 @@ A message's payload points at what was recalled for it, and copies none of it. S
 from what is left of them, and is itself never searched or learned from.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from keepsay._ask import store
+from keepsay._ask.quoting import lead
 from keepsay._ask.replies import Link
 from keepsay._base import checks
-from keepsay._base.entries import CITES, QUOTED, RECALLED, Entry
+from keepsay._base.entries import BLANK, CITES, LEAD, QUOTED, RECALLED, Entry
 from keepsay._base.types import REFERENCE_LENGTH, Event, Hit, Page, Record
 from keepsay._records.lookup import zone_of
 from keepsay._records.store import record_views, records
@@ -43,6 +44,7 @@ class ChatMessage:
 
     `recalled` is what is left of what was recalled for it, which was the whole reply if it is `quoted`. That is None
     for a message that was only noted. `noted` are the records made of it, and `replaced` those that they outdated.
+    `lead` is the short answer before the quotations, as `ask` words it, or empty.
     """
 
     event: Event
@@ -50,6 +52,7 @@ class ChatMessage:
     recalled: list[Hit] = field(default_factory=list)
     noted: list[Record] = field(default_factory=list)
     replaced: list[Record] = field(default_factory=list)
+    lead: str = ""
 
 
 def chats(user_store: UserStore, *, limit: int, after: str | None) -> Page[Chat]:
@@ -73,7 +76,8 @@ def messages(user_store: UserStore, session: str, *, limit: int, after: str | No
         page = log.in_time_order(tx, said, limit=checks.count("limit", limit) + 1, beyond=beyond, newest_first=True)
         entries = [entry for entry in page[:limit] if not entry.has_expired(user_store.now())]
         made = noted(user_store, tx, entries)
-    quoted = _quotations(user_store, {tuple(link) for entry in entries for link in entry.payload.get(RECALLED, ())})
+    links = {tuple(link) for entry in entries for name in (RECALLED, LEAD) for link in entry.payload.get(name, ())}
+    quoted = _quotations(user_store, links)
     items = [
         ChatMessage(
             event=replace(entry.as_event(), text=_with_citations(entry)),
@@ -81,6 +85,7 @@ def messages(user_store: UserStore, session: str, *, limit: int, after: str | No
             recalled=[hit for link in entry.payload.get(RECALLED, ()) if (hit := quoted.get(tuple(link)))],
             noted=made[entry.key][0],
             replaced=made[entry.key][1],
+            lead=_lead_of(entry, quoted),
         )
         for entry in entries
     ]
@@ -114,6 +119,19 @@ def links_to(user_store: UserStore, hits: Sequence[Hit]) -> dict[str, Link]:
         if sources:
             found[hit.id] = exact[0] if exact else (sources[0].id, 0, len(sources[0].text))
     return found
+
+
+def link_to_words(user_store: UserStore, hit: Hit, words: str) -> list[Link]:
+    """Where these words of the hit lie. There is no link unless its source has them word for word."""
+    sources = _quotations(user_store, [*links_to(user_store, [hit]).values()])
+    places = ((id, start, source.text.find(words)) for (id, start, _), source in sources.items())
+    return [(id, start + at, start + at + len(words)) for id, start, at in places if at >= 0]
+
+
+def _lead_of(entry: Entry, quoted: Mapping[Link, Hit]) -> str:
+    """Words that are partly forgotten would be a wrong answer."""
+    hits = (quoted.get(tuple(link)) for link in entry.payload.get(LEAD, ()))
+    return next((lead(hit, hit.text) for hit in hits if hit and BLANK not in hit.text), "")
 
 
 def _quotations(user_store: UserStore, links: Collection[Link]) -> dict[Link, Hit]:

@@ -18,6 +18,8 @@ PACK_SOURCE = "pack:"
 DREW_ON = "drew_on"
 # In a chat: where a reply cited which event, what was recalled for a message, and whether that was its whole reply.
 CITES, RECALLED, QUOTED = "cites", "recalled", "quoted"
+# The words that led a reply of quotations, as a list of one link or none.
+LEAD = "lead"
 # It stands in an entry's text for each character that was forgotten.
 BLANK = "█"
 # The fields of an entry, other than its text, that a caller fills.

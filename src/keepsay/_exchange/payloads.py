@@ -6,7 +6,7 @@ from operator import call
 from typing import Any, get_args
 
 from keepsay._base.checks import MAX_LABEL_CHARACTERS
-from keepsay._base.entries import CITES, DREW_ON, QUOTED, RECALLED, Entry, is_id
+from keepsay._base.entries import CITES, DREW_ON, LEAD, QUOTED, RECALLED, Entry, is_id
 from keepsay._base.errors import InputError
 from keepsay._base.types import RecordKind
 from keepsay._store.tables import microseconds
@@ -60,7 +60,7 @@ def _is_arrangement(value: Any) -> bool:
 
 _FIRST, _LAST = (microseconds(datetime(year, 1, 1, tzinfo=UTC)) for year in (2, 9999))
 _SAID: dict[str, Test] = {
-    **dict.fromkeys((DREW_ON, CITES, RECALLED), _list_of(_is_link)),
+    **dict.fromkeys((DREW_ON, CITES, RECALLED, LEAD), _list_of(_is_link)),
     QUOTED: _is(bool),
     "anchors": _list_of(_is_anchor),
     "acts_at": _is_time,

@@ -78,6 +78,10 @@ def test_every_view_fits_a_phone(page, visit):
 def test_chat_without_a_model_shows_evidence_that_opens_in_its_conversation(page, visit):
     expect(page.get_by_text("Replies are quotations")).to_be_visible()
     say(page, "Where does Ines live?")
+    lead = page.locator(".reply .lead")
+    expect(lead).to_contain_text('"Porto" (said 2024-01-11)')
+    page.reload()
+    expect(lead.get_by_role("link", name="Source 1")).to_be_visible()
     follow(page.locator(".reply"), "Ines lives in Porto")
     expect(panel(page)).to_contain_text("Lyon is lovely in spring.")
     press(panel(page), "Forget")
@@ -85,6 +89,7 @@ def test_chat_without_a_model_shows_evidence_that_opens_in_its_conversation(page
     expect(page.get_by_text("Ines lives in Porto")).to_have_count(0)
     page.reload()
     expect(page.get_by_role("log")).to_contain_text("Where does Ines live?")
+    expect(page.get_by_role("log")).not_to_contain_text("Porto")
     follow(page, "New chat")
     expect(page.get_by_role("heading", name="Hello, Noor.")).to_be_visible()
     assert "session" not in page.url

@@ -46,7 +46,10 @@ export function showSession(session, begunIn) {
 export async function ask(said, onTaken) {
   turn.set({ said, text: "", isComing: true });
   try {
-    asked.set([...asked.value, { said, ...(await post("ask", { question: said })) }]);
+    const answer = await post("ask", { question: said });
+    // Quotations begin with a heading, or with the words that answer, in quotation marks.
+    const lead = answer.text.startsWith('"') ? answer.text.split("\n")[0] : "";
+    asked.set([...asked.value, { said, lead, ...answer }]);
     onTaken();
     turn.set(null);
   } catch (error) {

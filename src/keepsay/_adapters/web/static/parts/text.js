@@ -19,6 +19,9 @@ const standIn = (piece) =>
 
 const words = (text) => text.split(CITED).map((piece, place) => h(place % 2 ? Citation : Plain, { text: piece }));
 
+/** Plain text whose citations are links. */
+export const Cited = ({ text }) => words(text);
+
 export function Markdown({ text }) {
   const content = useMemo(() => elementsOf(text), [text]);
   return html`<div class="prose" dir="auto">${content}</div>`;

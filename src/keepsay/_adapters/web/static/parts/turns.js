@@ -11,7 +11,7 @@ import { Citing, withoutHalfCitation } from "./citations.js";
 import { Ask } from "./dialog.js";
 import { Effects, forgetAll } from "./forgetting.js";
 import { Excerpt, Marks, Memories } from "./memory.js";
-import { Markdown, Plain } from "./text.js";
+import { Cited, Markdown, Plain } from "./text.js";
 
 // The server gives this score to what a request to forget most likely means.
 const MEANT = 1;
@@ -23,7 +23,7 @@ export function Stored({ messages, unanswered }) {
   const isAnyNoted = messages.some((each) => each.noted.length);
   const doubts = useLoad(async () => (isAnyNoted ? get("doubts") : []), [messages.length, isAnyNoted]).data ?? [];
   return messages.map((message, place) => {
-    const { event, quoted, recalled, noted } = message;
+    const { event, quoted, recalled, noted, lead } = message;
     const [before, after] = [messages[place - 1], messages[place + 1]];
     if (event.role !== "user")
       return html`<div class="reply" key=${event.id}><${Reply} text=${event.text} hits=${before?.recalled} /></div>`;
@@ -33,7 +33,7 @@ export function Stored({ messages, unanswered }) {
     const isUnanswered = quoted === false && !isAnswered && event.id !== unanswered;
     const parts = [
       isNoted && html`<${Noted} ...${message} doubts=${doubts} isLast=${isLast} />`,
-      quoted && html`<${Reply} quoted hits=${recalled} />`,
+      quoted && html`<${Reply} quoted lead=${lead} hits=${recalled} />`,
       isUnanswered &&
         html`<p class="muted small">No reply is kept. It was cut short, or went with something that was forgotten.</p>`,
     ];
@@ -68,10 +68,11 @@ function Noted({ event, noted, replaced, doubts, isLast }) {
   </div>`;
 }
 
-export function Reply({ text, hits = [], quoted, isComing }) {
+export function Reply({ text, lead, hits = [], quoted, isComing }) {
   if (quoted)
     return hits.length
-      ? html`<${Section} title="From memory, word for word"><${Memories} of=${hits} /><//>`
+      ? html`${lead && html`<p class="lead" dir="auto"><${Citing} text=${lead} hits=${hits}><${Cited} text=${lead} /><//></p>`}
+          <${Section} title="From memory, word for word"><${Memories} of=${hits} /><//>`
       : html`<p>I don't have that in memory.</p>`;
   return [
     text
