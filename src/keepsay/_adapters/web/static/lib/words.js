@@ -36,6 +36,7 @@ export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const sum = (counts) => Object.values(counts).reduce((total, count) => total + count, 0);
 
 export function size(bytes) {
+  if (bytes < 1e3) return counted(bytes, "byte");
   const [unit, scale] = bytes >= 1e9 ? ["GB", 1e9] : bytes >= 1e6 ? ["MB", 1e6] : ["kB", 1e3];
   return `${(bytes / scale).toLocaleString(undefined, { maximumSignificantDigits: 3 })}\u00a0${unit}`;
 }

@@ -1,4 +1,4 @@
-import { get, post, put } from "../lib/api.js";
+import { get, post, put, request } from "../lib/api.js";
 import { useKeptFields } from "../lib/drafts.js";
 import { html, useRef, useState } from "../lib/html.js";
 import { submitting, useAction, useLoad } from "../lib/load.js";
@@ -13,9 +13,12 @@ const PROVIDERS = ["ollama:", "openai:", "anthropic:", "google:", "azure:"];
 export function Settings() {
   const loaded = useLoad(() => Promise.all([get("models"), get("status")]), [], POLL_SECONDS);
   const mayChange = caller.value.admin && may("write");
-  const about = mayChange ? "They hold for every user of this server." : "Only an administrator can change the models.";
+  const about = mayChange
+    ? "The models hold for every user of this server."
+    : "Only an administrator can change the models.";
   return html`<${Page} title="Settings" about=${about}>
     <${Loaded} from=${loaded}>${([models, status]) => html`
+      ${may("write") && html`<${Section} title="You"><${Profile} /><//>`}
       <${Section} title="Language model">
         ${mayChange ? html`<${LanguageModel} ...${models} />` : html`<p class="card">${models.llm ?? "None. Replies are quotations."}</p>`}
       <//>
@@ -23,6 +26,24 @@ export function Settings() {
       <${Section} title="Downloads and background work"><${Work} ...${status} downloads=${models.downloads} /><//>
       ${may("write") && html`<${Section} title="Your records"><${Rebuild} /><//>`}`}<//>
   <//>`;
+}
+
+function Profile() {
+  const { names, timezone } = caller.value.profile;
+  const save = async (fields) => {
+    const given = fields.names.split("\n").map((name) => name.trim());
+    await request("PATCH", "profile", { names: given.filter(Boolean), timezone: fields.timezone.trim() });
+    tell("Saved.");
+  };
+  return html`<div class="card row apart">
+    <p>${names.join(", ") || "You have given no name"} · ${timezone}</p>
+    <${Ask} label="Change" title="Your name and time zone" verb="Save" does=${save}>
+      <${Field} label="Your names, one a line"><textarea name="names" rows="2" defaultValue=${names.join("\n")} /><//>
+      <${Field} label="Time zone"><input name="timezone" required list="zones" autocomplete="off" defaultValue=${timezone} /><//>
+      <datalist id="zones">${Intl.supportedValuesOf("timeZone").map((zone) => html`<option value=${zone} />`)}</datalist>
+      <p class="muted">What is already remembered takes a new name when you rebuild your records.</p>
+    <//>
+  </div>`;
 }
 
 const Pinned = () =>
