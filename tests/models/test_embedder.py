@@ -130,7 +130,7 @@ def test_an_endpoint_is_asked_in_batches_and_its_rows_are_put_in_order(endpoint,
     vectors = open_embedder(endpoint.spec).embed([str(n) for n in range(100)])
     assert vectors[:, 0] / vectors[:, 1] == pytest.approx(range(100))
     assert np.linalg.norm(vectors, axis=1) == pytest.approx(1)
-    assert [request[:2] for request in endpoint.requests] == [("/v1/embeddings", "Bearer mine")] * 2
+    assert [request[:2] for request in endpoint.requests] == [("/v1/embeddings", "Bearer mine")] * 4
 
 
 def test_openais_key_goes_to_no_other_server(endpoint, monkeypatch):
