@@ -23,7 +23,7 @@ FETCHING_HITS = 20
 # This many can take the first place, and this many are checked for a later statement.
 CONTENDING_HITS, CHECKED_HITS = 6, 3
 # From this cosine of the reader's vectors on, statements about two people concern the same thing, such as their homes.
-LIKE_MATTER = 0.15
+LIKE_MATTER = 0.1
 # These areas tell whom a statement is about, and so hide what it says of them.
 PEOPLE_AREAS = ("family", "partner", "friends")
 
@@ -188,15 +188,14 @@ def _says_the_like(mine: Statement, theirs: Statement, *, is_relevant: bool) -> 
     """`is_relevant` is whether the user's own statement bears on the question by itself."""
     if is_relevant and theirs.fields.get("area") in PEOPLE_AREAS:
         return True
+    own, other = (row.fields.get("area") or row.attribute for row in (mine, theirs))
+    have_one_area = bool(own) and own == other
     # A fact with no named subject may be about a thing and answer the question, so its rival must bear on it too.
-    return (is_relevant or theirs.subject != OWNER) and _have_one_matter(mine, theirs)
-
-
-def _have_one_matter(first: Statement, second: Statement) -> bool:
-    if first.matter and second.matter and likeness([first.matter], [second.matter]).item() >= LIKE_MATTER:
-        return True
-    own, other = (row.fields.get("area") or row.attribute for row in (first, second))
-    return bool(own) and own == other
+    if theirs.subject == OWNER:
+        return is_relevant and have_one_area
+    return have_one_area or bool(
+        mine.matter and theirs.matter and likeness([mine.matter], [theirs.matter]).item() >= LIKE_MATTER
+    )
 
 
 def _overlap(row: Statement, window: Window) -> int:

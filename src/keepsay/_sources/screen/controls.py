@@ -34,7 +34,7 @@ def read(tx: Tx) -> Controls:
 
 def set_paused(user_store: UserStore, paused: bool) -> None:
     with user_store.write() as tx:
-        properties.put(tx.connection, _name(tx, "paused"), "yes" if paused else "no")
+        _put(tx, "paused", "yes" if paused else "no")
 
 
 def saved_exclusions(user_store: UserStore) -> tuple[str, ...]:
@@ -45,8 +45,7 @@ def saved_exclusions(user_store: UserStore) -> tuple[str, ...]:
 def save_exclusions(user_store: UserStore, words: Sequence[str]) -> None:
     saved = json.dumps([checks.label("exclude", each) for each in words])
     with user_store.write() as tx:
-        properties.put(tx.connection, _name(tx, "exclude"), saved)
-        tx.keep_user()
+        _put(tx, "exclude", saved)
 
 
 def forget_recent(user_store: UserStore, minutes: float) -> int:
@@ -55,8 +54,14 @@ def forget_recent(user_store: UserStore, minutes: float) -> int:
         raise InputError(f"The minutes to forget must be a number above 0, up to {MAX_MINUTES:,}; not {minutes!r}.")
     with user_store.write() as tx:
         now = user_store.now()
-        properties.put(tx.connection, _name(tx, "forgotten"), now.isoformat())
+        _put(tx, "forgotten", now.isoformat())
     return forget_selection(user_store, Selection(source=SCREEN, since=now - timedelta(minutes=minutes)))
+
+
+def _put(tx: Tx, control: str, value: str) -> None:
+    """A control must hold even for a user who has stored nothing yet."""
+    properties.put(tx.connection, _name(tx, control), value)
+    tx.keep_user()
 
 
 def _name(tx: Tx, control: str) -> str:
