@@ -63,7 +63,7 @@ def _answering_sentences(
 
     A sentence about someone else can lead the answerer to take the whole message for being about them.
     """
-    alone = {}
+    alone: dict[int, Asked] = {}
     for place, each in enumerate(asked):
         parts = [span.of(each.message) for span in sentences(each.message)]
         shared = {part: len(question.subject_terms.intersection(terms(part))) for part in parts}
