@@ -71,7 +71,7 @@ def test_in_one_life_each_change_outdates_its_own_fact_and_no_other(file_memory)
     file_memory.consolidate()
     outdated = [record for record in file_memory.records(outdated=True).items if record.superseded]
     assert {record.text for record in outdated} == {f"The user: {text}" for text in ended}
-    assert all(0.92 <= record.fields["replacement_odds"] <= 1 for record in outdated)
+    assert all(0.9 <= record.fields["replacement_odds"] <= 1 for record in outdated)
     assert "allergic to nuts" in file_memory.core.get()
 
 

@@ -22,8 +22,8 @@ MARGIN = 1e-5
 FETCHING_HITS = 20
 # This many can take the first place, and this many are checked for a later statement.
 CONTENDING_HITS, CHECKED_HITS = 6, 3
-# From this cosine of the reader's vectors on, statements about two people concern the same thing, such as their homes.
-LIKE_MATTER = 0.1
+# From this cosine of the reader's vectors on, statements about two people may concern one thing, such as their homes.
+LIKE_MATTER = 0.0
 # These areas tell whom a statement is about, and so hide what it says of them.
 PEOPLE_AREAS = ("family", "partner", "friends")
 

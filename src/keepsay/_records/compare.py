@@ -37,7 +37,7 @@ FAIR_LIKENESS = 0.35
 DOUBTFUL_REPLACES = 0.6
 # The judge reads this much of each statement.
 JUDGED_CHARACTERS = 280
-# A message this short is mostly its news. The judge reads all of it, and weighs it against less alike rivals too.
+# A message this short is mostly its news. The judge reads all of it, since its other sentences often explain it.
 SHORT_CHARACTERS = 140
 # What a team says of these areas is about things that it shares, so one member's word may replace another's.
 SHARED_AREAS = ("software", "business")
@@ -165,7 +165,7 @@ def _pairs(user_store: UserStore, tx: Tx, rows: Sequence[Statement]) -> list[tup
     for row, side in near:
         in_order = {id: sorted((said[id], said[row.id]), key=lambda each: each.row.order) for id in side}
         allowed = {said[id].row.record_id: id for id in reversed(side) if _may_bear_on(*in_order[id])}.values()
-        for id in _worth_judging({id: side[id] for id in allowed}, said, is_short=said[row.id].is_short):
+        for id in _worth_judging({id: side[id] for id in allowed}, said):
             earlier, later = in_order[id]
             pairs[earlier.row.id, later.row.id] = earlier, later
     return list(pairs.values())
@@ -185,10 +185,10 @@ def _nearest(row: Statement, rivals: Sequence[Rival], alike: NDArray[np.float32]
     yield from (before, after)
 
 
-def _worth_judging(alike: dict[str, float], said: dict[str, _Said], *, is_short: bool) -> set[str]:
+def _worth_judging(alike: dict[str, float], said: dict[str, _Said]) -> set[str]:
     """The likest few, and the last said: of a value that has changed many times, that one is current."""
     best = max(alike.values(), default=0)
-    least = best - WITHIN_OF_BEST if is_short else min(best, max(best - WITHIN_OF_BEST, FAIR_LIKENESS))
+    least = min(best, max(best - WITHIN_OF_BEST, FAIR_LIKENESS))
     close = sorted((id for id in alike if alike[id] >= least), key=lambda id: -alike[id])
     return {*close[:JUDGED], *sorted(close, key=lambda id: said[id].row.order)[-1:]}
 
