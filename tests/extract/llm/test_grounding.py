@@ -60,7 +60,10 @@ def test_a_wrong_one_is_listed_with_its_reason_until_something_is_forgotten(stor
         ("I pay 850 to the landlord.", [fact("I pay 850", "Ana pays 850 in rent.", "housing cost", "850")]),
     ],
 )
-def test_no_built_in_record_outlives_a_fact_that_the_model_replaced(open_memory, said, first):
+def test_no_built_in_record_outlives_a_fact_that_the_model_replaced(open_memory, said, first, monkeypatch):
+    # The built-in judge would see this change for itself.
+    monkeypatch.setattr("keepsay._records.compare._judged", lambda *_: [])
+
     def replacing(request):
         lines = [line for line in request.messages[0].text.splitlines() if line.startswith('{"known"')]
         number = next(n for n, line in enumerate(lines, 1) if ("Ana pays" if first else "850") in line)
