@@ -14,7 +14,7 @@ from training import judge, reader
 from training.encoder import Base, Encoder
 from training.fitting import Model
 from training.messages import read_messages
-from training.pairs import REPLACES, Pair, case_pairs, diary_pairs, labelled_pairs
+from training.pairs import REPLACES, Pair, case_pairs, diary_pairs, labelled_pairs, small_talk_pairs
 
 DATA = Path(__file__).parent / "data"
 TRAINED = Path(__file__).parents[1] / "src/keepsay/_extract/trained"
@@ -60,7 +60,9 @@ def train(name: str, epochs: int, checkpoint: Path, folder: Path) -> None:
         print(reader.report_matter(model, _changes(development)))
         print(reader.report(model, read_messages(files("messages", name, development=True))))
     else:
-        model = judge.train(encoder, [pairs(name, epoch) for epoch in range(epochs)], checkpoint)
+        chats = read_messages(files("messages", name))
+        passes = [pairs(name, epoch) + small_talk_pairs(chats, random.Random(epoch)) for epoch in range(epochs)]
+        model = judge.train(encoder, passes, checkpoint)
         judge.calibrate(model, scores := judge.scored(model, development), BOLDNESS.get(name, judge.Boldness()))
         model.save(folder / f"{name}.npz")
         print(judge.report(scores))

@@ -5,6 +5,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from keepsay._text.passages import sentences
+from training.messages import Message
+
 # What the later message may do to the earlier. A pair that is only known to stay true has two right answers.
 REPLACES, REPEATS, BESIDE, STAYS = (0,), (1,), (2,), (1, 2)
 
@@ -52,3 +55,13 @@ def diary_pairs(paths: Iterable[Path], chance: random.Random) -> list[Pair]:
         for entries in fields(paths)
         for place, later in enumerate(entries[1:], 1)
     ]
+
+
+def small_talk_pairs(messages: Iterable[Message], chance: random.Random) -> list[Pair]:
+    """In a chat, a sentence that states nothing lasting ends nothing, whether it follows a fact or other talk."""
+    kept, talk = [], []
+    for message in (each for each in messages if len(sentences(each.text)) > 2):
+        for span in sentences(message.text):
+            is_kept = any(span.overlaps(statement) for statement, *_ in message.statements)
+            (kept if is_kept else talk).append(span.of(message.text))
+    return [Pair(chance.choice(chance.choice((kept, kept, talk))), later, STAYS) for later in talk]
