@@ -12,7 +12,9 @@ from keepsay._text.tokens import truncate
 MAX_QUOTATION_TOKENS = 600
 
 _REFERENCE = rf"[a-z]{{{SHORTEST_REFERENCE},{ID_LENGTH}}}"
-_CITATION = re.compile(rf" ?\[(?!vault\])({_REFERENCE}(?:[,;] ?{_REFERENCE}){{0,20}})\](?!\()")
+# Code is matched too, with no references, so that brackets inside it are left alone.
+_CODE = r"(?s:```.*?```)|`[^`\n]+`"
+_CITATION = re.compile(rf"{_CODE}| ?\[(?!vault\])({_REFERENCE}(?:[,;] ?{_REFERENCE}){{0,20}})\](?!\()")
 
 
 def line(hit: Hit, reader: str) -> str:
@@ -33,9 +35,9 @@ def checked(text: str, read: Iterable[Hit]) -> tuple[str, list[Hit]]:
     cited: dict[str, Hit] = {}
 
     def kept(citation: re.Match[str]) -> str:
-        named = [hit for reference in re.findall(_REFERENCE, citation[1]) if (hit := _named(reference, hits))]
+        named = _all_named(citation, hits)
         is_subscript = citation[0].startswith("[") and text[max(0, citation.start() - 1) : citation.start()].isalnum()
-        if is_subscript and not named:
+        if not citation[1] or (is_subscript and not named):
             return citation[0]
         cited.update({hit.id: hit for hit in named})
         return "".join(f" [{hit.id[:REFERENCE_LENGTH]}]" for hit in named)
@@ -47,7 +49,7 @@ def without_citations(text: str, hits: Sequence[Hit]) -> str:
     """Other words in brackets stay, and so does a text that is nothing but citations."""
 
     def dropped(citation: re.Match[str]) -> str:
-        return "" if any(_named(each, hits) for each in re.findall(_REFERENCE, citation[1])) else citation[0]
+        return "" if _all_named(citation, hits) else citation[0]
 
     return _CITATION.sub(dropped, text).strip() or text
 
@@ -56,9 +58,13 @@ def places_cited(text: str, hits: Sequence[Hit]) -> Iterator[tuple[Hit, int]]:
     """Each cited hit, with the place where its citation stood in the text that `without_citations` gives."""
     dropped = 0
     for citation in _CITATION.finditer(text):
-        if named := [hit for reference in re.findall(_REFERENCE, citation[1]) if (hit := _named(reference, hits))]:
+        if named := _all_named(citation, hits):
             yield from ((hit, citation.start() - dropped) for hit in named)
             dropped += len(citation[0])
+
+
+def _all_named(citation: re.Match[str], hits: Sequence[Hit]) -> list[Hit]:
+    return [hit for reference in re.findall(_REFERENCE, citation[1] or "") if (hit := _named(reference, hits))]
 
 
 def _named(reference: str, hits: Sequence[Hit]) -> Hit | None:
