@@ -156,11 +156,10 @@ def _pairs(user_store: UserStore, tx: Tx, rows: Sequence[Statement]) -> list[tup
     starts = defaultdict(set)
     for row in records.by(tx, "event_key", entries):
         starts[row.event_key].add(row.start)
-    said = {
-        row.id: _Said(row, entry, batch.voice_of(entry), is_alone=starts[entry.key] <= {row.start})
-        for row in (*rows, *others)
-        for entry in [entries[row.event_key]]
-    }
+    said = {}
+    for row in (*rows, *others):
+        entry = entries[row.event_key]
+        said[row.id] = _Said(row, entry, batch.voice_of(entry), is_alone=starts[entry.key] <= {row.start})
     pairs = {}
     for row, side in near:
         in_order = {id: sorted((said[id], said[row.id]), key=lambda each: each.row.order) for id in side}
