@@ -10,7 +10,7 @@ from keepsay import Memory
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 EXAMPLE = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
-LINK = re.compile(r"\]\((?!https?:)([^)#\s]+)")
+LINK = re.compile(r"\]\((?!https?:)([^)#\s]*)(?:#([^)]+))?\)")
 
 
 @pytest.mark.parametrize(
@@ -28,10 +28,23 @@ def test_examples_run(page, tmp_path, monkeypatch):
                 value.close()
 
 
-def test_links_lead_somewhere():
-    prose = {page: re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL) for page in PAGES}
-    links = [page.parent / target for page, text in prose.items() for target in LINK.findall(text)]
-    assert [link for link in links if not link.exists()] == []
+def without_blocks(page):
+    return re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", without_blocks(page), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_links_lead_to_a_file_and_to_one_heading():
+    broken = []
+    for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "training/README.md"):
+        for name, anchor in LINK.findall(re.sub(r"`[^`\n]*`", "", without_blocks(page))):
+            target = page.parent / name if name else page
+            if not target.exists() or (anchor and anchors(target).count(anchor) != 1):
+                broken.append(f"{page.name}: {name}#{anchor}")
+    assert broken == []
 
 
 def test_the_readme_lists_every_page():

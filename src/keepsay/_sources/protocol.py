@@ -45,4 +45,4 @@ class Importer(Protocol):
         """Whether a file is in this format. It is asked about every file, so it should read little."""
 
     def read(self, file: ImportFile, /) -> Iterable[Mapping[str, Any] | ImportNote]:
-        """Yields messages as `add_messages` takes them, and a note for whatever it leaves out."""
+        """Yields messages as `add_many` takes them, and a note for whatever it leaves out."""

@@ -1,4 +1,4 @@
-"""A new verb or argument of `Memory` needs a route, or a place among the local ones here and in docs/remote.md."""
+"""A new verb or argument of `Memory` needs a route, or a place among the local ones here and in docs/server.md."""
 
 import inspect
 import subprocess
@@ -46,7 +46,7 @@ def test_every_verb_is_remote_or_known_to_be_local(url):
 
 
 def test_what_is_local_is_refused_and_documented(remote):
-    manual = (Path(__file__).parents[3] / "docs/remote.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[3] / "docs/server.md").read_text(encoding="utf-8")
     refusing = {name for name, each in MEMBERS.items() if hasattr(each, "__wrapped__") and not hasattr(each, "route")}
     assert refusing == LOCAL_ONLY
     assert [name for name in LOCAL_ONLY if f"`{name.lower().removeprefix('memory.')}`" not in manual] == []

@@ -23,7 +23,12 @@ STATE_SECONDS = 1.0
 @click.command("watch")
 @click.argument("action", type=click.Choice(["pause", "resume", "forget"]), required=False)
 @click.option("--minutes", type=float, help="How far back `forget` goes. [default: 10]")
-@click.option("--exclude", metavar="WORDS", multiple=True, help="An application or title to leave out. Repeatable.")
+@click.option(
+    "--exclude",
+    metavar="WORDS",
+    multiple=True,
+    help="A further application or title to leave out. Repeatable. [env: KEEPSAY_EXCLUDE]",
+)
 @click.option("--thumbnails", is_flag=True, help="Keep a small picture with each event.")
 @click.option("--folder", type=click.Path(path_type=Path), help="Take recordings and photos from here, not the screen.")
 @llm_option

@@ -33,7 +33,7 @@ def options_of(config: Any) -> dict[str, Any]:
         unused.append("llm")
     if unused:
         logging.getLogger("keepsay").warning(
-            "Keepsay does not use these parts of the mem0 config: %s. See docs/mem0.md for its own settings.",
+            "Keepsay does not use these parts of the mem0 config: %s. See docs/agents.md for its own settings.",
             ", ".join(unused),
         )
     return options
