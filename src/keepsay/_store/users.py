@@ -24,7 +24,7 @@ from sqlalchemy import (
     update,
 )
 
-from keepsay._store import properties
+from keepsay._store import compiled, properties
 from keepsay._store.database import is_sqlite
 from keepsay._store.tables import KEY_BITS, Json, Moment, metadata
 
@@ -79,6 +79,7 @@ _DUE = select(users.c.name).where(
     | (users.c.upkeep_at > bindparam("latest"))
     | (users.c.upkeep_terms != bindparam("terms"))
 )
+_IS_DUE = _DUE.where(_IS_USER)
 
 
 class Address(NamedTuple):
@@ -181,13 +182,13 @@ class Tx:
         return held._replace(events=held.events + self._more_events, size=held.size + self._more_bytes)
 
     def rows(self, statement: Executable, **values: Any) -> Sequence[Sequence[Any]]:
-        """The rows of a query. Its parameter "user" is filled in."""
-        return self.connection.execute(statement, {"user": self.user_id, **values}).all()
+        """The rows of a query that is built once, as a constant. Its parameter "user" is filled in."""
+        return compiled.rows(self.connection, statement, {"user": self.user_id, **values})
 
     def run(self, statement: Executable, each: Iterable[Mapping[str, Any]]) -> None:
         """Runs a write once for each set of values, and not at all if there are none."""
         if values := list(each):
-            self.connection.execute(statement, values)
+            compiled.run(self.connection, statement, values)
 
     def user_row(self) -> UserRow | None:
         """It is read once: a read sees one moment, and a write holds the lock."""
@@ -274,7 +275,7 @@ def due_for_upkeep(connection: Connection, shard: str, schedule: Schedule) -> li
 
 
 def is_due_for_upkeep(tx: Tx, schedule: Schedule) -> bool:
-    return bool(tx.rows(_DUE.where(_IS_USER), **schedule._asdict()))
+    return bool(tx.rows(_IS_DUE, **schedule._asdict()))
 
 
 def is_blank(tx: Tx) -> bool:

@@ -181,7 +181,7 @@ def latest_with_terms(tx: Tx, terms: Collection[str], before: int, limit: int) -
 
 
 def proposed(tx: Tx, event_keys: Iterable[int]) -> dict[int, Any]:
-    return {key: links for key, links in rows_for(tx, _PROPOSED, event_keys)}  # noqa: C416 - rows are not tuples
+    return dict(rows_for(tx, _PROPOSED, event_keys))
 
 
 def keep_proposed(tx: Tx, by_event: Mapping[int, Any]) -> None:

@@ -150,6 +150,33 @@ _PAIRS = [
 _HAS_PAIR = select(
     exists().where(mine(aliases), aliases.c.alias_key == bindparam("alias"), aliases.c.name_key == bindparam("name"))
 )
+_NAMING = (
+    select(passages.c.event_key)
+    .join_from(mentions, passages)
+    .where(mine(mentions), mentions.c.name_key.in_(KEYS), _SUPPORTS)
+    .distinct()
+    .limit(bindparam("limit"))
+)
+_REMOVE_MENTIONS = (
+    delete(mentions)
+    .where(mine(mentions), mentions.c.passage_key.in_(select(passages.c.key).where(passages.c.event_key.in_(KEYS))))
+    .returning(mentions.c.name_key)
+)
+_REMOVE_ALIASES = (
+    delete(aliases).where(mine(aliases), aliases.c.event_key.in_(KEYS)).returning(*aliases.c["alias_key", "name_key"])
+)
+_THESE = mine(names) & names.c.key.in_(KEYS)
+_RECOUNT = (
+    update(names)
+    .where(_THESE)
+    .values(
+        mentions=select(func.count()).where(_OWN).scalar_subquery(),
+        sort=func.coalesce(_USUAL_SORT.scalar_subquery(), Sort.THING.value),
+    )
+    .returning(names.c.key)
+)
+_IS_SUPPORTED = exists().where(_OWN, _SUPPORTS) | exists().where(aliases.c.alias_key == names.c.key)
+_REMOVE_UNSUPPORTED = delete(names).where(_THESE, ~_IS_SUPPORTED).returning(names.c.key)
 
 
 def find(tx: Tx, column: str, values: Iterable[object]) -> list[Name]:
@@ -246,10 +273,7 @@ def events_in_order(
 
 def events_naming(tx: Tx, name_keys: Collection[int], limit: int) -> set[int]:
     """Some of the events that keep these names alive."""
-    found = select(passages.c.event_key).join_from(mentions, passages).distinct().limit(limit)
-    return {
-        key for (key,) in rows_for(tx, found.where(mine(mentions), mentions.c.name_key.in_(KEYS), _SUPPORTS), name_keys)
-    }
+    return {key for chunk in chunks(name_keys) for (key,) in tx.rows(_NAMING, keys=chunk, limit=limit)}
 
 
 def move(tx: Tx, source: int, target: int, event_keys: Collection[int]) -> None:
@@ -270,30 +294,20 @@ def move(tx: Tx, source: int, target: int, event_keys: Collection[int]) -> None:
 
 def remove_of_events(tx: Tx, event_keys: Collection[int]) -> set[int]:
     """Gives the names that lost a mention or an alias."""
-    of_events = select(passages.c.key).where(passages.c.event_key.in_(KEYS))
-    mentioned = delete(mentions).where(mine(mentions), mentions.c.passage_key.in_(of_events))
-    aliased = delete(aliases).where(mine(aliases), aliases.c.event_key.in_(KEYS))
-    lost = Counter(key for (key,) in rows_for(tx, mentioned.returning(mentions.c.name_key), event_keys))
+    lost = Counter(key for (key,) in rows_for(tx, _REMOVE_MENTIONS, event_keys))
     _count(tx, {key: -count for key, count in lost.items()})
-    pairs = rows_for(tx, aliased.returning(aliases.c.alias_key, aliases.c.name_key), event_keys)
+    pairs = rows_for(tx, _REMOVE_ALIASES, event_keys)
     return {*lost, *(key for pair in pairs for key in pair)}
 
 
 def recount(tx: Tx, name_keys: Collection[int]) -> None:
     """Sets these names' counts and sorts from their mentions."""
-    counted = update(names).where(mine(names), names.c.key.in_(KEYS))
-    counted = counted.values(
-        mentions=select(func.count()).where(_OWN).scalar_subquery(),
-        sort=func.coalesce(_USUAL_SORT.scalar_subquery(), Sort.THING.value),
-    )
-    rows_for(tx, counted.returning(names.c.key), name_keys)
+    rows_for(tx, _RECOUNT, name_keys)
 
 
 def remove_unsupported(tx: Tx, name_keys: Collection[int]) -> None:
-    is_supported = exists().where(_OWN, _SUPPORTS) | exists().where(aliases.c.alias_key == names.c.key)
-    unsupported = delete(names).where(mine(names), names.c.key.in_(KEYS), ~is_supported)
     # A name that goes takes the aliases to it along, which may have been all that supported another.
-    while rows_for(tx, unsupported.returning(names.c.key), name_keys):
+    while rows_for(tx, _REMOVE_UNSUPPORTED, name_keys):
         pass
 
 

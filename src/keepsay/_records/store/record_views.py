@@ -128,7 +128,8 @@ def page(
         rest = rest.where(records.c.said_at <= beyond[0], tuple_(*_ORDER) < beyond)
     if not outdated:
         rest = rest.where(records.c.until + 0 == FOREVER)
-    return read(tx, rest.order_by(*(column.desc() for column in _ORDER)).limit(limit), {"kind": kind})
+    rest = rest.order_by(*(column.desc() for column in _ORDER)).limit(limit)
+    return list(map(Statement._make, tx.connection.execute(rest, {"user": tx.user_id, "kind": kind})))
 
 
 def events_of_kind(tx: Tx, kind: str) -> list[int]:

@@ -233,7 +233,8 @@ def latest_in_slot(tx: Tx, row: Statement, at: int) -> Statement | None:
 
 
 def by_prefix(tx: Tx, prefix: str, limit: int) -> list[Statement]:
-    return read(tx, STATEMENTS.where(_USER, starts_with(records.c.id, prefix)).limit(limit), {})
+    found = STATEMENTS.where(_USER, starts_with(records.c.id, prefix)).limit(limit)
+    return list(map(Statement._make, tx.connection.execute(found, {"user": tx.user_id})))
 
 
 def after(tx: Tx, key: int, limit: int) -> list[Statement]:
