@@ -30,6 +30,8 @@ class ReplyHooks(Derived):
         """
         keys = {entry.key for entry in arrived if links_of(entry)}
         keys |= store.drawing_on(tx, erased_ids) if erased_ids else set()
+        if not keys:
+            return ()
         replies = log.by_keys(tx, keys).values()
         sources = log.by_ids(tx, (source for reply in replies for source, _, _ in links_of(reply)))
         return [

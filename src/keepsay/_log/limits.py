@@ -1,7 +1,6 @@
 """Retention and quotas. The settings give the store's, and a user's own take their place. Both are off unless set."""
 
 import reprlib
-from collections.abc import Mapping
 from typing import Any
 
 from keepsay._base import checks
@@ -22,7 +21,7 @@ def of_store(settings: Settings) -> Limits:
 
 
 def in_force(user_store: UserStore, tx: Tx) -> Limits:
-    return _with_own(user_store, tx.account().limits)
+    return Limits(**{**vars(of_store(user_store.runtime.settings)), **(tx.account().limits or {})})
 
 
 def change(user_store: UserStore, retention: object, quota: object) -> Limits:
@@ -44,16 +43,13 @@ def change(user_store: UserStore, retention: object, quota: object) -> Limits:
 def check_quota(user_store: UserStore, tx: Tx) -> None:
     """Call it after adding. The error undoes the transaction."""
     account = tx.account()
-    for name, most in _with_own(user_store, account.limits).quota.items():
+    quota = (account.limits or {}).get("quota") or _quota(user_store.runtime.settings.json("quota"))
+    for name, most in quota.items():
         if most is not None and getattr(account, name) > most:
             raise QuotaError(
                 f"This would take {user_store.user!r} past their quota ({_UNITS[name]}: {most:,}), so it was not"
                 " stored. Forget something, or have the quota raised with `keepsay users limits`."
             )
-
-
-def _with_own(user_store: UserStore, own: Mapping[str, Any] | None) -> Limits:
-    return Limits(**{**vars(of_store(user_store.runtime.settings)), **(own or {})})
 
 
 def _retention(days: dict[str, Any]) -> dict[str, Any]:

@@ -23,7 +23,7 @@ _FOLD = str.maketrans(
 
 def fold(text: str) -> str:
     """Lower case without accents, which is what patterns read. Every character keeps its place."""
-    return text.translate(_FOLD)
+    return text.lower() if text.isascii() else text.translate(_FOLD)
 
 
 @dataclass(frozen=True)

@@ -26,9 +26,10 @@ _FORMATS = [
     (("hooks.slack.com/services/", "discord.com/api/webhooks/"), r"[\w/-]{30,}", "webhook"),
 ]
 _PATTERNS = [
-    (prefixes, re.compile(rf"(?<![\w-])(?:{'|'.join(map(re.escape, prefixes))}){rest}", re.ASCII), type_)
+    (re.compile(rf"(?<![\w-])(?:{'|'.join(map(re.escape, prefixes))}){rest}", re.ASCII), type_)
     for prefixes, rest, type_ in _FORMATS
 ]
+_PREFIXES = [(prefix, place) for place, (prefixes, _, _) in enumerate(_FORMATS) for prefix in prefixes]
 # Providers that are not listed mostly follow one convention: a short prefix, then a long random run. Their ids of
 # objects look alike, but are shorter or say what they are.
 _PREFIXED = re.compile(
@@ -48,9 +49,9 @@ _PAYING = re.compile(r"card|visa|amex|cv[vc]|\bexp|\bcc\b|debit|credit|[ck]art[a
 
 
 def find(text: str) -> Iterator[Secret]:
-    for prefixes, pattern, type_ in _PATTERNS:
-        if any(prefix in text for prefix in prefixes):
-            yield from (Secret(*match.span(), type_) for match in pattern.finditer(text) if not is_stand_in(match[0]))
+    for place in sorted({place for prefix, place in _PREFIXES if prefix in text}):
+        pattern, type_ = _PATTERNS[place]
+        yield from (Secret(*match.span(), type_) for match in pattern.finditer(text) if not is_stand_in(match[0]))
     if _LONG_RUN.search(text):
         tokens = (match for match in _PREFIXED.finditer(text) if match["bot"] or is_random(match["run"]))
         yield from (Secret(*match.span(), "token") for match in tokens)

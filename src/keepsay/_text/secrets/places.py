@@ -75,6 +75,7 @@ _TOKENS = {
 }
 _KINDS: dict[Kind, dict[str, str]] = {"password": _PASSWORDS, "key": _TOKENS}
 _PATTERNS = [(hints.split(), re.compile(each), kind) for kind in _KINDS for hints, each in _KINDS[kind].items()]
+_HINTS = [(hint, place) for place, (hints, _, _) in enumerate(_PATTERNS) for hint in hints]
 _COOKIES = re.compile(r"(?i:\bcookie| -b)[\"']?(?::| ) ?[\"']?((?:[\w.-]{1,100}=[^\s;\"']{0,4096}(?:; ?)?){1,50})")
 _COOKIE = re.compile(r"(?<![^;\s\"':])(?!_g|(?i:expires|path|domain))[\w.-]+=([^\s;]{8,})")
 _TABLE = re.compile(
@@ -85,11 +86,11 @@ _CELL = re.compile(r"\s*(?:'((?:[^']|''){0,500}+)'|[^,']{1,100}+)\s*,?")
 
 
 def find(text: str, lowered: str) -> Iterator[Secret]:
-    for hints, pattern, kind in _PATTERNS:
-        if any(hint in lowered for hint in hints):
-            for match in pattern.finditer(text):
-                if fits(kind, match[match.lastindex or 0], literal=True):
-                    yield Secret(*match.span(match.lastindex or 0), "password" if kind == "password" else "token")
+    for place in sorted({place for hint, place in _HINTS if hint in lowered}):
+        _, pattern, kind = _PATTERNS[place]
+        for match in pattern.finditer(text):
+            if fits(kind, match[match.lastindex or 0], literal=True):
+                yield Secret(*match.span(match.lastindex or 0), "password" if kind == "password" else "token")
     if "cookie" in lowered or "curl" in lowered:
         for header in _COOKIES.finditer(text):
             cookies = _COOKIE.finditer(text, *header.span(1))
