@@ -36,6 +36,7 @@ def own_settings(tmp_path_factory, monkeypatch):
         monkeypatch.delenv(name)
     monkeypatch.setenv("KEEPSAY_STORE", str(home / "default.db"))
     monkeypatch.setenv("KEEPSAY_CONFIG", str(home / "config/config.toml"))
+    monkeypatch.setenv("KEEPSAY_HOOK_HELPER_SECONDS", "0")
     monkeypatch.setenv("TZ", "UTC")
 
 

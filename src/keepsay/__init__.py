@@ -15,8 +15,6 @@ from keepsay._base.errors import (
     StoreError,
     VaultError,
 )
-from keepsay._base.tools import Tool
-from keepsay._base.types import Context, DroppedProposal, Event, Explanation, Hit, Limits, Page, Profile, Record, User
 
 if _typing.TYPE_CHECKING:
     from keepsay._adapters.remote.memory import connect, connect_async
@@ -25,6 +23,19 @@ if _typing.TYPE_CHECKING:
     from keepsay._api.status import Failure, Status
     from keepsay._api.vault import Vault
     from keepsay._ask.results import Answer, ChatReply
+    from keepsay._base.tools import Tool
+    from keepsay._base.types import (
+        Context,
+        DroppedProposal,
+        Event,
+        Explanation,
+        Hit,
+        Limits,
+        Page,
+        Profile,
+        Record,
+        User,
+    )
     from keepsay._exchange.packs.packs import Packs
     from keepsay._exchange.packs.types import Pack, PackItem
     from keepsay._exchange.sync import SyncReport
@@ -45,8 +56,21 @@ if _typing.TYPE_CHECKING:
 
     __version__: str
 
-# These need the database and numpy, so they load when first used: importing keepsay stays instant.
+# These load when first used, so that importing keepsay stays instant.
 _LAZY = {
+    "_base.tools": ("Tool",),
+    "_base.types": (
+        "Context",
+        "DroppedProposal",
+        "Event",
+        "Explanation",
+        "Hit",
+        "Limits",
+        "Page",
+        "Profile",
+        "Record",
+        "User",
+    ),
     "_adapters.remote.memory": ("connect", "connect_async"),
     "_topics.types": ("Topic", "TopicDocument", "TopicLink", "TopicMatch", "TopicSection"),
     "_topics.topics": ("Topics",),

@@ -3,7 +3,7 @@
 import pytest
 from sqlalchemy import text
 
-from keepsay._api import opening
+from keepsay._api import derived
 from keepsay._log.derived import Derived
 
 
@@ -43,7 +43,7 @@ def sql(memory, statement):
 
 @pytest.fixture
 def opened(open_memory, tmp_path, monkeypatch):
-    monkeypatch.setattr(opening, "DERIVED", [*opening.DERIVED, Shouts()])
+    monkeypatch.setattr(derived, "DERIVED", [*derived.DERIVED, Shouts()])
 
     def open_one(name):
         memory = open_memory(tmp_path / name)

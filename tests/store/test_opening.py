@@ -149,3 +149,13 @@ def test_no_network_and_no_growth_in_threads(open_memory, monkeypatch):
 def test_importing_the_package_loads_nothing_heavy():
     probe = "import sys, keepsay; print({'numpy', 'sqlalchemy', 'pydantic', 'onnxruntime'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", probe], text=True).strip() == "set()"
+
+
+def test_a_search_loads_nothing_that_only_other_commands_need(keepsay, real_memory):
+    real_memory.add("The boiler was serviced in March.")
+    real_memory.search("This downloads the embedder, if this machine lacks it.")
+    done = keepsay("search", "heating", env={"KEEPSAY_EMBEDDER": "", "PYTHONPROFILEIMPORTTIME": "1"})
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert ("boiler" in done.stdout, "onnxruntime" in loaded) == (True, True)
+    libraries = {"alembic", "babel", "cryptography", "httpx", "huggingface_hub.utils", "pydantic", "rich"}
+    assert not loaded & {*libraries, "sqlalchemy.dialects.postgresql.base", "keepsay._api.derived", "keepsay._jobs.run"}

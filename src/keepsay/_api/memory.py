@@ -1,4 +1,7 @@
-"""The facade. It only wires: each method hands the user's store to the feature that does the work."""
+"""The facade. It only wires: each method hands the user's store to the feature that does the work.
+
+What a search or an add does not need is imported by the method that does, so that a process starts quickly.
+"""
 
 from __future__ import annotations
 
@@ -8,11 +11,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, Self, Unpack
 
-from keepsay._api import status, users
+from keepsay._api import status
 from keepsay._api.opening import OpenStore
 from keepsay._api.status import Status
 from keepsay._api.traced import traced
-from keepsay._api.vault import Vault
 from keepsay._ask.results import Answer, ChatReply
 from keepsay._base import checks
 from keepsay._base.entries import Draft
@@ -36,17 +38,12 @@ from keepsay._base.types import (
     User,
     Where,
 )
-from keepsay._exchange import copies
-from keepsay._jobs import run
-from keepsay._log import browse, calls, limits, profile, rebuild
-from keepsay._log.forget import forget_where
+from keepsay._log import calls, limits, profile
 from keepsay._models.custom import LanguageModel, as_llm, require_embedder
 from keepsay._models.embedder import Embedder
 from keepsay._recall import search
 from keepsay._recall.augment import augment
 from keepsay._recall.request import filters_of, query_of
-from keepsay._records import forgetting, lookup, reading, typed, writing
-from keepsay._records.core import Core
 from keepsay._records.types import Forgetting
 from keepsay._sources.protocol import Importer
 from keepsay._sources.report import Import, ImportReport
@@ -55,9 +52,11 @@ from keepsay._store.log import Selection
 from keepsay._tasks.types import RAW_TOKENS, TaskInfo
 
 if TYPE_CHECKING:
+    from keepsay._api.vault import Vault
     from keepsay._exchange.packs.packs import Packs
     from keepsay._exchange.sync import SyncReport
     from keepsay._graph.graph import Graph
+    from keepsay._records.core import Core
     from keepsay._tasks.task import Task
     from keepsay._topics.topics import Topics
 
@@ -114,6 +113,8 @@ class Memory:
     @property
     def vault(self) -> Vault:
         """Credentials and other private values, kept encrypted."""
+        from keepsay._api.vault import Vault
+
         return Vault(self._user_store)
 
     @property
@@ -126,6 +127,8 @@ class Memory:
     @property
     def core(self) -> Core:
         """The two blocks that are in every context: who the user is, and how the agent should behave."""
+        from keepsay._records.core import Core
+
         return Core(self._user_store)
 
     @property
@@ -153,10 +156,14 @@ class Memory:
 
     def users(self, *, limit: int = 100, after: str | None = None) -> Page[User]:
         """The store's users by name, a page at a time. A user exists from their first write on."""
+        from keepsay._api import users
+
         return users.listed(self._user_store, limit, after)
 
     def delete_user(self, user: str) -> int:
         """Destroys a user's memory, API keys, jobs and name, and counts the events. It cannot be undone."""
+        from keepsay._api import users
+
         return users.delete(self._store.user_store(user, brief=True))
 
     def limits(
@@ -228,20 +235,28 @@ class Memory:
         expires_at: Time | None = None,
     ) -> Record:
         """Keeps a fact word for word, as a record that is searchable at once."""
+        from keepsay._records import writing
+
         return writing.remember(
             self._user_store, text, kind, at=at, scope=scope, ref=ref, metadata=metadata, expires_at=expires_at
         )
 
     def correct(self, id: str, text: str) -> Record:
         """Replaces a record or a message. The old one is kept, as outdated."""
+        from keepsay._records import writing
+
         return writing.correct(self._user_store, id, text)
 
     def restore(self, id: str) -> Event | Record:
         """Makes what was replaced current again. What replaced it stays."""
+        from keepsay._records import writing
+
         return writing.restore(self._user_store, id)
 
     def consolidate(self) -> Status:
         """Finishes the slow path now, tries failed jobs again, and scrubs what was forgotten."""
+        from keepsay._jobs import run
+
         run.drain(self._user_store, retry=True)
         scrub.run_if_due(self._user_store.runtime.database)
         return self.status()
@@ -321,6 +336,9 @@ class Memory:
 
     def get(self, id: str | None = None, *, ref: str | None = None, source: str | None = None) -> Event | Record:
         """What an id names, or the current event under your own `ref`. A context's short reference will do as an id."""
+        from keepsay._log import browse
+        from keepsay._records import lookup
+
         if id is None and ref is not None:
             id = browse.id_of_ref(self._user_store, ref, source)
         elif id is None or ref is not None or source is not None:
@@ -331,6 +349,8 @@ class Memory:
         self, *, newest_first: bool = False, limit: int = 100, after: str | None = None, **where: Unpack[Where]
     ) -> Page[Event]:
         """The log in order of time, a page at a time."""
+        from keepsay._log import browse
+
         filters = filters_of(self._user_store, where)
         return browse.events(self._user_store, filters, limit=limit, after=after, newest_first=newest_first)
 
@@ -349,20 +369,29 @@ class Memory:
 
         `type` picks one of your own record types, and `data` tests its fields as `metadata` does an event's.
         """
+        from keepsay._log import browse
+        from keepsay._records import reading, typed
+
         read_page = partial(reading.list_records, self._user_store, kind, outdated=outdated)
         filters, wanted = filters_of(self._user_store, where), typed.matching(type, data)
         return browse.records(self._user_store, read_page, filters, limit=limit, after=after, wanted=wanted)
 
     def dropped_proposals(self, limit: int = 100) -> list[DroppedProposal]:
         """What the language model proposed and the checks refused, with the reasons, newest first."""
+        from keepsay._records import reading
+
         return reading.dropped_proposals(self._user_store, limit)
 
     def history(self, id: str) -> list[Event | Record]:
         """How a fact or a message has changed, oldest first."""
+        from keepsay._records import reading
+
         return self._user_store.first_to_find(partial(reading.history, reference=id))
 
     def preview_forget(self, id: str) -> Forgetting:
         """What forgetting an id would take with it. Nothing is changed."""
+        from keepsay._records import forgetting
+
         return forgetting.preview(self._user_store, id)
 
     @traced
@@ -373,6 +402,10 @@ class Memory:
 
         With an id, `repeats` also takes the messages that `preview_forget` lists as saying the same.
         """
+        from keepsay._log import browse
+        from keepsay._log.forget import forget_where
+        from keepsay._records import forgetting
+
         filters = filters_of(self._user_store, where)
         if (id is not None) + bool(filters) + bool(everything) != 1:
             raise InputError("Say what to forget: an id, or filters such as a session, or everything; one of these.")
@@ -446,11 +479,14 @@ class Memory:
 
     def export(self, path: str | os.PathLike[str]) -> int:
         """Writes this user's whole log to a file that `import_files` reads, and counts its entries."""
+        from keepsay._exchange import copies
+
         return copies.export(self._user_store, path)
 
     def sync(self, other: str | os.PathLike[str], *, vault: bool = False) -> SyncReport:
         """Exchanges the log with this user's memory in another store, which is created if it is missing."""
         from keepsay._exchange.sync import sync
+        from keepsay._jobs import run
 
         with Memory(other or "", self.user, OFF, embedder=OFF, background=False) as there:
             report = sync(self._user_store, there._user_store, vault=vault)
@@ -460,10 +496,14 @@ class Memory:
 
     def backup(self, path: str | os.PathLike[str]) -> None:
         """Copies a SQLite store, with all of its users, to a new file. It is safe while the store is in use."""
+        from keepsay._exchange import copies
+
         copies.backup(self._user_store, path)
 
     def rebuild(self, *, reembed: bool = False) -> Status:
         """Derives everything anew from the log. `reembed` first moves the whole store to this memory's embedder."""
+        from keepsay._log import rebuild
+
         rebuild.rebuild(self._user_store, reembed=reembed)
         return self.consolidate()
 

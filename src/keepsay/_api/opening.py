@@ -3,7 +3,6 @@
 import weakref
 from contextlib import ExitStack, suppress
 
-from keepsay._api.derived import DERIVED
 from keepsay._base import checks
 from keepsay._base.errors import StoreError
 from keepsay._base.settings import OFF, Settings
@@ -12,6 +11,7 @@ from keepsay._extract.extractor import BuiltInExtractor
 from keepsay._extract.understanding import Understanding
 from keepsay._jobs.background import Background
 from keepsay._log import limits, profile
+from keepsay._log.derived import Derived
 from keepsay._models.availability import Embedding
 from keepsay._models.embedder import DEFAULT_EMBEDDER, Embedder, open_embedder
 from keepsay._records.rederive import follow_extractor
@@ -49,7 +49,7 @@ class OpenStore:
                 BuiltInExtractor(),
                 understanding,
                 VaultGuard(),
-                DERIVED,
+                _derived,
                 caches,
                 Tracer(is_on=bool(settings.flag("tracing"))),
                 steering=steering,
@@ -83,6 +83,12 @@ def _close(background: Background, runtime: Runtime) -> None:
     finally:
         runtime.directory.close()
         runtime.tracer.close()
+
+
+def _derived() -> list[Derived]:
+    from keepsay._api.derived import DERIVED  # It imports every feature, which only a write needs.
+
+    return DERIVED
 
 
 def _embedder(settings: Settings) -> Embedder | None:

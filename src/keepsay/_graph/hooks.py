@@ -5,7 +5,7 @@ from typing import Any
 
 from keepsay._base.entries import Entry
 from keepsay._graph import linker
-from keepsay._graph.linker import identity, proposals
+from keepsay._graph.linker import identity
 from keepsay._graph.store import edges, entities
 from keepsay._log.derived import Derived, Retraction
 from keepsay._runtime.user_store import UserStore
@@ -37,6 +37,8 @@ class GraphHooks(Derived):
 
     def attach(self, tx: Tx, entry: Entry, attachment: Any) -> None:
         if attachment is not None:
+            from keepsay._graph.linker import proposals
+
             proposals.attach(tx, entry, attachment)
 
 

@@ -2,12 +2,15 @@
 
 import threading
 import time
+from typing import TYPE_CHECKING
 
 from keepsay._extract import languages
-from keepsay._jobs.turns import Turns, report
 from keepsay._runtime.user_store import Runtime
 from keepsay._store import moving, scrub
 from keepsay._store.users import MAIN
+
+if TYPE_CHECKING:
+    from keepsay._jobs.turns import Turns
 
 CHORES_SECONDS = 5.0
 SCRUB_SECONDS = 600.0
@@ -66,7 +69,9 @@ class Background:
                 self._shards[shard][0].stop()
             self._shards = going_on
 
-    def _start_turns(self, shard: str) -> tuple[Turns, threading.Thread]:
+    def _start_turns(self, shard: str) -> tuple["Turns", threading.Thread]:
+        from keepsay._jobs.turns import Turns  # A process that starts no thread need not import the stages.
+
         turns = Turns(self._runtime, shard, self._serves)
         thread = threading.Thread(target=turns.run, name="keepsay-slow-path", daemon=True)
         thread.start()
@@ -74,6 +79,8 @@ class Background:
 
     def _do_chores(self) -> None:
         """What concerns the store as a whole."""
+        from keepsay._jobs.turns import report
+
         runtime, scrub_at, pause = self._runtime, time.monotonic() + SCRUB_SECONDS, 0.0
         while not runtime.closing.wait(pause):
             pause = CHORES_SECONDS

@@ -18,6 +18,11 @@ def weights_in(folder: Path) -> Path | None:
     return next(usual, None) or min([*folder.glob("*.onnx"), *folder.glob("onnx/*.onnx")], default=None)
 
 
+def cached_weights(name: str) -> Path | None:
+    folder = cached_folder(name)
+    return weights_in(folder) if folder else None
+
+
 def hub_folder(name: str) -> Path:
     """The cached copy of a hub model. Only a model that is not yet there causes a request."""
     folder = cached_folder(name)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 from zoneinfo import ZoneInfo
 
@@ -46,7 +46,7 @@ class Runtime:
     extractor: "Extractor"
     understanding: "Understanding | None"
     secrets: "SecretGuard"
-    derived: Sequence["Derived"]
+    load_derived: Callable[[], Sequence["Derived"]]
     caches: Caches = field(default_factory=Caches)
     tracer: Tracer = field(default_factory=Tracer)
     # The instructions and record types that the store was opened with.
@@ -55,6 +55,10 @@ class Runtime:
     closing: threading.Event = field(default_factory=threading.Event)
     # Told which user has new jobs.
     wake: Callable[[str], None] = lambda user: None
+
+    @cached_property
+    def derived(self) -> Sequence["Derived"]:
+        return self.load_derived()
 
     @property
     def database(self) -> Database:

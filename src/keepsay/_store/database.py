@@ -96,9 +96,13 @@ class Database:
         with self._writers, self.connect() as connection:
             yield connection
 
+    def disconnect(self) -> None:
+        """Closes the idle connections. The next transaction opens a new one."""
+        self._engine.dispose()
+
     def close(self) -> None:
         self._closed = True
-        self._engine.dispose()
+        self.disconnect()
 
 
 def is_sqlite(connection: Connection) -> bool:

@@ -65,7 +65,7 @@ events = Table(
 )
 for _sparse, *_rest in (["ref_hash", "superseded"], ["target", "type"], ["expires_at"]):
     _present = events.c[_sparse].is_not(None)
-    Index(None, *events.c["user_id", _sparse, *_rest], sqlite_where=_present, postgresql_where=_present)
+    Index(None, *events.c["user_id", _sparse, *_rest], sqlite_where=_present)
 
 _FIELDS = [each.name for each in fields(Entry)]
 _SELECT = select(*(events.c[name] for name in _FIELDS), events.c.utc_offset)

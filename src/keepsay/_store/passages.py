@@ -44,7 +44,7 @@ passages = Table(
     Column("wording", Text),
 )
 _of_record = passages.c.record_key.is_not(None)
-Index(None, passages.c.record_key, sqlite_where=_of_record, postgresql_where=_of_record)
+Index(None, passages.c.record_key, sqlite_where=_of_record)
 
 
 class Passage(NamedTuple):

@@ -94,4 +94,7 @@ def all_tables() -> MetaData:
     for module in pkgutil.walk_packages(importlib.import_module("keepsay").__path__, "keepsay."):
         if {"_store", "store"} & set(module.name.split(".")[1:3]) and "migrations" not in module.name:
             importlib.import_module(module.name)
+    # A partial index is declared for SQLite alone, since naming PostgreSQL's dialect imports all of it.
+    for index in (index for table in metadata.tables.values() for index in table.indexes):
+        index.dialect_options["postgresql"]["where"] = index.dialect_options["sqlite"]["where"]
     return metadata

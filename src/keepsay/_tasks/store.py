@@ -56,7 +56,7 @@ nodes = Table(
 )
 # A task's goal, procedure and lessons all have number 0.
 _UNNUMBERED = nodes.c.number == literal_column("0")
-Index(None, *nodes.c["user_id", "op", "key"], sqlite_where=_UNNUMBERED, postgresql_where=_UNNUMBERED)
+Index(None, *nodes.c["user_id", "op", "key"], sqlite_where=_UNNUMBERED)
 
 
 class Node(NamedTuple):

@@ -2,10 +2,12 @@
 
 import re
 
+from keepsay._text.lazy import regex
+
 _GAP = r"[^\w<＜]*+"
-_OPENS_OUR_TAG = re.compile(rf"[<＜](?={_GAP}{_GAP.join('memory')})", re.IGNORECASE)
-_CONTROLS = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_LINE_BREAK = re.compile("\r\n|[\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]")
+_OPENS_OUR_TAG = regex(rf"[<＜](?={_GAP}{_GAP.join('memory')})", re.IGNORECASE)
+_CONTROLS = regex("[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_LINE_BREAK = regex("\r\n|[\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]")
 
 
 def inert(text: str) -> str:

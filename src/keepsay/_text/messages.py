@@ -1,13 +1,13 @@
 """Reads chat messages as model APIs spell them."""
 
-import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from keepsay._base.errors import InputError
+from keepsay._text.lazy import regex
 
 # Only a block in our own layout counts: someone's XML with the same tag is theirs to keep.
-_CONTEXT = re.compile(r"<memory>\r?\n# (?:(?!<memory>).)*+(?:\n[-#|\[](?:(?!<memory>).)*+)++\n</memory>")
+_CONTEXT = regex(r"<memory>\r?\n# (?:(?!<memory>).)*+(?:\n[-#|\[](?:(?!<memory>).)*+)++\n</memory>")
 
 
 def message_list(messages: Iterable[Mapping[str, Any]]) -> list[Mapping[str, Any]]:

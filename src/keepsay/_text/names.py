@@ -1,8 +1,8 @@
 """Finds proper names by their capitals."""
 
-import re
 from collections.abc import Iterator
 
+from keepsay._text.lazy import regex
 from keepsay._text.passages import Span
 from keepsay._text.words import STOP_WORDS
 
@@ -14,9 +14,9 @@ _WORD = rf"(?:{_SHORTENED}|[a-z]?[{_UPPER}](?:\w|[-&.](?=\w)|['’](?=[{_UPPER}]
 _LINK = r"(?:of the|of|de la|de|da|di|del|van|von|der|bin|al|&)"
 NAME = rf"{_WORD}(?: (?:{_LINK} )?(?!I\b){_WORD}){{0,{MAX_NAME_WORDS - 1}}}"
 
-_NAME = re.compile(rf"(?<![\w/\\@#.-]){NAME}")
-_PIECE = re.compile(r"\S+")
-_OPENS_SENTENCE = re.compile(r"(?:\A|[^\w\s,&\"“'‘(]|\n)[\s\"“'‘(]*\Z")
+_NAME = regex(rf"(?<![\w/\\@#.-]){NAME}")
+_PIECE = regex(r"\S+")
+_OPENS_SENTENCE = regex(r"(?:\A|[^\w\s,&\"“'‘(]|\n)[\s\"“'‘(]*\Z")
 _NEVER_NAMES = STOP_WORDS | frozenset(
     """monday tuesday wednesday thursday friday saturday sunday mondays tuesdays wednesdays thursdays fridays saturdays
     sundays january february march april may june july august september october november december today tomorrow

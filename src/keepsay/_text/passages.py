@@ -1,19 +1,19 @@
 """Cuts text into sentences, and into passages of a size that an embedder reads whole."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from keepsay._text.lazy import regex
 from keepsay._text.words import CJK
 
 PASSAGE_WORDS = 120
 MAX_PASSAGE_CHARACTERS = 1200
 
-_BREAK = re.compile(r"""(?<=[.!?…])["'”’)\]]{0,3}(?=\s)|(?<=[。！？])[」』”]?|(?=\n)""")
-_NO_BREAK = re.compile(
+_BREAK = regex(r"""(?<=[.!?…])["'”’)\]]{0,3}(?=\s)|(?<=[。！？])[」』”]?|(?=\n)""")
+_NO_BREAK = regex(
     r"(?:\b(?:[A-Z]|Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|Inc|Ltd|Co|vs|e\.g|i\.e|approx)|(?:^|\n)\s*\d{1,3})\.\Z"
 )
-_WORD = re.compile(rf"[{CJK}]|[^\s{CJK}]{{1,40}}")
+_WORD = regex(rf"[{CJK}]|[^\s{CJK}]{{1,40}}")
 
 
 class Span(NamedTuple):

@@ -1,11 +1,11 @@
 """What the ranker knows of a passage's wording without reading it again."""
 
-import re
 from datetime import datetime
 from enum import IntFlag, auto
 from typing import NamedTuple
 
 from keepsay._text.dates import find_dates
+from keepsay._text.lazy import regex
 
 
 class Trait(IntFlag):
@@ -34,10 +34,10 @@ _ASKING = r"(?:who|what|when|where|which|why|how)"
 _AUXILIARY = r"(?:am|is|are|was|were|do|does|did|have|has|had|can|could|will|would|should)"
 _SUBJECT = r"(?:i|we|you|he|she|it|they|my|our|a|the)\b"
 _INVERTED = rf"{_ASKING}(?:['’]?s|(?: (?!{_SUBJECT})\w+)? {_AUXILIARY})|(?:am|is|are|do|does|did) (?:i|we|you|my|our)"
-QUESTION_BY_WORD_ORDER = re.compile(rf"(?i)(?:tell|remind|show) me (?:about|{_ASKING})\b|(?:{_INVERTED})\b(?!.*[.!]$)")
-_SENTENCE_BREAK = re.compile(r"[.!?]\s+\S|\n")
+QUESTION_BY_WORD_ORDER = regex(rf"(?i)(?:tell|remind|show) me (?:about|{_ASKING})\b|(?:{_INVERTED})\b(?!.*[.!]$)")
+_SENTENCE_BREAK = regex(r"[.!?]\s+\S|\n")
 
-_WORD = re.compile(r"[a-z]+")
+_WORD = regex(r"[a-z]+")
 _BY_WORDS = {
     Trait.FIRST_PERSON.value: {"i", "im", "ive", "my", "me", "mine", "we", "our"},
     Trait.SECOND_PERSON.value: {"you", "your", "yours", "u", "ur"},
@@ -45,12 +45,12 @@ _BY_WORDS = {
     Trait.NUMBER.value: {"two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "twice"},
 }
 _BY_PATTERN = {
-    Trait.ASKS.value: re.compile(r"[?？؟]"),
-    Trait.ONLY_ASKS.value: re.compile(r"\A[^.!。！\n]*[?？؟][^\w?？؟]*+\Z"),
-    Trait.PAST.value: re.compile(r"ed\b(?<=[A-Za-z]{5})"),
-    Trait.NUMBER.value: re.compile(r"[0-9]"),
+    Trait.ASKS.value: regex(r"[?？؟]"),
+    Trait.ONLY_ASKS.value: regex(r"\A[^.!。！\n]*[?？؟][^\w?？؟]*+\Z"),
+    Trait.PAST.value: regex(r"ed\b(?<=[A-Za-z]{5})"),
+    Trait.NUMBER.value: regex(r"[0-9]"),
     # A capital inside a sentence, but not a name that is only being greeted or thanked.
-    Trait.NAME.value: re.compile(r""" ["“']?[A-Z](?=[A-Za-z])(?<![^a-z] .)(?<![Hh]ey .)(?<![Hh]i .)(?<!hanks .)"""),
+    Trait.NAME.value: regex(r""" ["“']?[A-Z](?=[A-Za-z])(?<![^a-z] .)(?<![Hh]ey .)(?<![Hh]i .)(?<!hanks .)"""),
 }
 
 

@@ -7,24 +7,26 @@ from functools import lru_cache
 
 import Stemmer
 
+from keepsay._text.lazy import regex
+
 CJK = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0002fa1f"
 MAX_TERM_LENGTH = 64
 
 # Vowel signs of Indic scripts are marks, which \w leaves out.
 _LETTER = rf"(?:[^\W_{CJK}]|[\u0900-\u0963\u0966-\u0dff])"
-_TOKEN = re.compile(rf"([{CJK}]+)|({_LETTER}+(?:'{_LETTER}+)?(?:\+\+|#(?!\w))?)|([\u2600-\u27bf\U0001f300-\U0001faff])")
-_ACCENT = re.compile("[\u0300-\u036f]")
+_TOKEN = regex(rf"([{CJK}]+)|({_LETTER}+(?:'{_LETTER}+)?(?:\+\+|#(?!\w))?)|([\u2600-\u27bf\U0001f300-\U0001faff])")
+_ACCENT = regex("[\u0300-\u036f]")
 # Arabic and Hebrew vowel marks, and the Arabic stretching stroke, which writers add or leave out at will.
-_VOWEL_MARK = re.compile(
+_VOWEL_MARK = regex(
     "[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06ed]"
 )
 # French and Italian words that lose their vowel before another: "l'eau", "dell'acqua".
-_ELIDED = re.compile(
+_ELIDED = regex(
     r"(?<![\w'’])((?:[cdjlmnst]|(?:jus|lors|puis|quoi|pres|quel)?qu|un|(?:a|da|de|ne|su|co|que|be)ll|quest|"
     r"sant|anch|dov|com|cos|senz|tutt|mezz)['’])(?=([aeiouhyàâæèéêìîïòôœùû]\w*))",
     re.IGNORECASE,
 )
-_CLITIC = re.compile(r"'(?:s|m|d|ll|re|ve)$")
+_CLITIC = regex(r"'(?:s|m|d|ll|re|ve)$")
 
 STOP_WORDS = frozenset(
     """a about am an and any are as at be been being but by can could did do does doing for from had has have having

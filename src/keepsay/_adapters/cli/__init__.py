@@ -1,7 +1,6 @@
 """The `keepsay` command. A subcommand's module is imported only when it is run."""
 
 import atexit
-import difflib
 import gc
 import importlib
 import io
@@ -14,6 +13,7 @@ import click
 
 from keepsay import KeepsayError
 from keepsay._adapters.cli.printing import printable, say
+from keepsay._api.host.early import prepare_for_one_read
 
 # The help's headings, each with its commands and their modules. A command NAME is its module's NAME_command.
 SECTIONS = {
@@ -28,6 +28,8 @@ SECTIONS = {
     "Upkeep": {"status": "store", "profile": "store", "consolidate": "store", "rebuild": "store", "dropped": "records"},
 }
 COMMANDS = {name: module for section in SECTIONS.values() for name, module in section.items()}
+# They search once and end, so nearly all of their time goes on starting.
+ONE_READ = {"search", "context", "augment"}
 # Windows shells leave ~, %VAR% and * to the program. Click expands them in every argument, which would garble a text.
 TAKE_PATHS = {"import", "export", "backup", "sync", "pack", "add-many", "add_many", "augment", "watch"}
 
@@ -48,6 +50,8 @@ class _Commands(click.Group):
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         if not ctx.resilient_parsing and not self.get_command(ctx, args[0]):
+            import difflib
+
             near = difflib.get_close_matches(args[0], COMMANDS, 1)
             advice = f"Did you mean {near[0]}?" if near else "`keepsay --help` lists them."
             raise click.UsageError(f"There is no command {args[0]!r}. {advice}")
@@ -95,6 +99,8 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors=errors)
     logging.basicConfig(format="%(message)s", handlers=[_SafeLogHandler()])
+    if not ONE_READ.isdisjoint(sys.argv[1:2]):
+        prepare_for_one_read()
     run()
 
 

@@ -43,7 +43,9 @@ class _NeverBlocking(click.Group):
 def hook_command(ctx: click.Context, store: str | None, user: str | None, slow_path: bool) -> None:
     """Give Claude Code memory. With no subcommand, it answers the hook event on standard input."""
     if slow_path:
-        run.slow_path(store, user)
+        from keepsay._adapters.hooks import helper
+
+        helper.main()
     elif ctx.invoked_subcommand is None and sys.stdin.isatty():
         click.echo(ctx.get_help())
     elif ctx.invoked_subcommand is None:

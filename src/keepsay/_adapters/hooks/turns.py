@@ -1,18 +1,25 @@
 """What each of Claude Code's events does to memory."""
 
 import json
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from keepsay import Event, Memory
+from keepsay import Event, InputError, Memory
+from keepsay._adapters.hooks.channel import Call
 from keepsay._api.host import conversations
-from keepsay._api.host.basics import Draft, Role, project_of
+from keepsay._api.host.basics import Draft, Role, parsed_json, project_of
 
 # At no more than 4.5 characters a token, this stays under the host's cap of 10,000 characters.
 BRIEF_TOKENS = 1600
 CONTEXT_TOKENS = 1200
+
+
+def event_of(call: Call) -> dict[str, Any]:
+    event = parsed_json("event", call["event"].lstrip("\ufeff"))
+    if not isinstance(event, dict):
+        raise InputError("The event must be a JSON object.")
+    return event | {"call_id": call["id"], "cwd": _text(event, "cwd") or call["folder"]}
 
 
 def recalled(memory: Memory, event: Mapping[str, Any], turn: Event | None) -> str | None:
@@ -47,7 +54,7 @@ def captured(memory: Memory, event: Mapping[str, Any]) -> Event | None:
 
 
 def _project(event: Mapping[str, Any]) -> str:
-    return project_of(str(Path(_text(event, "cwd") or os.environ.get("CLAUDE_PROJECT_DIR") or Path.cwd())))
+    return project_of(str(Path(_text(event, "cwd") or Path.cwd())))
 
 
 def _text(event: Mapping[str, Any], name: str) -> str:

@@ -14,7 +14,7 @@ from keepsay._base.checks import (
 from keepsay._base.entries import Draft
 from keepsay._base.errors import for_clients, install_command
 from keepsay._base.projects import project_of, repository_of
-from keepsay._base.settings import OFF, Settings
+from keepsay._base.settings import OFF, Settings, config_path
 from keepsay._base.types import REFERENCE_LENGTH, Kind, RecordKind, Role
 from keepsay._graph.types import EntityType
 from keepsay._records.types import Block
@@ -36,6 +36,7 @@ __all__ = [
     "RecordKind",
     "Role",
     "Settings",
+    "config_path",
     "for_clients",
     "inert",
     "install_command",

@@ -5,9 +5,6 @@ from dataclasses import replace
 
 from keepsay._base.entries import Entry
 from keepsay._extract.claims import Batch
-from keepsay._graph.linker.proposals import proposed_links
-from keepsay._graph.linker.saving import save
-from keepsay._graph.linker.similar import link_similar
 from keepsay._graph.store import edges as edge_store
 from keepsay._records.store import readings
 from keepsay._runtime.pacing import giving_way
@@ -20,9 +17,12 @@ TURNS_BEFORE = 4
 
 def prepare(user_store: UserStore, entries: Sequence[Entry]) -> Callable[[Tx], None]:
     """The new links replace any that the entries had. It calls no model, but uses what models have said of them."""
-    # Their patterns are slow to compile, and a process that only searches does not need them.
+    # They are slow to import, and a process that only searches does not need them.
     from keepsay._graph.linker.causes import find_causes
     from keepsay._graph.linker.names import capitalised, link_names
+    from keepsay._graph.linker.proposals import proposed_links
+    from keepsay._graph.linker.saving import save
+    from keepsay._graph.linker.similar import link_similar
 
     with user_store.read() as tx:
         batch = Batch(entries=[entry for entry in entries if entry.role != "system"], profile=user_store.profile(tx))

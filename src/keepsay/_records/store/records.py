@@ -79,9 +79,9 @@ for _names in (
     ["prominence", "said_at", "arrival"],
 ):
     _present = records.c[_names[0]].is_not(None)
-    Index(None, *records.c["user_id", *_names], sqlite_where=_present, postgresql_where=_present)
+    Index(None, *records.c["user_id", *_names], sqlite_where=_present)
 for _names in (["subject", "until"], ["kind", "said_at", "arrival"]):
-    Index(None, *records.c["user_id", *_names], sqlite_where=IS_RECORD, postgresql_where=IS_RECORD)
+    Index(None, *records.c["user_id", *_names], sqlite_where=IS_RECORD)
 
 
 class Statement(NamedTuple):

@@ -1,6 +1,5 @@
 """One set of rules for Chinese and Japanese, filled with each language's words."""
 
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import date
@@ -10,6 +9,7 @@ from keepsay._text.dates.periods import DAY, Period, counted, months, open_ended
 from keepsay._text.dates.reading import Found, Language, Reading, Resolver, Rule
 from keepsay._text.dates.tense import Tense, by_verbs
 from keepsay._text.dates.vocabulary import VAGUE_NUMBERS, any_of
+from keepsay._text.lazy import regex
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,9 +80,9 @@ _NO_NUMBER_BEFORE = rf"(?<![\d.第每毎{_NUMERALS}百千])"
 _ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925}
 _YEAR = rf"(?:(?P<year>[12]\d{{3}}|[一二][{_NUMERALS}]{{3}})|(?P<era>{any_of(_ERAS)})(?P<era_year>元|{_NUMBER})) ?年"
 _THIRDS = {"初": 0, "初め": 0, "上旬": 0, "中旬": 1, "半ば": 1, "下旬": 2, "底": 2, "末": 2, "の終わり": 2}
-_THIRD = re.compile(rf"{any_of(_THIRDS)}(?![めて次一二三四五六七八九十])")
-_HALF = re.compile("[の的]?(?:(?P<first>上半年|前半)|下半年|後半)")
-_OPEN_END = re.compile(
+_THIRD = regex(rf"{any_of(_THIRDS)}(?![めて次一二三四五六七八九十])")
+_HALF = regex("[の的]?(?:(?P<first>上半年|前半)|下半年|後半)")
+_OPEN_END = regex(
     "(?P<before>(?:[或及]?[之以]|より|の|(?:または|及び)その)前)|(?P<after>(?:[之以]|より|の)[后後])|"
     "(?P<since>以[来來降]|から|起(?![床飞飛来來])|[或及]之[后後]|(?:または|及び)その後)"
 )
@@ -92,11 +92,11 @@ _REACH = 4
 def language(code: str) -> Language:
     grammar = _Grammar(code)
     return Language(
-        rules=[Rule(re.compile(pattern), grammar.guarded(resolve)) for pattern, resolve in grammar.rules()],
+        rules=[Rule(regex(pattern), grammar.guarded(resolve)) for pattern, resolve in grammar.rules()],
         tense=_WORDS[code].tense,
         qualify=_qualify,
         range_lead=None,
-        range_link=re.compile(" ?(?:到|至|から|[~〜～]) ?"),
+        range_link=regex(" ?(?:到|至|から|[~〜～]) ?"),
     )
 
 
@@ -105,7 +105,7 @@ class _Grammar:
         known, words = locale(code), _WORDS[code]
         self.named, self.units = known.named | words.named, known.units | words.units
         self.weekdays, self.sides, self.which = known.weekdays | words.weekdays, known.sides, words.which
-        self.other_meaning = re.compile(words.other_meaning)
+        self.other_meaning = regex(words.other_meaning)
 
     def rules(self) -> Iterable[tuple[str, Resolver]]:
         def named(unit: str) -> str:

@@ -10,22 +10,23 @@ from keepsay._text.dates.locales import locale
 from keepsay._text.dates.periods import DAY, Period, counted, days, months, open_ended, rolling, shifted, stepped, third
 from keepsay._text.dates.reading import Found, Language, Reading, Resolver, Rule
 from keepsay._text.dates.vocabulary import VAGUE_NUMBERS, YEAR, any_of, numbered
+from keepsay._text.lazy import regex
 
 _REACH = 40
 _CURRENCY = r"euros?|dolar\w*|dollars?|pesos|reais|km|kg|metros|metres|meter|persona?s|personn?e[ns]|pessoas"
 # Portuguese weekdays without "-feira" are also "second" to "sixth", so no noun may follow them.
-_SHORT_WEEKDAY_ENDS = re.compile(r"\s*(?:\Z|[,;]|(?:a|as|de|e|eu|que|com|no|na|em|pela|para|vou|vamos|tenho|fui)\b)")
+_SHORT_WEEKDAY_ENDS = regex(r"\s*(?:\Z|[,;]|(?:a|as|de|e|eu|que|com|no|na|em|pela|para|vou|vamos|tenho|fui)\b)")
 
 
 def language(code: str) -> Language:
     grammar, words = _Grammar(code), WORDS[code]
     article = f"(?:{words.article})?"
     return Language(
-        rules=[Rule(re.compile(rf"\b{pattern}"), resolve) for pattern, resolve in grammar.rules()],
+        rules=[Rule(regex(rf"\b{pattern}"), resolve) for pattern, resolve in grammar.rules()],
         tense=words.tense,
         qualify=grammar.qualify,
-        range_lead=re.compile(rf"\b(?:{words.range_lead}) {article}\Z"),
-        range_link=re.compile(rf" (?:{words.range_link}) {article}"),
+        range_lead=regex(rf"\b(?:{words.range_lead}) {article}\Z"),
+        range_link=regex(rf" (?:{words.range_link}) {article}"),
     )
 
 
@@ -43,13 +44,13 @@ class _Grammar:
         self.thirds = numbered(words.thirds, 0)
         self.month_lead, self.year_lead = _ending(words.leads_month), _ending(words.leads_year)
         self.weak_year_lead = _ending(f"{words.leads_month}|{words.range_lead}|{words.range_link}")
-        self.ends_year = re.compile(rf"\s*(?:\Z|[,;)–-]|(?:{words.range_link})\b)")
-        self.not_a_year = re.compile(rf" ?(?:[€$]|(?:{_CURRENCY}|{any_of(self.units)})\b)")
-        self.habit, self.other_meaning = _ending(words.habit), re.compile(rf"\b(?:{words.other_meaning})\b")
-        self.third = re.compile(rf"\b({any_of(self.thirds)})[ -](?:{words.of})?(?:{words.article})?\Z")
+        self.ends_year = regex(rf"\s*(?:\Z|[,;)–-]|(?:{words.range_link})\b)")
+        self.not_a_year = regex(rf" ?(?:[€$]|(?:{_CURRENCY}|{any_of(self.units)})\b)")
+        self.habit, self.other_meaning = _ending(words.habit), regex(rf"\b(?:{words.other_meaning})\b")
+        self.third = regex(rf"\b({any_of(self.thirds)})[ -](?:{words.of})?(?:{words.article})?\Z")
         sides = "|".join(f"(?P<{side}>{pattern})" for side, pattern in words.open_ends.items())
         distance = rf"(?:(?P<count>\d{{1,3}}|{any_of(self.numbers)}) (?P<unit>{any_of(self.units)}) )?"
-        self.open_end = re.compile(rf"\b{distance}(?:{sides}) (?:{words.article})?\Z")
+        self.open_end = regex(rf"\b{distance}(?:{sides}) (?:{words.article})?\Z")
 
     def rules(self) -> Iterable[tuple[str, Resolver]]:
         words = self.words
@@ -223,4 +224,4 @@ class _Grammar:
 
 
 def _ending(words: str) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{words})[ '-]\Z")
+    return regex(rf"\b(?:{words})[ '-]\Z")

@@ -1,12 +1,12 @@
 """Tells which sentences are in another language whose dates we read. Its rules are compiled when it is first met."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Set
 from functools import cache
 
 from keepsay._text.dates.locales import locale
 from keepsay._text.dates.reading import Language
+from keepsay._text.lazy import regex
 
 _OTHER = "other"
 # Frequent words, folded. A word of two languages is listed for both, or for neither.
@@ -32,11 +32,11 @@ _COMMON = {
 _ENGLISH_TOO = frozenset(
     {"april", "august", "september", "november", "mars", "mayo", "marco", "julio", "avril", "janeiro", "mai", "montag"}
 )
-_WORD = re.compile(r"[a-z]+")
-_ENGLISH_ENDING = re.compile(r"[a-z]{3}(?:ing|ed|'s)\b")
-_SENTENCE = re.compile(r"(?:[^.!?\n]|\.(?!\s)|(?<=\d)(?<!\d{4})\.|\.(?=\s\d))+")
-_HAN = re.compile("[\u4e00-\u9fff]")
-_KANA = re.compile("[\u3041-\u30fa]")
+_WORD = regex(r"[a-z]+")
+_ENGLISH_ENDING = regex(r"[a-z]{3}(?:ing|ed|'s)\b")
+_SENTENCE = regex(r"(?:[^.!?\n]|\.(?!\s)|(?<=\d)(?<!\d{4})\.|\.(?=\s\d))+")
+_HAN = regex("[\u4e00-\u9fff]")
+_KANA = regex("[\u3041-\u30fa]")
 # Japanese this short may have no kana: "来週会議".
 _SHORT = 12
 

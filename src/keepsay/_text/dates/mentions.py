@@ -13,13 +13,14 @@ from keepsay._text.dates.reading import Found, Language, Reading, Rule, fold
 from keepsay._text.dates.rules import ENGLISH
 from keepsay._text.dates.titles import titles
 from keepsay._text.dates.vocabulary import MONTH, MONTH_NUMBERS
+from keepsay._text.lazy import regex
 
 # A text is read for this many dates, and for this many matches that may be one. So a table of dates is added quickly.
 MAX_DATES, MAX_TRIES = 8, 32
 
-_CUE = re.compile(r"[a-z]+|[0-9]")
-_DASH = re.compile(r" ?[-–] ?")
-_LINKED_MONTH = re.compile(rf"(?:{ENGLISH.range_link.pattern}|{_DASH.pattern}){MONTH}")
+_CUE = regex(r"[a-z]+|[0-9]")
+_DASH = regex(r" ?[-–] ?")
+_LINKED_MONTH = regex(rf"(?:{ENGLISH.range_link.pattern}|{_DASH.pattern}){MONTH}")
 _LEAD_REACH = len("zwischen dem ")
 
 _Match = tuple[re.Match[str], Rule, Language]

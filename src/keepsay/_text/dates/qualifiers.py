@@ -9,6 +9,7 @@ from keepsay._text.dates import vocabulary as words
 from keepsay._text.dates.periods import DAY, UNITS, Period, containing, days, open_ended, shifted, third
 from keepsay._text.dates.reading import Found
 from keepsay._text.dates.vocabulary import COUNT, UNIT, WEEKDAY
+from keepsay._text.lazy import regex
 
 _REACH = 40
 _NTH = rf"(?P<nth>{words.any_of(words.ORDINALS)}|last|final)"
@@ -70,9 +71,9 @@ _PATTERNS: list[tuple[str, _Qualifier]] = [
     (rf"(?:(?:the |{COUNT} ){UNIT}|(?:the )?{WEEKDAY}) (?P<side>before|after) ", _beside),
     (r"(before|prior to|after|since) ", _open_end),
 ]
-_QUALIFIERS = [(re.compile(rf"\b{pattern}\Z"), apply) for pattern, apply in _PATTERNS]
+_QUALIFIERS = [(regex(rf"\b{pattern}\Z"), apply) for pattern, apply in _PATTERNS]
 # Every qualifier ends so, and most dates have none.
-_LAST_WORD = re.compile(r"(?:early|mid|late|of|in|before|after|to|since)[ -]\Z")
+_LAST_WORD = regex(r"(?:early|mid|late|of|in|before|after|to|since)[ -]\Z")
 
 
 def qualify(text: str, floor: int, found: Found, today: date) -> Found:

@@ -11,11 +11,12 @@ from functools import cached_property
 
 from keepsay._text.dates.periods import DAY, Period, days
 from keepsay._text.dates.tense import Tense
+from keepsay._text.lazy import regex
 
 # Where a sentence only leans one way, a date on the other side must be this many times nearer to be meant.
 LEANING = 3
 
-_SENTENCE_END = re.compile(r"(?<!\d)\.\s|[!?]\s|[\n。！？]|(?<=\d{4})\.\s")
+_SENTENCE_END = regex(r"(?<!\d)\.\s|[!?]\s|[\n。！？]|(?<=\d{4})\.\s")
 _FOLD = str.maketrans(
     string.ascii_uppercase + "’\xa0\u202f\u3000０１２３４５６７８９", string.ascii_lowercase + "'   " + string.digits
 ) | {code: ord(unicodedata.normalize("NFD", chr(code))[0].lower()) for code in range(0xC0, 0x100)}

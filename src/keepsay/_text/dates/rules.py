@@ -10,6 +10,7 @@ from keepsay._text.dates.periods import DAY, UNITS, Period, containing, counted,
 from keepsay._text.dates.qualifiers import qualify
 from keepsay._text.dates.reading import Language, Reading, Resolver, Rule
 from keepsay._text.dates.vocabulary import COUNT, MONTH, SEASON, UNIT, WEEKDAY, WHICH, YEAR
+from keepsay._text.lazy import regex
 
 DIGITS = frozenset("0123456789")
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?"
@@ -18,10 +19,10 @@ _ITS_YEAR = rf"(?:\.?(?:,? |,|-| of ){YEAR}|,? (?:of )?(?P<which_year>last|this|
 _ITS_WEEKDAY = rf"(?:{WEEKDAY},? )?"
 _STEPS = {"last": -1, "this past": -1, "this": 0, "this coming": 1, "next": 1}
 _NAMED_DAYS = {"day before yesterday": -2, "yesterday": -1, "tomorrow": 1, "day after tomorrow": 2}
-_DATE_LEAD = re.compile(
+_DATE_LEAD = regex(
     r"\b(?:in|on|of|since|until|till|by|from|before|after|during|between|around|through|early|mid|late)[ -]$"
 )
-_NOT_A_YEAR = re.compile(
+_NOT_A_YEAR = regex(
     rf" ?(?:{words.any_of(UNITS)}|hour|minute|second|ms|step|word|token|character|line|row|record|item|point|user|"
     r"people|dollar|euro|pound|usd|eur|mile|meter|metre|feet|km|kg|mb|gb|px|calorie|time|request|byte)s?\b"
 )
@@ -32,9 +33,9 @@ ENGLISH = Language(
     rules=RULES,
     tense=tense.english,
     qualify=qualify,
-    range_lead=re.compile(r"\b(?:between|from) \Z"),
-    range_link=re.compile(r" (?:and|to|until|till|through) "),
-    sentence_end=re.compile(r"[.!?\n]\s"),
+    range_lead=regex(r"\b(?:between|from) \Z"),
+    range_link=regex(r" (?:and|to|until|till|through) "),
+    sentence_end=regex(r"[.!?\n]\s"),
 )
 
 
@@ -48,7 +49,7 @@ def _in_its_year(found: Reading, build: Callable[[int], Period]) -> Period | Non
 
 def _rule(cues: Iterable[str], *patterns: str) -> Callable[[Resolver], Resolver]:
     def register(resolve: Resolver) -> Resolver:
-        RULES.extend(Rule(re.compile(rf"\b{each}"), resolve, frozenset(cues)) for each in patterns)
+        RULES.extend(Rule(regex(rf"\b{each}"), resolve, frozenset(cues)) for each in patterns)
         return resolve
 
     return register

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable
 from enum import IntEnum
 
+from keepsay._text.lazy import regex
+
 
 class Tense(IntEnum):
     BACK = -2
@@ -18,17 +20,17 @@ class Tense(IntEnum):
 
 
 _SUBJECT = r"(?:i|we|he|she|they)\b"
-_CLAUSE_END = re.compile(
+_CLAUSE_END = regex(
     r"[,;:(]|\s[-–—]\s|\b(?:and|but|because|although|though|while|whereas|when|if|which|where)\b"
     rf"|(?<!\bdid )(?<!\bwas )(?<!\bwere )(?<!\bwill )(?<!\bare )(?<!\bam )\b(?={_SUBJECT})"
     r"|\b(?:so|that|as)(?= (?:the|my|our|his|her|their|it|there|you)\b)"
 )
-_HAS_SUBJECT = re.compile(_SUBJECT)
-_ONLY_LEADS = re.compile(r"(?:\W|\b(?:on|in|at|by|the|then|so|now|also|early|mid|late)\b)*")
-_OPENING = re.compile(rf"\A,? ?(?:{_SUBJECT})?")
+_HAS_SUBJECT = regex(_SUBJECT)
+_ONLY_LEADS = regex(r"(?:\W|\b(?:on|in|at|by|the|then|so|now|also|early|mid|late)\b)*")
+_OPENING = regex(rf"\A,? ?(?:{_SUBJECT})?")
 _BE = r"(?:\b(?:am|is|are|be|isn't|aren't)|'m|'re|\b(?:it|that|he|she|there|what|when)'s)"
 _ADVERBS = r"(?: (?:not|so|very|also|all|now|still|just|\w+ly)\b)*"
-_VERB = re.compile(
+_VERB = regex(
     r"(?P<ahead>\b(?:will|won't|shall|gonna|going to|plan(?:s|ning)?|upcoming|due|deadline|schedule[ds]?|can't wait|"
     r"looking forward|see you|hoping|happening|thinking (?:of|about)|(?:have|has|need|want)s? to)\b|'ll\b)|"
     # The present tense of a timetable: "the party is on Friday", "I'm flying on Friday", "we leave on Friday".
@@ -40,13 +42,13 @@ _VERB = re.compile(
     r"swam|rode|slept|taught|caught|brought|heard|held|kept|threw|wore|woke|became|chose|forgot|born|since|back in)\b)|"
     r"(?P<regular>(?<!\bthe )(?<!\ba )\b\w{2,20}[^e\W]ed\b)"
 )
-_ASKS = re.compile(r"\b(?:did|was|were)\b")
-_ARRANGES = re.compile(
+_ASKS = regex(r"\b(?:did|was|were)\b")
+_ARRANGES = regex(
     r"\b(?:(?:pre)?booked|reserved|planned|arranged|rescheduled|postponed|invited|registered|signed up|tickets?)\b"
 )
-_INTENDS = re.compile(r"\b(?:decided|agreed|promised|offered|planned|arranged|expected|supposed|invited \w+) to\b")
-_TOWARDS = re.compile(r"\b(?:for|to) (?:the |early |mid[ -]|late )?\Z")
-_SOURCE = re.compile(r"\b(?:from|of|about) (?:the )?\Z")
+_INTENDS = regex(r"\b(?:decided|agreed|promised|offered|planned|arranged|expected|supposed|invited \w+) to\b")
+_TOWARDS = regex(r"\b(?:for|to) (?:the |early |mid[ -]|late )?\Z")
+_SOURCE = regex(r"\b(?:from|of|about) (?:the )?\Z")
 
 
 def english(before: str, after: str) -> Tense:
@@ -105,8 +107,8 @@ def _of_verb(verb: re.Match[str]) -> Tense:
 
 def by_verbs(*, clause_end: str, ahead: str, past: str, towards: str) -> Callable[[str, str], Tense]:
     """For languages whose verb may stand on either side of the date. Their present tense also tells of plans."""
-    ends, purpose = re.compile(clause_end), re.compile(rf"(?:{towards})\Z")
-    verbs = re.compile(f"(?P<ahead>{ahead})|{past}")
+    ends, purpose = regex(clause_end), regex(rf"(?:{towards})\Z")
+    verbs = regex(f"(?P<ahead>{ahead})|{past}")
 
     def tense(before: str, after: str) -> Tense:
         if purpose.search(before):

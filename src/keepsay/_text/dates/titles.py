@@ -2,21 +2,23 @@
 
 import re
 
+from keepsay._text.lazy import regex
+
 MAX_TITLE_WORDS = 12
 
-_QUOTED = re.compile(
+_QUOTED = regex(
     r"""(?<!\w)"[^"\n]{1,100}"|[“„][^“”„\n]{1,100}[”“]|«[^«»\n]{1,100}»|»[^«»\n]{1,100}«|"""
     r"(?<!\w)['‘](?:[^'‘’\n]|(?<=\w)['’](?=\w)){1,100}['’](?!\w)|《[^《》\n]{1,100}》|『[^『』\n]{1,100}』|「[^「」\n]{1,100}」"
 )
-_NAMES_A_WORK = re.compile(
+_NAMES_A_WORK = regex(
     r"(?:\b(?:called|titled|entitled|song|track|album|film|movie|book|novel|poem|canción|película|libro|lied|buch|"
     r"roman|chanson|livre|música|canção|filme|livro)(?: (?:is|was|es|ist|est|é))?:? |映画|曲|小説|电影|歌)\Z",
     re.IGNORECASE,
 )
-_REPORTS_SPEECH = re.compile(r"\b(?:said|says|replied|answered|asked|texted|told \w+)[,:]? \Z", re.IGNORECASE)
+_REPORTS_SPEECH = regex(r"\b(?:said|says|replied|answered|asked|texted|told \w+)[,:]? \Z", re.IGNORECASE)
 # Titles leave words this short in lower case: "Born on the Fourth of July".
-_MINOR_WORD = re.compile(r"a|an|the|and|or|but|of|on|in|at|to|for|by|with|from|is")
-_WORD = re.compile(r"[^\W\d_][\w']*")
+_MINOR_WORD = regex(r"a|an|the|and|or|but|of|on|in|at|to|for|by|with|from|is")
+_WORD = regex(r"[^\W\d_][\w']*")
 
 
 def titles(text: str) -> list[range]:

@@ -1,8 +1,8 @@
 """Find credentials in text. A value counts by its own format or by what the text calls it, never by entropy alone."""
 
-import re
 from collections.abc import Callable, Iterable
 
+from keepsay._text.lazy import regex
 from keepsay._text.secrets import assigned, formats, names, places, shaped, stated, values
 from keepsay._text.secrets.values import Secret
 
@@ -18,7 +18,7 @@ __all__ = [
     "replace_spans",
 ]
 
-PLACEHOLDER = re.compile(r"\[vault(?::(?P<id>[a-z]{20}))?\]")
+PLACEHOLDER = regex(r"\[vault(?::(?P<id>[a-z]{20}))?\]")
 MASK = "[vault]"
 
 

@@ -2,11 +2,12 @@
 
 import re
 
+from keepsay._text.lazy import regex
 from keepsay._text.secrets import values
 from keepsay._text.secrets.names import Name
 from keepsay._text.secrets.values import QUOTED, Secret
 
-_SIGN = re.compile(
+_SIGN = regex(
     # The name is itself a value, and a second field holds the credential: Kubernetes, .NET, property lists.
     r"(?P<pair>[\"']?,?\s{1,40}[\"']?value[\"']?\s?[:=]\s?|\",\"value\":|</\w{1,20}>\s{0,40}<(?:value|string)>|"
     r"\"\s?\{[^{}]{0,200}?default\s{0,20}= )|"
@@ -21,15 +22,15 @@ _SIGN = re.compile(
     r"(?P<space>[ \t]{1,40})"
 )
 # A string's prefix, and a call that only converts or hashes it.
-_STRING_PREFIX = re.compile(
+_STRING_PREFIX = regex(
     r"(?:(?:(?:new |Secret)?Str(?:ing)?(?:::from)?|\[\]byte|(?i:[\w.]{0,30}(?:crypt|hash\w{0,8}|encoder\.encode|md5)))"
     r"\()?[bruNE@]?(?=[\"'])"
 )
-_WORD = re.compile(r"\S{1,4096}")
-_ELEMENT = re.compile(r"(?:(?!\]\]>)[^<\n]){1,4096}")
-_NEXT_SETTING = re.compile(r";(?=[A-Za-z ]{1,30}(?:=|\Z)|\Z)")
-_LINE_START = re.compile(r"(?:\A|\n)[ \t-]*(?:export |set (?:-\w+ )?|ENV )?\Z")
-_LINE_END = re.compile(r"[ \t]*(?:\r?\n|\Z| #)")
+_WORD = regex(r"\S{1,4096}")
+_ELEMENT = regex(r"(?:(?!\]\]>)[^<\n]){1,4096}")
+_NEXT_SETTING = regex(r";(?=[A-Za-z ]{1,30}(?:=|\Z)|\Z)")
+_LINE_START = regex(r"(?:\A|\n)[ \t-]*(?:export |set (?:-\w+ )?|ENV )?\Z")
+_LINE_END = regex(r"[ \t]*(?:\r?\n|\Z| #)")
 _GLANCE_CHARACTERS = 200
 
 

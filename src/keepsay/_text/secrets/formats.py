@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from keepsay._text.lazy import regex
 from keepsay._text.secrets.values import Secret, is_random, is_stand_in
 
 # Each is a prefix, the rest of the token, and its type.
@@ -26,26 +27,26 @@ _FORMATS = [
     (("hooks.slack.com/services/", "discord.com/api/webhooks/"), r"[\w/-]{30,}", "webhook"),
 ]
 _PATTERNS = [
-    (re.compile(rf"(?<![\w-])(?:{'|'.join(map(re.escape, prefixes))}){rest}", re.ASCII), type_)
+    (regex(rf"(?<![\w-])(?:{'|'.join(map(re.escape, prefixes))}){rest}", re.ASCII), type_)
     for prefixes, rest, type_ in _FORMATS
 ]
 _PREFIXES = [(prefix, place) for place, (prefixes, _, _) in enumerate(_FORMATS) for prefix in prefixes]
 # Providers that are not listed mostly follow one convention: a short prefix, then a long random run. Their ids of
 # objects look alike, but are shorter or say what they are.
-_PREFIXED = re.compile(
+_PREFIXED = regex(
     r"(?<![\w/.-])(?!(?:pk|cs|msg|req|resp|call|toolu|srvtoolu|chatcmpl|file|id|sha\d+)[_-])"
     r"(?:[a-z][a-z\d]{1,9}[_-]){1,3}(?P<run>[A-Za-z\d]{32,200}+)(?![\w/+=-])|"
     r"(?<![\d:])\d{8,10}:(?P<bot>AA[\w-]{30,40}+)",
     re.ASCII,
 )
-_LONG_RUN = re.compile(r"[_:-][A-Za-z\d_-]{32}")
-_PEM = re.compile(
+_LONG_RUN = regex(r"[_:-][A-Za-z\d_-]{32}")
+_PEM = regex(
     r"-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
     # To the end marker; when that was cut off, as far as the encoded lines go.
     r"(?:(?:[^-]++|-(?!----))*+-----END [A-Z\d ]{1,40}-----|(?:(?:\s|\\[nr])*+[\w+/=]{16,}+)++)"
 )
-_CARD = re.compile(r"(?<![\w.-])[2-6]\d{3}(?:[ -]?\d){10,12}(?![\w-])")
-_PAYING = re.compile(r"card|visa|amex|cv[vc]|\bexp|\bcc\b|debit|credit|[ck]art[aeã]|tarjeta|\b\d\d/\d\d\b", re.I)
+_CARD = regex(r"(?<![\w.-])[2-6]\d{3}(?:[ -]?\d){10,12}(?![\w-])")
+_PAYING = regex(r"card|visa|amex|cv[vc]|\bexp|\bcc\b|debit|credit|[ck]art[aeã]|tarjeta|\b\d\d/\d\d\b", re.I)
 
 
 def find(text: str) -> Iterator[Secret]:

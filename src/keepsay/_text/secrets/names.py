@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
+from keepsay._text.lazy import regex
 from keepsay._text.secrets.values import Kind
 
 _FOREIGN_PASSWORDS = (
@@ -25,7 +26,7 @@ _LOCKED = (
     "unlock|building|phone|voicemail"
 )
 # A group's name is the kind of value. A short word must stand alone, or be one part of a name in camel case.
-_NOUN = re.compile(
+_NOUN = regex(
     r"(?P<codes>(?:recovery|backup|scratch)[ _-]?(?:codes?|key))|"
     rf"(?P<foreign>(?:{'|'.join(_FOREIGN_PASSWORDS)})(?-i:[a-z]{{0,3}}))|"
     r"(?P<password>pas{1,2}[word]{4,5}s?|pass?wd|pswd?|p/w|pass[ _-]?(?:phrase|code)|"
@@ -48,11 +49,11 @@ _HINTS = (
     "puk", "cv", "ssn", "otp", "comb", "social", "code", "psw", "p/w", "word", "secur", "sess", "_pat", "_salt",
     *_FOREIGN_PASSWORDS,
 )  # fmt: skip
-_HINT = re.compile("|".join(_HINTS))
+_HINT = regex("|".join(_HINTS))
 _IN_A_NAME = string.ascii_letters + string.digits + "_.-"
-_NAME_AFTER = re.compile(r"(?-i:(?:[_-]{1,2}[A-Za-z\d]{1,30}|[A-Z][a-z]{1,30}|\d{1,4}){0,4})")
+_NAME_AFTER = regex(r"(?-i:(?:[_-]{1,2}[A-Za-z\d]{1,30}|[A-Z][a-z]{1,30}|\d{1,4}){0,4})")
 # A name that goes on with one of these is about a credential, and does not hold one.
-_ABOUT = re.compile(
+_ABOUT = regex(
     r"path|file|dir|name|type|kind|len|size|min|max|ttl|time|expir|age|days|count|limit|url|uri|endpoint|host|port|"
     r"policy|hash|salt|field|label|hint|prompt|reset|regex|pattern|header|prefix|format|mode|method|alg|provider|"
     r"enable|require|ref|env|var|arn|version|manager|store|error|message|input|protect|less|user|rate|usage|id\b|"
@@ -60,7 +61,7 @@ _ABOUT = re.compile(
     re.IGNORECASE,
 )
 # What stands before the word gives it another sense.
-_OTHER_SENSE = re.compile(
+_OTHER_SENSE = regex(
     r"(?:boarding|ski|bus|rail|day|season|gym|guest|press|backstage|mountain|hall|parking|transit|metro|lift|museum|"
     r"first|second|third|final|\dn?[snrt][tdh]|tests?|checks?|festival|park|travel|weekend|annual|monthly|game|battle)"
     r"[ _-]pass\Z|(?:page|next|continuation|cursor|sync|csrf|unexpected|eos|bos|pad)[ _-]?token\Z|"
@@ -68,9 +69,9 @@ _OTHER_SENSE = re.compile(
     r"(?:postal|post|area|gpio|address|map|enamel|lapel)[ _-]pin(?: code)?\Z|(?:palabra clave|existing_?secret)\Z",
     re.IGNORECASE,
 )
-_TALK = re.compile(r"\b(?:code|log(?:ged)? ?in|sign(?:ed)? in|wi-?fi|unlock)", re.IGNORECASE)
-_OWN_KEY = re.compile(r"\b(?:my|our|your) (?:[\w-]+ ){1,2}\Z", re.IGNORECASE)
-_ROOM_FOR_A_VALUE = re.compile(r"\d|\S{3}")
+_TALK = regex(r"\b(?:code|log(?:ged)? ?in|sign(?:ed)? in|wi-?fi|unlock)", re.IGNORECASE)
+_OWN_KEY = regex(r"\b(?:my|our|your) (?:[\w-]+ ){1,2}\Z", re.IGNORECASE)
+_ROOM_FOR_A_VALUE = regex(r"\d|\S{3}")
 _KINDS: dict[str, Kind] = {"foreign": "password", "any_key": "any key"}
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from keepsay._text.lazy import regex
 from keepsay._text.secrets.values import Kind, Secret, fits
 
 # The value is the pattern's last group that took part.
@@ -74,15 +75,13 @@ _TOKENS = {
     "sig= appid=": r"[?&](?:sig|appid)=([\w%+/=-]{16,200})",
 }
 _KINDS: dict[Kind, dict[str, str]] = {"password": _PASSWORDS, "key": _TOKENS}
-_PATTERNS = [(hints.split(), re.compile(each), kind) for kind in _KINDS for hints, each in _KINDS[kind].items()]
+_PATTERNS = [(hints.split(), regex(each), kind) for kind in _KINDS for hints, each in _KINDS[kind].items()]
 _HINTS = [(hint, place) for place, (hints, _, _) in enumerate(_PATTERNS) for hint in hints]
-_COOKIES = re.compile(r"(?i:\bcookie| -b)[\"']?(?::| ) ?[\"']?((?:[\w.-]{1,100}=[^\s;\"']{0,4096}(?:; ?)?){1,50})")
-_COOKIE = re.compile(r"(?<![^;\s\"':])(?!_g|(?i:expires|path|domain))[\w.-]+=([^\s;]{8,})")
-_TABLE = re.compile(
-    r"(?im)^(?P<left>(?:[\w *]{0,40}+(?P<bar>[,|\t])){1,20}?)[ *]*password[ *]*(?:[,|\t].{0,200})?\r?\n"
-)
-_INSERT = re.compile(r"\(([\w\s,`\"]{1,500})\)\s*values\s*\(", re.IGNORECASE)
-_CELL = re.compile(r"\s*(?:'((?:[^']|''){0,500}+)'|[^,']{1,100}+)\s*,?")
+_COOKIES = regex(r"(?i:\bcookie| -b)[\"']?(?::| ) ?[\"']?((?:[\w.-]{1,100}=[^\s;\"']{0,4096}(?:; ?)?){1,50})")
+_COOKIE = regex(r"(?<![^;\s\"':])(?!_g|(?i:expires|path|domain))[\w.-]+=([^\s;]{8,})")
+_TABLE = regex(r"(?im)^(?P<left>(?:[\w *]{0,40}+(?P<bar>[,|\t])){1,20}?)[ *]*password[ *]*(?:[,|\t].{0,200})?\r?\n")
+_INSERT = regex(r"\(([\w\s,`\"]{1,500})\)\s*values\s*\(", re.IGNORECASE)
+_CELL = regex(r"\s*(?:'((?:[^']|''){0,500}+)'|[^,']{1,100}+)\s*,?")
 
 
 def find(text: str, lowered: str) -> Iterator[Secret]:
@@ -120,7 +119,7 @@ def _tabled(text: str) -> Iterator[Secret]:
     for header in _TABLE.finditer(text):
         bar, reached = re.escape(header["bar"]), max(reached, header.end())
         to_the_left, bars = header["left"].count(header["bar"]), header[0].count(header["bar"])
-        row = re.compile(rf"(?:[^\n{bar}]*{bar}){{{to_the_left}}} *([^\s{bar}]*)[^\n]*\n?")
+        row = regex(rf"(?:[^\n{bar}]*{bar}){{{to_the_left}}} *([^\s{bar}]*)[^\n]*\n?")
         while (cells := row.match(text, reached)) and cells[0].count(header["bar"]) == bars:
             reached = cells.end()
             if fits("password", cells[1], literal=False):

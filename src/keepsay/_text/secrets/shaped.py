@@ -3,39 +3,40 @@
 import re
 from collections.abc import Iterator
 
+from keepsay._text.lazy import regex
 from keepsay._text.secrets import values
 from keepsay._text.secrets.values import Secret
 
 _REACH = 100
 # Letters, a digit and a mark, as password rules ask for.
-_CHOSEN = re.compile(
+_CHOSEN = regex(
     r"(?<![^\s\"'`(:,/|])(?=[\w!@#$%^&*.+?~-]{0,40}\d)(?=[\w.+-]{0,40}[!@#$%^&*])"
     r"(?=[\w!@#$%^&*.+?~-]{0,40}[A-Za-z]{2})[A-Za-z\d][\w!@#$%^&*.+?~-]{5,38}[\w!@#$%^&*](?=[.?]?(?:[\s\"'`),;|]|\Z))",
     re.ASCII,
 )
-_QUOTED = re.compile(r"[\"'“‘`]((?=[\w-]{0,30}[a-z]{3})[A-Z][\w-]{5,30}\d\d)[\"'”’`]", re.ASCII)
-_PASSWORD_TALK = re.compile(r"\bpassword(?: I| we| for|[.?,]|\s*\Z)", re.IGNORECASE)
-_NOT_CHOSEN = re.compile(
+_QUOTED = regex(r"[\"'“‘`]((?=[\w-]{0,30}[a-z]{3})[A-Z][\w-]{5,30}\d\d)[\"'”’`]", re.ASCII)
+_PASSWORD_TALK = regex(r"\bpassword(?: I| we| for|[.?,]|\s*\Z)", re.IGNORECASE)
+_NOT_CHOSEN = regex(
     r"[a-z\d_.*^%&+-]+|[A-Z\d_.*^%&+-]+|.*\*\*\d|"
     r".*@[\w-]+\.[\w.-]+|.*%[\dA-F]{2}.*|[a-z.-]+[@#]v?[\d.x]+|[a-z]+@[a-z\d-]+|[a-z]+\d*!"
 )
-_ACCESS = re.compile(
+_ACCESS = regex(
     r"\bpass(?:w|c|ph|\b)|\bpw|\blog(?:ged)? ?[io]n|\bsign(?:ed)? ?in|user|admin|root|wi-?fi|wlan|vpn|ssh|ftp|sql|"
     r"account|router|unlock|cred|connect|portal|\bp:|\bI use\b|\bdb\b",
     re.IGNORECASE,
 )
-_RANDOM = re.compile(r"(?<![\w+/.~-])[\w+/][\w+/.~-]{18,300}[\w+/]={0,2}(?![\w+/~-])", re.ASCII)
-_KEY_TALK = re.compile(r"key|token|secret|\bbot\b|\bapi\b|auth|login|cipher|crypt|\bsign|bearer", re.IGNORECASE)
-_PUBLIC = re.compile(r"public|publish|pub_?key|ssh-|hash|sha\d|digest|integrity|base64,|(?:\b|_)id\b|page|cursor", re.I)
-_OBJECT_ID = re.compile(r"[a-z]{2,8}[_-]|.*/.*[./-]|.*\.[a-z]{2,5}\Z")
-_DIALLED = re.compile(
+_RANDOM = regex(r"(?<![\w+/.~-])[\w+/][\w+/.~-]{18,300}[\w+/]={0,2}(?![\w+/~-])", re.ASCII)
+_KEY_TALK = regex(r"key|token|secret|\bbot\b|\bapi\b|auth|login|cipher|crypt|\bsign|bearer", re.IGNORECASE)
+_PUBLIC = regex(r"public|publish|pub_?key|ssh-|hash|sha\d|digest|integrity|base64,|(?:\b|_)id\b|page|cursor", re.I)
+_OBJECT_ID = regex(r"[a-z]{2,8}[_-]|.*/.*[./-]|.*\.[a-z]{2,5}\Z")
+_DIALLED = regex(
     r"\b(?:with|punch(?: in)?|enter|type|press|key in|dial|code(?: is|:)?|(?:keypad|lockbox|padlock) is) "
     r"([#*]?\d{4,8}[#*]?)(?=[.,!]?(?:\s*\Z|\s+(?:on|at|in|to|and|then|if|for)\b)|[.,] )",
     re.IGNORECASE,
 )
-_LOCK_TALK = re.compile(r"\b(?:gate\b|door|keypad|alarm|safe\b|(?:pad|un)?lock|garage|voicemail|disarm)", re.IGNORECASE)
-_FAULT = re.compile(r"error|fault|zip|post|model", re.IGNORECASE)
-_DIGIT = re.compile(r"\d")
+_LOCK_TALK = regex(r"\b(?:gate\b|door|keypad|alarm|safe\b|(?:pad|un)?lock|garage|voicemail|disarm)", re.IGNORECASE)
+_FAULT = regex(r"error|fault|zip|post|model", re.IGNORECASE)
+_DIGIT = regex(r"\d")
 
 
 def find(text: str) -> Iterator[Secret]:

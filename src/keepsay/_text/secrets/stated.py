@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from keepsay._text.lazy import regex
 from keepsay._text.secrets import names, values
 from keepsay._text.secrets.names import Name
 from keepsay._text.secrets.values import QUOTED, Secret
@@ -12,61 +13,59 @@ _IS_ELSEWHERE = r"es|era|ist|lautet|war|est|c['’]est|é|è|er|är|jest|je|este
 _IS = r"is|are|was|were|(?:will|should|would|might|used to) be|ha[sd](?: always)? been|remains|reads|it['’]s"
 _STILL = r"(?: now| still| just| \w{2,8}(?:al|nt|b|p|te)ly| set to)?"
 # What joins the name to its value: a few words on what it is for, then a verb or a sign.
-_LINK = re.compile(
+_LINK = regex(
     rf"(?:(?:['’]s|\? [Ii]t(?:['’]s| is)){_STILL}|(?P<about>,?"
     r"(?: (?!(?:and|but|because|so|when|that (?:is|was|are))\b|(?<!, )if (?!I\b))[^\s:=]{0,60}[^\s.!?:=]){0,12}?)"
     rf"(?:(?P<verb> (?:(?P<elsewhere>{_IS_ELSEWHERE})|{_IS}){_STILL}:?| (?:changed|reset|set|updated) to| as(?= \d))|"
     r"(?P<to> to| as)|(?P<sign>\*{0,2} ?(?::|=(?![\r\n]))\*{0,2}| [-–—|→]| ->)))\s{1,3}(?:(?:the|my) word )?|"
     r"(?P<tight>[:：=]|[是为為は는은] ?[:：]?) ?"
 )
-_PURPOSE = re.compile(r",? (?:for|to|of|on|at|in|from|by|if|that|I|we|you|here|there|now|again|\(.*)\b")
-_CHANGE = re.compile(r"\b(?:chang(?:e|ed|ing)|(?:re)?set|updated?|switched)\b[^.\n]{0,40}\Z", re.IGNORECASE)
-_OWNED = re.compile(r"\b(?:my|our|his|her|their|wi-?fi|admin|root|app|\w+['’]s)\b[\w -]{0,30}\Z", re.IGNORECASE)
-_WORDS = re.compile(
+_PURPOSE = regex(r",? (?:for|to|of|on|at|in|from|by|if|that|I|we|you|here|there|now|again|\(.*)\b")
+_CHANGE = regex(r"\b(?:chang(?:e|ed|ing)|(?:re)?set|updated?|switched)\b[^.\n]{0,40}\Z", re.IGNORECASE)
+_OWNED = regex(r"\b(?:my|our|his|her|their|wi-?fi|admin|root|app|\w+['’]s)\b[\w -]{0,30}\Z", re.IGNORECASE)
+_WORDS = regex(
     r"[A-Za-z]+(?=[\u3040-\u9fff\uac00-\ud7af])|"
     r"[^\W\d_]+(?:[ -][^\W\d_]+){0,23}?(?: \d+)?(?=[.,;!]?[ \t]*(?:\r?\n|\Z)|[.,;!] |\)| [-–—(|]|"
     r" (?:and|but|if|so|btw|lol|now|yesterday|today|for|all|as|should|in case|by the way|"
     r"I|on|at|with|without|remember|please|until|though|ok|thanks|don['’]?t|because|since|again|these days)\b)"
 )
 _UNIT = r" (?:digits|times|char|(?:[cm]?m|k?g|ms|yen|euros?|dollars|pounds|rupees)\b)"
-_QUANTITY = re.compile(rf"\d+{_UNIT}")
+_QUANTITY = regex(rf"\d+{_UNIT}")
 _NO_UNIT = rf"(?![\w/:%]|[.,]\d|{_UNIT})"
-_DIGIT_GROUPS = re.compile(rf"[#*]?\d{{1,8}}(?:[ -]\d{{1,8}}){{0,7}}[#*]?{_NO_UNIT}")
-_LATER_NUMBER = re.compile(
-    rf"(?:\b(?:is|was|not|or|now|to|from|instead of|one|card)|['’]s) (\d{{4,8}}){_NO_UNIT}(?![ -]\d)"
-)
-_TOKEN = re.compile(r"[^\s\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]{1,400}")
-_SENTENCE_END = re.compile(r"\.\s+(?!(?i:it|it's|its|the new|new|now|try|use)\b)|。|\n\s*\n")
+_DIGIT_GROUPS = regex(rf"[#*]?\d{{1,8}}(?:[ -]\d{{1,8}}){{0,7}}[#*]?{_NO_UNIT}")
+_LATER_NUMBER = regex(rf"(?:\b(?:is|was|not|or|now|to|from|instead of|one|card)|['’]s) (\d{{4,8}}){_NO_UNIT}(?![ -]\d)")
+_TOKEN = regex(r"[^\s\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]{1,400}")
+_SENTENCE_END = regex(r"\.\s+(?!(?i:it|it's|its|the new|new|now|try|use)\b)|。|\n\s*\n")
 # The word before a value that is not next to its name.
-_CUE = re.compile(
+_CUE = regex(
     rf"(?:\b(?:{_IS}|{_IS_ELSEWHERE}|to|from|use|try|tried|typed?|enter|now|its|or|be|one|new|old)|"
     r"[:=(/→?]| [-–—]|->)\s*[\"'`“*]*\Z",
     re.I,
 )
-_ANOTHER_FIELD = re.compile(
+_ANOTHER_FIELD = regex(
     r"\b(?:user(?:name)?|login|e-?mail|account|ssid|network|host|server|id|name|ticket|port|code|error|room|version|"
     r"usuario|benutzer(?:name)?)(?: name)?(?: is|:|=)?\s*[\"']?\Z",
     re.IGNORECASE,
 )
-_AFTERWARDS = re.compile(
+_AFTERWARDS = regex(
     r"(?<!\S)[\"'`]?(?P<value>[^\s\"'`]{4,200}?)[\"'`]?,? (?:is|was|are|as|for|that['’]s) "
     r"(?:my|our|the|your|a|his|her) (?:[\w'’-]{1,30} ){0,3}\Z"
 )
-_ENDS_THE_PHRASE = re.compile(r"[.,!]|\s*\Z|\n| (?:for|to|now|when|on|at|and|if|in|btw)\b")
+_ENDS_THE_PHRASE = regex(r"[.,!]|\s*\Z|\n| (?:for|to|now|when|on|at|and|if|in|btw)\b")
 # "... and the bank's is ...": a further value, with the name left out.
-_ANOTHER = re.compile(
+_ANOTHER = regex(
     r"(?:,? and|,? but|,|;) (?:[\w'’-]{1,30} ){0,4}?"
     r"(?:one|\w{1,30}['’]s|mine|[yh]?ours|hers|his|theirs|guest|admin|root|backup) (?:is|was) "
 )
 # What comes before a plain word that is given as the password: "user ana, password ..." or "opens with password ...".
-_HANDED_OVER = re.compile(
+_HANDED_OVER = regex(
     r"\b(?:user(?:name)?|login|network|ssid|connect)(?: is)? (?!and |or )\S+,? (?:and |with )?\Z|"
     r"\b(?:try|(?:with|using)(?: the)?|made (?:the|my)|-u \w+) \Z",
     re.IGNORECASE,
 )
-_SEED = re.compile(r"[a-z]{3,8}(?:, [a-z]{3,8}){11,23}")
-_MAY_COUNT = re.compile(r"[\d!@#$%^&*]|[a-z][A-Z]")
-_NEXT_IN_LIST = re.compile(r"(?:,? and |,? or |[,;]?\s{1,8}(?:[-*] |\d{1,2}[.)] )?|,)")
+_SEED = regex(r"[a-z]{3,8}(?:, [a-z]{3,8}){11,23}")
+_MAY_COUNT = regex(r"[\d!@#$%^&*]|[a-z][A-Z]")
+_NEXT_IN_LIST = regex(r"(?:,? and |,? or |[,;]?\s{1,8}(?:[-*] |\d{1,2}[.)] )?|,)")
 
 
 def find(text: str, name: Name) -> list[Secret]:
@@ -176,7 +175,7 @@ def _adjacent(name: Name, before: str, rest: str) -> tuple[int, int] | None:
 
 def _value(name: Name, rest: str, start: int, *, is_owned: bool = False) -> tuple[int, int] | None:
     """What stands at `start`, if quotes or its own look show that it is a value."""
-    if quoted := QUOTED.match(rest, start) or re.compile(r"\*\*(?P<bold>[^\s*]\S{0,200}?)\*\*").match(rest, start):
+    if quoted := QUOTED.match(rest, start) or regex(r"\*\*(?P<bold>[^\s*]\S{0,200}?)\*\*").match(rest, start):
         value = quoted[quoted.lastgroup or 0]
         is_own_phrase = is_owned and name.kind == "password" and not values.is_stand_in(value)
         fits = is_own_phrase or values.fits(name.kind, value, literal=True)

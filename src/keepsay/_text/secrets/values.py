@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from keepsay._text.lazy import regex
+
 # A password is chosen by a person, and a key by a machine. "any key" is the bare word, which also names cache keys
 # and ids. A number is a PIN or the like, and codes come in a list.
 Kind = Literal["password", "key", "any key", "number", "codes"]
@@ -18,12 +20,12 @@ class Secret:
     type: str
 
 
-QUOTED = re.compile(
+QUOTED = regex(
     r"\\\"(?P<escaped>[^\"\\\n]{1,4096}+)\\\"|[“‘«「„](?P<curly>[^”“’»」\n]{1,200}+)[”“’»」]|"
     r"(?P<quote>[\"'`])(?P<quoted>(?:\\.|(?<=\w)'(?=\w)|(?!(?P=quote))[^\\\n]){1,4096}+)(?P=quote)"
 )
 
-_STAND_IN = re.compile(
+_STAND_IN = regex(
     r"\$\{.*|\$\(.*|\{\{.*|(?-i:\$[A-Z_][A-Z_\d]*|\$[a-z_]+(?:[A-Z][a-z]+)*)|\$env:\w+|%\w+%|%\(?\w*\)?s|<.*>|\{.*\}|\[.*\]|"
     r"(.)\1*|.*(?:\.\.\.|…|\*\*\*|xxxxx|••|██|\[vault[]:]).*|.*[_-]here|__\w+__|"
     r"(?:your|insert|enter|replace)(?:[ _-].*|[a-z]*(?:key|token|secret|password))|"
@@ -32,33 +34,33 @@ _STAND_IN = re.compile(
     r"none|null|nil|undefined|true|false|redacted",
     re.IGNORECASE | re.DOTALL,
 )
-_CODE = re.compile(
+_CODE = regex(
     r"[A-Za-z_][\w.:]*(?:[(\[](?:[\"')\]]|\*?[A-Za-z_][\w.]*(?:[,)\]=(\[]|\Z)|:?-?\d+[,)\]]|\Z)).*|[(\[{<\"'].*|"
     r"[a-z_]+\.[a-z_.]+\(.*|Convert(?:To|From)-\w+|"
     r"[$@]?[A-Za-z_]+(?:(?:\??\.|->|::)[A-Za-z_]+\d?)+!?|[A-Za-z]+(?:_[A-Za-z]+)+|[*&:!][a-zA-Z_]+"
 )
-_LOCATION = re.compile(
+_LOCATION = regex(
     r"\w+://.*|(?:~|\.{1,2})/.*|(?:/[a-z_.-]+){2,}.*|[A-Z]:\\.*|arn:.*|[\w.+-]+@[\w-]+(?:\.[a-z\d-]+)*\.[a-z]{2,}|"
     r"[\w./-]+\.(?:com|org|net|io|txt|md|json|ya?ml|pem|key|py|js|ts|env|kdbx|pdf|zip|xlsx?|docx?|csv|conf|html)(?:[:/].*)?"
 )
-_TECHNICAL = re.compile(
+_TECHNICAL = regex(
     r"(?:sha|aes|rsa|hs|rs|md|utf|base|argon|pbkdf|oauth|v|wpa|ed|fido|erc|x|iso|rfc|win|python)-?\d[\d.]*(?:-?[a-z]{1,4})?|"
     r"\d+\+|[\d.-]+-[a-z]+|\d+%|1password|\dfa|\d{4}-\d\d-\d\d(?:t[\d:.+z-]+)?|\$(?:2[aby]|argon2\w*)\$.*|"
     r"[\w.]*\d(?:private|public)key[a-z]*|"
     r"[\d.,:-]+(?:st|nd|rd|th|[ap]m|m?s|[kmg]b?|h|x|mins?|days?|chars?|bits?)",
     re.IGNORECASE,
 )
-_IDENTIFIER = re.compile(r"[A-Za-z]+(?:[_:./-][A-Za-z]+)+[_:.-]?\d{0,4}")
-_NUMBER = re.compile(r"[#*]?[\dA-Z][\dA-Z -]{2,60}[#*]?")
+_IDENTIFIER = regex(r"[A-Za-z]+(?:[_:./-][A-Za-z]+)+[_:.-]?\d{0,4}")
+_NUMBER = regex(r"[#*]?[\dA-Z][\dA-Z -]{2,60}[#*]?")
 # Words of a sentence about a password. A phrase that is the password seldom has one.
-_EXPLAINS = re.compile(
+_EXPLAINS = regex(
     r"\A(?:in|on|at|an?|see|ask|never|stored|saved|kept|hashed|encrypted|used|\w+ly)\b|"
     r"\b(?:not|too|very|my|your?|I|it|is|be|than|to|what|same|must|should|please|enter|pass\w*|char\w*|"
     r"required|invalid|every)\b",
     re.IGNORECASE,
 )
 # Words that say something about a password, where a value might have stood.
-_REMARK = re.compile(
+_REMARK = regex(
     r"a|an|the|in|on|at|to|of|for|with|by|from|as|and|or|but|not|no|yes|so|too|very|that|this|it|is|my|your|being|just|"
     r"worse|worst|best|first|last|next|instead|anyway|alone|before|after|twice|once|then|over|back|down|"
     r"what|also|never|always|really|same|wrong|right|incorrect|invalid|valid|weak|strong|long|short|safe|secure|"
