@@ -142,7 +142,8 @@ def test_no_network_and_no_growth_in_threads(open_memory, monkeypatch):
         for n in range(100):
             memory.add(f"Message {n}")
             memory.search("message")
-        assert threading.active_count() <= threads + 2
+        # Two stay. A batch that is running has its own, one for its lease and up to four for a model.
+        assert threading.active_count() <= threads + 8
     assert (attempts, threading.active_count()) == ([], threads)
 
 
