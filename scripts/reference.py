@@ -15,6 +15,7 @@ import click
 import keepsay
 from keepsay import integrations
 from keepsay._adapters.cli import cli
+from keepsay._adapters.hooks.helper import IDLE_SECONDS
 from keepsay._adapters.web.app import create_app
 from keepsay._adapters.web.gate import Rules
 from keepsay._base.settings import DEFAULT_USER
@@ -55,6 +56,10 @@ SETTINGS = {
     "catalogue": ("None", "The folder or address of a [catalogue of packs](store.md#catalogues)"),
     "token": ("A server makes a new one each time", "The server's [own token](server.md#keys), or a client's key"),
     "cache_mb": (f"{DEFAULT_MEGABYTES:,}", "Megabytes that a process may cache for the users that it searched last"),
+    "hook_helper_seconds": (
+        f"{IDLE_SECONDS:,}",
+        "How long [the hook's helper](coding-agents.md) waits for a prompt. 0 turns it off",
+    ),
     "tracing": ("False", "Send [OpenTelemetry spans](deploy.md#watching-it)"),
     "config": (
         "`keepsay/config.toml` in the user's config folder (`~/.config` on Linux)",
