@@ -93,6 +93,25 @@ def test_forget_takes_what_events_lists(memory):
         assert [each.id for each in own.tasks()] == [task.id]
 
 
+def test_the_users_name_picks_their_own_words(memory, tmp_path):
+    ana, acme = memory.for_user("ana_1", shared=["acme"]), memory.for_user("acme")
+    ana.profile(names=["Ana Costa", "Nita"])
+    said = {"a": {}, "b": {"speaker": "Nita"}, "c": {"speaker": "Bo"}, "d": {"role": "assistant"}}
+    for ref, labels in said.items():
+        ana.add(f"The invoice for account {ref * 4} is late.", ref=ref, **labels)
+    ana.remember("The invoice for account eeee is late.", ref="e")
+    (tmp_path / "invoice.md").write_text("# Invoices\n\nAn invoice is due within a month.")
+    ana.import_files(tmp_path / "invoice.md")
+    acme.add("Every invoice goes to Oslo.", ref="f")
+
+    for name in ("ana_1", "ANA COSTA", "Nita"):
+        assert refs(ana.search("invoice", speaker=name)) == refs(ana.events(speaker=name)) == "abe"
+    assert refs(ana.search("invoice", speaker=["Bo", "acme"])) == "cf"
+    assert len(ana.records(speaker="Nita").items) == 1
+    assert ana.forget(speaker="Nita") == 3
+    assert len(ana.events().items) == 3
+
+
 def test_forget_spares_a_ref_whose_metadata_has_since_changed(file_memory):
     file_memory.add("The ticket is open.", ref="t", metadata={"state": "open"})
     file_memory.add("The ticket is closed.", ref="t", metadata={"state": "closed"})

@@ -373,7 +373,7 @@ class Memory:
         from keepsay._records import reading, typed
 
         read_page = partial(reading.list_records, self._user_store, kind, outdated=outdated)
-        filters, wanted = filters_of(self._user_store, where), typed.matching(type, data)
+        filters, wanted = filters_of(self._user_store, where), typed.matching(self._user_store, type, data)
         return browse.records(self._user_store, read_page, filters, limit=limit, after=after, wanted=wanted)
 
     def dropped_proposals(self, limit: int = 100) -> list[DroppedProposal]:

@@ -5,6 +5,7 @@ from datetime import datetime
 import numpy as np
 from numpy.typing import NDArray
 
+from keepsay._recall.people import NO_SPEAKER, spoken_by
 from keepsay._runtime.index import Snapshot
 from keepsay._store.filters import Filters, keys
 from keepsay._store.tables import microseconds
@@ -25,7 +26,7 @@ def allowed_rows(snapshot: Snapshot, filters: Filters, as_of: datetime | None) -
             allowed &= np.isin(snapshot[label], [snapshot.codes(label).get(value, -1) for value in values])
     if filters.speaker:
         codes = [code for name, code in snapshot.codes("speaker").items() if filters.has_speaker(name)]
-        allowed &= np.isin(snapshot["speaker"], codes)
+        allowed &= np.isin(snapshot["speaker"], codes) | spoken_by(snapshot, [NO_SPEAKER] if filters.own_names else [])
     if filters.before_key is not None:
         allowed &= snapshot["event"] < filters.before_key
     if filters.metadata:  # The cache holds no metadata, so the store is asked.

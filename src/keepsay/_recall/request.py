@@ -45,11 +45,13 @@ def query_of(
 def filters_of(user_store: UserStore, where: Where) -> Filters:
     checks.known_filters(where)
     metadata = checks.json_object("metadata", where.get("metadata"))
+    speaker = _labels(user_store, "speaker", where.get("speaker"))
     return Filters(
         since=user_store.time(where.get("since")),
         until=user_store.time(where.get("until")),
         session=_labels(user_store, "session", where.get("session")),
-        speaker=_labels(user_store, "speaker", where.get("speaker")),
+        speaker=speaker,
+        own_names=_own_names(user_store, speaker),
         scope=_labels(user_store, "scope", where.get("scope")),
         source=_labels(user_store, "source", where.get("source")),
         metadata=_condition(user_store, metadata) if metadata else None,
@@ -60,11 +62,18 @@ def filters_of(user_store: UserStore, where: Where) -> Filters:
 
 def in_each_memory(user_store: UserStore, filters: Filters) -> list[tuple[UserStore, Filters]]:
     """The user's own memory and then the shared ones, each with the filters as they apply there."""
-    asked = dict(filters.metadata_given)
-    return [(user_store, filters)] + [
-        (each, replace(filters, before_key=None, metadata=_condition(each, asked) if asked else None))
-        for each in user_store.shared
-    ]
+    return [(user_store, filters), *((each, _in_shared(each, filters)) for each in user_store.shared)]
+
+
+def _in_shared(shared: UserStore, filters: Filters) -> Filters:
+    metadata = _condition(shared, dict(filters.metadata_given)) if filters.metadata_given else None
+    return replace(filters, before_key=None, metadata=metadata, own_names=_own_names(shared, filters.speaker))
+
+
+def _own_names(user_store: UserStore, speakers: Labels | None) -> tuple[str, ...]:
+    """The names that mean this user, if one of them is among the speakers."""
+    names = (user_store.user, *user_store.profile().names) if speakers else ()
+    return names if any(map(Filters(speaker=speakers).has_speaker, names)) else ()
 
 
 def _last_moment(given: Time, zone: ZoneInfo) -> datetime:

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, Select, Text, or_, select, tuple_, type_coerce
+from sqlalchemy import ColumnElement, Row, Select, Text, func, or_, select, tuple_, type_coerce
 
 from keepsay._base.conditions import Condition
-from keepsay._base.entries import SAID, Entry
+from keepsay._base.entries import PACK_SOURCE, SAID, Entry
 from keepsay._store.log import Place, events
 from keepsay._store.tables import chunks, compact_json
 from keepsay._store.users import Tx
@@ -17,6 +17,13 @@ ROWS_PER_READ = 2_000
 
 # Any of these values, where None stands for an event without the label.
 Labels = tuple[str | None, ...]
+
+_IS_UNNAMED_USER = (
+    events.c.speaker.is_(None)
+    & (events.c.role == "user")
+    & events.c.type.not_in(("document", "frame"))
+    & (func.substr(func.coalesce(events.c.source, ""), 1, len(PACK_SOURCE)) != PACK_SOURCE)
+).label("is_unnamed_user")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +36,8 @@ class Filters:
     scope: Labels | None = None
     source: Labels | None = None
     speaker: Labels | None = None
+    # All of the user's names, if `speaker` has one of them. The user's own words then pass, with or without a speaker.
+    own_names: tuple[str, ...] = ()
     metadata: Condition | None = None
     # Strings that `metadata` requires under these names. They let the database skip most other rows.
     metadata_strings: Mapping[str, str] = field(default_factory=dict)
@@ -46,7 +55,7 @@ class Filters:
         return (*self.scope, None) if self.scope else None
 
     def has_speaker(self, speaker: str | None) -> bool:
-        return self.speaker is None or _folded(speaker) in map(_folded, self.speaker)
+        return self.speaker is None or _folded(speaker) in map(_folded, (*self.speaker, *self.own_names))
 
 
 def keys(tx: Tx, filters: Filters, *, listed_only: bool = False) -> list[int]:
@@ -96,7 +105,7 @@ def stored_values(tx: Tx, name: str, json_start: str) -> Iterator[Any]:
             yield metadata[name]
 
 
-def _candidates(tx: Tx, filters: Filters, *, listed_only: bool = False) -> Select[Any, Any, Any, Any]:
+def _candidates(tx: Tx, filters: Filters, *, listed_only: bool = False) -> Select[*tuple[Any, ...]]:
     """All that SQL can decide alike on both databases. `_passes` decides the rest."""
     conditions = [events.c.user_id == tx.user_id, events.c.type != "tombstone"]
     for name in ("session", "scope", "source"):
@@ -114,7 +123,8 @@ def _candidates(tx: Tx, filters: Filters, *, listed_only: bool = False) -> Selec
     conditions += (_mentions(name, compact_json(value)) for name, value in filters.metadata_strings.items())
     if listed_only:
         conditions += (events.c.type.in_(SAID), ~events.c.superseded)
-    return select(events.c.key, events.c.at, events.c.speaker, events.c.metadata).where(*conditions)
+    found = select(events.c.key, events.c.at, events.c.speaker, events.c.metadata).where(*conditions)
+    return found.add_columns(_IS_UNNAMED_USER) if filters.own_names else found
 
 
 def _mentions(name: str, json_start: str) -> ColumnElement[bool]:
@@ -122,7 +132,8 @@ def _mentions(name: str, json_start: str) -> ColumnElement[bool]:
 
 
 def _passes(row: Row[*tuple[Any, ...]], filters: Filters) -> bool:
-    return filters.has_speaker(row.speaker) and (not filters.metadata or filters.metadata(row.metadata or {}))
+    is_by_speaker = filters.has_speaker(row.speaker) or bool(filters.own_names and row.is_unnamed_user)
+    return is_by_speaker and (not filters.metadata or filters.metadata(row.metadata or {}))
 
 
 def _folded(name: str | None) -> str | None:

@@ -51,6 +51,10 @@ def test_a_worker_applies_what_the_application_was_opened_with(store, open_memor
     assert seen == {"ana": (True, False, True), "bo": (False, True, True), "cy": (False, False, False)}
     (record,) = application.records(type=Order)
     assert Order(**record.fields["data"]) == Order(number="A-17", total=1059.9, items=["teapot"])
+    with pytest.raises(InputError, match=r"no record type 'Orders'\. The types are: Order"):
+        application.records(type="Orders")
+    without_types = open_memory(store, "ana", record_types=[])
+    assert without_types.records(type="Order").items == [record]
 
 
 @pytest.mark.parametrize("together", [False, True])

@@ -1,5 +1,6 @@
 """Records as their readers want them: whole, listed and counted."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime, tzinfo
@@ -140,6 +141,12 @@ def events_of_kind(tx: Tx, kind: str) -> list[int]:
 def kept_in(tx: Tx, event_keys: Iterable[int]) -> list[tuple[int, int, int]]:
     """Each statement's event key, start and prominence, which is -1 outside core memory."""
     return [(key, start, rank) for chunk in chunks(event_keys) for key, start, rank in tx.rows(_READ_IN, keys=chunk)]
+
+
+def types(tx: Tx) -> set[str]:
+    """The types that records have, the user's own and the built-in ones. It reads every record."""
+    details = tx.connection.scalars(select(records.c.details).where(_USER, IS_RECORD), {"user": tx.user_id})
+    return {str(name) for each in details if (name := json.loads(each).get("type"))}
 
 
 def counts(tx: Tx) -> dict[str, int]:
