@@ -12,10 +12,12 @@ import argparse
 import json
 import random
 import tempfile
+import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from statistics import median
 
 from benchmarks import datasets
 from benchmarks.datasets import Conversation, Question
@@ -83,10 +85,15 @@ def outcome(question: Question, answer: Answer) -> str:
     return "other quotations" if answer.text.startswith(HEADING) else "wrong"
 
 
-def measure(memory: Memory, questions: Iterable[Question], counts: dict[str, Counter[str]]) -> None:
+def measure(memory: Memory, questions: Iterable[Question], counts: dict[str, Counter[str]]) -> list[float]:
+    """Counts each outcome, and gives each question's processor time."""
+    seconds = []
     for question in questions:
+        started = time.process_time()
         answer = memory.ask(question.text, now=question.now)
+        seconds.append(time.process_time() - started)
         counts["answerable" if question.answers else "unanswerable"][outcome(question, answer)] += 1
+    return seconds
 
 
 def main() -> None:
@@ -101,14 +108,17 @@ def main() -> None:
     options = parser.parse_args()
     chosen = (each for each in readers[options.data](options.path) if not options.only or each.name in options.only)
     counts: dict[str, Counter[str]] = defaultdict(Counter)
+    seconds: list[float] = []
     with tempfile.TemporaryDirectory() as folder:
         for each in sampled(chosen, options.sample):
             conversation = with_fewer_sessions(each, options.sessions) if options.sessions else each
             with remembered(conversation, options.stores or Path(folder)) as memory:
-                measure(memory, conversation.questions, counts)
+                seconds += measure(memory, conversation.questions, counts)
     for sort, outcomes in sorted(counts.items()):
         shares = (f"{name} {count} ({count / outcomes.total():.0%})" for name, count in outcomes.most_common())
         print(f"{outcomes.total()} {sort}: {', '.join(shares)}")
+    if seconds:
+        print(f"The median question takes {median(seconds):.2f} s of processor time.")
 
 
 if __name__ == "__main__":
