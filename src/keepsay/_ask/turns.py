@@ -14,7 +14,6 @@ from keepsay._ask.replies import Link
 from keepsay._base import checks
 from keepsay._base.entries import BLANK, CITES, LEAD, QUOTED, RECALLED, Entry
 from keepsay._base.types import REFERENCE_LENGTH, Event, Hit, Page, Record
-from keepsay._records.lookup import zone_of
 from keepsay._records.store import record_views, records
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import log
@@ -97,7 +96,7 @@ def noted(user_store: UserStore, tx: Tx, entries: Sequence[Entry]) -> dict[int, 
     """By each entry's key, the records that were made of it, and those that they replaced."""
     made = records.by(tx, "event_key", (entry.key for entry in entries))
     ended = records.by(tx, "ended_by", (row.id for row in made))
-    shown = {each.id: each for each in record_views.as_records(tx, [*made, *ended], zone_of(user_store, tx))}
+    shown = {each.id: each for each in record_views.as_records(tx, [*made, *ended], user_store.zone(tx))}
     found = {}
     for entry in entries:
         own = {row.id: row.record_id for row in made if row.event_key == entry.key}

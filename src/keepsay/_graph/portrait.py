@@ -16,7 +16,6 @@ from keepsay._graph.store import edges as edge_store
 from keepsay._graph.store import entities
 from keepsay._graph.store.entities import Name
 from keepsay._graph.types import Entity, Relation
-from keepsay._records.lookup import zone_of
 from keepsay._records.store import record_views, records
 from keepsay._records.store.records import Statement
 from keepsay._runtime.user_store import UserStore
@@ -92,7 +91,7 @@ def portrait(user_store: UserStore, of: str, depth: int, limit: int) -> Portrait
                 for key, entry in company.items()
                 if key in shown
             ],
-            records=record_views.as_records(tx, known[:MAX_RECORDS], zone_of(user_store, tx)),
+            records=record_views.as_records(tx, known[:MAX_RECORDS], user_store.zone(tx)),
             truncated=len(reached) > limit,
         )
 

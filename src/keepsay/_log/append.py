@@ -4,13 +4,13 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
+from datetime import UTC, timedelta
 from typing import Any, Literal, NamedTuple, Protocol
 
 from keepsay._base.entries import BLANK, Draft, Entry
 from keepsay._base.errors import ConflictError, InputError
 from keepsay._log import erase, indexing, limits
-from keepsay._log.intake import check
+from keepsay._log.intake import check, times_of
 from keepsay._log.profile import store_steering
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import log
@@ -52,11 +52,12 @@ class SecretGuard(Protocol):
 
 def append(user_store: UserStore, drafts: Iterable[Draft]) -> list[Outcome]:
     """Adds all of the drafts, or none."""
-    return commit(user_store, prepare(user_store, drafts))
+    now = user_store.now()
+    return commit(user_store, [(draft, sealed(user_store, check(draft, UTC, now))) for draft in drafts])
 
 
 def prepare(user_store: UserStore, drafts: Iterable[Draft]) -> list[Arrival]:
-    """Checks the drafts and seals their secrets, before any transaction."""
+    """Checks the drafts and seals their secrets, for a caller that admits them in a transaction of its own."""
     zone, now = user_store.zone(), user_store.now()
     return [sealed(user_store, check(draft, zone, now)) for draft in drafts]
 
@@ -72,9 +73,17 @@ def sealed(user_store: UserStore, entry: Entry) -> Arrival:
     return arrival
 
 
-def commit(user_store: UserStore, arrivals: Sequence[Arrival]) -> list[Outcome]:
-    """Stores the arrivals in a transaction of their own, and wakes the slow path."""
+def commit(user_store: UserStore, checked: Sequence[tuple[Draft, Arrival]]) -> list[Outcome]:
+    """Stores the arrivals in a transaction of their own, and wakes the slow path.
+
+    Their drafts' times are read again here, in the user's zone. To learn that earlier would take a second transaction.
+    """
     with user_store.write() as tx:
+        zone = user_store.zone(tx)
+        arrivals = [
+            Arrival(replace(each.entry, **times_of(draft, zone, each.entry.learned_at)), each.attachments)
+            for draft, each in checked
+        ]
         outcomes = admit(user_store, tx, arrivals)
     user_store.runtime.wake(user_store.user)
     if user_store.may_read:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from datetime import UTC
 from typing import Any
 
 from keepsay._base import checks
@@ -31,14 +32,14 @@ def add_many(
 ) -> list[Event]:
     listed = message_list(messages)
     drafts = [*drafts_of(listed), *_frames_of(user_store, listed, defaults.get("session"), read_images)]
-    zone, now, arrivals = user_store.zone(), user_store.now(), []
+    now, checked = user_store.now(), []
     for place, draft in sorted(drafts, key=lambda placed: placed[0]):
-        unset = {name: value for name, value in defaults.items() if getattr(draft, name) is None}
+        whole = replace(draft, **{name: value for name, value in defaults.items() if getattr(draft, name) is None})
         try:
-            arrivals.append(sealed(user_store, check(replace(draft, **unset), zone, now)))
+            checked.append((whole, sealed(user_store, check(whole, UTC, now))))
         except InputError as error:
             raise InputError(f"Message {place}: {error} None of the messages was added.") from error
-    return [outcome.entry.as_event() for outcome in commit(user_store, arrivals)]
+    return [outcome.entry.as_event() for outcome in commit(user_store, checked)]
 
 
 def _frames_of(

@@ -27,15 +27,22 @@ def check(draft: Draft, zone: tzinfo, now: datetime) -> Entry:
         id=new_id(),
         type=checks.choice("type", draft.type, EventType),
         text=checks.event_text(draft.text),
-        at=now.astimezone(zone) if draft.at is None else parse_time(draft.at, zone),
         learned_at=now,
         role=checks.choice("role", draft.role, Role),
         ref_hash=None if draft.ref is None else stable_hash(labels["source"] or "", labels["ref"]),
         metadata=checks.json_object("metadata", draft.metadata),
-        expires_at=None if draft.expires_at is None else parse_time(draft.expires_at, zone),
         payload=checks.json_object("payload", draft.payload, MAX_PAYLOAD_BYTES),
         **labels,
+        **times_of(draft, zone, now),
     )
+
+
+def times_of(draft: Draft, zone: tzinfo, now: datetime) -> dict[str, Any]:
+    """The fields of an entry that depend on the user's zone."""
+    return {
+        "at": now.astimezone(zone) if draft.at is None else parse_time(draft.at, zone),
+        "expires_at": None if draft.expires_at is None else parse_time(draft.expires_at, zone),
+    }
 
 
 def drafts_of(messages: Iterable[Mapping[str, Any]]) -> Iterator[tuple[int, Draft]]:

@@ -10,7 +10,6 @@ from keepsay._recall.pack import CLOSING, OPENING
 from keepsay._recall.quote import as_data
 from keepsay._records.core_lines import block_of, core_lines, line_of
 from keepsay._records.explicit import WRITTEN
-from keepsay._records.lookup import zone_of
 from keepsay._records.store import record_views, records
 from keepsay._records.store.records import NOW, Statement
 from keepsay._records.successors import newer_value, probable_updates
@@ -41,7 +40,7 @@ def brief(user_store: UserStore, scopes: Sequence[str], max_tokens: int) -> str:
     """Empty if nothing is known. `scopes` are those of one project."""
     now = microseconds(user_store.now())
     with user_store.read() as tx:
-        zone = zone_of(user_store, tx)
+        zone = user_store.zone(tx)
         sections: dict[str, list[str]] = {heading: [] for heading in MOST_LINES}
         for heading, rows in _by_heading(tx, _current_records(tx, scopes, now)).items():
             sections[heading] = list(_lines(tx, rows, zone))

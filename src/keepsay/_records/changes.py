@@ -10,7 +10,7 @@ from keepsay._base.errors import ConflictError, InputError
 from keepsay._base.types import Page, Record
 from keepsay._log.append import admit, prepare
 from keepsay._records.amending import RESTORING, acting_on, with_payload, wordless
-from keepsay._records.lookup import find, unexpired, zone_of
+from keepsay._records.lookup import find, unexpired
 from keepsay._records.reading import list_records
 from keepsay._records.store import edits, record_views, records, verdicts
 from keepsay._records.store.records import Statement
@@ -46,7 +46,7 @@ def changes(user_store: UserStore, *, limit: int, after: str | None) -> Page[Cha
     with user_store.read() as tx:
         stated = record_views.members(tx, records.by(tx, "id", (record.id for record in page)))
         ended = _unexpired(user_store, records.by(tx, "ended_by", (row.id for row in stated)))
-        for old in record_views.as_records(tx, ended, zone_of(user_store, tx)):
+        for old in record_views.as_records(tx, ended, user_store.zone(tx)):
             replaced[old.superseded_by].append(old)
     return Page(items=[Change(record=record, replaced=replaced[record.id]) for record in page], next=page.next)
 
@@ -56,7 +56,7 @@ def doubts(user_store: UserStore, limit: int) -> list[Doubt]:
     with user_store.read() as tx:
         found = list(islice(_unanswered(user_store, tx), checks.count("limit", limit)))
         rows = (row for old, new, _ in found for row in (old, new))
-        shown = {record.id: record for record in record_views.as_records(tx, rows, zone_of(user_store, tx))}
+        shown = {record.id: record for record in record_views.as_records(tx, rows, user_store.zone(tx))}
     return [Doubt(earlier=shown[old.record_id], later=shown[new.record_id], odds=odds) for old, new, odds in found]
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from keepsay._base.entries import Entry
 from keepsay._log.forget import forget_entries, forget_spans
 from keepsay._records.derive import derive_now
-from keepsay._records.lookup import Found, VaultId, find, zone_of
+from keepsay._records.lookup import Found, VaultId, find
 from keepsay._records.repeats import repeating
 from keepsay._records.store import edits, record_views, records
 from keepsay._records.types import Forgetting
@@ -78,7 +78,7 @@ def _forget(user_store: UserStore, tx: Tx, found: Found) -> int:
 
 
 def _difference(user_store: UserStore, before: Tx, after: Tx, event_ids: set[str]) -> Forgetting:
-    were, remain, zone = log.by_ids(before, event_ids), log.by_ids(after, event_ids), zone_of(user_store, before)
+    were, remain, zone = log.by_ids(before, event_ids), log.by_ids(after, event_ids), user_store.zone(before)
     keys = [entry.key for entry in were.values()]
     rows = records.by(before, "event_key", keys)
     members = record_views.members(before, record_views.heads(before, rows))

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, replace
-from zoneinfo import ZoneInfo
 
 from keepsay._base.entries import ID_LENGTH, Entry
 from keepsay._base.errors import InputError, NotFoundError
@@ -68,11 +67,7 @@ def shown(user_store: UserStore, tx: Tx, found: Found) -> Event | Record:
     if isinstance(found, VaultId):
         return items.as_record(tx, found.id)
     if isinstance(found, Statement):
-        return record_views.as_records(tx, [found], zone_of(user_store, tx))[0]
+        return record_views.as_records(tx, [found], user_store.zone(tx))[0]
     rows = records.by(tx, "event_key", [found.key])
     is_outdated = bool(edits.corrections(tx, [found.id]) or (rows and all(row.is_outdated() for row in rows)))
     return replace(found.as_event(), superseded=found.superseded or is_outdated)
-
-
-def zone_of(user_store: UserStore, tx: Tx) -> ZoneInfo:
-    return ZoneInfo(user_store.profile(tx).timezone)

@@ -6,7 +6,7 @@ from keepsay._base import checks
 from keepsay._base.types import DroppedProposal, Event, Page, Record, RecordKind
 from keepsay._log.erase import recency
 from keepsay._log.expiry import expire
-from keepsay._records.lookup import VaultId, find, shown, unexpired, zone_of
+from keepsay._records.lookup import VaultId, find, shown, unexpired
 from keepsay._records.store import dropped, edits, record_views, records
 from keepsay._records.store.records import Statement
 from keepsay._runtime.user_store import UserStore
@@ -30,7 +30,7 @@ def list_records(
         rows = [row for each in kinds for row in record_views.page(tx, each, limit + 1, beyond, outdated=outdated)]
         rows.sort(key=lambda row: (*row.moment, row.id), reverse=True)
         live = (row for row in rows[:limit] if not row.has_expired(microseconds(now)))
-        listed = record_views.as_records(tx, live, zone_of(user_store, tx))
+        listed = record_views.as_records(tx, live, user_store.zone(tx))
     last = rows[limit - 1] if len(rows) > limit else None
     return Page(items=listed, next=f"{last.said_at}_{last.arrival}_{last.id}" if last else None)
 
@@ -77,7 +77,7 @@ def _revisions(user_store: UserStore, tx: Tx, rows: list[Statement]) -> list[Eve
     kept = sorted((head for head in linked.values() if head.event_id not in corrected), key=lambda head: head.order)
     told = [
         *(shown(user_store, tx, each) for each in corrected.values()),
-        *record_views.as_records(tx, kept, zone_of(user_store, tx)),
+        *record_views.as_records(tx, kept, user_store.zone(tx)),
     ]
     return sorted(told, key=lambda each: each.at)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from keepsay._base.entries import SAID, Entry
 from keepsay._base.errors import InputError
 from keepsay._base.types import Event, Record
-from keepsay._records.lookup import find, shown, unexpired, zone_of
+from keepsay._records.lookup import find, shown, unexpired
 from keepsay._records.store import record_views, records
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import log
@@ -35,7 +35,7 @@ def surroundings(user_store: UserStore, reference: str, reach: int) -> Surroundi
             before=_neighbours(user_store, tx, entry, reach, earlier=True)[::-1],
             event=event,
             after=_neighbours(user_store, tx, entry, reach, earlier=False),
-            records=record_views.as_records(tx, made, zone_of(user_store, tx)),
+            records=record_views.as_records(tx, made, user_store.zone(tx)),
         )
 
 

@@ -15,7 +15,7 @@ from keepsay._log.erase import recency
 from keepsay._records.amending import RESTORING, acting_on, uphold, with_payload
 from keepsay._records.compare import compare_now
 from keepsay._records.derive import derive_now
-from keepsay._records.lookup import VaultId, find, shown, zone_of
+from keepsay._records.lookup import VaultId, find, shown
 from keepsay._records.reader_calls import read_if_possible, read_unread, save_readings
 from keepsay._records.statements import written_id
 from keepsay._records.store import edits, record_views, records
@@ -67,7 +67,7 @@ def correct(user_store: UserStore, id: str, text: str) -> Record:
         if isinstance(found, Entry) and (written := records.by(tx, "id", [written_id(found)])):
             found = written[0]
         if isinstance(found, Statement) and _already_says(last := _as_last_corrected(tx, found), new.entry):
-            return record_views.as_records(tx, [last], zone_of(user_store, tx))[0]
+            return record_views.as_records(tx, [last], user_store.zone(tx))[0]
         if isinstance(found, Entry):
             save_readings(user_store, tx, old_readings)
             entry = _correcting_event(user_store, tx, found, new.entry, reading)
@@ -189,7 +189,7 @@ def _settled_record(user_store: UserStore, entry: Entry) -> Record:
     compare_now(user_store, entry)
     user_store.runtime.wake(user_store.user)
     with user_store.read() as tx:
-        return record_views.as_records(tx, [_written(tx, entry)], zone_of(user_store, tx))[0]
+        return record_views.as_records(tx, [_written(tx, entry)], user_store.zone(tx))[0]
 
 
 def _written(tx: Tx, entry: Entry) -> Statement:

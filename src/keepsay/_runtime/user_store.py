@@ -175,8 +175,8 @@ class UserStore:
             record_types=tuple(chosen.get("record_types") or opened_with.get("record_types", ())),
         )
 
-    def zone(self) -> ZoneInfo:
-        return ZoneInfo(self.profile().timezone)
+    def zone(self, tx: Tx | None = None) -> ZoneInfo:
+        return ZoneInfo(self.profile(tx).timezone)
 
     def now(self) -> datetime:
         return self.runtime.clock()

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from keepsay._base import checks
 from keepsay._base.errors import NotFoundError
-from keepsay._records.lookup import SHORTEST_REFERENCE, zone_of
+from keepsay._records.lookup import SHORTEST_REFERENCE
 from keepsay._records.store import record_views
 from keepsay._runtime.user_store import UserStore
 from keepsay._store.tables import microseconds
@@ -37,7 +37,7 @@ def live(user_store: UserStore, tx: Tx, topic: TopicRow) -> list[Filed]:
 def document(user_store: UserStore, tx: Tx, topic: TopicRow) -> TopicDocument:
     held = live(user_store, tx, topic)
     rows = [each.row for each in held]
-    records = {record.id: record for record in record_views.as_records(tx, rows, zone_of(user_store, tx))}
+    records = {record.id: record for record in record_views.as_records(tx, rows, user_store.zone(tx))}
     current = sections(each for each in held if not each.row.is_outdated())
     sources = record_views.members(tx, rows)
     newest = max([topic.key, topic.named, *(each.filing.filed for each in held), *(row.key for row in sources)])

@@ -8,7 +8,6 @@ from pathlib import Path
 from keepsay._base import checks
 from keepsay._base.types import RecordKind
 from keepsay._log.expiry import expire
-from keepsay._records.lookup import zone_of
 from keepsay._runtime.user_store import UserStore
 from keepsay._store.tables import moment
 from keepsay._store.users import Tx
@@ -105,7 +104,7 @@ class Topics:
         flush.catch_up(self._user_store)
 
     def _listed(self, tx: Tx, kind: str | None = None) -> builtins.list[tuple[TopicRow, Topic]]:
-        zone, listed = zone_of(self._user_store, tx), []
+        zone, listed = self._user_store.zone(tx), []
         for stored, facts, outdated, said_at in sorted(
             topic_store.counted(tx, kind), key=lambda each: each[0].title.casefold()
         ):
