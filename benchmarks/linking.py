@@ -16,7 +16,7 @@ from typing import Any
 from benchmarks import datasets
 from keepsay import Memory
 from keepsay._graph import linker
-from keepsay._runtime.embedding import embed_passages
+from keepsay._runtime.embedding import backlog_of, embed_passages
 from keepsay._store import log, vectors
 
 BATCH, BATCHES = 64, 5
@@ -37,8 +37,8 @@ def link_milliseconds(memory: Memory, messages: Sequence[dict[str, Any]]) -> flo
     ids = [event.id for event in memory.add_many(messages)]
     with user_store.read() as tx:
         entries = list(log.by_ids(tx, ids).values())
-        lacking = vectors.lacking_for_events(tx, [entry.key for entry in entries])
-    embed_passages(user_store, lacking)
+        backlog = backlog_of(tx, vectors.lacking_for_events(tx, [entry.key for entry in entries]))
+    embed_passages(user_store, backlog)
     start = time.thread_time()
     apply = linker.prepare(user_store, entries)
     with user_store.write() as tx:

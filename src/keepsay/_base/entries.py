@@ -93,9 +93,22 @@ class Entry:
 
     def as_hit(self, start: int, stop: int, **findings: Any) -> Hit:
         """A hit that quotes a part of the text. `findings` are the hit's other fields, such as its score."""
-        said = ("id", "type", "at", "speaker", "role", "session", "source", "scope", "ref", "metadata")
-        labels = {name: getattr(self, name) for name in said}
-        return Hit(kind="event", text=self.text[start:stop], sources=(self.id,), **labels, **findings)
+        return Hit(
+            id=self.id,
+            kind="event",
+            text=self.text[start:stop],
+            at=self.at,
+            sources=(self.id,),
+            type=self.type,
+            speaker=self.speaker,
+            role=self.role,
+            session=self.session,
+            source=self.source,
+            scope=self.scope,
+            ref=self.ref,
+            metadata=self.metadata,
+            **findings,
+        )
 
     def as_event(self) -> Event:
         return Event(**{name: getattr(self, name) for name in _EVENT_FIELDS})

@@ -47,6 +47,8 @@ class Period(NamedTuple):
 
 def periods(tx: Tx, rows: Sequence[Dated]) -> list[Period]:
     """For rows that are oldest first. A relation ends with the record that states it, or when its holder has left."""
+    if not rows:
+        return []
     ends = (key for row in rows for key in (row.stated.holder_key, row.stated.name_key))
     names = {name.key: name for name in entities.find(tx, "key", set(ends))}
     entries, statements = log.by_keys(tx, {row.event_key for row in rows}), defaultdict(list)

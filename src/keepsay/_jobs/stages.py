@@ -7,7 +7,7 @@ from keepsay._base.entries import Entry
 from keepsay._jobs import gathering
 from keepsay._log import indexing
 from keepsay._records import compare, derive
-from keepsay._runtime.embedding import embed_passages
+from keepsay._runtime.embedding import backlog_of, embed_passages
 from keepsay._runtime.user_store import Runtime, UserStore
 from keepsay._store import vectors
 from keepsay._store.jobs import StageName
@@ -31,8 +31,8 @@ class Stage:
 
 def _embed(user_store: UserStore, entries: Sequence[Entry]) -> Apply | None:
     with user_store.read() as tx:
-        lacking = vectors.lacking_for_events(tx, [entry.key for entry in entries])
-    return (lambda tx: None) if embed_passages(user_store, lacking) else None
+        backlog = backlog_of(tx, vectors.lacking_for_events(tx, [entry.key for entry in entries]))
+    return (lambda tx: None) if embed_passages(user_store, backlog) else None
 
 
 def _rederive(user_store: UserStore, entries: Sequence[Entry]) -> Apply:

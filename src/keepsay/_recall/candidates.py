@@ -1,7 +1,6 @@
 """Picks the passages worth scoring: the best by a quick pass, their neighbours, and what the graphs lead to."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -96,41 +95,44 @@ def find_candidates(
     fit = quick.clip(0) * is_tied
     walked = walk(snapshot, query, phrases, entities, fit / max(float(fit.max()), 1e-9), allowed)
     # The temporal graph also links unrelated notes, so `neighbours` decides which of its rows count.
-    linked = np.any([walked.scores[name][walked.rows] for name in GRAPHS if name != "temporal"], axis=0)
-    found = [best, walked.rows[linked], np.array(walked.chain, np.intp)]
+    reached = walked.rows
+    linked = np.any([walked.scores[name][reached] for name in GRAPHS if name != "temporal"], axis=0)
+    found = [best, reached[linked], np.array(walked.chain, np.intp)]
     if "temporal" not in query.off:
         seeds = best[: int(SEED_SHARE * (limit + SPARE_CANDIDATES))]
-        sides = neighbours(snapshot, seeds, "previous"), neighbours(snapshot, seeds, "next")
-        found += [side.rows[side.within_reach > LONE_VOICE] for side in sides]
+        found += [side.rows[side.within_reach > LONE_VOICE] for side in neighbours(snapshot, seeds)]
     rows = np.unique(np.concatenate(found))
     rows = rows[allowed[rows]]
     return Candidates(snapshot, query, rows, matched, time, walked, named, by_named, is_asking, needs_no_memory)
 
 
-def neighbours(snapshot: Snapshot, rows: Rows, direction: Literal["previous", "next"]) -> Neighbours:
-    """Distance is in words, so a burst of short messages reads like one long one."""
-    links, steps = snapshot[direction], [rows]
-    for _ in range(NEIGHBOURS):
-        steps.append(links[steps[-1]])  # `present` masks whatever follows the first -1.
-    chain = np.stack(steps, axis=1)
-    near = chain[:, 1:]
-    present = np.logical_and.accumulate((near >= 0) & (np.abs(np.diff(snapshot["at"][chain])) < SITTING), axis=1)
-    changes = ((np.diff(snapshot["speaker"][chain]) != 0) | (np.diff(snapshot["role"][chain]) != 0)) & present
-    turns = changes.cumsum(axis=1)
+def neighbours(snapshot: Snapshot, rows: Rows) -> tuple[Neighbours, Neighbours]:
+    """Those before and those after. Distance is in words, so a burst of short messages reads like one long one."""
+    # By side, row and step. `present` masks whatever follows the first -1.
+    chain = np.empty((2, len(rows), NEIGHBOURS + 1), np.intp)
+    chain[..., 0] = rows
+    for side, links in zip(chain, (snapshot["previous"], snapshot["next"]), strict=True):
+        for step in range(NEIGHBOURS):
+            side[:, step + 1] = links[side[:, step]]
+    near, in_session = chain[..., 1:], snapshot["session"][rows] != 0
+    at, speaker, role, event = (snapshot[name][chain] for name in ("at", "speaker", "role", "event"))
+    present = np.logical_and.accumulate((near >= 0) & (np.abs(at[..., 1:] - at[..., :-1]) < SITTING), axis=-1)
+    turns = (((speaker[..., 1:] != speaker[..., :-1]) | (role[..., 1:] != role[..., :-1])) & present).cumsum(axis=-1)
     words = snapshot["words"][near].astype(np.float32) * present
-    between = words.cumsum(axis=1) - words
-    talk = np.where(changes.any(axis=1), 1, np.where(snapshot["session"][rows] != 0, LONE_VOICE_IN_SESSION, LONE_VOICE))
-    linked = present * np.where(snapshot["event"][near] == snapshot["event"][rows, None], 1, talk[:, None])
+    words_so_far = words.cumsum(axis=-1)
+    between = words_so_far - words
+    talk = np.where(turns[..., -1], 1, np.where(in_session, LONE_VOICE_IN_SESSION, LONE_VOICE))
+    linked = present * np.where(event[..., 1:] == event[..., :1], 1, talk[..., None])
     close = (linked * np.exp(-between / NEAR_WORDS)).astype(np.float32)
-    return Neighbours(
-        rows=np.where(present, near, rows[:, None]),
-        same_turn=close * (turns == 0),
-        other_partys_turn=close * (turns == 1),
-        within_reach=(linked * np.exp(-between / FAR_WORDS)).astype(np.float32),
-        edge=np.asarray(
-            (snapshot["session"][rows] != 0) * ~present[:, -1] * np.exp(-words.sum(axis=1) / FAR_WORDS), np.float32
-        ),
+    before, after = map(
+        Neighbours,
+        np.where(present, near, rows[:, None]),
+        close * (turns == 0),
+        close * (turns == 1),
+        (linked * np.exp(-between / FAR_WORDS)).astype(np.float32),
+        in_session * ~present[..., -1] * np.exp(-words_so_far[..., -1] / FAR_WORDS),
     )
+    return before, after
 
 
 def has(snapshot: Snapshot, trait: Trait, rows: Rows | slice) -> NDArray[np.bool_]:

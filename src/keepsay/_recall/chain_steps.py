@@ -64,6 +64,8 @@ class StepReader:
         if self.types and OWNER in names and not names[OWNER]:
             names[OWNER] = entities.find(self.snapshot.tx, "words", [OWNER])
         exact, related = self._facts(names), self._relations(names)
+        if not any([*exact.values(), *related.values()]):
+            return {}
         passages = [fact.passage for own in exact.values() for fact in own]
         rows = self.snapshot.rows(passages + [each.stated.passage_key for own in related.values() for each in own])
         rows = rows[self.allowed[rows]]

@@ -32,6 +32,8 @@ class HitReader:
     query: Query
     allowed: NDArray[np.bool_]
     now: datetime
+    # Whose memory it is.
+    user: str
 
     def read(self, scored: Sequence[Scored]) -> list[Evidence]:
         tx, at = self.snapshot.tx, self.query.at
@@ -60,8 +62,9 @@ class HitReader:
     def is_asked_about(self, evidence: Evidence, row: Statement) -> bool:
         """Whether the question is about this statement, rather than about something else in the passage."""
         outside = self.query.question.terms.intersection(terms(_without(evidence, row)))
-        current = (other for other in evidence.statements if other.slot and not other.is_outdated(self.query.at))
-        return self._shared_terms(row) >= max(len(outside), *map(self._shared_terms, current), 0)
+        current = (each for each in evidence.statements if each.slot and not each.is_outdated(self.query.at))
+        rivalry = max([len(outside), *(self._shared_terms(each) for each in current if each is not row)])
+        return not rivalry or self._shared_terms(row) >= rivalry
 
     def _shared_terms(self, row: Statement) -> int:
         words = f"{row.attribute} {row.text[:WHOLE_RECORD_CHARACTERS]}"
@@ -77,12 +80,14 @@ class HitReader:
             entry = entries.get(passage.event_key) if passage else None
             if passage and entry and not entry.has_expired(self.now):
                 explanation = Explanation(signals=each.signals, path=each.path) if self.query.explain else None
-                hit = entry.as_hit(passage.start, passage.stop, score=each.score, explanation=explanation)
+                hit = entry.as_hit(
+                    passage.start, passage.stop, score=each.score, explanation=explanation, user=self.user
+                )
                 yield Evidence(hit=hit, entry=entry, passage=passage, relevant=each.relevant)
 
     def _use_record_ids(self, evidence: Sequence[Evidence]) -> None:
         """An explicit write, and a message that only repeats a fact, go by the id of their record."""
-        sole = {each: row for each in evidence if (row := _sole_statement(each))}
+        sole = {each: row for each in evidence if each.statements and (row := _sole_statement(each))}
         heads = {head.id: head for head in record_views.heads(self.snapshot.tx, sole.values())}
         sources = record_views.sources(self.snapshot.tx, list(heads.values()), self.query.at)
         for each, row in sole.items():

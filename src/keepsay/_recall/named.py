@@ -46,7 +46,8 @@ def phrases_of(query: Query) -> Phrases:
                 is_proper = not capitals.isdisjoint(tokens[start:stop])
                 if (is_proper or stop - start <= 3) and not STOP_WORDS.issuperset(tokens[start:stop]):
                     every.add(phrase := " ".join(tokens[start:stop]))
-                    proper |= {phrase} if is_proper else set()
+                    if is_proper:
+                        proper.add(phrase)
     roles = {role.words for match in ROLE_PHRASE.finditer(text) if (role := role_name(batch, Named(OWNER, ""), match))}
     own = {OWNER for name in profile.names if key_of(name) in every}
     return Phrases(frozenset(every | roles | own), frozenset(proper | roles | own))

@@ -49,10 +49,10 @@ def named_in(snapshot: Snapshot, text: str, profile: Profile, spellings: Mapping
     speakers = tuple(dict.fromkeys(code for code, _ in named))
     dropped = {part for _, parts in named for part in parts} & said
     dropped |= {word for word, parts in nicknames.items() if dropped.intersection(parts)}
-    rest = " ".join(_WORD.sub(lambda match: "" if fold(match[1]) in dropped else match[0], text).split())
-    if not dropped or not terms(rest):
+    if not dropped:
         return NamedPeople(speakers, (), text)
-    return NamedPeople(speakers, tuple(sorted(dropped)), rest)
+    rest = " ".join(_WORD.sub(lambda match: "" if fold(match[1]) in dropped else match[0], text).split())
+    return NamedPeople(speakers, tuple(sorted(dropped)), rest) if terms(rest) else NamedPeople(speakers, (), text)
 
 
 def text_to_embed(snapshot: Snapshot, text: str, profile: Profile) -> str:
@@ -61,6 +61,8 @@ def text_to_embed(snapshot: Snapshot, text: str, profile: Profile) -> str:
     A name stays where much is told of its bearer in the third person, and their own passages were embedded with it too.
     """
     named = named_in(snapshot, text, profile, {})
+    if not named.names:
+        return text
     spoken = spoken_by(snapshot, named.speakers)
     if (spoken & (snapshot["speaker"] == NO_SPEAKER)).any():
         return named.rest
@@ -92,9 +94,10 @@ def spoken_by(snapshot: Snapshot, speakers: Sequence[int]) -> NDArray[np.bool_]:
 def by_the_user(snapshot: Snapshot, profile: Profile, rows: Rows) -> NDArray[np.bool_]:
     """Which of these rows have the role "user", and no speaker or one of the profile's names."""
     names = {_parts(name)[:1] for name in profile.names}
-    codes = [code for name, code in snapshot.codes("speaker").items() if not name or _parts(name)[:1] in names]
+    # Codes count up from 0, in the order of the mapping.
+    is_user = np.array([not name or _parts(name)[:1] in names for name in snapshot.codes("speaker")])
     return np.asarray(
-        np.isin(snapshot["speaker"][rows], codes) & (snapshot["role"][rows] == snapshot.codes("role").get("user"))
+        is_user[snapshot["speaker"][rows]] & (snapshot["role"][rows] == snapshot.codes("role").get("user"))
     )
 
 

@@ -62,16 +62,20 @@ def _current(reader: HitReader, hits: Sequence[Evidence]) -> Pairs:
         ended = (row for row in each.statements if row.ended_by and row.is_outdated(at))
         if id := each.corrected_by or next((row.ended_by for row in ended if reader.is_asked_about(each, row)), None):
             replaced[place] = id
-        elif place < CHECKED_HITS and (value := successors.newer_value(tx, _open_to_news(reader, each), at)):
-            newer[place] = value
+        elif place < CHECKED_HITS:
+            in_slots = (row for row in each.statements if row.slot and _is_open_to_news(reader, each, row))
+            if value := successors.newer_value(tx, in_slots, at):
+                newer[place] = value
     yield from _above(reader, hits, newer | successors.successors(tx, replaced, at))
 
 
 def _probable_update(reader: HitReader, hits: Sequence[Evidence]) -> Pairs:
     """A later statement that may have replaced an earlier one goes above it, though both stay current."""
     if reader.query.question.seeks_latest:
-        top = enumerate(hits[:CHECKED_HITS])
-        asked = {place: list(_open_to_news(reader, each)) for place, each in top}
+        asked = {
+            place: [row for row in each.statements if _is_open_to_news(reader, each, row)]
+            for place, each in enumerate(hits[:CHECKED_HITS])
+        }
         yield from _above(reader, hits, successors.probable_updates(reader.snapshot.tx, asked, reader.query.at))
 
 
@@ -139,12 +143,10 @@ _RULES: dict[str, Rule] = {
 }
 
 
-def _open_to_news(reader: HitReader, evidence: Evidence) -> Iterator[Statement]:
-    """The statements that the question is about, unless it names their value: then it does not ask for the latest."""
-    for row in evidence.statements:
-        is_named = row.value and reader.query.question.terms.issuperset(terms(row.value))
-        if not is_named and reader.is_asked_about(evidence, row):
-            yield row
+def _is_open_to_news(reader: HitReader, evidence: Evidence, row: Statement) -> bool:
+    """Whether the question is about this statement. One that names its value does not ask for the latest."""
+    is_named = row.value and reader.query.question.terms.issuperset(terms(row.value))
+    return not is_named and reader.is_asked_about(evidence, row)
 
 
 def _above(reader: HitReader, hits: Sequence[Evidence], statements: dict[int, Statement]) -> Pairs:

@@ -41,27 +41,31 @@ def shortlist(found: Candidates, limit: int) -> list[Scored]:
     if not len(rows):
         return []
     values = signals(found)
-    parts = {name: (WEIGHTS[name] * value.astype(np.float64)).round(DECIMALS) for name, value in values.items()}
+    weights = np.array([WEIGHTS[name] for name in values])
+    weighed = (weights[:, None] * np.array(list(values.values()), np.float64)).round(DECIMALS)
     chain = np.searchsorted(rows, [row for row in found.walked.chain if row in rows])
-    parts["chain of facts"] = _chain_signal(chain, rows == found.walked.answer, np.sum(list(parts.values()), axis=0))
-    scores = np.sum(list(parts.values()), axis=0).round(DECIMALS)
+    scores = weighed.sum(axis=0)
+    lift = _chain_signal(chain, rows == found.walked.answer, scores)
+    scores = (scores + lift).round(DECIMALS)
     # Of two that score alike, the newer comes first.
     best = np.lexsort((-rows, -snapshot["at"][rows], -scores))[:limit]
     is_core = values.get("core memory, for a request", np.zeros(len(rows)))[best]
     relevant = (
         _relevant(found, rows[best], CORE_LIFT * (1 - found.needs_no_memory) ** 3 * is_core)
-        | np.isin(best, chain)
+        | (best[:, None] == chain).any(axis=1)
         | (values["cause"][best] > 0)
     )
+    parts = {**dict(zip(values, weighed, strict=True)), "chain of facts": lift} if explain else {}
+    chosen = best.tolist(), snapshot["key"][rows[best]].tolist(), scores[best].tolist(), relevant.tolist()
     return [
         Scored(
-            key=int(snapshot["key"][rows[place]]),
-            score=float(scores[place]),
-            relevant=bool(is_relevant),
+            key=key,
+            score=score,
+            relevant=is_relevant,
             signals=_largest_first(parts, place) if explain else {},
             path=found.walked.path(int(rows[place])) if explain else (),
         )
-        for place, is_relevant in zip(best, relevant, strict=True)
+        for place, key, score, is_relevant in zip(*chosen, strict=True)
     ]
 
 
@@ -92,7 +96,7 @@ def _relevant(found: Candidates, rows: Rows, lift: NDArray[np.float64]) -> NDArr
         snapshot["role"][before] != snapshot["role"][rows]
     )
     is_reply = (before >= 0) & is_other_party & has(snapshot, Trait.ASKS, before)
-    passes, before_passes = _passes_bar(found, rows, lift), _passes_bar(found, before, 0 * lift)
+    passes, before_passes = _passes_bar(found, np.append(rows, before), np.append(lift, 0 * lift)).reshape(2, -1)
     return np.asarray((passes | (is_reply & before_passes)) & ~found.is_earlier_asking[rows])
 
 

@@ -22,7 +22,7 @@ from keepsay._recall.shared import Found, core_together, found_in, ranked_togeth
 from keepsay._recall.topics import EVIDENCE_PER_TOPIC, topic_hits
 from keepsay._records.core_lines import CoreLine, core_lines
 from keepsay._records.store import record_views
-from keepsay._runtime.embedding import calibrate, embed_passages
+from keepsay._runtime.embedding import backlog_of, calibrate, embed_passages
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import passages
 from keepsay._store.tables import microseconds
@@ -103,10 +103,11 @@ def embed_question(user_store: UserStore, query: Query) -> Scores | None:
         waiting = waiting[waiting > snapshot.remote_through]
         lacking = list(passages.by_keys(tx, waiting.tolist()).values()) if len(waiting) <= SMALL_BACKLOG else []
         text = people.text_to_embed(snapshot, query.text, query.profile)
+        backlog = backlog_of(tx, lacking)
     if snapshot.size:
         with suppress(ModelError):
             (vector,) = user_store.runtime.embedding.embed([text], stored_with=snapshot.embedder, query=True)
-            embed_passages(user_store, lacking)
+            embed_passages(user_store, backlog)
             calibrate(user_store, snapshot.embedder)
             return np.asarray(vector)
     return None
@@ -132,7 +133,7 @@ def _for_topics(user_store: UserStore, query: Query, filters: Filters, limit: in
 
 def _reader(user_store: UserStore, tx: Tx, query: Query, filters: Filters) -> HitReader:
     snapshot = user_store.snapshot(tx)
-    return HitReader(snapshot, query, allowed_rows(snapshot, filters, query.as_of), user_store.now())
+    return HitReader(snapshot, query, allowed_rows(snapshot, filters, query.as_of), user_store.now(), user_store.user)
 
 
 def _best(reader: HitReader, vector: Scores | None, wanted: int) -> list[Scored]:

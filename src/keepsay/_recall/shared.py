@@ -63,8 +63,8 @@ def ranked_together(found: Sequence[Found]) -> list[Evidence]:
     fits = _fits(filled) if len(filled) > 1 else [0.0] * len(filled)
     for memory, fit in zip(filled, fits, strict=True):
         for each in memory.evidence:
-            text = _vault.disclose(memory.user_store, each.hit.text)
-            each.hit = replace(each.hit, text=text, user=memory.user_store.user)
+            if (text := _vault.disclose(memory.user_store, each.hit.text)) != each.hit.text:
+                each.hit = replace(each.hit, text=text)
             each.is_shared = memory is not found[0]
             if fit < max(fits):
                 each.hit = with_signal(each.hit, SIGNAL, round(fit - max(fits), 4))

@@ -74,7 +74,7 @@ def _own_match(found: Candidates) -> Signals:
 
 def _nearby(found: Candidates) -> Signals:
     snapshot, rows, match, question = found.snapshot, found.rows, found.match, found.query.question
-    before, after = neighbours(snapshot, rows, "previous"), neighbours(snapshot, rows, "next")
+    before, after = neighbours(snapshot, rows)
     lacks = ~match.holds[:, rows]
     # Words count less for a list, and a neighbour's must not count for more than a passage's own.
     worth = match.known / 2 if question.wants_many else match.known

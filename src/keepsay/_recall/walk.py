@@ -202,6 +202,8 @@ class _Edges:
 
     def _by_row(self, steps: Sequence[Step]) -> list[Step]:
         """The same steps between rows, where they were between keys."""
+        if not steps:
+            return []
         rows = self.snapshot.rows([key for step in steps for key in step[:2]])
         row_of = dict(zip(self.snapshot["key"][rows].tolist(), rows.tolist(), strict=True)) | {-1: -1}
         return [Step(row_of[step.source], row_of[step.target], *step[2:]) for step in steps if step.target in row_of]

@@ -1,7 +1,8 @@
 """Gives passages their vectors. The slow path does it, and so does a search that finds a small backlog."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from keepsay._base.entries import Entry
 from keepsay._models import calibration
@@ -10,27 +11,39 @@ from keepsay._runtime.user_store import UserStore
 from keepsay._store import log, properties, vectors
 from keepsay._store.passages import Passage
 from keepsay._store.tables import chunks
+from keepsay._store.users import Tx
 
 PASSAGES_PER_WRITE = 64
 
 
-def embed_passages(user_store: UserStore, lacking: Sequence[Passage]) -> bool:
+class Backlog(NamedTuple):
+    """The texts to embed, by their passages' keys, and the embedder that made the store's vectors."""
+
+    texts: Mapping[int, str]
+    stored_with: str | None
+
+
+def backlog_of(tx: Tx, lacking: Sequence[Passage]) -> Backlog:
+    if not lacking:
+        return Backlog({}, None)
+    entries = log.by_keys(tx, {passage.event_key for passage in lacking})
+    texts = {passage.key: text_to_embed(passage, entries[passage.event_key]) for passage in lacking}
+    return Backlog(texts, properties.get(tx.connection, properties.EMBEDDER))
+
+
+def embed_passages(user_store: UserStore, backlog: Backlog) -> bool:
     """Saves as it goes, so that an interruption costs little. False if the store began to close first."""
     embedding = user_store.runtime.embedding
-    if not lacking or embedding.embedder is None:
+    if not backlog.texts or embedding.embedder is None:
         return True
-    with user_store.read() as tx:
-        stored_with = properties.get(tx.connection, properties.EMBEDDER)
-        entries = log.by_keys(tx, {passage.event_key for passage in lacking})
-    for chunk in chunks((passage for passage in lacking if passage.event_key in entries), PASSAGES_PER_WRITE):
+    for keys in chunks(backlog.texts, PASSAGES_PER_WRITE):
         if user_store.runtime.closing.is_set():
             return False
-        texts = [text_to_embed(passage, entries[passage.event_key]) for passage in chunk]
-        rows = quantize(embedding.embed(texts, stored_with=stored_with))
+        rows = quantize(embedding.embed([backlog.texts[key] for key in keys], stored_with=backlog.stored_with))
         with user_store.write() as tx:
             embedding.require_match(properties.settle(tx.connection, properties.EMBEDDER, embedding.embedder.name))
-            vectors.add(tx, [passage.key for passage in chunk], rows)
-    calibrate(user_store, stored_with)
+            vectors.add(tx, keys, rows)
+    calibrate(user_store, backlog.stored_with)
     return True
 
 
