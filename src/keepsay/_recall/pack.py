@@ -47,6 +47,13 @@ class _Item:
     line: str
 
 
+@dataclass(frozen=True)
+class _CoreItem:
+    said: CoreLine
+    line: str
+    cost: float
+
+
 def pack(
     query: Query,
     evidence: Sequence[Evidence],
@@ -62,12 +69,13 @@ def pack(
     opening = [OPENING, title] if title else [OPENING]
     closing = [_today(query.now), CLOSING] if max_tokens >= LEAST_TOKENS_FOR_TODAY else [CLOSING]
     room, core_room = max_tokens - _cost(*opening, *closing), int(max_tokens * CORE_SHARE)
-    reserved = _reserved_for(core, core_room, max_tokens * ORDINARY_CORE_SHARE)
+    core_items = list(map(_core_item, core))
+    reserved = _reserved_for(core_items, core_room, max_tokens * ORDINARY_CORE_SHARE)
     chooser = _Chooser(query, room - reserved, _hit_tokens(query, max_tokens), reference_length, marked)
     items = chooser.choose(evidence)
     # What the hits leave of the room goes to core memory, first to the lines that they do not already quote.
-    core = sorted(core, key=lambda line: line.importance == Importance.ORDINARY and _is_quoted(line, items))
-    core_lines = _core_lines(core, min(core_room, reserved + chooser.room))
+    core_items.sort(key=lambda each: each.said.importance == Importance.ORDINARY and _is_quoted(each.said, items))
+    core_lines, _ = _core_lines(core_items, min(core_room, reserved + chooser.room))
     while core_lines[1:] or items:
         text = "\n".join([*opening, *core_lines, *_laid_out(items), *closing])
         if (tokens := estimate_tokens(text)) <= max_tokens:
@@ -193,11 +201,16 @@ def _likely_tokens(words: int, hit_tokens: float) -> float:
     return LINE_TOKENS + min(WORD_TOKENS * words, hit_tokens)
 
 
-def _reserved_for(core: Sequence[CoreLine], core_room: float, ordinary_room: float) -> float:
+def _core_item(said: CoreLine) -> _CoreItem:
+    line = quote.as_data(f"- {said.text}")
+    return _CoreItem(said, line, _cost(line))
+
+
+def _reserved_for(core: Sequence[_CoreItem], core_room: float, ordinary_room: float) -> float:
     """The tokens that core memory gets ahead of the hits."""
-    always = _core_lines([line for line in core if line.importance > Importance.ORDINARY], core_room)
+    _, always = _core_lines([each for each in core if each.said.importance > Importance.ORDINARY], core_room)
     # Rounded up, so that the same lines fit again when their costs are summed in another order.
-    return math.ceil(_cost(*_core_lines(core, min(core_room, _cost(*always) + ordinary_room))))
+    return math.ceil(_core_lines(core, min(core_room, always + ordinary_room))[1])
 
 
 def _is_quoted(line: CoreLine, items: Sequence[_Item]) -> bool:
@@ -208,15 +221,14 @@ def _is_quoted(line: CoreLine, items: Sequence[_Item]) -> bool:
     )
 
 
-def _core_lines(core: Sequence[CoreLine], room: float) -> list[str]:
-    lines = []
-    room -= _cost(CORE_HEADING)
+def _core_lines(core: Sequence[_CoreItem], room: float) -> tuple[list[str], float]:
+    """Those that fit, under their heading, and their cost."""
+    lines, spent = [], _cost(CORE_HEADING)
     for each in core:
-        line = quote.as_data(f"- {each.text}")
-        if (cost := _cost(line)) <= room:
-            lines.append(line)
-            room -= cost
-    return [CORE_HEADING, *lines] if lines else []
+        if spent + each.cost <= room:
+            lines.append(each.line)
+            spent += each.cost
+    return ([CORE_HEADING, *lines], spent) if lines else ([], 0)
 
 
 def _laid_out(items: Sequence[_Item]) -> Iterator[str]:

@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from keepsay._records import restores
 from keepsay._records.store import record_views, records
@@ -43,10 +43,13 @@ class CoreLine(NamedTuple):
 
 def fitting(tx: Tx, limit: int, now: int, as_of: int = NOW) -> list[Statement]:
     """Up to `limit` records that fit their block, most important first."""
-    rows = sorted(record_views.core(tx, as_of, max(limit, RECORDS_READ)), key=_importance, reverse=True)
+    found = record_views.core(tx, as_of, max(limit, RECORDS_READ))
+    importance = {key: _importance(maker, fields) for key, maker, fields in found}
+    keys = sorted(importance, key=importance.__getitem__, reverse=True)[:limit]
+    rows = {row.key: row for row in records.by(tx, "key", keys)}
     used: Counter[str] = Counter()
     kept = []
-    for row in rows[:limit]:
+    for row in map(rows.__getitem__, keys):
         block, length = block_of(row), len(line_of(row.text))
         if used[block] + length <= BLOCK_CHARACTERS and not row.has_expired(now):
             used[block] += length + 1
@@ -80,15 +83,14 @@ def core_lines(tx: Tx, now: int, as_of: int, scopes: Collection[str | None] | No
     lines: dict[str, CoreLine] = {}
     for row in sorted(rows, key=lambda row: row.id not in restored):
         text = _in_context(row) + notes[row.event_key] + f" ({restores.NOTE})" * (row.id in restored)
-        importance = Importance.RESTORED if row.id in restored else _importance(row)
+        importance = Importance.RESTORED if row.id in restored else _importance(row.maker, row.fields)
         lines.setdefault(text, CoreLine(text, importance, row.event_key, row.start))
     return list(lines.values())
 
 
-def _importance(row: Statement) -> Importance:
-    if row.maker == "write":
+def _importance(maker: str, fields: Mapping[str, Any]) -> Importance:
+    if maker == "write":
         return Importance.WRITTEN
-    fields = row.fields
     if fields.get("block") == "persona":
         return Importance.INSTRUCTION
     # A language model's records have no area, so none of its facts can be told to matter less.

@@ -2,6 +2,7 @@
 
 import math
 import string
+from operator import mul
 
 from keepsay._text.words import STOP_WORDS
 
@@ -56,7 +57,7 @@ def _line_cost(line: bytes) -> float:
     english = sum(map(_ENGLISH.__contains__, line.lower().split()))
     unfamiliar = max(0, shape.count(b"aaa") * 4 - english * _LETTERS_PER_ENGLISH_WORD)
     random = line.translate(_CONSONANTS).count(b"cccc")
-    return sum(shape.count(each) * cost for each, cost in _COSTS.items()) + 0.25 * unfamiliar + 2 * random
+    return sum(map(mul, map(shape.count, _COSTS), _COSTS.values())) + 0.25 * unfamiliar + 2 * random
 
 
 def truncate(text: str, max_tokens: int) -> str:

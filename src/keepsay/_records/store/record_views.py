@@ -10,7 +10,7 @@ from sqlalchemy import Row, bindparam, func, select, tuple_
 
 from keepsay._base.types import Record, RecordKind
 from keepsay._records.store import verdicts
-from keepsay._records.store.records import FOREVER, IS_CURRENT, IS_RECORD, STATEMENTS, Statement, by, read, records
+from keepsay._records.store.records import FOREVER, IS_CURRENT, IS_RECORD, STATEMENTS, Statement, by, records
 from keepsay._store.log import events
 from keepsay._store.tables import chunks, moment
 from keepsay._store.users import Tx
@@ -19,7 +19,8 @@ _USER = records.c.user_id == bindparam("user")
 _OF_KIND = (_USER, IS_RECORD, records.c.kind == bindparam("kind"))
 _ORDER = records.c["said_at", "arrival", "id"]
 _CORE = (
-    STATEMENTS.where(_USER, records.c.prominence.is_not(None), func.coalesce(records.c.repeats, "") == "")
+    select(*records.c["key", "maker", "details"])
+    .where(_USER, records.c.prominence.is_not(None), func.coalesce(records.c.repeats, "") == "")
     .where(records.c.said_at + 0 <= bindparam("at"), records.c.until + 0 > bindparam("at"))
     .order_by(*(column.desc() for column in records.c["prominence", "said_at", "arrival"]))
     .limit(bindparam("limit"))
@@ -115,9 +116,11 @@ def _replacement_odds(tx: Tx, successors: Iterable[Statement]) -> dict[tuple[str
     return {(record_of.get(each.earlier, ""), each.later): each.replaces for each in sorted(judged)}
 
 
-def core(tx: Tx, at: int, limit: int) -> list[Statement]:
-    """The core records that were current at a time, the most prominent and the newest first."""
-    return read(tx, _CORE, {"at": at, "limit": limit})
+def core(tx: Tx, at: int, limit: int) -> list[tuple[int, str, dict[str, Any]]]:
+    """The key, maker and fields of the core records that were current at a time. The most prominent and newest lead."""
+    rows = tx.rows(_CORE, at=at, limit=limit)
+    fields = json.loads(f"[{','.join(details for _, _, details in rows)}]")  # One call is several times quicker.
+    return [(key, maker, its) for (key, maker, _), its in zip(rows, fields, strict=True)]
 
 
 def page(
