@@ -134,9 +134,12 @@ def _write(user_store: UserStore, tx: Tx, arrivals: Sequence[Arrival]) -> tuple[
         if outcome := existing.duplicate_or_forgotten(arrival.entry):
             outcomes.append(outcome)
             continue
-        entry, current = replace(arrival.entry, key=key, superseded=False), existing.current_version(arrival.entry)
-        if not entry.origin:
-            entry = replace(entry, origin=user_store.runtime.store_id, sequence=key - tx.base_key)
+        entry, current = arrival.entry, existing.current_version(arrival.entry)
+        if entry.origin:
+            entry = replace(entry, key=key, superseded=False)
+        else:
+            store_id = user_store.runtime.store_id
+            entry = replace(entry, key=key, superseded=False, origin=store_id, sequence=key - tx.base_key)
             if current and current.learned_at >= entry.learned_at:  # The newest version wins, whatever the clock says.
                 entry = replace(entry, learned_at=current.learned_at + timedelta(microseconds=1))
         existing.note(entry)

@@ -24,7 +24,7 @@ def add(user_store: UserStore, draft: Draft) -> Event:
     said = without_context(checks.event_text(draft.text))
     if not said:  # The text was only a <memory> block that `context` made, which must not be stored again.
         return replace(check(draft, user_store.zone(), user_store.now()).as_event(), text="")
-    return append(user_store, [replace(draft, text=said)])[0].entry.as_event()
+    return append(user_store, [draft if said == draft.text else replace(draft, text=said)])[0].entry.as_event()
 
 
 def add_many(
