@@ -118,7 +118,7 @@ def _season(found: Reading) -> Period | None:
     name = found.parts["season"]
     if not found.parts.keys() & {"year", "which_year", "which"}:
         led = re.search(r"\b(?:in|during|over) $", found.before) and found.match[0].startswith("the")
-        if not (led and found.tense.is_certain):  # "I swim in the summer" is a habit
+        if not (led and (found.tense.is_certain or found.tense < 0)):  # "I swim in the summer" is a habit
             return None
 
     def build(year: int) -> Period:
