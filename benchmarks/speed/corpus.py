@@ -1,10 +1,12 @@
-"""Any number of chat-sized messages, cut from public conversations, and those conversations' questions."""
+"""LoCoMo's conversations, then any number of chat-sized messages cut from LongMemEval's, and questions about both."""
 
 import itertools
 import random
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from functools import cache
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -16,58 +18,50 @@ Message = dict[str, Any]
 START = datetime(2022, 1, 1, tzinfo=UTC)
 # 100,000 messages take about two years.
 PACE = timedelta(minutes=10)
-SESSION_TURNS = 30
 MESSAGES_PER_REPLY = 2
 
-_SYLLABLES = ("an", "bel", "cor", "da", "el", "fi", "gus", "hal", "is", "jo", "ka", "lin", "mar", "no", "ra", "ven")
+_session_of = itemgetter("session")
 
 
-def conversations(data: Path) -> list[datasets.Conversation]:
-    return datasets.locomo(data / "locomo") + datasets.beam(data / "beam") + datasets.longmemeval(data / "longmemeval")
+def asked_about(data: Path) -> list[datasets.Conversation]:
+    """Every store starts with these. Their sessions are told apart by name, since they share a store."""
+    return [
+        replace(each, messages=[{**said, "session": f"{each.name} {said['session']}"} for said in each.messages])
+        for each in datasets.locomo(data / "locomo")
+    ]
 
 
 def questions(data: Path) -> list[str]:
-    found = sorted({question.text for each in conversations(data) for question in each.questions})
+    found = sorted({question.text for each in (*asked_about(data), *_filler(data)) for question in each.questions})
     return random.Random(0).sample(found, len(found))
 
 
-def messages(data: Path, seed: int = 0, start: datetime = START) -> Iterator[Message]:
-    """Without end. Each round shuffles the sessions, cuts them anew, and changes the speakers' names and numbers."""
-    chance, sessions = random.Random(seed), _sessions(conversations(data))
-    speakers = sorted({turn["speaker"] for turns in sessions for turn in turns if "speaker" in turn})
-    changing = re.compile(rf"\b(?:{'|'.join(map(re.escape, speakers))}|\d\d?)\b")
-    times = (start + place * PACE for place in itertools.count())
-    changes: dict[str, str] = {}
-    for round_number in itertools.count():
-        for number, turns in enumerate(chance.sample(sessions, len(sessions))):
-            for turn in turns:
-                said = _changed(turn["text"], changing, changes)
-                for text in _cut(said, chance, is_reply=turn.get("role") == "assistant"):
-                    yield {
-                        "text": text,
-                        "speaker": changes.get(turn.get("speaker", ""), turn.get("speaker")),
-                        "role": turn.get("role", "user"),
-                        "session": f"{seed}-{round_number}-{number}",
-                        "at": next(times),
-                    }
-        changes = {name: "".join(chance.sample(_SYLLABLES, 3)).title() for name in speakers}
-        changes |= {str(number): str(chance.randint(1, 28)) for number in range(1, 100)}
+def messages(data: Path) -> Iterator[Message]:
+    return itertools.chain((said for each in asked_about(data) for said in each.messages), _fill(data, 0, START))
 
 
 def later_messages(data: Path) -> Iterator[Message]:
     """Others, in sessions of their own, said after all that any store holds."""
-    return messages(data, seed=1, start=START + 100_000 * PACE)
+    return _fill(data, 1, START + 100_000 * PACE)
 
 
-def _sessions(talks: Sequence[datasets.Conversation]) -> list[list[Message]]:
-    whole = [
-        list(turns) for talk in talks for _, turns in itertools.groupby(talk.messages, lambda turn: turn["session"])
-    ]
-    return [turns[start : start + SESSION_TURNS] for turns in whole for start in range(0, len(turns), SESSION_TURNS)]
+@cache
+def _filler(data: Path) -> list[datasets.Conversation]:
+    return datasets.longmemeval(data / "longmemeval-s")
 
 
-def _changed(text: str, changing: re.Pattern[str], changes: dict[str, str]) -> str:
-    return changing.sub(lambda found: changes.get(found[0], found[0]), text)
+def _fill(data: Path, seed: int, start: datetime) -> Iterator[Message]:
+    """Without end. Each round shuffles the sessions and cuts them anew."""
+    chance, times = random.Random(seed), (start + place * PACE for place in itertools.count())
+    # Histories share sessions, and each is taken once.
+    grouped = (list(turns) for each in _filler(data) for _, turns in itertools.groupby(each.messages, _session_of))
+    sessions = list({turns[0]["text"]: turns for turns in grouped}.values())
+    for round_number in itertools.count():
+        for number, turns in enumerate(chance.sample(sessions, len(sessions))):
+            for turn in turns:
+                for text in _cut(turn["text"], chance, is_reply=turn["role"] == "assistant"):
+                    session = f"{seed}-{round_number}-{number}"
+                    yield {"text": text, "role": turn["role"], "session": session, "at": next(times)}
 
 
 def _cut(text: str, chance: random.Random, *, is_reply: bool) -> list[str]:

@@ -1,11 +1,13 @@
 """The stores that are measured. Files are built once and kept; PostgreSQL is filled from them."""
 
 import itertools
+import os
 import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 from sqlalchemy import Column, Table
@@ -19,6 +21,8 @@ from keepsay._store.database import POSTGRES_SCHEMA
 from keepsay._store.log import Id
 from keepsay._store.tables import Key, all_tables, chunks
 
+# The trained models read this many messages, and the embedder this many. Larger stores are scaled up.
+UNDERSTOOD, EMBEDDED = 10_000, 100_000
 # Against values that fill the int8 range, this leaves a cosine of about 0.9.
 NOISE = 18
 
@@ -38,24 +42,27 @@ _TIMES = ("at", "said_at", "valid_from", "valid_until", "until")
 _HASHES = ("fact", "slot", "contests", "replaces", "habit")
 
 
-def built(data: Path, folder: Path, size: int, real: int) -> Path:
-    """A store of more than `real` messages is scaled up from that one."""
-    path = folder / (f"{size}.db" if size <= real else f"{size}-from-{real}.db")
+def built(data: Path, folder: Path, size: int) -> Path:
+    """Each store grows out of the next smaller one."""
+    path = folder / f"{size}.db"
     partial = path.with_suffix(".partial")
     if not path.exists():
-        if size <= real:
-            _fill(data, partial, size)
+        if size > EMBEDDED:
+            shutil.copy(built(data, folder, EMBEDDED), partial)
+            scale_up(partial, size // EMBEDDED)
         else:
-            shutil.copy(built(data, folder, real, real), partial)
-            scale_up(partial, size // real)
+            if size > UNDERSTOOD and not partial.exists():
+                shutil.copy(built(data, folder, UNDERSTOOD), partial)
+            with patch.dict(os.environ, {"KEEPSAY_UNDERSTANDING": "none"} if size > UNDERSTOOD else {}):
+                _fill(data, partial, size)
         partial.rename(path)
     return path
 
 
 def _fill(data: Path, path: Path, size: int) -> None:
     with Memory(path, "default", "none", embedder=CachedEmbedder(path.parent), background=False) as memory:
-        stored_before_an_interruption = memory.consolidate().events
-        for batch in chunks(itertools.islice(corpus.messages(data), stored_before_an_interruption, size), 5_000):
+        memory.profile(timezone="UTC")
+        for batch in chunks(itertools.islice(corpus.messages(data), memory.consolidate().events, size), 3_000):
             memory.add_many(batch)
             memory.consolidate()
 
