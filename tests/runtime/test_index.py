@@ -5,8 +5,11 @@ from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 
 import numpy as np
+import pytest
 
-from keepsay._runtime.index import quantize
+from keepsay._recall import match
+from keepsay._runtime import index
+from keepsay._runtime.vector_math import quantize
 from keepsay._store import vectors
 from tests.support.embedders import WordEmbedder
 
@@ -33,7 +36,9 @@ def test_sessions_are_chained_in_order_of_time_however_they_arrive(file_memory):
             assert (snapshot["previous"].tolist(), snapshot["next"].tolist()) == (previous, following)
 
 
-def test_the_scan_gives_cosines_as_vectors_come_and_go(memory):
+@pytest.mark.parametrize("whole_bytes", [1 << 20, 75 * 384], ids=["whole vectors", "signs from the second round"])
+def test_the_scan_gives_cosines_as_vectors_come_and_go(memory, monkeypatch, whole_bytes):
+    monkeypatch.setattr(index, "WHOLE_VECTOR_BYTES", whole_bytes)
     chance, user_store, expected = np.random.default_rng(0), memory._user_store, {}
     query = chance.standard_normal(384, np.float32)
     for _ in range(3):
@@ -52,6 +57,35 @@ def test_the_scan_gives_cosines_as_vectors_come_and_go(memory):
                 snapshot = user_store.snapshot(tx)
                 exact = [expected.get(key, np.nan) for key in snapshot["key"].tolist()]
                 np.testing.assert_allclose(snapshot.similarities(query), exact, atol=0.003)
+
+
+class CrowdedEmbedder(WordEmbedder):
+    """All of its vectors point much the same way, as e5's do."""
+
+    def embed(self, texts, *, query=False):
+        rows = super().embed(texts) + 0.15
+        return rows / np.linalg.norm(rows, axis=1, keepdims=True)
+
+
+@pytest.mark.parametrize("embedder", [WordEmbedder, CrowdedEmbedder])
+def test_signs_lead_to_the_hits_that_whole_vectors_give(open_memory, monkeypatch, embedder):
+    monkeypatch.setenv("KEEPSAY_UNDERSTANDING", "none")
+    chance, words = random.Random(0), [f"word{number}" for number in range(150)]
+    texts = [" ".join(chance.sample(words, 4)) for _ in range(1_200)]
+    whole = open_memory(embedder=embedder(dimensions=384))
+    whole.add_many({"text": text, "session": str(number)} for number, text in enumerate(texts))
+    whole.consolidate()
+    # The word index is left out, so that only the vectors can find a passage.
+    monkeypatch.setattr(index.Snapshot, "postings", lambda snapshot, term: np.empty(0, np.intp))
+    questions = [text.rpartition(" ")[0] for text in texts[::100]]
+    expected = [[hit.text for hit in whole.search(question, 3)] for question in questions]
+    monkeypatch.setattr(index, "WHOLE_VECTOR_BYTES", 0)
+    monkeypatch.setattr(match, "POOL", 50)
+    monkeypatch.setattr(match, "POOL_PER_WANTED", 0)
+    frugal = open_memory(embedder=embedder(dimensions=384))
+    assert [[hit.text for hit in frugal.search(question, 3)] for question in questions] == expected
+    assert frugal.search(questions[0], session="5")[0].text == texts[5]
+    assert frugal._user_store.runtime.caches.size < whole._user_store.runtime.caches.size / 1.5
 
 
 def test_a_read_that_began_before_a_write_sees_none_of_it(memory):

@@ -39,7 +39,7 @@ def test_behind_pgbouncer_with_pgvector_in_another_schema(postgres, open_memory,
             'CREATE EXTENSION vector SCHEMA "Add-ons"; GRANT USAGE ON SCHEMA "Add-ons" TO pooled;'
             f"GRANT CREATE ON DATABASE {name} TO pooled"
         )
-    monkeypatch.setattr(index, "RESIDENT_VECTORS", 2)  # Then pgvector's own operator is used too.
+    monkeypatch.setattr(index, "WHOLE_VECTOR_BYTES", 0)  # Then searches read vectors too.
     try:
         with postgres.pooled("pooled", connections=2) as port, ThreadPoolExecutor(3) as threads:
             memory = open_memory(f"postgresql://pooled@127.0.0.1:{port}/{name}", background=True)

@@ -45,6 +45,7 @@ from keepsay._recall import search
 from keepsay._recall.augment import augment
 from keepsay._recall.request import filters_of, query_of
 from keepsay._records.types import Forgetting
+from keepsay._runtime.saving import save_and_scrub
 from keepsay._sources.protocol import Importer
 from keepsay._sources.report import Import, ImportReport
 from keepsay._store import scrub
@@ -258,7 +259,7 @@ class Memory:
         from keepsay._jobs import run
 
         run.drain(self._user_store, retry=True)
-        scrub.run_if_due(self._user_store.runtime.database)
+        save_and_scrub(self._user_store.runtime)
         return self.status()
 
     @traced

@@ -17,9 +17,9 @@ from keepsay._models.embedder import DEFAULT_EMBEDDER, Embedder, open_embedder
 from keepsay._records.rederive import follow_extractor
 from keepsay._runtime.caches import DEFAULT_MEGABYTES, Caches
 from keepsay._runtime.metering import Budget, chosen_llm
+from keepsay._runtime.saving import save_and_scrub
 from keepsay._runtime.tracing import Tracer
 from keepsay._runtime.user_store import Runtime, UserStore
-from keepsay._store import scrub
 from keepsay._store.database import Database
 from keepsay._store.directory import Directory
 from keepsay._vault.hooks import VaultGuard
@@ -79,7 +79,7 @@ def _close(background: Background, runtime: Runtime) -> None:
     database = runtime.database
     try:
         if database.path and database.path.exists():
-            scrub.run_if_due(database)
+            save_and_scrub(runtime)
     finally:
         runtime.directory.close()
         runtime.tracer.close()

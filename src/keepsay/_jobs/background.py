@@ -5,8 +5,9 @@ import time
 from typing import TYPE_CHECKING
 
 from keepsay._extract import languages
+from keepsay._runtime.saving import save_and_scrub, save_indexes
 from keepsay._runtime.user_store import Runtime
-from keepsay._store import moving, scrub
+from keepsay._store import moving
 from keepsay._store.users import MAIN
 
 if TYPE_CHECKING:
@@ -87,9 +88,10 @@ class Background:
             try:
                 self._work_on(runtime.directory.shard_names())
                 languages.follow(runtime)
+                save_indexes(runtime)
                 if time.monotonic() > scrub_at:
                     scrub_at = time.monotonic() + SCRUB_SECONDS
-                    scrub.run_if_due(runtime.database)
+                    save_and_scrub(runtime)
                 if len(self._shards) > 1 and self._served is None:
                     moving.remove_spare_copies(runtime.directory)
             except Exception as error:  # noqa: BLE001 - the loop must outlive any fault.

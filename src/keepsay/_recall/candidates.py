@@ -10,10 +10,12 @@ from keepsay._recall.evidence import Query
 from keepsay._recall.match import Match, Scores, TimeMatch, best_rows, is_statement, match, match_time
 from keepsay._recall.named import entities_named, phrases_of, spellings
 from keepsay._recall.walk import GRAPHS, Walk, walk
-from keepsay._runtime.index import Rows, Snapshot
+from keepsay._runtime.index import EVERY_ROW, Rows, Snapshot
 from keepsay._text.traits import Trait
 
 SPARE_CANDIDATES = 80
+# Where cosines are estimates, this many are made exact for each candidate that the quick pass is to pick.
+MEASURED_PER_WANTED = 2
 # This share of the quick pass, from the top, brings along what was said around it.
 SEED_SHARE = 1 / 8
 
@@ -77,32 +79,48 @@ def find_candidates(
         vector = anticipation.towards_constraints(vector, snapshot.embedder)
     matched, time = match(snapshot, named.rest, vector, other_spellings), match_time(snapshot, query)
     by_named = people.spoken_by(snapshot, named.speakers)
-    is_asking = _earlier_askings(snapshot, query, matched)
+    allowed = allowed & ~snapshot.once(is_statement)
 
-    # With no vector, word or time in common, only a question that is just a speaker's name reaches a passage.
-    is_tied = (matched.words > 0) | ~np.isnan(matched.closeness) | (time.near > 0.5) | (by_named & (not named.names))
-    allowed = allowed & ~is_statement(snapshot)
-    allowed[np.flatnonzero(is_asking & allowed)[:-MAX_ASKINGS]] = False
-    is_tied &= allowed
+    def groups() -> list[NDArray[np.bool_]]:
+        """Rows that the quick pass favours must not be crowded out by others that only match better."""
+        voice = by_named if named.speakers else snapshot.once(_by_assistant) == query.question.asks_for_assistant
+        return [allowed, allowed & voice, *([allowed & (time.near > 0.5)] if query.question.windows else [])]
 
-    # The quick pass: a rough score for every passage, to pick the few that get all of the signals.
-    quick = matched.overall(slice(None)) + 0.4 * time.near + np.float32(0.25) * by_named
-    quick += snapshot["words"].clip(max=25).astype(np.float32) * 0.008
-    if not query.question.asks_for_assistant:
-        quick -= np.float32(0.25) * by_assistant(snapshot, slice(None))
-    best = best_rows(quick, is_tied, limit + SPARE_CANDIDATES)
+    wanted = limit + SPARE_CANDIDATES
+    pool = matched.pool(groups, wanted)
 
-    fit = quick.clip(0) * is_tied
-    walked = walk(snapshot, query, phrases, entities, fit / max(float(fit.max()), 1e-9), allowed)
+    def quick_pass(count: int) -> tuple[Rows, Scores, NDArray[np.bool_]]:
+        """A rough score for each row of the pool, to pick the few that get all of the signals."""
+        is_asking = _earlier_askings(snapshot, query, matched, pool)
+        allowed[np.flatnonzero(is_asking & allowed)[:-MAX_ASKINGS]] = False
+        near, is_named = time.near[pool], by_named[pool]
+        # With no vector, word or time in common, only a question that is just a speaker's name reaches a passage.
+        is_tied = (matched.words[pool] > 0) | ~np.isnan(matched.closeness[pool]) | (near > 0.5)
+        is_tied = (is_tied | (is_named & (not named.names))) & allowed[pool]
+        quick = matched.overall(pool) + 0.4 * near + np.float32(0.25) * is_named
+        quick += snapshot["words"][pool].clip(max=25).astype(np.float32) * 0.008
+        if not query.question.asks_for_assistant:
+            quick -= np.float32(0.25) * snapshot.once(_by_assistant)[pool]
+        return _within(pool, best_rows(quick, is_tied, count)), quick.clip(0) * is_tied, is_asking
+
+    if matched.estimates:
+        matched.estimates.measure(quick_pass(MEASURED_PER_WANTED * wanted)[0])
+    best, quick, is_asking = quick_pass(wanted)
+
+    fit = np.zeros(snapshot.size, np.float32)
+    fit[pool] = quick / max(float(quick.max(initial=0)), 1e-9)
+    walked = walk(snapshot, query, phrases, entities, fit, allowed)
     # The temporal graph also links unrelated notes, so `neighbours` decides which of its rows count.
     reached = walked.rows
     linked = np.any([walked.scores[name][reached] for name in GRAPHS if name != "temporal"], axis=0)
     found = [best, reached[linked], np.array(walked.chain, np.intp)]
     if "temporal" not in query.off:
-        seeds = best[: int(SEED_SHARE * (limit + SPARE_CANDIDATES))]
+        seeds = best[: int(SEED_SHARE * wanted)]
         found += [side.rows[side.within_reach > LONE_VOICE] for side in neighbours(snapshot, seeds)]
     rows = np.unique(np.concatenate(found))
     rows = rows[allowed[rows]]
+    if matched.estimates:
+        matched.estimates.measure(rows)
     return Candidates(snapshot, query, rows, matched, time, walked, named, by_named, is_asking, needs_no_memory)
 
 
@@ -143,9 +161,17 @@ def by_assistant(snapshot: Snapshot, rows: Rows | slice) -> NDArray[np.bool_]:
     return np.asarray(snapshot["role"][rows] == snapshot.codes("role").get("assistant", -1))
 
 
-def _earlier_askings(snapshot: Snapshot, query: Query, matched: Match) -> NDArray[np.bool_]:
-    asks = has(snapshot, Trait.ONLY_ASKS | Trait.DIRECT_QUESTION, slice(None))
-    rows = np.flatnonzero(asks & (snapshot["words"] <= BARE_WORDS))
+def _by_assistant(snapshot: Snapshot) -> NDArray[np.bool_]:
+    return by_assistant(snapshot, EVERY_ROW)
+
+
+def _within(pool: Rows | slice, places: Rows) -> Rows:
+    return places if isinstance(pool, slice) else pool[places]
+
+
+def _earlier_askings(snapshot: Snapshot, query: Query, matched: Match, pool: Rows | slice) -> NDArray[np.bool_]:
+    asks = has(snapshot, Trait.ONLY_ASKS | Trait.DIRECT_QUESTION, pool)
+    rows = _within(pool, np.flatnonzero(asks & (snapshot["words"][pool] <= BARE_WORDS)))
     rows = rows[people.by_the_user(snapshot, query.profile, rows)]
     is_alike = (matched.share(rows) >= SAME_WORDS) | (matched.closeness[rows] >= SAME_MEANING)
     found = np.zeros(snapshot.size, np.bool_)

@@ -99,8 +99,7 @@ def embed_question(user_store: UserStore, query: Query) -> Scores | None:
         return None
     with user_store.read() as tx:
         snapshot = user_store.snapshot(tx)
-        waiting = snapshot["key"][snapshot["slot"] < 0]
-        waiting = waiting[waiting > snapshot.remote_through]
+        waiting = snapshot["key"][snapshot.unembedded()]
         lacking = list(passages.by_keys(tx, waiting.tolist()).values()) if len(waiting) <= SMALL_BACKLOG else []
         text = people.text_to_embed(snapshot, query.text, query.profile)
         backlog = backlog_of(tx, lacking)
@@ -144,7 +143,7 @@ def _best(reader: HitReader, vector: Scores | None, wanted: int) -> list[Scored]
 def _candidates(reader: HitReader, vector: Scores | None, wanted: int) -> Candidates | None:
     """None if no passage passes the filters."""
     snapshot, query, allowed = reader.snapshot, reader.query, reader.allowed
-    if vector is not None and len(vector) != snapshot.matrix.shape[1]:  # The store has none of this embedder's.
+    if vector is not None and len(vector) != snapshot.dimensions:  # The store has none of this embedder's.
         vector = None
     if query.kind and query.kind != "event":
         allowed = allowed & np.isin(snapshot["event"], record_views.events_of_kind(snapshot.tx, query.kind))

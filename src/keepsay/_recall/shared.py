@@ -52,8 +52,8 @@ def found_in(
         return found
     counts = {term: len(snapshot.postings(term)) for term in list(dict.fromkeys(terms(query.text)))[:MAX_TERMS]}
     cosines = np.empty(0, np.float32)
-    if vector is not None and len(vector) == snapshot.matrix.shape[1]:
-        cosines = snapshot.similarities(vector)[snapshot.rows([each.passage.key for each in evidence[:LEADING]])]
+    if vector is not None and len(vector) == snapshot.dimensions:
+        cosines = snapshot.similarities(vector, snapshot.rows([each.passage.key for each in evidence[:LEADING]]))
     return replace(found, cosines=cosines[~np.isnan(cosines)].tolist(), term_counts=counts)
 
 

@@ -42,9 +42,9 @@ def _candidates(tx: Tx, fact: frozenset[str]) -> Iterable[Entry]:
     """The events whose passages have the rarest of the fact's terms."""
     weights: defaultdict[int, float] = defaultdict(float)
     for term in fact:
-        keys = passages.postings(tx, term, tx.base_key, tx.end_key).split(",")
-        for key in filter(None, keys):
-            weights[int(key)] += 1 / len(keys)
+        keys = passages.postings(tx, term, tx.base_key, tx.end_key).tolist()
+        for key in keys:
+            weights[key] += 1 / len(keys)
     best = passages.by_keys(tx, nlargest(CANDIDATES, weights, key=weights.__getitem__))
     return log.by_keys(tx, {passage.event_key for passage in best.values()}).values()
 

@@ -25,6 +25,10 @@ class Caches:
                 self.size -= self._held.popitem(last=False)[1][1]
             return index
 
+    def held(self) -> list[tuple[int, Index]]:
+        with self._lock:
+            return [(user_id, index) for user_id, (index, _) in self._held.items()]
+
     def drop(self, user_id: int) -> None:
         with self._lock:
             self.size -= self._held.pop(user_id, (None, 0))[1]

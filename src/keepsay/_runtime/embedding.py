@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from keepsay._base.entries import Entry
 from keepsay._models import calibration
-from keepsay._runtime.index import quantize
 from keepsay._runtime.user_store import UserStore
+from keepsay._runtime.vector_math import quantize
 from keepsay._store import log, properties, vectors
 from keepsay._store.passages import Passage
 from keepsay._store.tables import chunks

@@ -1,28 +1,32 @@
 """One user's passages as numpy columns, kept in step with the store, so that ranking reads no rows."""
 
+import math
 import threading
-from collections import OrderedDict
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
-import simsimd
 from numpy.typing import NDArray
 
 from keepsay._models import calibration
-from keepsay._store import jobs, passages, properties, vectors
-from keepsay._store.database import is_sqlite
+from keepsay._runtime import chaining, vector_math
+from keepsay._runtime.postings import Postings
+from keepsay._runtime.vector_math import Floats, Signs
+from keepsay._store import index_files, jobs, passages, properties, vectors
+from keepsay._store.index_files import SavedIndex
 from keepsay._store.users import Tx, Version
 from keepsay._store.vectors import Vectors
 
 Rows = NDArray[np.intp]
+Array = TypeVar("Array", bound=NDArray[Any])
 
-# On PostgreSQL a process holds only a user's newest vectors, and pgvector scans the older ones.
-RESIDENT_VECTORS = 250_000
-REMOTE_NEAREST = 500
-CACHED_TERMS = 2_000
-# What Python's own objects take, in bytes: those of an empty index, and those of each term, label or session in it.
-_INDEX_BYTES, _ITEM_BYTES = 8_000, 330
+EVERY_ROW = slice(None)
+# An index whose vectors would take more than this holds only their signs, and reads a vector when it is needed.
+WHOLE_VECTOR_BYTES = 64 << 20
+SAMPLE = 2_000
+# What Python's own objects take, in bytes: those of an empty index, and those of each value of a label.
+_INDEX_BYTES, _LABEL_BYTES = 8_000, 200
 
 _NUMBERS: dict[str, Any] = {
     "key": np.int64,
@@ -36,35 +40,11 @@ _NUMBERS: dict[str, Any] = {
     "at": np.int64,
 }
 LABELS = ("session", "speaker", "role", "type", "scope", "source")
-_COLUMNS = _NUMBERS | dict.fromkeys((*LABELS, "previous", "next"), np.int32) | {"slot": np.int32}
-
-
-def quantize(unit_rows: NDArray[np.float32]) -> Vectors:
-    """Each row scaled to fill the int8 range. Only directions matter, so the scale is not kept."""
-    peak = np.maximum(np.abs(unit_rows).max(axis=-1, keepdims=True), 1e-9)
-    return np.asarray(np.rint(unit_rows * (127 / peak)), np.int8)
-
-
-class Postings:
-    """The rows of the terms that were last searched for, each with how many rows of the index it covers."""
-
-    def __init__(self) -> None:
-        self._terms: OrderedDict[str, tuple[Rows, int]] = OrderedDict()
-        self.nbytes = 0
-
-    def take(self, term: str) -> tuple[Rows, int]:
-        if term not in self._terms:
-            return np.empty(0, np.intp), 0
-        rows, covered = self._terms.pop(term)
-        self.nbytes -= rows.nbytes + _ITEM_BYTES
-        return rows, covered
-
-    def put(self, term: str, rows: Rows, covered: int) -> None:
-        self.take(term)
-        self._terms[term] = rows, covered
-        self.nbytes += rows.nbytes + _ITEM_BYTES
-        if len(self._terms) > CACHED_TERMS:
-            self.take(next(iter(self._terms)))
+_COLUMNS = (
+    _NUMBERS
+    | dict.fromkeys(LABELS, np.int8)  # They are widened as their codes grow.
+    | {"previous": np.int32, "next": np.int32, "by_event": np.intp, "length": np.float32}
+)
 
 
 @dataclass(frozen=True)
@@ -72,8 +52,8 @@ class Snapshot:
     """The passages as of one transaction, in order of their keys.
 
     `snapshot[name]` is a column: key, event, start, words, traits, first_day, last_day, reworded, at (microseconds),
-    previous and next (rows in the session's order of time, or -1), slot (-1 with no vector in memory), or one of
-    LABELS as a code.
+    previous and next (rows in the session's order of time, or -1), length (of its vector, NaN until it has one), or
+    one of LABELS as a code. The column vector holds signs around `centre` if there is one, and else whole vectors.
     """
 
     tx: Tx
@@ -81,18 +61,34 @@ class Snapshot:
     embedder: str | None
     size: int
     columns: dict[str, NDArray[Any]]
-    matrix: Vectors
-    lengths: NDArray[np.float32]
-    remote_through: int
+    labels: dict[str, dict[str | None, int]]
+    centre: Floats | None
     postings_cache: Postings = field(repr=False)
+    derived: dict[object, NDArray[Any]] = field(repr=False)
+    samples: dict[int, tuple[Vectors, Floats, Signs]] = field(repr=False)
     scale: calibration.Scale = calibration.DEFAULT
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         return self.columns[name][: self.size]
 
+    @property
+    def dimensions(self) -> int:
+        """0 until there is a vector."""
+        return int(self.columns["vector"].shape[1]) if self.centre is None else len(self.centre)
+
     def codes(self, label: str) -> dict[str | None, int]:
         """The code of each value of a label. None is 0."""
-        return self.index.codes[label]
+        return self.labels[label]
+
+    def once(self, derive: Callable[["Snapshot"], Array]) -> Array:
+        """An array that depends on the columns alone, worked out once until they change. Do not write to it."""
+        if derive not in self.derived:
+            self.derived[derive] = derive(self)
+        return self.derived[derive]  # type: ignore[return-value]
+
+    def unembedded(self) -> Rows:
+        """The rows that have no vector yet."""
+        return self.once(_unembedded)
 
     def rows(self, passage_keys: Any) -> Rows:
         """The rows of those passages that are in this snapshot."""
@@ -101,15 +97,17 @@ class Snapshot:
     def rows_holding(self, event_keys: Any, offsets: Any) -> Rows:
         """For each event key and offset in its text, the row of the passage that holds it, or -1."""
         events, wanted = np.unique(np.asarray(event_keys, np.int64), return_inverse=True)
-        near = np.flatnonzero(np.isin(self["event"], events) & ~self["reworded"])
+        first, stop = (self["event"].searchsorted(events, side, self["by_event"]) for side in ("left", "right"))
+        counts = stop - first
+        near = self["by_event"][np.repeat(stop - counts.cumsum(), counts) + np.arange(counts.sum())]
+        near = near[~self["reworded"][near]]
         if not len(near):
             return np.full(len(wanted), -1, np.intp)
-        # One number orders both by event and by offset.
+        # One number orders both by event and by offset. An event's passages are stored in their order.
         starts = (np.searchsorted(events, self["event"][near]) << 32) + self["start"][near]
-        order = np.argsort(starts)
-        firsts = np.searchsorted(starts[order], wanted << 32)
-        places = np.maximum(firsts, np.searchsorted(starts[order], (wanted << 32) + offsets, "right") - 1)
-        rows = near[order[places.clip(max=len(near) - 1)]]
+        firsts = np.searchsorted(starts, wanted << 32)
+        places = np.maximum(firsts, np.searchsorted(starts, (wanted << 32) + offsets, "right") - 1)
+        rows = near[places.clip(max=len(near) - 1)]
         return np.where(self["event"][rows] == events[wanted], rows, -1)
 
     def postings(self, term: str) -> Rows:
@@ -118,36 +116,53 @@ class Snapshot:
             rows, covered = self.postings_cache.take(term)
         if covered < self.size:
             keys = self["key"]
-            joined = passages.postings(self.tx, term, int(keys[covered]) - 1, int(keys[-1]))
-            if joined:
-                rows = np.concatenate([rows, self.rows(np.sort(np.fromstring(joined, np.int64, sep=",")))])
+            if len(found := passages.postings(self.tx, term, int(keys[covered]) - 1, int(keys[-1]))):
+                rows = np.concatenate([rows, self.rows(found)])
         with self.index.lock:
             self.postings_cache.put(term, rows, max(covered, self.size))
         return rows[: np.searchsorted(rows, self.size)]
 
-    def similarities(self, query: NDArray[np.float32]) -> NDArray[np.float32]:
+    def similarities(self, query: Floats, rows: Rows | slice = EVERY_ROW) -> Floats:
         """Each row's calibrated cosine with a question's vector; NaN where the row has no vector yet."""
-        scores = np.full(len(self.matrix) + 1, np.nan, np.float32)
-        packed = quantize(query)
-        if len(self.matrix):
-            (products,) = _products(packed[None], self.matrix)
-            np.divide(products, self.lengths * _lengths(packed[None]), out=scores[:-1])
-        found = scores.take(np.minimum(self["slot"], len(self.matrix)))
-        if self.remote_through and (far := vectors.nearest(self.tx, packed, self.remote_through, REMOTE_NEAREST)):
-            rows, present = _find(self["key"], np.array([key for key, _ in far]))
-            found[rows] = np.array([cosine for _, cosine in far])[present]
-        return self.scale.of_question(found)
+        return self.cosines_with(query, *self._vectors(rows))
 
-    def cosines(self, rows: Rows, others: Rows) -> NDArray[np.float32]:
-        """Between each of some rows and each of the others; 0 where either has no vector in memory."""
-        slots = self["slot"][rows], self["slot"][others]
-        held = [(each >= 0) & (each < len(self.matrix)) for each in slots]
-        left, right = slots[0][held[0]], slots[1][held[1]]
-        found = np.zeros((len(rows), len(others)), np.float32)
-        if len(left) and len(right):
-            lengths = np.outer(self.lengths[left], self.lengths[right])
-            found[np.ix_(*held)] = self.scale.of_passages(_products(self.matrix[left], self.matrix[right]) / lengths)
+    def cosines_with(self, query: Floats, matrix: Vectors, lengths: Floats) -> Floats:
+        packed = vector_math.quantize(query)[None]
+        # The lengths are read first: another thread may store a vector meanwhile, and it sets the length last.
+        found = lengths * vector_math.lengths(packed)
+        return self.scale.of_question(np.divide(vector_math.products(packed, matrix)[0], found, out=found))
+
+    def cosines(self, rows: Rows, others: Rows) -> Floats:
+        """Between each of some rows and each of the others; 0 where either has no vector."""
+        if not self.dimensions:
+            return np.zeros((len(rows), len(others)), np.float32)
+        (left, its), (right, theirs) = self._vectors(rows), self._vectors(others)
+        found = self.scale.of_passages(vector_math.products(left, right) / np.outer(its, theirs))
+        found[np.isnan(found)] = 0
         return found
+
+    def sample(self) -> tuple[Vectors, Floats, Signs]:
+        """The vectors, lengths and signs of rows from all over an index of signs. It is drawn anew as that grows."""
+        stage = int(10 * math.log1p(self.size - len(self.unembedded())))
+        if (found := self.samples.get(stage)) is None:
+            rows = np.flatnonzero(~np.isnan(self["length"]))
+            rows = rows[:: len(rows) // SAMPLE + 1]
+            matrix, lengths = self._vectors(rows)
+            held = ~np.isnan(lengths)
+            self.samples.clear()
+            found = self.samples[stage] = matrix[held], lengths[held], self["vector"][rows[held]]
+        return found
+
+    def _vectors(self, rows: Rows | slice) -> tuple[Vectors, Floats]:
+        """With their lengths."""
+        if self.centre is None:
+            lengths = self["length"][rows]
+            return self["vector"][rows], lengths
+        keys, places = np.unique(self["key"][rows], return_inverse=True)
+        matrix, held = np.zeros((len(keys), len(self.centre)), np.int8), np.zeros(len(keys), np.bool_)
+        for found, batch in vectors.of_passages(self.tx, keys.tolist()):
+            matrix[at := keys.searchsorted(found)], held[at] = batch, True
+        return matrix[places], np.where(held[places], self["length"][rows], np.float32("nan"))
 
 
 class Index:
@@ -155,25 +170,28 @@ class Index:
 
     def __init__(self) -> None:
         self.lock = threading.RLock()
-        self._reset(None)
+        self._reset()
 
-    def _reset(self, embedder: str | None) -> None:
-        self.codes: dict[str, dict[str | None, int]] = {label: {None: 0} for label in LABELS}
-        self._embedder = embedder
+    def _reset(self) -> None:
+        self._labels: dict[str, dict[str | None, int]] = {label: {None: 0} for label in LABELS}
+        self._embedder: str | None = None
         self._version: Version | None = None
         self._awaits_reindex = False
         self._columns = {name: np.empty(0, dtype) for name, dtype in _COLUMNS.items()}
-        self._matrix: Vectors = np.empty((0, 0), np.int8)
-        self._lengths = np.empty(0, np.float32)
-        self._size = self._slots = self._remote_through = 0
-        self._last_of_session: dict[int, int] = {}
+        self._columns["vector"] = np.empty((0, 0), np.int8)
+        self._centre: Floats | None = None
+        self.size = 0
+        self._drop_caches()
+
+    def _drop_caches(self) -> None:
         self._postings = Postings()
+        self._derived: dict[object, NDArray[Any]] = {}
+        self._samples: dict[int, tuple[Vectors, Floats, Signs]] = {}
 
     @property
     def nbytes(self) -> int:
-        arrays = self._matrix.nbytes + self._lengths.nbytes + sum(column.nbytes for column in self._columns.values())
-        labels = sum(map(len, self.codes.values()))
-        return _INDEX_BYTES + arrays + labels * _ITEM_BYTES + self._postings.nbytes
+        arrays = sum(each.nbytes for each in (*self._columns.values(), *self._derived.values()))
+        return _INDEX_BYTES + arrays + sum(map(len, self._labels.values())) * _LABEL_BYTES + self._postings.nbytes
 
     def snapshot(self, tx: Tx) -> Snapshot:
         with self.lock:
@@ -182,111 +200,136 @@ class Index:
                 try:
                     self._refresh(tx, version)
                 except BaseException:
-                    self._reset(None)
+                    self._reset()
                     raise
-            size, columns = self._size, dict(self._columns)
+            size, columns, derived = self.size, dict(self._columns), self._derived
             if self._version and version < self._version:  # Another thread has seen writes that this read cannot.
+                by_event, derived = columns["by_event"][:size], {}
                 size = int(np.searchsorted(columns["key"][:size], tx.base_key + version.counter, side="right"))
                 columns |= {name: np.where(columns[name] < size, columns[name], -1) for name in ("previous", "next")}
-            held = columns, self._matrix[: self._slots], self._lengths[: self._slots]
-            return Snapshot(tx, self, self._embedder, size, *held, self._remote_through, self._postings)
+                columns["by_event"] = by_event[by_event < size]
+            caches = self._postings, derived, self._samples
+            return Snapshot(tx, self, self._embedder, size, columns, dict(self._labels), self._centre, *caches)
+
+    def to_save(self) -> SavedIndex | None:
+        """None while its rows are being read again, which a later process could not catch up with."""
+        with self.lock:
+            if self._version is None or self._awaits_reindex:
+                return None
+            columns = dict(self._columns)
+            labels = {label: list(codes) for label, codes in self._labels.items()}
+            centre = None if self._centre is None else self._centre.tolist()
+            return SavedIndex(self._version, self._embedder, labels, centre, self.size, columns)
+
+    def _restore(self, saved: SavedIndex) -> None:
+        self._version, self._embedder, self._columns = saved.version, saved.embedder, saved.columns
+        self._labels = {
+            label: dict(zip(values, range(len(values)), strict=True)) for label, values in saved.labels.items()
+        }
+        self._centre = None if saved.centre is None else np.array(saved.centre, np.float32)
+        self.size = saved.size
 
     def _refresh(self, tx: Tx, version: Version) -> None:
         embedder = properties.get(tx.connection, properties.EMBEDDER)
-        outgrown = not is_sqlite(tx.connection) and self._slots > 2 * RESIDENT_VECTORS
         # The reindex stage changes rows in place, so they are all loaded anew, once, when it ends.
         awaits_reindex = (self._awaits_reindex or self._version is None) and bool(jobs.first(tx, "reindex", 1))
         reindexed = self._awaits_reindex and not awaits_reindex
-        if outgrown or reindexed or (embedder != self._embedder and self._slots):
-            self._reset(embedder)
-        self._embedder, self._awaits_reindex = embedder, awaits_reindex
-        after = vectors_after = tx.base_key + (self._version.counter if self._version else 0)
-        if self._version is None and not is_sqlite(tx.connection):
-            vectors_after = vectors.key_before_newest(tx, RESIDENT_VECTORS)
-            self._remote_through = vectors_after if vectors_after > after else 0
-        if self._version and self._version.epoch != version.epoch:
-            self._drop_removed(tx)
-        through, linked = tx.base_key + version.counter, self._size
+        if self._version is None and (saved := index_files.load(tx)):
+            self._restore(saved)
+        if reindexed or (embedder != self._embedder and self._columns["vector"].shape[1]):
+            self._reset()
+        self._embedder, self._awaits_reindex, self._derived = embedder, awaits_reindex, {}
+        after, through = tx.base_key + (self._version.counter if self._version else 0), tx.base_key + version.counter
+        if self._version and self._version.epoch != version.epoch and passages.count(tx, after) < self.size:
+            self._keep(np.isin(self._columns["key"][: self.size], passages.all_keys(tx)))
+        start = self.size
         for batch in passages.outlines(tx, after, through):
             self._append(list(zip(*batch, strict=True)))
-        if linked < self._size:
-            self._link(linked)
-        for passage_keys, matrix in vectors.between(tx, vectors_after, through):
-            self._append_vectors(passage_keys, matrix)
+        if start < self.size:
+            self._order(start)
+        for passage_keys, matrix in vectors.between(tx, after, through):
+            self._fit_vectors(tx, matrix)
+            self._set_vectors(passage_keys, matrix)
         self._version = version
 
     def _append(self, values: list[tuple[Any, ...]]) -> None:
-        start, stop = self._size, self._size + len(values[0])
+        start, stop, columns = self.size, self.size + len(values[0]), self._columns
         new: dict[str, Any] = dict(zip((*_NUMBERS, *LABELS), values, strict=True))
+        new |= {"previous": -1, "next": -1, "length": np.nan}
         for label in LABELS:
-            codes = self.codes[label]
+            codes = self._labels[label]
             # The mapping is replaced, not changed, because another thread may be iterating over it.
             if unseen := [value for value in dict.fromkeys(new[label]) if value not in codes]:
-                codes = self.codes[label] = codes | {value: len(codes) + n for n, value in enumerate(unseen)}
+                codes = self._labels[label] = codes | {value: len(codes) + n for n, value in enumerate(unseen)}
+                columns[label] = columns[label].astype(np.min_scalar_type(-len(codes)), copy=False)
             new[label] = list(map(codes.__getitem__, new[label]))
-        for name, column in self._columns.items():
-            self._columns[name] = _with_room(column, stop)
-            self._columns[name][start:stop] = new.get(name, -1)
-        self._size = stop
+        if stop > len(columns["key"]):
+            self._columns = columns = {
+                name: index_files.with_room(column[:start], stop) for name, column in columns.items()
+            }
+        for name, value in new.items():
+            columns[name][start:stop] = value
+        self.size = stop
 
-    def _append_vectors(self, passage_keys: list[int], matrix: Vectors) -> None:
-        keys = self._columns["key"][: self._size]
-        rows, present = _find(keys, np.array(passage_keys))
-        start, stop = self._slots, self._slots + len(rows)
-        if not start:  # On the first load, allocate for all vectors at once to avoid copying.
-            self._matrix = _with_room(matrix[:0].copy(), int((keys > self._remote_through).sum()))
-        self._matrix, self._lengths = _with_room(self._matrix, stop), _with_room(self._lengths, stop)
-        self._matrix[start:stop], self._lengths[start:stop] = matrix[present], _lengths(matrix)[present]
-        self._columns["slot"][rows] = np.arange(start, stop)
-        self._slots = stop
+    def _order(self, start: int) -> None:
+        """Puts the rows from `start` on into their sessions' chains, and into the order by event."""
+        columns, stop = self._columns, self.size
+        columns["previous"], columns["next"] = chaining.with_new_rows(columns, start, stop)
+        event, earlier = columns["event"], columns["by_event"][:start]
+        rows = start + np.argsort(event[start:stop], kind="stable")
+        places = event[:start].searchsorted(event[rows], "right", earlier)
+        if places[0] < start:
+            columns["by_event"] = columns["by_event"].copy()
+        first = places[0]
+        columns["by_event"][first:stop] = np.insert(earlier[first:], places - first, rows)
 
-    def _drop_removed(self, tx: Tx) -> None:
-        kept = np.flatnonzero(np.isin(self._columns["key"][: self._size], passages.all_keys(tx)))
-        if len(kept) == self._size:
+    def _fit_vectors(self, tx: Tx, new: Vectors) -> None:
+        """Makes the column of vectors when the first ones come, and turns it into signs when it has grown too large."""
+        columns, held = self._columns, self._columns["vector"]
+        if self._centre is not None:
             return
-        self._columns = {name: column[kept] for name, column in self._columns.items()}
-        slots = self._columns["slot"]
-        self._matrix, self._lengths = self._matrix[slots[slots >= 0]], self._lengths[slots[slots >= 0]]
-        self._size, self._slots = len(kept), len(self._matrix)
-        slots[slots >= 0] = np.arange(self._slots)
-        self._postings = Postings()
-        self._columns["previous"][:] = self._columns["next"][:] = -1
-        self._link(0)
+        if self.size * new.shape[1] > WHOLE_VECTOR_BYTES:
+            spread = columns["key"][: self.size : self.size // SAMPLE + 1].tolist()
+            self._centre = vector_math.centre_of(
+                np.vstack([new[:1], *(each for _, each in vectors.of_passages(tx, spread))])
+            )
+            columns["vector"] = np.zeros((len(held), math.ceil(new.shape[1] / 8)), np.uint8)
+            for start in range(0, len(held) if held.shape[1] else 0, SAMPLE):
+                columns["vector"][start : start + SAMPLE] = vector_math.signs(
+                    held[start : start + SAMPLE], self._centre
+                )
+        elif not held.shape[1]:
+            columns["vector"] = np.zeros((len(held), new.shape[1]), np.int8)
+        else:
+            return
+        # Earlier snapshots keep the old column, so they must not learn of vectors that are not in it.
+        columns["length"] = columns["length"].copy()
 
-    def _link(self, start: int) -> None:
-        """Chains the rows from `start` on into their sessions. A session that gets one out of order is sorted anew."""
-        session, at, event, reworded = (self._columns[name] for name in ("session", "at", "event", "reworded"))
-        rows = start + np.flatnonzero(~reworded[start : self._size])
-        ends = self._last_of_session if start else {}
-        tails = np.array([ends[code] for code in set(session[rows].tolist()) & ends.keys()], np.intp)
+    def _set_vectors(self, passage_keys: list[int], matrix: Vectors) -> None:
+        rows, present = _find(self._columns["key"][: self.size], np.array(passage_keys))
+        matrix = matrix[present]
+        self._columns["vector"][rows] = matrix if self._centre is None else vector_math.signs(matrix, self._centre)
+        self._columns["length"][rows] = vector_math.lengths(matrix)
 
-        def in_order(*parts: Rows) -> tuple[Rows, NDArray[np.bool_]]:
-            """The rows by session and time, and whether each but the first goes on the session of the one before."""
-            joined = np.concatenate(parts)
-            joined = joined[np.lexsort((joined, event[joined], at[joined], session[joined]))]
-            return joined, session[joined[1:]] == session[joined[:-1]]
-
-        rows, same = in_order(tails, rows)
-        # Copies, so that a snapshot never sees a link to a row beyond its end.
-        previous, following = self._columns["previous"].copy(), self._columns["next"].copy()
-        if len(disordered := session[rows[1:][same & (rows[1:] < start)]]):
-            whole = np.flatnonzero(np.isin(session[:start], disordered) & ~reworded[:start])
-            previous[whole] = following[whole] = -1
-            rows, same = in_order(np.setdiff1d(whole, tails, assume_unique=True), rows)
-        previous[rows[1:][same]], following[rows[:-1][same]] = rows[:-1][same], rows[1:][same]
-        last = rows[np.append(~same, True)] if len(rows) else rows
-        ends.update(zip(session[last].tolist(), last.tolist(), strict=True))
-        self._columns["previous"], self._columns["next"], self._last_of_session = previous, following, ends
+    def _keep(self, kept: NDArray[np.bool_]) -> None:
+        """Drops the other rows, and the labels that only they had."""
+        old = {name: column[: self.size] for name, column in self._columns.items()}
+        columns = {name: column[kept] for name, column in old.items()}
+        columns |= {name: chaining.without_rows(old[name], kept) for name in ("previous", "next")}
+        columns["by_event"] = np.argsort(columns["event"], kind="stable")
+        for label, codes in self._labels.items():
+            used = np.zeros(len(codes), np.bool_)
+            used[0] = used[columns[label]] = True
+            if not used.all():
+                values = [value for value, code in codes.items() if used[code]]
+                self._labels[label] = {value: code for code, value in enumerate(values)}
+                columns[label] = (used.cumsum() - 1).astype(np.min_scalar_type(-len(values)))[columns[label]]
+        self._columns, self.size = columns, len(columns["key"])
+        self._drop_caches()
 
 
-def _products(left: Vectors, right: Vectors) -> NDArray[np.float32]:
-    """Dot products on one core. numpy would convert to floats and leave a pool of threads spinning."""
-    return np.asarray(simsimd.cdist(left, right, "dot", out_dtype="float32"))
-
-
-def _lengths(matrix: Vectors) -> NDArray[np.float32]:
-    """Each row's length. Caching them makes a cosine one dot product instead of three."""
-    return np.asarray(np.sqrt(np.einsum("ij,ij->i", matrix, matrix, dtype=np.float32)).clip(1e-9), np.float32)
+def _unembedded(snapshot: Snapshot) -> Rows:
+    return np.flatnonzero(np.isnan(snapshot["length"]))
 
 
 def _find(ascending: NDArray[np.int64], wanted: NDArray[np.int64]) -> tuple[Rows, NDArray[np.bool_]]:
@@ -295,11 +338,3 @@ def _find(ascending: NDArray[np.int64], wanted: NDArray[np.int64]) -> tuple[Rows
     present = places < len(ascending)
     present[present] = ascending[places[present]] == wanted[present]
     return places[present], present
-
-
-def _with_room(array: NDArray[Any], length: int) -> NDArray[Any]:
-    if length <= len(array):
-        return array
-    grown = np.empty((length * 5 // 4 + 8, *array.shape[1:]), array.dtype)
-    grown[: len(array)] = array
-    return grown

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
 from sqlalchemy import (
     BigInteger,
     Column,
@@ -12,6 +14,7 @@ from sqlalchemy import (
     Text,
     bindparam,
     delete,
+    func,
     insert,
     select,
     text,
@@ -19,6 +22,7 @@ from sqlalchemy import (
     update,
 )
 
+from keepsay._store import index_files
 from keepsay._store.database import is_sqlite
 from keepsay._store.log import events
 from keepsay._store.tables import Key, chunks, key_column, metadata, reference, user_column
@@ -71,7 +75,10 @@ _SELECT = select(*(passages.c[name] for name in Passage._fields))
 _MINE = passages.c.user_id == bindparam("user")
 _BY_KEYS = _SELECT.where(_MINE, passages.c.key.in_(bindparam("keys", expanding=True)))
 _OF_EVENTS = _SELECT.where(_MINE, passages.c.event_key.in_(bindparam("keys", expanding=True)))
-_ALL_KEYS = select(passages.c.key).where(passages.c.key.between(bindparam("first"), bindparam("last")))
+# By event, since that index is far smaller than the table.
+_OF_USER = passages.c.event_key.between(bindparam("first"), bindparam("last"))
+_COUNT = select(func.count()).where(_OF_USER, passages.c.key + 0 <= bindparam("through"))
+_ALL_KEYS = select(func.aggregate_strings(passages.c.key.cast(Text), ",")).where(_OF_USER)
 _INDEX_WORDS = text(
     "INSERT INTO words (rowid, terms) SELECT key, terms FROM passages WHERE key BETWEEN :first AND :last"
 )
@@ -132,6 +139,7 @@ def replace_readings(tx: Tx, changed: Sequence[Passage]) -> None:
     names = ("key", *_READ_FROM_TEXT)
     tx.run(_REPLACE_READING, ({f"new_{name}": getattr(each, name) for name in names} for each in changed))
     tx.run(_INDEX_WORDS, indexed)
+    index_files.disown(tx)
 
 
 def of_events(tx: Tx, event_keys: Iterable[int]) -> list[Passage]:
@@ -151,18 +159,23 @@ def outlines(tx: Tx, after: int, through: int) -> Iterator[Sequence[Sequence[Any
         after = batch[-1][0]
 
 
-def all_keys(tx: Tx) -> list[int]:
-    return [key for (key,) in tx.rows(_ALL_KEYS, first=tx.base_key, last=tx.end_key)]
+def count(tx: Tx, through: int) -> int:
+    """Those with keys up to `through`."""
+    return int(tx.rows(_COUNT, first=tx.base_key, last=tx.end_key, through=through)[0][0])
 
 
-def postings(tx: Tx, term: str, after: int, through: int) -> str:
-    """The keys of the passages that hold a term, joined by commas: far quicker than a row for each."""
+def all_keys(tx: Tx) -> NDArray[np.int64]:
+    return _keys_in(tx.rows(_ALL_KEYS, first=tx.base_key, last=tx.end_key))
+
+
+def postings(tx: Tx, term: str, after: int, through: int) -> NDArray[np.int64]:
+    """The keys of the passages that hold a term, ascending."""
     if is_sqlite(tx.connection):
         statement, quoted = _SQLITE_POSTINGS, '"' + term.replace('"', '""') + '"'
     else:
         escaped = term.replace("\\", "\\\\").replace("'", "''")
         statement, quoted = _POSTGRES_POSTINGS[through - after <= SHORT_RANGE], f"'{tx.user_id}:{escaped}'"
-    return tx.rows(statement, term=quoted, after=max(after, tx.base_key), through=min(through, tx.end_key))[0][0] or ""
+    return _keys_in(tx.rows(statement, term=quoted, after=max(after, tx.base_key), through=min(through, tx.end_key)))
 
 
 def remove_of_events(tx: Tx, event_keys: Iterable[int]) -> None:
@@ -175,3 +188,10 @@ def remove_of_events(tx: Tx, event_keys: Iterable[int]) -> None:
 def clear(tx: Tx) -> None:
     tx.connection.execute(delete(passages).where(passages.c.key.between(tx.base_key, tx.end_key)))
     tx.note_removal()
+
+
+def _keys_in(rows: Sequence[Sequence[Any]]) -> NDArray[np.int64]:
+    """The database joins them by commas, which is far quicker than a row for each."""
+    keys = np.fromstring(rows[0][0] or "", np.int64, sep=",")
+    keys.sort(kind="stable")
+    return keys

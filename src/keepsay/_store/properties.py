@@ -11,6 +11,8 @@ SCALE_OF = "scale of "
 LANGUAGE = "language"
 # Only a shard has this: its name in the store.
 SHARD = "shard"
+# Followed by a user's number.
+SAVED_INDEX_OF = "saved index of "
 UNSCRUBBED = "unscrubbed"
 RETIRED_USER = "highest retired user"
 

@@ -6,7 +6,7 @@ from sqlalchemy import Connection
 
 from keepsay._base.entries import new_id
 from keepsay._base.errors import ExplainedStoreError, StoreError, for_clients
-from keepsay._store import properties
+from keepsay._store import index_files, properties
 from keepsay._store.database import LOCK_WAIT_SECONDS, Database, is_sqlite
 from keepsay._store.upgrade import migration_backups
 from keepsay._store.users import Tx
@@ -18,12 +18,12 @@ def request(tx: Tx) -> None:
         properties.put(tx.connection, properties.UNSCRUBBED, new_id())
 
 
+def is_due(database: Database) -> bool:
+    return _request(database) is not None
+
+
 def run_if_due(database: Database) -> None:
-    if database.path is None:
-        return
-    with database.read() as connection:
-        due = properties.get(connection, properties.UNSCRUBBED)
-    if due is None:
+    if database.path is None or (due := _request(database)) is None:
         return
     try:
         emptied = _rewrite(database)
@@ -35,7 +35,17 @@ def run_if_due(database: Database) -> None:
     for backup in migration_backups(database.path):
         backup.unlink(missing_ok=True)
     with database.write() as connection:
+        try:
+            index_files.remove_outdated(database.path, connection)
+        except OSError as error:
+            cause = f"A saved index beside the store cannot be deleted: {error.strerror}."
+            raise ExplainedStoreError(_unscrubbed(cause), explanation=_unscrubbed(cause)) from error
         properties.drop(connection, properties.UNSCRUBBED, due)
+
+
+def _request(database: Database) -> str | None:
+    with database.read() as connection:
+        return properties.get(connection, properties.UNSCRUBBED)
 
 
 def _unscrubbed(cause: str) -> str:

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from sqlalchemy import (
     Column,
     Dialect,
-    Float,
     LargeBinary,
     Table,
     bindparam,
@@ -19,6 +18,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.types import UserDefinedType
 
+from keepsay._store import index_files
 from keepsay._store.database import is_sqlite
 from keepsay._store.passages import ROWS_PER_BATCH, Passage, passages
 from keepsay._store.tables import chunks, key_column, metadata, reference, user_column
@@ -60,6 +60,10 @@ _LACKING = {
     for column in ("key", "event_key")
 }
 _PACKED = {"sqlite": vectors.c.vector, "postgresql": func.halfvec_send(vectors.c.vector, type_=LargeBinary)}
+_OF_PASSAGES = {
+    dialect: select(vectors.c.passage_key, packed).where(vectors.c.passage_key.in_(bindparam("keys", expanding=True)))
+    for dialect, packed in _PACKED.items()
+}
 _BETWEEN = {
     dialect: select(vectors.c.key, vectors.c.passage_key, packed)
     .where(vectors.c.user_id == bindparam("user"))
@@ -95,28 +99,18 @@ def between(tx: Tx, after: int, through: int) -> Iterator[tuple[list[int], Vecto
         after = keys[-1]
 
 
-def of_passages(tx: Tx, passage_keys: Iterable[int]) -> dict[int, Vectors]:
-    stored = select(vectors.c.passage_key, _PACKED[tx.connection.dialect.name])
-    found = (tx.connection.execute(stored.where(vectors.c.passage_key.in_(chunk))) for chunk in chunks(passage_keys))
-    return {key: _unpacked(tx, [blob])[0] for rows in found for key, blob in rows}
-
-
-def nearest(tx: Tx, query: Vectors, through: int, limit: int) -> list[tuple[int, float]]:
-    """Passage keys with their cosines, by pgvector's exact scan of the user's rows up to a key."""
-    distance = vectors.c.vector.op("<=>", return_type=Float)(bindparam("query", query.tobytes(), HalfVector()))
-    mine = select(vectors.c.passage_key, distance).where(vectors.c.key.between(tx.base_key, through))
-    return [(key, 1 - apart) for key, apart in tx.connection.execute(mine.order_by(distance).limit(limit))]
-
-
-def key_before_newest(tx: Tx, count: int) -> int:
-    """The key after which only the user's newest `count` vectors follow."""
-    mine = select(vectors.c.key).where(vectors.c.key.between(tx.base_key, tx.end_key))
-    return tx.connection.scalar(mine.order_by(vectors.c.key.desc()).offset(count).limit(1)) or tx.base_key
+def of_passages(tx: Tx, passage_keys: Iterable[int]) -> Iterator[tuple[Sequence[int], Vectors]]:
+    """The vectors that these passages have, with the passages' keys, in batches."""
+    for chunk in chunks(passage_keys):
+        if rows := tx.rows(_OF_PASSAGES[tx.connection.dialect.name], keys=chunk):
+            keys, blobs = zip(*rows, strict=True)
+            yield keys, _unpacked(tx, blobs)
 
 
 def clear(tx: Tx) -> None:
     tx.connection.execute(delete(vectors).where(vectors.c.key.between(tx.base_key, tx.end_key)))
     tx.note_removal()
+    index_files.disown(tx)
 
 
 def _lacking(tx: Tx, column: str, keys: Iterable[int]) -> list[Passage]:

@@ -44,8 +44,6 @@ def _spans(entry: Entry, value: str) -> Spans:
 
 def _found_by_words(tx: Tx, value: str) -> Iterator[int]:
     longest = sorted(set(terms(value)), key=len, reverse=True)[:_TERMS_LOOKED_UP]
-    postings = [
-        {int(key) for key in passages.postings(tx, term, tx.base_key, tx.end_key).split(",") if key} for term in longest
-    ]
+    postings = [set(passages.postings(tx, term, tx.base_key, tx.end_key).tolist()) for term in longest]
     found = passages.by_keys(tx, set.intersection(*postings) if postings else ())
     return (passage.event_key for passage in found.values())

@@ -25,7 +25,7 @@ def link_similar(snapshot: Snapshot, passage_keys: Sequence[int]) -> list[Simila
     """Edges from these passages to earlier ones. No passage ends up with more than MAX_EDGES."""
     linked = {edge.later for edge in edge_store.similar_around(snapshot.tx, passage_keys)}
     rows = snapshot.rows([key for key in passage_keys if key not in linked])
-    rows = rows[(snapshot["slot"][rows] >= 0) & (snapshot["words"][rows] >= MIN_WORDS)]
+    rows = rows[~np.isnan(snapshot["length"][rows]) & (snapshot["words"][rows] >= MIN_WORDS)]
     wanted = [edge for chunk in chunks(rows, PASSAGES_PER_POOL) for edge in _nearest(snapshot, np.array(chunk))]
     stored = edge_store.similar_around(snapshot.tx, {key for edge in wanted for key in edge[:2]})
     degrees = Counter(key for edge in stored for key in edge[:2])
