@@ -16,13 +16,15 @@ from benchmarks.speed import corpus
 from benchmarks.speed.cache import CachedEmbedder
 from keepsay import Memory
 from keepsay._base.entries import derived_id, stable_hash
-from keepsay._runtime.index import quantize
+from keepsay._runtime.vector_math import quantize
 from keepsay._store.database import POSTGRES_SCHEMA
 from keepsay._store.log import Id
 from keepsay._store.tables import Key, all_tables, chunks
 
 # The trained models read this many messages, and the embedder this many. Larger stores are scaled up.
 UNDERSTOOD, EMBEDDED = 10_000, 100_000
+# Messages are consolidated so many at a time. The first batch holds all that the questions ask about.
+BATCH = 3_000
 # Against values that fill the int8 range, this leaves a cosine of about 0.9.
 NOISE = 18
 
@@ -38,6 +40,7 @@ _COPIED = (
     "topics",
     "filings",
 )
+_OWNERS = ("key", "event_key", "passage_key", "cause", "effect", "earlier")
 _TIMES = ("at", "said_at", "valid_from", "valid_until", "until")
 _HASHES = ("fact", "slot", "contests", "replaces", "habit")
 
@@ -49,28 +52,30 @@ def built(data: Path, folder: Path, size: int) -> Path:
     if not path.exists():
         if size > EMBEDDED:
             shutil.copy(built(data, folder, EMBEDDED), partial)
-            scale_up(partial, size // EMBEDDED)
+            scale_up(partial, size // EMBEDDED, spared=BATCH)
         else:
             if size > UNDERSTOOD and not partial.exists():
                 shutil.copy(built(data, folder, UNDERSTOOD), partial)
             with patch.dict(os.environ, {"KEEPSAY_UNDERSTANDING": "none"} if size > UNDERSTOOD else {}):
                 _fill(data, partial, size)
         partial.rename(path)
+    count_as_current(path)
     return path
 
 
 def _fill(data: Path, path: Path, size: int) -> None:
     with Memory(path, "default", "none", embedder=CachedEmbedder(path.parent), background=False) as memory:
         memory.profile(timezone="UTC")
-        for batch in chunks(itertools.islice(corpus.messages(data), memory.consolidate().events, size), 3_000):
+        for batch in chunks(itertools.islice(corpus.messages(data), memory.consolidate().events, size), BATCH):
             memory.add_many(batch)
             memory.consolidate()
 
 
-def scale_up(path: Path, factor: int, also: tuple[str, ...] = ()) -> None:
+def scale_up(path: Path, factor: int, also: tuple[str, ...] = (), spared: int = 0) -> None:
     """Adds copies of a store's rows as earlier years, with their own keys, ids, sessions, facts and topics.
 
     Words and entities are shared, so each of them grows by the factor. `also` names further tables to copy.
+    The first `spared` messages get no copies.
     """
     tables, noise = all_tables().tables, np.random.default_rng(0)
 
@@ -85,16 +90,23 @@ def scale_up(path: Path, factor: int, also: tuple[str, ...] = ()) -> None:
         store.create_function("other_hash", 2, stable_hash)
         (keys,) = store.execute("SELECT counter FROM users").fetchone()
         (years,) = store.execute("SELECT max(at) - min(at) FROM events").fetchone()
+        (first,) = store.execute("SELECT key FROM events ORDER BY key LIMIT 1 OFFSET ?", [spared]).fetchone()
         for table in (tables[name] for name in (*_COPIED, *also)):
-            store.execute(f"CREATE TEMP TABLE real AS SELECT * FROM {table.name}")
+            copied = (
+                " AND ".join(
+                    f'"{name}" >= {first}' for name in _OWNERS if name in table.c and table.c[name].type is Key
+                )
+                or "true"
+            )
+            store.execute(f"CREATE TEMP TABLE real AS SELECT * FROM {table.name} WHERE {copied}")
             values = ", ".join(map(_in_a_copy, table.c))
             for copy in range(1, factor):
-                shifts = {"copy": copy, "keys": copy * keys, "time": copy * years}
+                shifts = {"copy": copy, "first": first, "keys": copy * keys, "time": copy * years}
                 store.execute(f"INSERT INTO {table.name} SELECT {values} FROM real", shifts)
             store.execute("DROP TABLE real")
         store.execute("INSERT INTO words (words) VALUES ('rebuild')")
-        store.execute("UPDATE names SET mentions = mentions * ?", [factor])
-        store.execute("UPDATE users SET counter = counter * ?", [factor])
+        store.execute("UPDATE names SET mentions = (SELECT count(*) FROM mentions WHERE name_key = names.key)")
+        store.execute("UPDATE users SET counter = counter * ?, events = (SELECT count(*) FROM events)", [factor])
         store.commit()
         store.execute("PRAGMA journal_mode=WAL")
 
@@ -104,7 +116,7 @@ def _in_a_copy(column: Column[Any]) -> str:
     if column.name in ("name_key", "holder_key"):
         return name
     if column.type is Key or column.name == "sequence":
-        return f"{name} + :keys"
+        return f"iif({name} < :first, {name}, {name} + :keys)" if column.type is Key else f"{name} + :keys"
     if column.name in _TIMES:
         return f"iif({name} > 9e18, {name}, {name} - :time)"
     if column.type is Id or column.name in _HASHES:
@@ -112,6 +124,12 @@ def _in_a_copy(column: Column[Any]) -> str:
     if column.name in ("session", "title"):
         return f"{name} || ' ' || :copy"
     return "perturbed(vector)" if column.name == "vector" else name
+
+
+def count_as_current(path: Path) -> None:
+    """Keeps its records, even if other trained models made them, or none. Making them anew would take hours."""
+    with closing(sqlite3.connect(path)) as store, store:
+        store.execute("DELETE FROM extractions")
 
 
 def copy_to_postgres(path: Path, url: str) -> None:
