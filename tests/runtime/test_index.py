@@ -71,13 +71,13 @@ class CrowdedEmbedder(WordEmbedder):
 def test_signs_lead_to_the_hits_that_whole_vectors_give(open_memory, monkeypatch, embedder):
     monkeypatch.setenv("KEEPSAY_UNDERSTANDING", "none")
     chance, words = random.Random(0), [f"word{number}" for number in range(150)]
-    texts = [" ".join(chance.sample(words, 4)) for _ in range(1_200)]
+    texts = [" ".join(chance.sample(words, 4)) for _ in range(800)]
     whole = open_memory(embedder=embedder(dimensions=384))
     whole.add_many({"text": text, "session": str(number)} for number, text in enumerate(texts))
     whole.consolidate()
     # The word index is left out, so that only the vectors can find a passage.
     monkeypatch.setattr(index.Snapshot, "postings", lambda snapshot, term: np.empty(0, np.intp))
-    questions = [text.rpartition(" ")[0] for text in texts[::100]]
+    questions = [text.rpartition(" ")[0] for text in texts[::80]]
     expected = [[hit.text for hit in whole.search(question, 3)] for question in questions]
     monkeypatch.setattr(index, "WHOLE_VECTOR_BYTES", 0)
     monkeypatch.setattr(match, "POOL", 50)

@@ -97,13 +97,29 @@ def test_a_restored_backup_ignores_the_file_even_once_it_has_grown_as_far(open_m
     assert open_memory().search("otter in pond 7", session="kept")[0].text == "A otter in pond 7."
 
 
+def test_a_process_that_outlives_a_restore_does_not_save_what_it_had_loaded(open_memory, file_store, tmp_path):
+    with open_memory() as memory:
+        memory.add("An empty pond.")
+    shutil.copy(file_store, tmp_path / "backup")
+    fill(lingering := open_memory(), session="lost")
+    lingering._user_store.runtime.database.disconnect()
+    shutil.copy(tmp_path / "backup", file_store)
+    with open_memory() as memory:
+        fill(memory, "otter", session="kept")
+    shutil.rmtree(f"{file_store}.index")
+    lingering.close()
+    assert b"kept" in saved_bytes(file_store)
+    assert b"lost" not in saved_bytes(file_store)
+
+
 @pytest.mark.parametrize("way", ["forget", "expiry", "delete_user"])
 def test_what_is_forgotten_leaves_the_file(open_memory, file_store, rows_read, way):
     memory, now = open_memory(user="ana"), datetime.now(UTC)
     secret = memory.add("I saw a kingfisher.", speaker="Quentin", session="affair", expires_at=now + timedelta(days=1))
     fill(memory)
     assert b"Quentin" in saved_bytes(file_store)
-    before = memory._user_store.runtime.caches.held()[0]
+    with memory._user_store.read() as tx:
+        before = memory._user_store.snapshot(tx).index.to_save(tx)
     with open_memory(user="ana") as other:
         if way == "expiry":
             other._user_store.runtime.clock = lambda: now + timedelta(days=2)
@@ -111,7 +127,7 @@ def test_what_is_forgotten_leaves_the_file(open_memory, file_store, rows_read, w
         else:
             other.forget(secret.id) if way == "forget" else other.delete_user("ana")
     # A process that was saving meanwhile does not put it back.
-    index_files.save(memory._user_store.runtime.database, before[0], before[1].to_save())
+    index_files.save(memory._user_store.runtime.database, tx.user_id, before)
     assert not any(word in saved_bytes(file_store) for word in (b"Quentin", b"affair"))
     rows_read.clear()
     assert (len(found(open_memory(user="ana"))), rows_read) == (0 if way == "delete_user" else 10, [])

@@ -13,7 +13,8 @@ from keepsay._models import calibration
 from keepsay._runtime import chaining, vector_math
 from keepsay._runtime.postings import Postings
 from keepsay._runtime.vector_math import Floats, Signs
-from keepsay._store import index_files, jobs, passages, properties, vectors
+from keepsay._store import index_files, jobs, log, passages, properties, vectors
+from keepsay._store.database import is_sqlite
 from keepsay._store.index_files import SavedIndex
 from keepsay._store.users import Tx, Version
 from keepsay._store.vectors import Vectors
@@ -176,6 +177,7 @@ class Index:
         self._labels: dict[str, dict[str | None, int]] = {label: {None: 0} for label in LABELS}
         self._embedder: str | None = None
         self._version: Version | None = None
+        self._mark: object = None
         self._awaits_reindex = False
         self._columns = {name: np.empty(0, dtype) for name, dtype in _COLUMNS.items()}
         self._columns["vector"] = np.empty((0, 0), np.int8)
@@ -211,9 +213,12 @@ class Index:
             caches = self._postings, derived, self._samples
             return Snapshot(tx, self, self._embedder, size, columns, dict(self._labels), self._centre, *caches)
 
-    def to_save(self) -> SavedIndex | None:
+    def to_save(self, tx: Tx) -> SavedIndex | None:
         """None while its rows are being read again, which a later process could not catch up with."""
         with self.lock:
+            if self._version and self._version <= tx.version():
+                self._follow_history(tx)
+            self.snapshot(tx)
             if self._version is None or self._awaits_reindex:
                 return None
             columns = dict(self._columns)
@@ -229,7 +234,13 @@ class Index:
         self._centre = None if saved.centre is None else np.array(saved.centre, np.float32)
         self.size = saved.size
 
+    def _follow_history(self, tx: Tx) -> None:
+        """Starts afresh if another file has taken the store's place, so that a mix of the two is never saved."""
+        if self._version and self._mark != _mark(tx, self._version):
+            self._reset()
+
     def _refresh(self, tx: Tx, version: Version) -> None:
+        self._follow_history(tx)
         embedder = properties.get(tx.connection, properties.EMBEDDER)
         # The reindex stage changes rows in place, so they are all loaded anew, once, when it ends.
         awaits_reindex = (self._awaits_reindex or self._version is None) and bool(jobs.first(tx, "reindex", 1))
@@ -250,7 +261,7 @@ class Index:
         for passage_keys, matrix in vectors.between(tx, after, through):
             self._fit_vectors(tx, matrix)
             self._set_vectors(passage_keys, matrix)
-        self._version = version
+        self._version, self._mark = version, _mark(tx, version)
 
     def _append(self, values: list[tuple[Any, ...]]) -> None:
         start, stop, columns = self.size, self.size + len(values[0]), self._columns
@@ -326,6 +337,10 @@ class Index:
                 columns[label] = (used.cumsum() - 1).astype(np.min_scalar_type(-len(values)))[columns[label]]
         self._columns, self.size = columns, len(columns["key"])
         self._drop_caches()
+
+
+def _mark(tx: Tx, version: Version) -> object:
+    return log.last_mark(tx, tx.base_key + version.counter) if is_sqlite(tx.connection) else None
 
 
 def _unembedded(snapshot: Snapshot) -> Rows:

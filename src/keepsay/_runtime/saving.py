@@ -60,6 +60,6 @@ def _save(runtime: Runtime, user_id: int, index: Index, after_removals: bool) ->
         is_recent = old and now.counter - old.counter < ROWS_BEHIND + SHARE_BEHIND * old.counter
         if old and is_recent and (old.epoch == now.epoch or not after_removals):
             return
-        index.snapshot(tx)
-    if (saved := index.to_save()) and saved.size >= FEWEST_PASSAGES:
+        saved = index.to_save(tx)
+    if saved and saved.size >= FEWEST_PASSAGES:
         index_files.save(runtime.database, user_id, saved)

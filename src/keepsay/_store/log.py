@@ -71,6 +71,12 @@ _FIELDS = [each.name for each in fields(Entry)]
 _SELECT = select(*(events.c[name] for name in _FIELDS), events.c.utc_offset)
 _INSERT = insert(events)
 # The "+ 0" keeps SQLite on the keys, where it would otherwise walk an index of all the user's rows.
+_LAST_MARK = (
+    select(events.c.key, events.c.id)
+    .where(events.c.key.between(bindparam("first"), bindparam("through")))
+    .order_by(events.c.key.desc())
+    .limit(1)
+)
 _MINE = events.c.user_id + 0 == bindparam("user")
 _BY = {
     name: _SELECT.where(
@@ -203,6 +209,11 @@ def unsearched_text(tx: Tx, latest: int | None) -> Iterator[tuple[int, str]]:
     found = found.where(_MINE, events.c.key.between(tx.base_key, tx.end_key), events.c.type != "tombstone")
     for key, *texts in tx.connection.execute(found.order_by(events.c.key.desc()).limit(latest), {"user": tx.user_id}):
         yield key, "\n".join(filter(None, texts))
+
+
+def last_mark(tx: Tx, through: int) -> tuple[Any, ...]:
+    """The key and id of the last entry up to a key. Ids are random, so this tells one history from another."""
+    return tuple(*tx.rows(_LAST_MARK, first=tx.base_key, through=through))
 
 
 def count(tx: Tx) -> int:

@@ -16,6 +16,7 @@ from sqlalchemy import (
     delete,
     func,
     insert,
+    literal_column,
     select,
     text,
     type_coerce,
@@ -78,7 +79,10 @@ _OF_EVENTS = _SELECT.where(_MINE, passages.c.event_key.in_(bindparam("keys", exp
 # By event, since that index is far smaller than the table.
 _OF_USER = passages.c.event_key.between(bindparam("first"), bindparam("last"))
 _COUNT = select(func.count()).where(_OF_USER, passages.c.key + 0 <= bindparam("through"))
-_ALL_KEYS = select(func.aggregate_strings(passages.c.key.cast(Text), ",")).where(_OF_USER)
+_ALL_KEYS = {
+    "sqlite": select(func.group_concat(passages.c.key)).where(_OF_USER),
+    "postgresql": select(func.string_agg(passages.c.key.cast(Text), literal_column("','"))).where(_OF_USER),
+}
 _INDEX_WORDS = text(
     "INSERT INTO words (rowid, terms) SELECT key, terms FROM passages WHERE key BETWEEN :first AND :last"
 )
@@ -165,7 +169,7 @@ def count(tx: Tx, through: int) -> int:
 
 
 def all_keys(tx: Tx) -> NDArray[np.int64]:
-    return _keys_in(tx.rows(_ALL_KEYS, first=tx.base_key, last=tx.end_key))
+    return _keys_in(tx.rows(_ALL_KEYS[tx.connection.dialect.name], first=tx.base_key, last=tx.end_key))
 
 
 def postings(tx: Tx, term: str, after: int, through: int) -> NDArray[np.int64]:

@@ -3,7 +3,8 @@
 from keepsay._api.memory import Memory
 from keepsay._base.errors import KeepsayError
 from keepsay._extract import languages
-from keepsay._store import scrub, upgrade
+from keepsay._runtime.saving import save_and_scrub
+from keepsay._store import upgrade
 
 
 class HeldStore:
@@ -33,12 +34,12 @@ class HeldStore:
         return is_same
 
     def rest(self) -> None:
-        """Scrubs what was forgotten, and closes a store's files until they are next used."""
+        """Saves the index, scrubs what was forgotten, and closes a store's files until they are next used."""
         database = self._runtime.database
         if database.path and database.path.exists():
             try:
                 if self.is_same():
-                    scrub.run_if_due(database)
+                    save_and_scrub(self._runtime)
             finally:
                 database.disconnect()
 
