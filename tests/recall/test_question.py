@@ -67,8 +67,25 @@ def test_any_text_can_be_read(text):
         ("my dentist", "look-up"),
         ("In what order did I visit them?", "survey"),
         ("Summarise the kitchen project", "survey"),
+        ("How is the kitchen coming along?", "survey"),
+        ("How is my sister going to get here?", "look-up"),
+        ("Where is the summary that Bo sent?", "look-up"),
         ("I ended up staying late at the office again.", "remark"),
     ],
 )
 def test_the_purpose_is_read_from_the_wording(text, purpose):
     assert read_question(text, NOW).purpose == purpose
+
+
+@pytest.mark.parametrize(
+    ("survey", "subject"),
+    [
+        ("Could you give me a quick overview of the kitchen project? Keep it short.", "kitchen project"),
+        ("In what order did we discuss the suppliers in our earlier chats?", "suppliers"),
+        ("Catch me up on the lease. I mean the one in Leeds.", "lease mean one Leeds"),
+        ("I need a kitchen renovation timeline", "need kitchen renovation timeline"),
+        ("Summarise", "summarise"),
+    ],
+)
+def test_a_survey_is_matched_by_its_subject(survey, subject):
+    assert read_question(survey, NOW).terms == set(terms(subject))

@@ -73,7 +73,7 @@ def find_candidates(
     phrases = phrases_of(query)
     entities = {} if "entity" in query.off else entities_named(snapshot.tx, phrases)
     other_spellings = spellings(entities, query.profile)
-    named = people.named_in(snapshot, query.text, query.profile, other_spellings)
+    named = people.named_in(snapshot, query.question.sought, query.profile, other_spellings)
     needs_no_memory = 0.0 if named.speakers or entities else anticipation.needs_no_memory(vector, snapshot.embedder)
     if vector is not None and query.question.purpose == "request":
         vector = anticipation.towards_constraints(vector, snapshot.embedder)
@@ -101,6 +101,8 @@ def find_candidates(
         quick += snapshot["words"][pool].clip(max=25).astype(np.float32) * 0.008
         if not query.question.asks_for_assistant:
             quick -= np.float32(0.25) * snapshot.once(_by_assistant)[pool]
+        if query.question.purpose == "survey":
+            quick -= np.float32(0.25) * continues_a_message(snapshot, pool)
         return _within(pool, best_rows(quick, is_tied, count)), quick.clip(0) * is_tied, is_asking
 
     if matched.estimates:
@@ -159,6 +161,12 @@ def has(snapshot: Snapshot, trait: Trait, rows: Rows | slice) -> NDArray[np.bool
 
 def by_assistant(snapshot: Snapshot, rows: Rows | slice) -> NDArray[np.bool_]:
     return np.asarray(snapshot["role"][rows] == snapshot.codes("role").get("assistant", -1))
+
+
+def continues_a_message(snapshot: Snapshot, rows: Rows | slice) -> NDArray[np.bool_]:
+    """A message says what it is about at its start, and goes on with details or pasted matter."""
+    is_message = snapshot["type"][rows] == snapshot.codes("type").get("message", -1)
+    return np.asarray(is_message & (snapshot["start"][rows] > 0))
 
 
 def _by_assistant(snapshot: Snapshot) -> NDArray[np.bool_]:

@@ -18,13 +18,13 @@ OPENING, CLOSING = "<memory>", "</memory>"
 CORE_HEADING = "# Core"
 # Core memory may take the first share of the budget. Its ordinary lines get only the second ahead of the hits.
 CORE_SHARE, ORDINARY_CORE_SHARE = 1 / 5, 1 / 50
-# The best few go in first and uncut, whatever their length.
+# A count or a survey is wrong without all of its items, so core memory gets only this part of its share ahead of them.
+BROAD_CORE_PART = 1 / 2
+# The best few go in first and uncut, whatever their length, except in a survey.
 LEADING = 3
 # Each of the others may take this share of the budget, so that a few long passages cannot fill it.
 HIT_SHARE = 1 / 20
 LEAST_HIT_TOKENS = 40
-# A survey needs many matters more than it needs the whole of any, so none leads and each line is shorter.
-SURVEY_HIT_SHARE = 1 / 23
 # The usual cost of a line's reference and speaker, and of a word.
 LINE_TOKENS, WORD_TOKENS = 8, 1.3
 # In a smaller budget, today's date would take the room of the best hit.
@@ -70,8 +70,10 @@ def pack(
     closing = [_today(query.now), CLOSING] if max_tokens >= LEAST_TOKENS_FOR_TODAY else [CLOSING]
     room, core_room = max_tokens - _cost(*opening, *closing), int(max_tokens * CORE_SHARE)
     core_items = list(map(_core_item, core))
-    reserved = _reserved_for(core_items, core_room, max_tokens * ORDINARY_CORE_SHARE)
-    chooser = _Chooser(query, room - reserved, _hit_tokens(query, max_tokens), reference_length, marked)
+    is_broad = query.question.purpose == "survey" or query.question.intent == "count"
+    ahead_of_hits = core_room * BROAD_CORE_PART if is_broad else core_room
+    reserved = _reserved_for(core_items, ahead_of_hits, max_tokens * ORDINARY_CORE_SHARE)
+    chooser = _Chooser(query, room - reserved, _hit_tokens(max_tokens), reference_length, marked)
     items = chooser.choose(evidence)
     # What the hits leave of the room goes to core memory, first to the lines that they do not already quote.
     core_items.sort(key=lambda each: each.said.importance == Importance.ORDINARY and _is_quoted(each.said, items))
@@ -89,7 +91,7 @@ def worth_reading(query: Query, snapshot: Snapshot, ranked: Sequence[Scored], ma
     """Those that have a chance of a place, in their order. Reading passages costs more than ranking them."""
     rows = snapshot.rows([each.key for each in ranked])
     # A request's lines are mostly cut to one sentence.
-    most = LEAST_HIT_TOKENS if query.question.purpose == "request" else _hit_tokens(query, max_tokens)
+    most = LEAST_HIT_TOKENS if query.question.purpose == "request" else _hit_tokens(max_tokens)
     costs = [_likely_tokens(words, most) for words in snapshot["words"][rows].tolist()]
     events = snapshot["event"][rows].tolist()
     kept, room = [], OVERREAD * max_tokens
@@ -193,8 +195,8 @@ def _core_span(evidence: Evidence) -> Span | None:
     return Span(min(row.start for row in rows) - start, max(row.stop for row in rows) - start)
 
 
-def _hit_tokens(query: Query, max_tokens: int) -> float:
-    return max(LEAST_HIT_TOKENS, (SURVEY_HIT_SHARE if query.question.purpose == "survey" else HIT_SHARE) * max_tokens)
+def _hit_tokens(max_tokens: int) -> float:
+    return max(LEAST_HIT_TOKENS, HIT_SHARE * max_tokens)
 
 
 def _likely_tokens(words: int, hit_tokens: float) -> float:

@@ -42,9 +42,24 @@ _CUES: dict[Intent, str] = {
     r"|\b(?:what|where|who|which|how)(?:'s|(?: (?!did |was |were )\w+){0,3}? (?:is|am|do|does))\b",
 }
 _INTENTS = {intent: re.compile(cue) for intent, cue in _CUES.items()}
+_DIGEST = r"(?:summary|overview|recap|timeline)"
+_IN_ORDER = r"(?:what|which|the) (?:order|sequence)"
+_UNDER_WAY = r"(?:going|doing|coming along|progressing)"
+_NEWS = r"(?:happened|happening|going on|the latest)"
 _SURVEY = re.compile(
-    r"\b(?:summari[sz]e|summary|overview|recap|timeline|chronolog\w+"
-    r"|(?:what|which|the) (?:order|sequence) (?:in|of|did))\b"
+    rf"\b(?:summari[sz]e|recap|chronolog\w+|an? (?:\w+ ){{0,2}}{_DIGEST}|{_DIGEST} of|{_IN_ORDER} (?:in|of|did)"
+    rf"|catch (?:me|us) up|where (?:are we|am i) with|what(?:'s| is| has)? (?:{_NEWS}|(?:went|gone) wrong) with"
+    rf"|how(?:'s| is| are) (?:the|my|our) (?:[\w'-]+ ){{1,4}}{_UNDER_WAY}(?! to\b))\b"
+)
+# The words of a survey that are not its subject: the asking, the form of the answer, and that it was talked about.
+_FRAMING = re.compile(
+    r"\b(?:(?:can|could|would|will) you(?: list)?|please|(?:give|tell|show|write|walk|take|talk) (?:me|us)(?: through)?"
+    rf"|summari[sz]e|recap|(?:an? (?:\w+ ){{0,2}})?{_DIGEST} of|catch (?:me|us) up|{_NEWS} with|{_UNDER_WAY}(?=\W*$)"
+    rf"|^list|chronolog\w+|{_IN_ORDER}(?: in which| of)?|in order|different|various|over time|so far"
+    r"|(?:i|we)(?:'ve| have)? (?:br(?:ing|ought) up|(?:mention|discuss|cover)(?:ed)?|talk(?:ed)? about)"
+    r"|(?:\w+ )?our (?:\w+ )?(?:conversation|chat|discussion|session)s)\b"
+    r"|(?<=[.?!] )[^.?!]{0,60}\b(?:short|brief|(?:item|point|bullet|sentence|word|line|paragraph)s?)[.!]?$",
+    re.IGNORECASE,
 )
 _REQUEST = re.compile(
     r"\b(?:recommend(?:ations?)?|suggest(?:ions?)?|advice|advise|tips|ideas|help me|(?:should|shall) (?:i|we)"
@@ -101,6 +116,8 @@ class Landmark(NamedTuple):
 class Question:
     """What the wording of a question says, without a look at memory."""
 
+    # What passages are matched with: the question, or only the subject of a survey.
+    sought: str
     # Its stemmed words, and those of them that say what it is about: no date, and no "happened".
     terms: frozenset[str]
     subject_terms: frozenset[str]
@@ -129,18 +146,22 @@ def read_question(text: str, now: datetime) -> Question:
     plain = " ".join(text.replace("’", "'").split())
     head, whole = plain[:MAX_READ_CHARACTERS], plain.lower()
     lowered = head.lower().rstrip("?.! ")
-    dates, words = find_dates(head, now), frozenset(terms(text))
+    dates = find_dates(head, now)
     intent: Intent = next((intent for intent, cue in _INTENTS.items() if cue.search(lowered)), "related")
     past = bool(_PAST.search(lowered)) or any(date.until <= now for date in dates)
     if intent == "current" and past:
         intent = "related"
     elif intent == "related" and [span.of(head).lower() for span in find_names(head)] == [lowered]:
         intent = "entity"
+    purpose = _purpose(whole[-MAX_READ_CHARACTERS:], intent)
+    sought = _subject(plain) if purpose == "survey" else text
+    words = frozenset(terms(sought))
     return Question(
+        sought=sought,
         terms=words,
         subject_terms=words.difference(_ANY_EVENT, *(terms(date.phrase) for date in dates)),
         intent=intent,
-        purpose=_purpose(whole[-MAX_READ_CHARACTERS:], intent),
+        purpose=purpose,
         seeks_place=bool(_PLACE.search(lowered)),
         past=past,
         seeks_former=bool(_FORMER.search(lowered)),
@@ -161,6 +182,12 @@ def _purpose(lowered: str, intent: Intent) -> Purpose:
         return "request"
     asks = "?" in lowered or QUESTION_BY_WORD_ORDER.match(lowered) or intent in ("list", "count", "entity")
     return "remark" if not asks and _TELLS.search(lowered) and len(lowered.split()) >= REMARK_WORDS else "look-up"
+
+
+def _subject(survey: str) -> str:
+    """Left in, "give me a summary of" would find whatever tells of summaries."""
+    subject = " ".join(_FRAMING.sub("", survey).split())
+    return subject if terms(subject) else survey
 
 
 def _landmark(lowered: str) -> Landmark | None:

@@ -101,7 +101,7 @@ def embed_question(user_store: UserStore, query: Query) -> Scores | None:
         snapshot = user_store.snapshot(tx)
         waiting = snapshot["key"][snapshot.unembedded()]
         lacking = list(passages.by_keys(tx, waiting.tolist()).values()) if len(waiting) <= SMALL_BACKLOG else []
-        text = people.text_to_embed(snapshot, query.text, query.profile)
+        text = people.text_to_embed(snapshot, query.question.sought, query.profile)
         backlog = backlog_of(tx, lacking)
     if snapshot.size:
         with suppress(ModelError):

@@ -6,7 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from keepsay._recall import people
-from keepsay._recall.candidates import BARE_WORDS, SITTING, Candidates, by_assistant, has, neighbours
+from keepsay._recall.candidates import (
+    BARE_WORDS,
+    SITTING,
+    Candidates,
+    by_assistant,
+    continues_a_message,
+    has,
+    neighbours,
+)
 from keepsay._recall.weights import WEIGHTS
 from keepsay._records.store import record_views
 from keepsay._runtime.index import Rows
@@ -15,8 +23,8 @@ from keepsay._text.words import terms
 
 Signals = dict[str, NDArray[Any]]
 
-# Each candidate is compared with this many of the best matches.
-RIVALS = 40
+# Each candidate is compared with this many of the best matches. A survey's subject has many more.
+RIVALS, SURVEY_RIVALS = 40, 300
 # Between these cosines, two passages go from being alike to saying one thing twice.
 ALIKE, SAME = 0.78, 0.92
 MAX_REPEATS = 4
@@ -41,6 +49,7 @@ def signals(found: Candidates) -> Signals:
         **_time(found),
         **_wording(found),
         **(_worth_recalling(found) if purpose in ("request", "remark") else {}),
+        **(_openings(found) if purpose == "survey" else {}),
     }
     # Where a purpose calls for another weight, the difference is a signal of its own.
     values |= {f"{name}, for a {purpose}": value for name, value in values.items()}
@@ -110,25 +119,32 @@ def _among_rivals(found: Candidates) -> Signals:
     snapshot, rows, question = found.snapshot, found.rows, found.query.question
     overall = found.match.overall(rows) * ~found.is_earlier_asking[rows]
     order = np.argsort(-overall, kind="stable")
-    best = order[:RIVALS]
-    rivals, strength = rows[best], np.exp(3 * (overall[best] - overall.max()))
+    best = order[: SURVEY_RIVALS if question.purpose == "survey" else RIVALS]
+    rivals, against_best = rows[best], overall[best] / max(float(overall.max()), 0.25)
     time_apart = snapshot["at"][rows, None] - snapshot["at"][rivals]
     together = (np.abs(time_apart) < SITTING) & (snapshot["session"][rows, None] == snapshot["session"][rivals])
-    sitting = (together * overall[best]).max(axis=1) / max(float(overall.max()), 0.25)
-    # One answer lies in the talk that matches best, where a list is gathered from many days.
-    if question.wants_many:
-        is_weaker = np.argsort(order)[:, None] > np.arange(len(best))
-        alike = ((snapshot.cosines(rows, rivals) - ALIKE) / (SAME - ALIKE)).clip(0, 1)
+    sitting = (together * against_best).max(axis=1)
+
+    def is_later() -> NDArray[np.bool_]:
+        return np.where(time_apart == 0, rows[:, None] > rivals, time_apart > 0)
+
+    # One answer lies in the talk that matches best, where a list or a survey is gathered from many days.
+    if question.wants_many or question.purpose == "survey":
+        is_weaker = np.argsort(order)[:, None] > np.arange(len(best[:RIVALS]))
+        alike = ((snapshot.cosines(rows, rivals[:RIVALS]) - ALIKE) / (SAME - ALIKE)).clip(0, 1)
         if question.intent == "count":
-            alike *= together  # The same words on another day are another time that it happened.
+            alike *= together[:, :RIVALS]  # The same words on another day are another time that it happened.
+        # A matter is told where it first comes up, though the talk that follows often matches better.
+        mentions = against_best**2 * ~continues_a_message(snapshot, rivals)
+        follows = together & is_later() & (snapshot["event"][rows, None] != snapshot["event"][rivals])
         return {
             "best in sitting, for a list": sitting,
-            "crowded sitting": np.log1p((together & is_weaker) @ strength),
+            "already came up": np.log1p(follows @ mentions),
             "repeats": (alike * is_weaker).sum(axis=1).clip(max=MAX_REPEATS),
         }
     if question.intent == "current":
-        is_later = np.where(time_apart == 0, rows[:, None] > rivals, time_apart > 0)
-        return {"best in sitting": sitting, "newer": is_later @ strength / strength.sum()}
+        strength = np.exp(3 * (overall[best] - overall.max()))
+        return {"best in sitting": sitting, "newer": is_later() @ strength / strength.sum()}
     return {"best in sitting": sitting}
 
 
@@ -172,6 +188,16 @@ def _worth_recalling(found: Candidates) -> Signals:
         "preference": np.isin(rows, holders[prominence == 0]),
         # Small talk is fairly close to everything, and so to any message.
         "commonplace": (snapshot.cosines(rows, sample) * (rows[:, None] != sample)).mean(axis=1) / USUAL_COSINE,
+    }
+
+
+def _openings(found: Candidates) -> Signals:
+    """A survey has room for few words on each matter, so it takes those that bring the matter up."""
+    snapshot, rows, question = found.snapshot, found.rows, found.query.question
+    is_users_order = question.intent == "when" and question.about_me and not question.asks_for_assistant
+    return {
+        "continues a message": continues_a_message(snapshot, rows),
+        "assistant, for an order": by_assistant(snapshot, rows) & is_users_order,
     }
 
 

@@ -20,7 +20,7 @@ WEIGHTS = {
     "cause": 6.0,
     "best in sitting": 3.68,
     "best in sitting, for a list": 2.51,
-    "crowded sitting": -1.0,
+    "already came up": -1.1,
     "repeats": -2.0,
     "newer": 0.7,
     "named person": 2.54,
@@ -61,6 +61,8 @@ WEIGHTS = {
     "meaning nearby, for a remark": -1.5,
     "commonplace, for a remark": -2.5,
     "worth keeping, for a remark": 1.97,
-    "best in sitting, for a survey": -1.5,
     "semantic graph, for a survey": 4.0,
+    "already came up, for a survey": -0.9,
+    "continues a message": -2.0,
+    "assistant, for an order": -3.0,
 }
