@@ -12,6 +12,7 @@ from sqlalchemy import event
 
 from keepsay import ModelError, NotFoundError, PackItem
 from keepsay._jobs.run import run_next
+from keepsay._store.database import sqlite_driver
 from keepsay._topics.librarian import flush, tidy
 from keepsay._topics.store import topics as topic_store
 from tests.support.llm import ScriptedLLM
@@ -201,7 +202,7 @@ def test_prompt_and_queries_of_a_flush_do_not_grow_with_the_library(open_memory)
     llm = ScriptedLLM(Shelving=one_topic_each)
     memory, costs, queries = open_memory(llm=llm), [], []
     with memory._user_store.read() as tx:
-        event.listen(tx.connection.engine, "before_cursor_execute", lambda *call: queries.append(call[2]))
+        sqlite_driver(tx.connection).set_trace_callback(queries.append)
     for start in range(100, 220, 30):
         for number in range(start, start + 30):
             memory.remember(f"Box {number} arrived.", "episodic")

@@ -25,7 +25,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.sql import operators, visitors
 
-from keepsay._store.tables import Json
+from keepsay._store.tables import Json, Key
 
 Convert = Callable[[Any], Any]
 
@@ -37,6 +37,8 @@ class _Compiled:
     # For the parameters, by name, and the result's columns, by place, whose types the driver does not know.
     to_driver: Mapping[str, Convert]
     from_driver: Mapping[int, Convert]
+    # For the driver's `execute`.
+    options: Mapping[str, Any]
 
     def parameters(self, values: Mapping[str, Any]) -> dict[str, Any]:
         bound = {**self.constants, **values}
@@ -46,8 +48,9 @@ class _Compiled:
 
 
 def rows(connection: Connection, statement: Executable, values: Mapping[str, Any]) -> list[tuple[Any, ...]]:
-    compiled = _compile(statement, type(connection.dialect), ())
-    found: list[tuple[Any, ...]] = _driver(connection).execute(compiled.sql, compiled.parameters(values)).fetchall()
+    compiled = _compile(statement, _kind(connection), ())
+    cursor = _driver(connection).execute(compiled.sql, compiled.parameters(values), **compiled.options)
+    found: list[tuple[Any, ...]] = cursor.fetchall()
     if not (found and compiled.from_driver):
         return found
     columns: list[Any] = list(zip(*found, strict=True))
@@ -58,7 +61,7 @@ def rows(connection: Connection, statement: Executable, values: Mapping[str, Any
 
 def run(connection: Connection, statement: Executable, each: Sequence[Mapping[str, Any]]) -> None:
     """Runs a write once for each set of values. All of them have the same names."""
-    compiled = _compile(statement, type(connection.dialect), tuple(each[0]))
+    compiled = _compile(statement, _kind(connection), tuple(each[0]))
     if len(each) == 1:
         _driver(connection).execute(compiled.sql, compiled.parameters(each[0]))
     else:
@@ -69,10 +72,16 @@ def _driver(connection: Connection) -> Any:
     return connection.connection.dbapi_connection
 
 
+def _kind(connection: Connection) -> Any:
+    """Its dialect's class, so that all stores of one kind share what is compiled."""
+    return type(connection.dialect)
+
+
 @lru_cache(maxsize=1024)
 def _compile(statement: Any, kind: Any, names: tuple[str, ...]) -> _Compiled:
     dialect: Dialect = kind(paramstyle="named" if kind.name == "sqlite" else "pyformat")
-    statement = visitors.replacement_traverse(statement, {}, lambda part, **_: _with_one_parameter(part, dialect))
+    rewrite: Any = partial(_with_one_parameter, dialect=dialect)
+    statement = visitors.replacement_traverse(statement, {}, rewrite)
     compiled = statement.compile(dialect=dialect, column_keys=list(names))
     assert not compiled.post_compile_params, "only `in_` takes a list here"
     bound = compiled.bind_names.items()
@@ -82,11 +91,15 @@ def _compile(statement: Any, kind: Any, names: tuple[str, ...]) -> _Compiled:
         for place, column in enumerate(getattr(statement, "exported_columns", ()))
         if isinstance(column.type, TypeDecorator | Boolean)
     }
+    # PostgreSQL plans a prepared statement for the average user. Where most users are small, it would look for a list
+    # by walking all of a user's rows, which is slow for a large one. Keys are safe, as their indexes have no user.
+    lists = (each.type.item_type for each, _ in bound if isinstance(each.type, ARRAY))
     return _Compiled(
         sql=compiled.string,
         constants={name: each.value for each, name in bound if not each.required},
         to_driver={name: convert for name, convert in to_driver.items() if convert},
         from_driver={place: convert for place, convert in from_driver.items() if convert},
+        options={} if all(each is Key for each in lists) else {"prepare": False},
     )
 
 

@@ -166,6 +166,7 @@ def _advice(cause: str) -> str:
         "readonly": "The file and its folder must both be writable.",
         "unable to open": "The file and its folder must both be writable.",
         "not a database": "It is not a Keepsay store; name another file.",
+        "json_each": "This Python's SQLite was built without JSON. Use a Python from python.org, uv or conda.",
         "malformed": "The file is damaged; restore it from a backup.",
         'extension "vector"': "Install pgvector on the server, and run CREATE EXTENSION vector as its administrator.",
     }
