@@ -37,6 +37,19 @@ def test_a_key_reads_and_writes_only_the_shared_memories_that_it_names(api, key)
     assert [user["events"] for user in api.get("/v1/users").json()["items"]] == [1, 2, 1, 2]
 
 
+def test_a_misspelled_user_is_refused_where_it_would_choose_the_wrong_memory(api, key):
+    api.post("/v1/add", json={"text": "The server's own heron"})
+    ana, member = key(user="ana"), key(user="ana", shared={"wiki": "write"})
+    for name in ("usr", "User", "users", "uesr", "user_id", "userId", "user_name", "user[]"):
+        for headers in ({}, member):
+            assert api.post(f"/v1/forget?{name}=wiki", json={"everything": True}, headers=headers).status_code == 400
+    assert found(api, {}, "_=1&trace=a&user_agent=b") == ["default"]
+    assert found(api, ana, "user_id=7") == found(api, {}, "user=ana&user_id=7") == ["ana"]
+    routes = (each for path in api.get("/openapi.json").json()["paths"].values() for each in path.values())
+    declared = {each["name"] for route in routes for each in route.get("parameters", ())} - {"user", "shared"}
+    assert found(api, {}, "&".join(f"{name}=x" for name in declared)) == ["default"]
+
+
 def test_no_route_gives_a_guest_a_vault_value_even_sealed(api, key):
     secret = {"caption": "heron safe", "value": "Quokka-4815", "sensitivity": "low"}
     item = api.post("/v1/vault?user=wiki", json=secret).json()

@@ -38,9 +38,9 @@ class _ByKey:
         self._server = lru_cache(CACHED_SERVERS)(self._build)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        key, named = scope["state"]["key"], Request(scope).query_params
+        key = scope["state"]["key"]
         try:
-            grant = grant_for(key, self._memory, named.get("user"), named.getlist("shared") or None)
+            grant = grant_for(key, self._memory, Request(scope).query_params)
             server = await to_thread.run_sync(self._server, key, grant)
         except (HTTPException, KeepsayError) as error:
             return await response_to(error)(scope, receive, send)

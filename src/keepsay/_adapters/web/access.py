@@ -98,10 +98,11 @@ def require(request: Request, *scopes: Scope) -> None:
 
 
 def _needing(*scopes: Scope) -> Callable[..., Awaitable[Memory]]:
+    # `user` and `shared` are declared for OpenAPI's sake.
     async def memory_of(request: Request, user: User = None, shared: Shared = None) -> Memory:
         key, served = key_of(request), request.app.state.memory
         require(request, *scopes)
-        grant = grant_for(key, served, user, shared)
+        grant = grant_for(key, served, request.query_params)
         if missing := [scope for scope in scopes if scope not in grant.scopes]:
             raise HTTPException(403, f"This key lacks the scope {missing[0]} in that shared memory.")
         if grant.is_guest and request.scope["route"].path.startswith(_OWNERS_ONLY):

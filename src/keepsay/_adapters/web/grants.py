@@ -1,13 +1,16 @@
 """Decides whose memory a key opens for a request, and what it may do there. REST and MCP both ask here."""
 
-from collections.abc import Sequence
+from difflib import get_close_matches
 from typing import NamedTuple
 
+from starlette.datastructures import QueryParams
 from starlette.exceptions import HTTPException
 
 from keepsay import Memory
 from keepsay._api.host import keys
 from keepsay._api.host.keys import ApiKey, Scope
+
+_MEANT_AS_USER = ("user", "user_id", "username")
 
 
 class Grant(NamedTuple):
@@ -19,9 +22,12 @@ class Grant(NamedTuple):
     is_guest: bool = False
 
 
-def grant_for(key: ApiKey, served: Memory, user: str | None, shared: Sequence[str] | None) -> Grant:
-    """`user` and `shared` are what the request names, if anything. An empty name among `shared` names none."""
-    named = None if shared is None else tuple(filter(None, shared))
+def grant_for(key: ApiKey, served: Memory, query: QueryParams) -> Grant:
+    """The query may name a `user`, and `shared` memories. An empty name among those names none."""
+    user = query.get("user")
+    named = tuple(filter(None, query.getlist("shared"))) if "shared" in query else None
+    if user is None and (key.user is None or key.shared):
+        _refuse_misspelled_user(query)
     if key.user is None:
         usual = keys.shared_of(served) if user in (None, served.user) else ()
         return Grant(served.user if user is None else user, tuple(usual) if named is None else named, key.scopes)
@@ -33,3 +39,10 @@ def grant_for(key: ApiKey, served: Memory, user: str | None, shared: Sequence[st
         return Grant(key.user, tuple(key.shared) if named is None else named, key.scopes)
     allowed = ("read", key.shared[user])
     return Grant(user, named or (), tuple(scope for scope in key.scopes if scope in allowed), is_guest=True)
+
+
+def _refuse_misspelled_user(query: QueryParams) -> None:
+    """It would act on the wrong memory. Other unknown parameters are ignored, as programs have come to expect."""
+    for name in query:
+        if get_close_matches(name.lower(), _MEANT_AS_USER, cutoff=0.75):
+            raise HTTPException(400, f"There is no parameter {name!r}, so nothing was done. Name the user as ?user=.")
