@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import httpx
 import pytest
+from pydantic import BaseModel
 
 import keepsay
 from keepsay import InputError, StoreError
@@ -136,3 +137,24 @@ def test_for_user_reads_only_the_shared_memories_that_it_names(url, user, remote
     wanted = {"user": user, "shared": {team: "read"}}
     with keepsay.connect(url, httpx.post(f"{url}/v1/keys", json=wanted, headers=AUTHORIZED).json()["token"]) as member:
         assert (len(member.search("heron")), member.for_user(user).search("heron")) == (1, [])
+
+
+def test_instructions_and_record_types_reach_each_user_who_is_written_for(url, user, remote):
+    class Order(BaseModel):
+        number: str
+
+    def steering(name):
+        profile = remote.for_user(name).profile()
+        return profile.instructions, [shape["title"] for shape in profile.record_types]
+
+    with keepsay.connect(url, TOKEN, user, instructions="Keep sizes.", record_types=[Order]) as shop:
+        customer = shop.for_user(f"{user} customer")
+        customer.search("size")
+        assert steering(customer.user) == ("", [])
+        for undo in (lambda: customer.forget(everything=True), lambda: shop.delete_user(customer.user), lambda: None):
+            customer.add("I take size 38.")
+            assert steering(customer.user) == ("Keep sizes.", ["Order"])
+            undo()
+        shop.profile(instructions="Keep colours.")
+        shop.add("I like green.")
+        assert steering(user) == ("Keep colours.", ["Order"])

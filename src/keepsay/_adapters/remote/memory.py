@@ -1,7 +1,7 @@
 """`connect` and `connect_async`. Only the verbs that are more than one request and one answer are written here."""
 
 import os
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing, suppress
 from functools import partial
 from typing import Any, Self
@@ -36,16 +36,21 @@ def connect(
     user: str | None = None,
     *,
     shared: Sequence[str] | None = None,
+    instructions: str | None = None,
+    record_types: Sequence[type | Mapping[str, Any]] | None = None,
     timeout: float | None = 600,
     retries: int = 4,
 ) -> Memory:
     """The `Memory` that a Keepsay server holds.
 
     Unless they are given, the token is KEEPSAY_TOKEN, and the user and the shared memories are the key's.
+    `instructions` and `record_types` go into the profile of each user whom it adds messages for.
     """
+    given = {"instructions": instructions, "record_types": record_types}
+    steering = {name: each for name, each in given.items() if each is not None}
     connection = Connection(url, Settings(token=token).get("token"), timeout=timeout, retries=retries)
     try:
-        api = Api.described_by(connection).on_behalf_of(user=None if user is None else _name(user))
+        api = Api.described_by(connection, steering).on_behalf_of(user=None if user is None else _name(user))
         # This tries the token at once. A key that may only write is not told whose it is.
         with suppress(ForbiddenError):
             api = api.on_behalf_of(user=api.call("me")["user"])
@@ -62,11 +67,24 @@ def connect_async(
     user: str | None = None,
     *,
     shared: Sequence[str] | None = None,
+    instructions: str | None = None,
+    record_types: Sequence[type | Mapping[str, Any]] | None = None,
     timeout: float | None = 600,
     retries: int = 4,
 ) -> AsyncMemory:
     """The `AsyncMemory` that a Keepsay server holds. It connects when it is first used."""
-    return AsyncRemoteMemory(partial(connect, url, token, user, shared=shared, timeout=timeout, retries=retries), user)
+    connecting = partial(
+        connect,
+        url,
+        token,
+        user,
+        shared=shared,
+        instructions=instructions,
+        record_types=record_types,
+        timeout=timeout,
+        retries=retries,
+    )
+    return AsyncRemoteMemory(connecting, user)
 
 
 class _AnyArguments(BaseModel, extra="allow"):

@@ -22,6 +22,8 @@ _VERBATIM = ("metadata", "checkpoint")
 # `forget` destroys more only for True itself, where a route would also take "yes" or 1.
 _ONLY_IF_TRUE = ("everything", "repeats")
 _IDS = ("id", "boundary")
+# These bring or read what the language model is steered on, or concern the profile that holds the steering.
+_STEERED = ("add", "add_many", "chat", "import_file", "consolidate", "profile", "change_profile")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,18 +54,23 @@ def operations_in(document: Mapping[str, Any]) -> dict[str, Operation]:
 
 @dataclass(frozen=True)
 class Api:
-    """A server's operations. `whose` are the arguments that choose the memory, such as `user`, for every call."""
+    """A server's operations. `whose` are the arguments that choose the memory, such as `user`, for every call.
+
+    `steering` are the instructions and record types for each user's profile, and `steered` the users who have them.
+    """
 
     connection: Connection
     operations: Mapping[str, Operation]
     whose: Mapping[str, Any] = field(default_factory=dict)
+    steering: Mapping[str, Any] = field(default_factory=dict)
+    steered: set[str | None] = field(default_factory=set)
 
     @classmethod
-    def described_by(cls, connection: Connection) -> Self:
+    def described_by(cls, connection: Connection, steering: Mapping[str, Any]) -> Self:
         try:
             document = connection.json_of(connection.send("GET", "/openapi.json", repeatable=True))
             if document["info"]["title"] == "Keepsay":
-                return cls(connection, operations_in(document))
+                return cls(connection, operations_in(document), steering=steering)
         except (LookupError, TypeError):
             pass
         raise StoreError(f"{connection.url} is not a Keepsay server. Give the address that `keepsay serve` prints.")
@@ -83,6 +90,8 @@ class Api:
         self, name: str, arguments: Mapping[str, Any], *, upload: Iterable[bytes] | None = None, stream: bool = False
     ) -> httpx.Response:
         operation = self.operation(name)
+        if self.steering:
+            self._steer_before(name, arguments)
         placed: dict[str, dict[str, Any]] = {"path": {}, "query": {}, "header": {}, "body": {}}
         whose = {key: value for key, value in self.whose.items() if operation.places.get(key) == "query"}
         for key, value in {**whose, **arguments}.items():
@@ -104,6 +113,14 @@ class Api:
             headers=headers,
             content=_json(placed["body"]) if has_body else upload,
         )
+
+    def _steer_before(self, name: str, arguments: Mapping[str, Any]) -> None:
+        """It waits until it is needed, since a profile brings its user into being."""
+        if name in _STEERED and (user := self.whose.get("user")) not in self.steered:
+            replace(self, steering={}).call("change_profile", **self.steering)
+            self.steered.add(user)
+        elif name == "delete_user" or arguments.get("everything"):  # The profile goes too.
+            self.steered.clear()
 
 
 def _plain(name: object, value: Any, depth: int = 0) -> Any:
