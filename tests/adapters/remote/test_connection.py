@@ -75,6 +75,7 @@ def test_a_server_that_is_not_there(pauses):
         unanswered.bind(("127.0.0.1", 0))
         with pytest.raises(StoreError, match="Cannot reach"):
             keepsay.connect(f"http://127.0.0.1:{unanswered.getsockname()[1]}", TOKEN, retries=2)
+        asyncio.run(keepsay.connect_async(f"http://127.0.0.1:{unanswered.getsockname()[1]}", TOKEN).close())
     assert len(pauses) == 2
 
 
