@@ -1,16 +1,14 @@
 """Gives a route the memory that the request's key may use."""
 
 from collections.abc import Awaitable, Callable
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import Depends, Header, HTTPException, Query, Request
-from pydantic import BaseModel, ConfigDict, model_validator
 
 from keepsay import Memory
 from keepsay._adapters.web.gate import SERVER_KEY
 from keepsay._adapters.web.grants import grant_for
 from keepsay._api.host import keys
-from keepsay._api.host.basics import MAX_REQUEST_NESTING, nesting, parsed_json
 from keepsay._api.host.keys import ApiKey, Scope
 
 # An export carries sealed values, which an import into the caller's own memory would open.
@@ -23,62 +21,6 @@ Shared = Annotated[
     list[str] | None,
     Query(description="The shared memories to search too. Repeat it for several. By default, all of the key's."),
 ]
-Limit = Annotated[int, Query(ge=1, le=1000)]
-After = Annotated[str | None, Query(description="The `next` of the page before.")]
-Repeatable = Annotated[list[str] | str | None, Query(description="Repeat it to match any of several.")]
-AnyOf = str | list[str | None] | None
-# Marks a POST that changes nothing, so that a client knows that it may repeat it.
-READ_ONLY = {"x-read-only": True}
-
-
-class Body(BaseModel):
-    """A misspelled field is refused, not ignored."""
-
-    model_config = ConfigDict(extra="forbid")
-
-    @model_validator(mode="before")
-    @classmethod
-    def _within_nesting_limit(cls, sent: Any) -> Any:
-        nesting("request", sent, MAX_REQUEST_NESTING)
-        return sent
-
-    def given(self) -> dict[str, Any]:
-        """The fields that were sent, so that Memory's own defaults apply to the rest."""
-        return self.model_dump(exclude_unset=True)
-
-
-class Filtered(Body):
-    """A label may be a list, to match any of several. `metadata` takes operators such as {"gte": 10}."""
-
-    since: str | None = None
-    until: str | None = None
-    session: AnyOf = None
-    speaker: AnyOf = None
-    scope: AnyOf = None
-    source: AnyOf = None
-    metadata: dict[str, Any] | None = None
-
-
-class Listing(Filtered):
-    limit: int = 100
-    after: str | None = None
-
-
-async def _filters_in_query(
-    since: str | None = None,
-    until: str | None = None,
-    session: Repeatable = None,
-    speaker: Repeatable = None,
-    scope: Repeatable = None,
-    source: Repeatable = None,
-    metadata: Annotated[str | None, Query(description="A JSON object.")] = None,
-) -> dict[str, Any]:
-    labels = {"session": session, "speaker": speaker, "scope": scope, "source": source}
-    wanted = None if metadata is None else parsed_json("metadata", metadata)
-    return {"since": since, "until": until, "metadata": wanted, **labels}
-
-
-FiltersInQuery = Annotated[dict[str, Any], Depends(_filters_in_query)]
 
 
 def key_of(request: Request) -> ApiKey:

@@ -48,9 +48,9 @@ class Rules:
 
 
 class Gate:
-    """The API keys of the store of `memory` pass. Without one, only the server's own token does."""
+    """The server's own token passes, and so do the API keys in the store of `memory`."""
 
-    def __init__(self, app: ASGIApp, rules: Rules, memory: Memory | None = None) -> None:
+    def __init__(self, app: ASGIApp, rules: Rules, memory: Memory) -> None:
         self._app = app
         self._rules = rules
         self._memory = memory
@@ -95,7 +95,7 @@ class Gate:
         if scheme.lower() == "bearer" and (token := token.strip()):
             if hmac.compare_digest(token.encode("latin-1"), self._rules.token.encode()):
                 return SERVER_KEY
-            if self._memory and (key := await to_thread.run_sync(keys.find, self._memory, token)):
+            if key := await to_thread.run_sync(keys.find, self._memory, token):
                 return key
         raise HTTPException(401, "Send a valid token as `Authorization: Bearer TOKEN`.", {"WWW-Authenticate": "Bearer"})
 

@@ -14,7 +14,7 @@ from fastapi.responses import StreamingResponse
 
 from keepsay import Import, ImportReport, Pack
 from keepsay._adapters.web.access import Reader, Writer, key_of
-from keepsay._adapters.web.routes.log import Forgotten
+from keepsay._adapters.web.fields import Forgotten
 from keepsay._adapters.web.streams import DOCUMENTED, MEDIA_TYPE, streamed
 from keepsay._api.host import files
 

@@ -3,7 +3,8 @@
 from fastapi import APIRouter
 
 from keepsay import Entity, Event, Neighbourhood, Page
-from keepsay._adapters.web.access import After, Body, Editor, Limit, Reader
+from keepsay._adapters.web.access import Editor, Reader
+from keepsay._adapters.web.fields import After, Body, Limit
 from keepsay._api.host.basics import EntityType
 
 router = APIRouter(prefix="/v1/graph", tags=["graph"])

@@ -1,24 +1,12 @@
 """Adding, listing and forgetting events."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from fastapi import APIRouter, Request
 
 from keepsay import Event, Forgetting, Page, Record
-from keepsay._adapters.web.access import (
-    READ_ONLY,
-    After,
-    Body,
-    Filtered,
-    FiltersInQuery,
-    Limit,
-    Listing,
-    Reader,
-    Writer,
-    WriterOnce,
-    require,
-)
+from keepsay._adapters.web.access import Reader, Writer, WriterOnce, require
+from keepsay._adapters.web.fields import READ_ONLY, After, Body, Filtered, FiltersInQuery, Forgotten, Limit, Listing
 from keepsay._api.host import conversations
 from keepsay._api.host.basics import Role
 
@@ -51,11 +39,6 @@ class ForgetRequest(Filtered):
     id: str | None = None
     everything: bool = False
     repeats: bool = False
-
-
-@dataclass(frozen=True)
-class Forgotten:
-    forgotten: int
 
 
 @router.post("/add")

@@ -5,7 +5,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request
 
-from keepsay._adapters.web.access import Administrator, Body, Reader, key_of, require
+from keepsay._adapters.web.access import Administrator, Reader, key_of, require
+from keepsay._adapters.web.fields import Body
 from keepsay._api.host.models import ModelChooser, Models
 
 router = APIRouter(prefix="/v1/models", tags=["models"])

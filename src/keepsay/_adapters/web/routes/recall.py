@@ -10,7 +10,8 @@ from fastapi.responses import StreamingResponse
 from pydantic import Field
 
 from keepsay import Answer, ChatReply, Context, Hit, NotFoundError, Page
-from keepsay._adapters.web.access import READ_ONLY, After, Editor, Filtered, Limit, Reader
+from keepsay._adapters.web.access import Editor, Reader
+from keepsay._adapters.web.fields import READ_ONLY, After, Filtered, Limit
 from keepsay._adapters.web.streams import DOCUMENTED, streamed
 from keepsay._api.host import conversations
 from keepsay._api.host.basics import Kind

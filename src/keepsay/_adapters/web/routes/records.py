@@ -5,17 +5,8 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 
 from keepsay import CoreBlock, DroppedProposal, Event, Page, Record
-from keepsay._adapters.web.access import (
-    READ_ONLY,
-    After,
-    Body,
-    Editor,
-    EditorOnce,
-    FiltersInQuery,
-    Limit,
-    Listing,
-    Reader,
-)
+from keepsay._adapters.web.access import Editor, EditorOnce, Reader
+from keepsay._adapters.web.fields import READ_ONLY, After, Body, FiltersInQuery, Limit, Listing, Text
 from keepsay._api.host.basics import Block, RecordKind, parsed_json
 
 router = APIRouter(prefix="/v1", tags=["records"])
@@ -36,10 +27,6 @@ class FindRecords(Listing):
     data: dict[str, Any] | None = None
     kind: RecordKind | None = None
     outdated: bool = False
-
-
-class Text(Body):
-    text: str
 
 
 class CoreText(Text):

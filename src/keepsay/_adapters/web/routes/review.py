@@ -3,7 +3,8 @@
 from fastapi import APIRouter
 
 from keepsay import Page
-from keepsay._adapters.web.access import After, Body, Editor, Limit, Reader
+from keepsay._adapters.web.access import Editor, Reader
+from keepsay._adapters.web.fields import After, Body, Limit
 from keepsay._api.host import review
 
 router = APIRouter(prefix="/v1", tags=["review"])

@@ -7,7 +7,8 @@ from typing import Any
 from fastapi import APIRouter, Request
 
 from keepsay import Profile, Status
-from keepsay._adapters.web.access import Body, Editor, Reader, is_at_the_screen, key_of
+from keepsay._adapters.web.access import Editor, Reader, is_at_the_screen, key_of
+from keepsay._adapters.web.fields import Body
 from keepsay._api.host import setup
 from keepsay._api.host.keys import Access, Scope
 

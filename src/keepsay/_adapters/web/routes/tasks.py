@@ -5,7 +5,8 @@ from typing import Any
 from fastapi import APIRouter
 
 from keepsay import Boundary, Page, Revision, Step, TaskInfo, TaskNode, TaskState, Verdict
-from keepsay._adapters.web.access import After, Body, Editor, EditorOnce, Limit, Reader
+from keepsay._adapters.web.access import Editor, EditorOnce, Reader
+from keepsay._adapters.web.fields import After, Body, Limit
 from keepsay._api.host.basics import RAW_TOKENS
 
 router = APIRouter(prefix="/v1/tasks", tags=["tasks"])

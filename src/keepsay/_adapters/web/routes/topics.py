@@ -3,8 +3,8 @@
 from fastapi import APIRouter
 
 from keepsay import Topic, TopicDocument, TopicMatch
-from keepsay._adapters.web.access import READ_ONLY, Body, Editor, Reader
-from keepsay._adapters.web.routes.records import Text
+from keepsay._adapters.web.access import Editor, Reader
+from keepsay._adapters.web.fields import READ_ONLY, Body, Text
 from keepsay._api.host.basics import RecordKind
 
 router = APIRouter(prefix="/v1/topics", tags=["topics"])

@@ -7,7 +7,8 @@ from fastapi import APIRouter, Query, Request
 from pydantic import Field, StrictFloat, StrictInt
 
 from keepsay import InputError, Limits, Page, User
-from keepsay._adapters.web.access import Administrator, After, Body, Limit, Reader, Writer, require
+from keepsay._adapters.web.access import Administrator, Reader, Writer, require
+from keepsay._adapters.web.fields import After, Body, Limit
 from keepsay._api.host import keys
 from keepsay._api.host.keys import Access, ApiKey, Scope
 

@@ -6,7 +6,8 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from keepsay import VaultAccess, VaultItem
-from keepsay._adapters.web.access import READ_ONLY, Body, Editor, Limit, Reader, Revealer, Writer
+from keepsay._adapters.web.access import Editor, Reader, Revealer, Writer
+from keepsay._adapters.web.fields import READ_ONLY, Body, Limit
 from keepsay._api.host.setup import Sensitivity
 
 router = APIRouter(prefix="/v1/vault", tags=["vault"])

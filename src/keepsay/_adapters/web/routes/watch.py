@@ -5,8 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
 
 from keepsay import NotFoundError
-from keepsay._adapters.web.access import Body, Reader, is_at_the_screen
-from keepsay._adapters.web.routes.log import Forgotten
+from keepsay._adapters.web.access import Reader, is_at_the_screen
+from keepsay._adapters.web.fields import Body, Forgotten
 from keepsay._api.host import watching
 from keepsay._api.host.watching import Watcher, WatchState
 
