@@ -7,6 +7,7 @@ from typing import Any
 
 from keepsay._ask import attribution, to_forget, turns
 from keepsay._ask.citations import checked, line, places_cited, without_citations
+from keepsay._ask.links import link_to_words, links_to
 from keepsay._ask.quoting import CONTEXT_TOKENS, answer_and_words, only_asks
 from keepsay._ask.replies import Link
 from keepsay._ask.results import ChatReply
@@ -75,8 +76,8 @@ def chat(
     # Recall comes first, or the message would be its own best match.
     if llm is None and heard.intent == "ask":
         answer, leading = answer_and_words(user_store, query, filters)
-        lead = turns.link_to_words(user_store, answer.hits[0], leading) if leading else []
-        payload = {RECALLED: list(turns.links_to(user_store, answer.hits).values()), LEAD: lead, QUOTED: True}
+        lead = link_to_words(user_store, answer.hits[0], leading) if leading else []
+        payload = {RECALLED: list(links_to(user_store, answer.hits).values()), LEAD: lead, QUOTED: True}
         stored = calls.add(user_store, replace(blank, text=message, payload=payload))
         return _at_once(session, answer.text, answer.hits, stored)
     if llm is None:
@@ -85,7 +86,7 @@ def chat(
     context = recall(user_store, said, filters, CONTEXT_TOKENS)
     with user_store.read() as tx:
         shown = attribution.recalled_parts(tx, context.hits, query.now)
-    links = turns.links_to(user_store, context.hits)
+    links = links_to(user_store, context.hits)
     stored = calls.add(user_store, replace(blank, text=message, payload={RECALLED: [*links.values()], QUOTED: False}))
     with user_store.read() as tx:
         answered = [(message, entry) for entry in log.by_ids(tx, [stored.id]).values()]

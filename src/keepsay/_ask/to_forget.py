@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from keepsay._ask.links import links_to
 from keepsay._ask.quoting import only_asks
-from keepsay._ask.turns import links_to
 from keepsay._base.entries import Entry
 from keepsay._base.errors import ModelError
 from keepsay._base.types import Event, Hit, Record

@@ -4,11 +4,12 @@ A message's payload points at what was recalled for it, and copies none of it. S
 from what is left of them, and is itself never searched or learned from.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from keepsay._ask import store
+from keepsay._ask.links import quotations
 from keepsay._ask.quoting import lead
 from keepsay._ask.replies import Link
 from keepsay._base import checks
@@ -76,7 +77,7 @@ def messages(user_store: UserStore, session: str, *, limit: int, after: str | No
         entries = [entry for entry in page[:limit] if not entry.has_expired(user_store.now())]
         made = noted(user_store, tx, entries)
     links = {tuple(link) for entry in entries for name in (RECALLED, LEAD) for link in entry.payload.get(name, ())}
-    quoted = _quotations(user_store, links)
+    quoted = quotations(user_store, links)
     items = [
         ChatMessage(
             event=replace(entry.as_event(), text=_with_citations(entry)),
@@ -105,48 +106,10 @@ def noted(user_store: UserStore, tx: Tx, entries: Sequence[Entry]) -> dict[int, 
     return found
 
 
-def links_to(user_store: UserStore, hits: Sequence[Hit]) -> dict[str, Link]:
-    """Where each hit's words lie, by its id. One that is not word for word stands for all of its source."""
-    entries: dict[str, Entry] = {}
-    for memory in (user_store, *user_store.shared):
-        with memory.read() as tx:
-            entries |= log.by_ids(tx, (id for hit in hits for id in hit.sources))
-    found = {}
-    for hit in hits:
-        sources = [entries[id] for id in sorted(hit.sources, key=lambda id: id != hit.id) if id in entries]
-        exact = [(each.id, at, at + len(hit.text)) for each in sources if (at := each.text.find(hit.text)) >= 0]
-        if sources:
-            found[hit.id] = exact[0] if exact else (sources[0].id, 0, len(sources[0].text))
-    return found
-
-
-def link_to_words(user_store: UserStore, hit: Hit, words: str) -> list[Link]:
-    """Where these words of the hit lie. There is no link unless its source has them word for word."""
-    sources = _quotations(user_store, [*links_to(user_store, [hit]).values()])
-    places = ((id, start, source.text.find(words)) for (id, start, _), source in sources.items())
-    return [(id, start + at, start + at + len(words)) for id, start, at in places if at >= 0]
-
-
 def _lead_of(entry: Entry, quoted: Mapping[Link, Hit]) -> str:
     """Words that are partly forgotten would be a wrong answer."""
     hits = (quoted.get(tuple(link)) for link in entry.payload.get(LEAD, ()))
     return next((lead(hit, hit.text) for hit in hits if hit and BLANK not in hit.text), "")
-
-
-def _quotations(user_store: UserStore, links: Collection[Link]) -> dict[Link, Hit]:
-    """Those of which any words are left, each marked if it is outdated by now."""
-    found = {}
-    for memory in (user_store, *user_store.shared):
-        with memory.read() as tx:
-            entries = log.by_ids(tx, (id for id, _, _ in links))
-            rows = records.by(tx, "event_key", (entry.key for entry in entries.values()))
-        for id, start, stop in links:
-            entry = entries.get(id)
-            if entry and any(map(str.isalnum, entry.text[start:stop])) and not entry.has_expired(memory.now()):
-                stated = [row for row in rows if row.event_key == entry.key and row.start < stop and start < row.stop]
-                is_outdated = entry.superseded or (bool(stated) and all(row.is_outdated() for row in stated))
-                found[id, start, stop] = entry.as_hit(start, stop, superseded=is_outdated, user=memory.user)
-    return found
 
 
 def _with_citations(entry: Entry) -> str:
