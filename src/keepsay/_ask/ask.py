@@ -4,13 +4,13 @@ import reprlib
 from dataclasses import replace
 
 from keepsay._ask.citations import checked
-from keepsay._ask.quoting import CONTEXT_TOKENS, NOT_IN_MEMORY, quoted_answer
+from keepsay._ask.quoting import NOT_IN_MEMORY, quoted_answer
 from keepsay._ask.results import Answer
 from keepsay._ask.tools import read_tools
 from keepsay._base import checks
 from keepsay._base.errors import InputError, KeepsayError, ModelError
 from keepsay._base.tools import Tool
-from keepsay._base.types import Context, Hit, Time
+from keepsay._base.types import REFERENCE_LENGTH, Context, Hit, Time
 from keepsay._models.custom import CustomLLM
 from keepsay._models.llm import LLM, Message, ToolCall, UnsupportedError
 from keepsay._recall import search
@@ -40,13 +40,7 @@ USING_TOOLS = """
 
 
 def ask(
-    user_store: UserStore,
-    question: str,
-    filters: Filters,
-    *,
-    now: Time | None = None,
-    max_tokens: int = CONTEXT_TOKENS,
-    rounds: int = MAX_ROUNDS,
+    user_store: UserStore, question: str, filters: Filters, *, now: Time | None, max_tokens: int, rounds: int
 ) -> Answer:
     """`max_tokens` bounds the first context. With `rounds=0` the model answers from that alone."""
     if isinstance(rounds, bool) or not isinstance(rounds, int) or not 0 <= rounds <= MAX_ROUNDS:
@@ -150,6 +144,6 @@ class _Reading:
             return str(error)
         result = self._results[call.name, call.arguments] = truncate(whole, self._tokens_left)
         self._tokens_left -= estimate_tokens(whole)
-        self._read += (hit for hit in self._just_found if f"[{hit.id[:4]}" in result)
+        self._read += (hit for hit in self._just_found if f"[{hit.id[:REFERENCE_LENGTH]}" in result)
         self._just_found.clear()
         return result

@@ -29,7 +29,7 @@ class RecordHooks(Derived):
     def upkeep(self, user_store: UserStore, thorough: bool) -> datetime | None:
         if thorough:  # The background thread follows it for itself.
             languages.follow(user_store.runtime)
-        return rederive.upkeep(user_store, thorough)
+        return rederive.upkeep(user_store)
 
     def release(self, tx: Tx, event_keys: Sequence[int]) -> Iterable[Entry]:
         return proposals.release(tx, event_keys)

@@ -16,7 +16,7 @@ from keepsay._store.users import Tx
 PAGE = 50
 
 
-def upkeep(user_store: UserStore, thorough: bool) -> datetime | None:
+def upkeep(user_store: UserStore) -> datetime | None:
     follow_extractor(user_store)
     return None if _seek_bare_ids(user_store) else user_store.now()
 

@@ -3,6 +3,8 @@
 from keepsay._extract.llm.kinds import MANAGERS
 from tests.support.llm import ScriptedLLM
 
+# What docs/models.md promises, without the call for links and the user's own instructions and record types.
+MAX_CALLS_PER_SHEET, MAX_PROMPT_TOKENS = 7, 9000
 NOTHING = {manager.name: [] for manager in MANAGERS}
 
 

@@ -13,11 +13,11 @@ from keepsay._base.errors import ModelError
 from keepsay._base.types import Profile
 from keepsay._extract.claims import OWNER, Batch, Claim
 from keepsay._extract.llm.kinds import MANAGERS
-from keepsay._extract.llm.meta import MAX_CALLS_PER_SHEET, MAX_PROMPT_TOKENS, read_sheet
+from keepsay._extract.llm.meta import read_sheet
 from keepsay._extract.llm.sheets import first_sheet
 from keepsay._text.passages import Span
 from keepsay._text.tokens import estimate_tokens
-from tests.extract.llm.scripts import NOTHING, fact, proposing, routing
+from tests.extract.llm.scripts import MAX_CALLS_PER_SHEET, MAX_PROMPT_TOKENS, NOTHING, fact, proposing, routing
 from tests.support.llm import ScriptedLLM
 
 SAID = datetime(2023, 5, 24, 9, tzinfo=UTC)

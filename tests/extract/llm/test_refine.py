@@ -6,9 +6,8 @@ import threading
 import pytest
 
 from keepsay._extract.llm.kinds import MANAGERS
-from keepsay._extract.llm.meta import MAX_CALLS_PER_SHEET, MAX_PROMPT_TOKENS
 from keepsay._text.tokens import estimate_tokens
-from tests.extract.llm.scripts import fact, proposing, replies
+from tests.extract.llm.scripts import MAX_CALLS_PER_SHEET, MAX_PROMPT_TOKENS, fact, proposing, replies
 from tests.support.extractors import Quoting, use
 from tests.support.llm import Completion, LLMServer, ScriptedLLM, Status
 

@@ -1,7 +1,6 @@
 """The choices, limits and text helpers that hosts share with the core. Importing this loads no database or model."""
 
 from keepsay._base.checks import (
-    MAX_LABEL_CHARACTERS,
     MAX_REQUEST_NESTING,
     MAX_TEXT_BYTES,
     known_filters,
@@ -23,7 +22,6 @@ from keepsay._text.inert import inert
 from keepsay._text.tokens import truncate
 
 __all__ = [
-    "MAX_LABEL_CHARACTERS",
     "MAX_REQUEST_NESTING",
     "MAX_TEXT_BYTES",
     "OFF",

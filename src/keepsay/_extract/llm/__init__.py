@@ -1,1 +1,1 @@
-"""The managers' LLM form: one call routes a sheet of events, then up to six run side by side."""
+"""Records from a language model: its managers read a sheet of events, and what they propose is checked."""

@@ -22,9 +22,6 @@ from keepsay._text.tokens import estimate_tokens
 MAX_TOKENS_FOR_ONE_CALL = 2500
 MAX_PROPOSALS = 40
 WORDS_PER_PROPOSAL = 3
-# Both hold without the user's own instructions and record types. The size follows from the limits of a sheet.
-MAX_CALLS_PER_SHEET = 1 + len(MANAGERS)
-MAX_PROMPT_TOKENS = 9000
 
 ROUTING = "\n".join(
     [

@@ -184,9 +184,8 @@ _BY = {
 _OPEN = {name: _BY[name].where(tuple_(*records.c["until", "until_arrival"]) >= _SINCE) for name in ("fact", "slot")}
 _SAID = {name: _BY[name].where(tuple_(*records.c["said_at", "arrival"]) >= _SINCE) for name in ("contests", "replaces")}
 _ABOUT = (
-    STATEMENTS.where(_USER, IS_RECORD, records.c.subject == bindparam("subject"), records.c.until > bindparam("at"))
-    .where(records.c.said_at + 0 <= bindparam("at"))
-    .order_by(records.c.until.desc(), records.c.key.desc())
+    STATEMENTS.where(_USER, IS_RECORD, records.c.subject == bindparam("subject"), records.c.until == FOREVER)
+    .order_by(records.c.key.desc())
     .limit(bindparam("limit"))
 )
 _LATEST = (
@@ -222,9 +221,9 @@ def challengers(tx: Tx, rows: Sequence[Statement], since: Moment) -> list[Statem
     return in_slots + matching(tx, _SAID["replaces"], (row.fact for row in rows if row.slot), **bounds)
 
 
-def about(tx: Tx, subject: str, limit: int, at: int = NOW) -> list[Statement]:
-    """The records of a subject that were current at a time, the last learned first."""
-    return read(tx, _ABOUT, {"subject": subject, "at": at, "limit": limit})
+def about(tx: Tx, subject: str, limit: int) -> list[Statement]:
+    """The current records of a subject, the last learned first."""
+    return read(tx, _ABOUT, {"subject": subject, "limit": limit})
 
 
 def latest_in_slot(tx: Tx, row: Statement, at: int) -> Statement | None:
