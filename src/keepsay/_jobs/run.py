@@ -164,7 +164,7 @@ def _shorten_impossible_waits(user_store: UserStore) -> bool:
         queues = [jobs.first(tx, name, sizes[name], set_aside=aside) for name, aside in jobs.heads(tx) if name in sizes]
     now, impossible = _seconds(user_store), []
     for job in chain(*queues):
-        longest = LEASE_SECONDS if job.lease else _longest_backoff(set_aside=job.set_aside)
+        longest = LEASE_SECONDS if job.lease else SET_ASIDE_SECONDS if job.set_aside else LONGEST_BACKOFF_SECONDS
         if job.available_at > now + longest + SKEW_SECONDS:
             impossible.append(job)
     if impossible:
@@ -173,10 +173,6 @@ def _shorten_impossible_waits(user_store: UserStore) -> bool:
                 # A lease is not broken, since its holder may be alive and renew it.
                 jobs.bring_forward(tx, job, now + LEASE_SECONDS if job.lease else now)
     return bool(impossible)
-
-
-def _longest_backoff(*, set_aside: bool) -> float:
-    return SET_ASIDE_SECONDS if set_aside else LONGEST_BACKOFF_SECONDS
 
 
 def _is_busy(user_store: UserStore) -> bool:
@@ -201,14 +197,18 @@ def _record_failure(user_store: UserStore, batch: _LeasedBatch, error: Exception
         cause = f"A fault in Keepsay ({type(error).__name__}). The `keepsay` logger has its traceback at level DEBUG."
         logger.debug("The %s stage failed.", batch.stage.name, exc_info=error)
     attempts = batch.attempts + (not isinstance(error, BudgetError))
-    set_aside = attempts >= MAX_ATTEMPTS
-    asked = error.retry_after or 0 if isinstance(error, ModelError) else 0
-    wait = SET_ASIDE_SECONDS if set_aside else max(asked, 3**attempts)
-    until = _seconds(user_store) + min(wait, _longest_backoff(set_aside=set_aside))
-    if isinstance(error, BudgetError):  # The user may raise the budget before the day ends.
-        until = _seconds(user_store) + BUDGET_RECHECK_SECONDS
+    until, set_aside = _seconds(user_store) + _backoff(error, attempts), attempts >= MAX_ATTEMPTS
     with user_store.write() as tx:
         jobs.amend(tx, batch.lease, lease=None, available_at=until, attempts=attempts, error=cause, set_aside=set_aside)
+
+
+def _backoff(error: Exception, attempts: int) -> float:
+    if isinstance(error, BudgetError):  # The user may raise the budget before the day ends.
+        return BUDGET_RECHECK_SECONDS
+    if attempts >= MAX_ATTEMPTS:
+        return SET_ASIDE_SECONDS
+    asked = error.retry_after if isinstance(error, ModelError) else None
+    return min(max(asked or 0, 3.0**attempts), LONGEST_BACKOFF_SECONDS)
 
 
 @contextmanager
