@@ -1,6 +1,5 @@
 """Explicit writes, corrections and restores. Each is an entry of the log, so a rebuild or a sync keeps it."""
 
-import re
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -17,24 +16,15 @@ from keepsay._records.compare import compare_now
 from keepsay._records.derive import derive_now
 from keepsay._records.lookup import VaultId, find, shown
 from keepsay._records.reader_calls import read_if_possible, read_unread, save_readings
+from keepsay._records.sealing import seal
 from keepsay._records.statements import written_id
 from keepsay._records.store import edits, record_views, records
 from keepsay._records.store.records import Statement
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import log
 from keepsay._store.users import Tx
-from keepsay._text.secrets import mask_secrets
-from keepsay._vault import editing as vault
-from keepsay._vault import items
 
 SAME_MATTER = 0.4
-
-# A caption is not encrypted, so only a plain label in front of the value becomes one.
-_CAPTIONED = re.compile(
-    r"(?i)(?:((?:my|our|the|\w+'s) [^\d:=\n]{1,80}?|[^\d:=\n]{1,80}?(?= is \S{0,20}\d)) (?:is|are) "
-    r"|([^\d:=\n]{1,80}?) ?[:=] )\s*(\S.*)",
-    re.DOTALL,
-)
 
 
 def remember(user_store: UserStore, text: str, kind: RecordKind | None = None, **details: Any) -> Record:
@@ -42,7 +32,7 @@ def remember(user_store: UserStore, text: str, kind: RecordKind | None = None, *
     if kind is not None and checks.choice("kind", kind, RecordKind) == "vault":
         if given := [name for name, value in details.items() if value is not None]:
             raise InputError(f"A vault item takes no {given[0]}. See `memory.vault.add` for what it does take.")
-        return _seal(user_store, checks.event_text(text).strip())
+        return seal(user_store, checks.event_text(text).strip())
     arrivals = prepare(
         user_store, [Draft(type="write", text=text, payload={"kind": kind} if kind else None, **details)]
     )
@@ -196,14 +186,3 @@ def _written(tx: Tx, entry: Entry) -> Statement:
     if rows := records.by(tx, "id", [written_id(entry)]):
         return rows[0]
     raise NotFoundError("That was stored, and has been forgotten or replaced since.")
-
-
-def _seal(user_store: UserStore, text: str) -> Record:
-    parts, masked = _CAPTIONED.fullmatch(text), mask_secrets(text)
-    if parts and parts[3] not in (parts[1] or parts[2]):
-        caption, value = mask_secrets(parts[1] or parts[2]), parts[3]
-    else:
-        caption, value = "A private note" if masked == text else masked[: checks.MAX_LABEL_CHARACTERS], text
-    item = vault.add(user_store, caption, value)
-    with user_store.read() as tx:
-        return items.as_record(tx, item.id)
