@@ -102,7 +102,7 @@ def embed_question(user_store: UserStore, query: Query) -> Scores | None:
         waiting = snapshot["key"][snapshot.unembedded()]
         lacking = list(passages.by_keys(tx, waiting.tolist()).values()) if len(waiting) <= SMALL_BACKLOG else []
         text = people.text_to_embed(snapshot, query.question.sought, query.profile)
-        backlog = backlog_of(tx, lacking)
+        backlog = backlog_of(tx, lacking, snapshot.embedder)
     if snapshot.size:
         with suppress(ModelError):
             (vector,) = user_store.runtime.embedding.embed([text], stored_with=snapshot.embedder, query=True)

@@ -23,12 +23,13 @@ class Backlog(NamedTuple):
     stored_with: str | None
 
 
-def backlog_of(tx: Tx, lacking: Sequence[Passage]) -> Backlog:
+def backlog_of(tx: Tx, lacking: Sequence[Passage], stored_with: str | None = None) -> Backlog:
+    """Give `stored_with` if it is known, which saves reading it."""
     if not lacking:
         return Backlog({}, None)
     entries = log.by_keys(tx, {passage.event_key for passage in lacking})
     texts = {passage.key: text_to_embed(passage, entries[passage.event_key]) for passage in lacking}
-    return Backlog(texts, properties.get(tx.connection, properties.EMBEDDER))
+    return Backlog(texts, stored_with or properties.get(tx.connection, properties.EMBEDDER))
 
 
 def embed_passages(user_store: UserStore, backlog: Backlog) -> bool:
