@@ -79,7 +79,7 @@ class Database:
     @contextmanager
     def transaction(self, *, writes: bool, query: str = "") -> Iterator[tuple[Connection, Any]]:
         """With the first row of a query that it begins with, which saves a round trip."""
-        with self._writers if writes else nullcontext(), self.connect() as connection:
+        with self.exclusive() if writes else self.connect() as connection:
             connection.begin()
             if self.path:
                 sqlite_driver(connection).execute("BEGIN IMMEDIATE" if writes else "BEGIN")
