@@ -39,6 +39,15 @@ def test_a_round_trip_keeps_everything_and_can_be_repeated(exported, memory):
     assert memory.add("Again", ref=249).type == "tombstone"
 
 
+def test_the_whole_profile_comes_along(open_memory, memory, tmp_path):
+    source = open_memory(tmp_path / "source.db", "ana")
+    order = {"title": "Order", "properties": {"number": {"type": "string"}}}
+    chosen = source.profile(instructions="Keep order numbers.", record_types=[order])
+    source.export(tmp_path / "ana.jsonl")
+    memory.import_files(tmp_path / "ana.jsonl")
+    assert (memory.profile().instructions, memory.profile().record_types) == (chosen.instructions, chosen.record_types)
+
+
 def test_what_was_forgotten_since_the_export_stays_forgotten(exported, memory):
     _, path = exported
     memory.import_files(path)

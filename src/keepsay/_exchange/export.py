@@ -11,6 +11,7 @@ from typing import Any
 from keepsay._base import checks
 from keepsay._base.entries import BLANK, Draft, Entry, is_id
 from keepsay._base.errors import InputError
+from keepsay._base.types import Profile
 from keepsay._exchange import import_history
 from keepsay._exchange.payloads import check_payload
 from keepsay._exchange.store import imports as import_store
@@ -77,7 +78,7 @@ def restore(
     with user_store.read() as tx:
         has_profile = bool(users.profile(tx).keys() - {users.OPENED_WITH})
     if isinstance(chosen, dict) and not has_profile:
-        profile.change(user_store, names=chosen.get("names"), timezone=chosen.get("timezone"))
+        profile.change(user_store, **{name: chosen.get(name) for name in Profile.__dataclass_fields__})
     resealer = Resealer(user_store, vault_key)
     for page in chunks(_arrivals(user_store, rows), PAGE):
         arrivals = [_resealed(arrival, resealer) for arrival, _ in page]
