@@ -50,7 +50,7 @@ def test_forgetting_a_value_keeps_its_events(memory):
     assert "connected" in task.state().text
 
 
-@pytest.mark.parametrize("fault", ["wrong", "missing"])
+@pytest.mark.parametrize("fault", ["wrong", "missing", "unreadable"])
 def test_without_its_key_only_the_vault_is_closed(memory, monkeypatch, fault):
     monkeypatch.setenv("KEEPSAY_VAULT_KEY", "the right key")
     item = memory.vault.add("Cabin address", VALUE, sensitivity="low")
@@ -58,14 +58,17 @@ def test_without_its_key_only_the_vault_is_closed(memory, monkeypatch, fault):
         monkeypatch.setenv("KEEPSAY_VAULT_KEY", "another key")
     else:
         monkeypatch.delenv("KEEPSAY_VAULT_KEY")
+    if fault == "unreadable":
+        vault_key_file().parent.mkdir(parents=True, exist_ok=True)
+        vault_key_file().write_text("saved by Notepad", encoding="utf-16")
     for call in (lambda: memory.vault.reveal(item.id), lambda: memory.add("My password is hunter22")):
-        with pytest.raises(VaultError, match="KEEPSAY_VAULT_KEY"):
+        with pytest.raises(VaultError, match="cannot be read" if fault == "unreadable" else "KEEPSAY_VAULT_KEY"):
             call()
     memory.add("The cabin has a sauna.")
     text = memory.context("cabin").text
     assert "sauna" in text
     assert VALUE not in text
-    assert not vault_key_file().exists()
+    assert vault_key_file().exists() == (fault == "unreadable")
 
 
 def test_a_vault_whose_key_is_lost_starts_afresh_once_it_is_empty(file_memory):

@@ -130,7 +130,7 @@ def disclose(user_store: UserStore, text: str) -> str:
     with user_store.read() as tx:
         low = stored.values(tx, [item.id for item in items(tx, ids) if item.sensitivity == "low"])
     for value in low:
-        if opened := keys.unseal(keys.known_keys(user_store.runtime.settings), value.id, value.sealed):
+        if opened := keys.unseal(keys.readable_keys(user_store.runtime.settings), value.id, value.sealed):
             text = text.replace(placeholder(value.id), opened[0])
         else:
             logging.getLogger("keepsay").warning("%s", keys.locked(user_store.runtime.settings))

@@ -74,6 +74,14 @@ def known_keys(settings: Settings) -> list[str]:
         raise VaultError(f"The vault's key file {key_file()} cannot be read: {error}.") from error
 
 
+def readable_keys(settings: Settings) -> list[str]:
+    """For adding and searching, which go on whatever is wrong with the key file."""
+    try:
+        return known_keys(settings)
+    except VaultError:
+        return []
+
+
 def new_file_key() -> str:
     """Adds a random key to the key file. It is on disk before anything is sealed with it."""
     key, path = secrets.token_urlsafe(32), key_file()

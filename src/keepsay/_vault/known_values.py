@@ -3,12 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 from keepsay._base import checks
-from keepsay._base.errors import VaultError
 from keepsay._runtime.index import Index
 from keepsay._runtime.user_store import UserStore
 from keepsay._store.users import Tx
@@ -83,7 +81,7 @@ def values(user_store: UserStore, tx: Tx) -> Values:
     """The values that the available keys can open. An empty vault costs one small query."""
     if not (stamp := stored.stamp(tx)):
         return Values()
-    owner, known = user_store.runtime.caches.index(tx.user_id), _keys(user_store)
+    owner, known = user_store.runtime.caches.index(tx.user_id), keys.readable_keys(user_store.runtime.settings)
     cached = _CACHE.get(owner)
     if not cached or cached.state != (stamp, known):
         held, earlier = stored.values(tx), cached.values.opened if cached else {}
@@ -94,7 +92,7 @@ def values(user_store: UserStore, tx: Tx) -> Values:
 
 
 def opened(user_store: UserStore, sealed: list[SealedValue]) -> list[tuple[SealedValue, str]]:
-    known = _keys(user_store) if sealed else []
+    known = keys.readable_keys(user_store.runtime.settings) if sealed else []
     return [(each, found[0]) for each in sealed if (found := keys.unseal(known, each.id, each.sealed))]
 
 
@@ -114,9 +112,3 @@ def spellings(user_store: UserStore, name: str, given: object) -> tuple[str, ...
         sealed = [form.replace(value, pointer) for form in forms for pointer in pointers]
         forms = list(dict.fromkeys([*forms, *sealed]))[:_MOST_SPELLINGS]
     return tuple(forms)
-
-
-def _keys(user_store: UserStore) -> list[str]:
-    with suppress(VaultError):  # Text without credentials can be added whatever is wrong with the key.
-        return keys.known_keys(user_store.runtime.settings)
-    return []
