@@ -18,7 +18,7 @@ from keepsay._sources.revisions import Revisions, stored_texts
 from keepsay._store import log
 from keepsay._store.tables import chunks
 from keepsay._store.users import Tx
-from keepsay._text.secrets import PLACEHOLDER, mask_secrets
+from keepsay._text.secrets import mask_secrets, without_vault
 
 
 class UndoneError(Exception):
@@ -108,11 +108,7 @@ class DryWriter:
         if stored is None:
             return "forgotten"
         version = stable_hash(entry.ref_hash, entry.text)
-        if version in self._seen or (stored and _without_secrets(stored) == _without_secrets(entry.text)):
+        if version in self._seen or (stored and without_vault(stored, "") == without_vault(entry.text, "")):
             return "duplicate"
         self._seen.add(version)
         return "replaced" if stored else "added"
-
-
-def _without_secrets(text: str) -> str:
-    return PLACEHOLDER.sub("", mask_secrets(text))

@@ -13,7 +13,7 @@ from keepsay._log.forget import forget_entries, forget_spans
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import log
 from keepsay._store.users import Tx
-from keepsay._text.secrets import MASK, PLACEHOLDER, mask_secrets, placeholder
+from keepsay._text.secrets import mask_secrets, placeholder, without_vault
 from keepsay._vault import items, keyring, keys, known_values
 from keepsay._vault import store as stored
 from keepsay._vault.intake import VAULT, VAULT_SOURCE
@@ -73,7 +73,7 @@ def value_of(user_store: UserStore, item: VaultItem) -> str:
 
 def _label_entry(user_store: UserStore, item_id: str, caption: str, type_: str, sensitivity: Sensitivity) -> Arrival:
     checks.choice("sensitivity", sensitivity, Sensitivity)
-    caption = PLACEHOLDER.sub(MASK, mask_secrets(caption))
+    caption = without_vault(caption)
     fields = {"type": type_, "caption": caption, "sensitivity": sensitivity}
     draft = Draft(
         type="secret" if sensitivity == "high" else "write",
@@ -105,7 +105,7 @@ def _item_for(
         values = known_values.values(user_store, tx)
         same = {each.id: each for each in values.items.get(value, ())}
         captioned = [mention for mention in stored.mentions(tx, same) if mention.sensitivity]
-    caption = PLACEHOLDER.sub(MASK, mask_secrets(values.masked(caption)))
+    caption = without_vault(values.masked(caption))
     if again := next((each for each in reversed(captioned) if each.caption == caption), None):
         return replace(same[again.id], type=type_), caption, cast(Sensitivity, again.sensitivity)
     # Messages that state the value use the item `in_messages`. Reuse it only if it keeps its sensitivity and caption.

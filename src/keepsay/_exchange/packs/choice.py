@@ -12,7 +12,6 @@ from keepsay._base.entries import Entry
 from keepsay._base.errors import InputError, NotFoundError
 from keepsay._base.types import Record, RecordKind
 from keepsay._exchange.packs.file import MAX_ITEMS, too_many
-from keepsay._exchange.packs.installed import without_vault
 from keepsay._exchange.packs.types import PackItem
 from keepsay._graph.graph import Graph
 from keepsay._log.expiry import expire
@@ -22,7 +21,7 @@ from keepsay._runtime.user_store import UserStore
 from keepsay._store import log
 from keepsay._store.log import Selection
 from keepsay._store.users import Tx
-from keepsay._text.secrets import MASK
+from keepsay._text.secrets import MASK, without_vault
 from keepsay._text.words import fold, terms
 from keepsay._topics.topics import Topics
 from keepsay._vault import known_values

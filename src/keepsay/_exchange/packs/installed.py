@@ -15,7 +15,7 @@ from keepsay._store import log
 from keepsay._store.log import Selection
 from keepsay._store.tables import chunks
 from keepsay._store.users import Tx
-from keepsay._text.secrets import MASK, PLACEHOLDER, mask_secrets
+from keepsay._text.secrets import without_vault
 
 _MOST_LISTED = 10_000
 _THE_USER = re.compile(r"\b[Tt]he user\b")
@@ -48,11 +48,6 @@ def remove(user_store: UserStore, name: str) -> None:
         if not _clear(user_store, tx, name):
             raise NotFoundError(f"No pack named {name!r} was added. See `keepsay pack list`.")
     user_store.runtime.wake(user_store.user)
-
-
-def without_vault(text: str) -> str:
-    """No credential, and no pointer into anyone's vault."""
-    return PLACEHOLDER.sub(MASK, mask_secrets(text))
 
 
 def _clear(user_store: UserStore, tx: Tx, name: str) -> int:

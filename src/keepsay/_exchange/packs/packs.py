@@ -16,6 +16,7 @@ from keepsay._exchange.packs.file import Opened
 from keepsay._exchange.packs.types import Pack, PackItem
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import scrub
+from keepsay._text.secrets import without_vault
 from keepsay._text.words import fold
 
 Location = str | os.PathLike[str]
@@ -72,14 +73,14 @@ class Packs:
         target = checks.path("pack", path)
         if target.exists() and not file.looks_like_a_pack(target):
             raise InputError(f"{target} exists and is not a pack, so it was left alone. Name another file.")
-        if not (listed := [replace(item, text=installed.without_vault(item.text)) for item in _items(items)]):
+        if not (listed := [replace(item, text=without_vault(item.text)) for item in _items(items)]):
             raise InputError("Nothing was chosen, so no pack was written. Choose more, or messages too (--sources).")
         name = name or "-".join(re.findall(r"[a-z0-9]+", fold(target.stem)))
         manifest, data = file.encode(
             listed,
             name=name,
             title=title or name,
-            description=installed.without_vault(checks.string("description", description)),
+            description=without_vault(checks.string("description", description)),
             author=next(iter(self._user_store.profile().names), "") if author is None else author,
             licence=licence,
             version=version,

@@ -11,7 +11,7 @@ from keepsay._base.entries import Draft, Entry, derived_id, stable_hash
 from keepsay._store import log
 from keepsay._store.filters import Filters, keys
 from keepsay._store.users import Tx
-from keepsay._text.secrets import PLACEHOLDER, mask_secrets
+from keepsay._text.secrets import without_vault
 
 HOOK, IMPORT = "claude-code-hook", "claude-code"
 # The key under which an imported message's payload holds the id of the prompt that it is, or answers.
@@ -59,4 +59,4 @@ def _of_session(tx: Tx, session: str | None, source: str) -> list[Entry]:
 
 def _words(turn: Draft | Entry) -> tuple[str, str]:
     """Without white space, which the two spell differently, and without secrets, which the log holds sealed."""
-    return turn.role, "".join(PLACEHOLDER.sub("", mask_secrets(turn.text)).split())
+    return turn.role, "".join(without_vault(turn.text, "").split())

@@ -16,6 +16,7 @@ __all__ = [
     "placeholder",
     "replace_secrets",
     "replace_spans",
+    "without_vault",
 ]
 
 PLACEHOLDER = regex(r"\[vault(?::(?P<id>[a-z]{20}))?\]")
@@ -59,6 +60,11 @@ def replace_spans(text: str, secrets: Iterable[Secret], stand_in: Callable[[Secr
 def mask_secrets(text: str) -> str:
     """`text` without its credentials. For what is sent to a model but not kept, such as a query."""
     return replace_secrets(text, lambda _: MASK)
+
+
+def without_vault(text: str, stand_in: str = MASK) -> str:
+    """`text` with no credential, and no pointer into anyone's vault."""
+    return PLACEHOLDER.sub(stand_in, mask_secrets(text))
 
 
 def field_type(name: str, value: str) -> str | None:
