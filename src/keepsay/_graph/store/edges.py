@@ -2,14 +2,11 @@
 
 import json
 from collections.abc import Collection, Iterable, Mapping
-from functools import cache
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
     BigInteger,
     Column,
-    ColumnElement,
-    Executable,
     Integer,
     Select,
     SmallInteger,
@@ -25,6 +22,7 @@ from sqlalchemy import (
 )
 
 from keepsay._store.database import is_sqlite
+from keepsay._store.keyed import KEYS, add_new, mine, rows_for
 from keepsay._store.log import events
 from keepsay._store.passages import passages
 from keepsay._store.tables import Json, chunks, metadata, reference, user_column
@@ -91,14 +89,6 @@ class Extent(NamedTuple):
     start: int
 
 
-KEYS: Any = bindparam("keys", expanding=True)
-
-
-def mine(table: Table) -> ColumnElement[bool]:
-    """The "+ 0" keeps SQLite on the keys, where it would otherwise walk an index of all the user's rows."""
-    return table.c.user_id + 0 == bindparam("user")
-
-
 _SIMILAR = select(*similar.c[Similar._fields]).where(
     mine(similar), similar.c.later.in_(KEYS) | similar.c.earlier.in_(KEYS)
 )
@@ -124,22 +114,6 @@ _POSTGRES_LATEST = text(
     " AND key + 0 < :before ORDER BY key + 0 DESC LIMIT :limit) AS latest)"
     " FROM unnest(CAST(:terms AS text[])) AS term"
 )
-
-
-def rows_for(tx: Tx, statement: Executable, keys: Iterable[object]) -> list[Any]:
-    """Runs a statement that has KEYS in it."""
-    return [row for chunk in chunks(keys) for row in tx.rows(statement, keys=chunk)]
-
-
-def add_new(tx: Tx, table: Table, rows: Iterable[Any], **overrides: int) -> None:
-    """Inserts named tuples, leaving rows that are already there as they are."""
-    tx.run(_insert_if_new(table), (row._asdict() | overrides | {"user_id": tx.user_id} for row in rows))
-
-
-@cache
-def _insert_if_new(table: Table) -> Executable:
-    marks = ", ".join(f":{column.name}" for column in table.c)
-    return text(f"INSERT INTO {table.name} VALUES ({marks}) ON CONFLICT DO NOTHING")
 
 
 def add_edges(tx: Tx, alike: Iterable[Similar], caused: Iterable[Cause]) -> None:

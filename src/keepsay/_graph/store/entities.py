@@ -24,7 +24,8 @@ from sqlalchemy import (
     update,
 )
 
-from keepsay._graph.store.edges import KEYS, add_new, in_order, mine, rows_for
+from keepsay._graph.store.edges import in_order
+from keepsay._store.keyed import KEYS, add_new, mine, rows_for
 from keepsay._store.log import Id, starts_with
 from keepsay._store.passages import passages
 from keepsay._store.tables import Key, chunks, key_column, metadata, reference, user_column

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from sqlalchemy import bindparam, select
 
-from keepsay._graph.store.edges import KEYS, mine
 from keepsay._records.store.records import IS_RECORD, records
+from keepsay._store.keyed import KEYS, mine
 from keepsay._store.passages import passages
 from keepsay._store.users import Tx
 

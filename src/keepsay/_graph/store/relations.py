@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from sqlalchemy import BigInteger, Boolean, Column, Integer, Table, Text, bindparam, delete, select, type_coerce, update
 
-from keepsay._graph.store.edges import KEYS, add_new, mine, rows_for
 from keepsay._graph.types import RelationType
+from keepsay._store.keyed import KEYS, add_new, mine, rows_for
 from keepsay._store.log import events
 from keepsay._store.passages import passages
 from keepsay._store.tables import chunks, metadata, reference, user_column

@@ -23,8 +23,8 @@ from sqlalchemy import (
 )
 
 from keepsay._base.entries import stable_hash
-from keepsay._graph.store.edges import KEYS, mine, rows_for
 from keepsay._records.store.records import FOREVER, IS_RECORD, STATEMENTS, Statement, records
+from keepsay._store.keyed import KEYS, mine, rows_for
 from keepsay._store.log import Id, starts_with
 from keepsay._store.tables import Key, chunks, key_column, metadata, reference, user_column
 from keepsay._store.users import Tx
