@@ -56,7 +56,7 @@ class History:
             for holder in holders:
                 held[holder].add(entry.key)
         for id in named & self._imports.keys():
-            import_store.adopt(tx, **vars(self._imports[id]))
+            import_store.add(tx, **vars(self._imports[id]))
         for (id, place), keys in held.items():
             if id in self._imports:
                 import_store.hold(tx, id, place, keys)

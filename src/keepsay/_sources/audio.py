@@ -14,7 +14,7 @@ from keepsay._base.entries import Draft
 from keepsay._base.errors import InputError
 from keepsay._sources import media, speech_model
 from keepsay._sources.files import File
-from keepsay._sources.reading import Item, Options, Skipped
+from keepsay._sources.reading import Item, Skipped
 from keepsay._sources.times import moment, time_named
 
 AUDIO = "audio"
@@ -27,8 +27,8 @@ PAUSE_SECONDS = 3
 Samples = NDArray[np.float32]
 
 
-def read_audio(file: File, options: Options) -> Iterator[Item]:
-    user_store = options.user_store
+def read_audio(file: File) -> Iterator[Item]:
+    user_store = file.options.user_store
     assert user_store, "recordings are read by an import"
     digest = media.digest_of(file)
     # Only the last turn has the bare digest for its ref, so a recording that was interrupted is read again.
@@ -36,7 +36,7 @@ def read_audio(file: File, options: Options) -> Iterator[Item]:
         yield Skipped("forgotten earlier" if earlier.type == "tombstone" else "already in memory")
         return
     media.require("audio", "Reading recordings", "faster_whisper")
-    if options.dry_run:
+    if file.options.dry_run:
         yield Skipped("a recording, which a dry run does not transcribe")
         return
     import av
@@ -48,7 +48,7 @@ def read_audio(file: File, options: Options) -> Iterator[Item]:
             if not container.streams.audio:
                 raise InputError("a file without sound")
             model = speech_model.load(str(user_store.runtime.settings.get("whisper") or speech_model.DEFAULT))
-            start = _start(file, container, options) or user_store.now()
+            start = _start(file, container) or user_store.now()
             for seconds, text in _turns(_words(model, _pieces(container))):
                 yield from [last] if last else []
                 last = Draft(
@@ -66,11 +66,11 @@ def read_audio(file: File, options: Options) -> Iterator[Item]:
     yield replace(last, ref=digest) if last else Skipped("a recording without speech")
 
 
-def _start(file: File, container: Any, options: Options) -> datetime | None:
+def _start(file: File, container: Any) -> datetime | None:
     """A recorder closes its file when the recording ends."""
     length = timedelta(microseconds=container.duration or 0)
-    stated = moment(container.metadata.get("creation_time"), options.zone)
-    return time_named(file.path.stem, options.zone, stated or (file.modified and file.modified - length))
+    stated = moment(container.metadata.get("creation_time"), file.zone)
+    return time_named(file.path.stem, file.zone, stated or (file.modified and file.modified - length))
 
 
 def _decoded(container: Any) -> Iterator[Samples]:

@@ -19,7 +19,7 @@ T = TypeVar("T")
 class Options:
     """`names` are those that mean the user. `date_order` settles dates such as 03/04/26 where a file does not.
 
-    `user_store` and `dry_run` are for the readers that run a model.
+    `user_store` lets a reader ask what is already stored. On a `dry_run` no reader runs a model.
     """
 
     zone: tzinfo

@@ -138,4 +138,5 @@ class Revisions:
         for place, lost in self._lost.items():
             for key in (key for key, part in lost.items() if part not in read):
                 losers[key].add(place)
-        return [key for key, places in import_store.places_of(tx, losers).items() if places <= losers[key]]
+        holders = import_store.holders(tx, losers)
+        return [key for key, held in holders.items() if all(place in losers[key] for _, place in held)]

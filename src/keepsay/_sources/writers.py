@@ -55,7 +55,7 @@ class LogWriter:
             held = {each.entry.key for each in outcomes if each.status != "forgotten"}
             import_store.hold(tx, self._batch, place, held)
             if held and not self.id:
-                import_store.begin(tx, self._batch, user_store.now(), [*map(mask_secrets, self._paths)])
+                import_store.add(tx, self._batch, user_store.now(), [*map(mask_secrets, self._paths)])
                 self.id = self._batch
         user_store.runtime.wake(user_store.user)
         return [outcome.status for outcome in outcomes]

@@ -53,8 +53,10 @@ _HOLD = insert(holdings)
 _others = holdings.alias()
 
 
-def begin(tx: Tx, id: str, at: datetime, paths: Sequence[str]) -> None:
-    tx.connection.execute(insert(imports).values(user_id=tx.user_id, id=id, at=at, paths=paths, finished=False))
+def add(tx: Tx, id: str, at: datetime, paths: Sequence[str], finished: bool = False) -> None:
+    """Puts an import on record, unless it already is."""
+    if not is_on_record(tx, id):
+        tx.connection.execute(insert(imports).values(user_id=tx.user_id, id=id, at=at, paths=paths, finished=finished))
 
 
 def is_on_record(tx: Tx, id: str) -> bool:
@@ -150,12 +152,6 @@ def holders(tx: Tx, event_keys: Iterable[int]) -> dict[int, list[tuple[str, int]
     return found
 
 
-def adopt(tx: Tx, id: str, at: datetime, paths: Sequence[str], finished: bool) -> None:
-    """Puts another store's import on record here, unless it already is."""
-    if not is_on_record(tx, id):
-        tx.connection.execute(insert(imports).values(user_id=tx.user_id, id=id, at=at, paths=paths, finished=finished))
-
-
 def release(tx: Tx, place: int, event_keys: Iterable[int]) -> None:
     """Notes that a file no longer has these events."""
     for chunk in chunks(event_keys):
@@ -169,14 +165,6 @@ def versions_at(tx: Tx, place: int) -> list[dict[int, int]]:
     for row in tx.connection.execute(parts.where(holdings.c.user_id == tx.user_id, holdings.c.place == place)):
         versions[row.import_id][row.key] = row.ref_hash
     return list(versions.values())
-
-
-def places_of(tx: Tx, event_keys: Iterable[int]) -> dict[int, set[int]]:
-    places = defaultdict(set)
-    for chunk in chunks(event_keys):
-        for row in tx.connection.execute(select(holdings).where(holdings.c.event_key.in_(chunk))):
-            places[row.event_key].add(row.place)
-    return places
 
 
 def _is(tx: Tx, id: str | ColumnElement[str]) -> ColumnElement[bool]:

@@ -18,4 +18,4 @@ def recognises(file: File) -> bool:
 def read(file: File) -> Iterator[Item]:
     from keepsay._sources.screen.images import read_image  # Loaded on first use, since it brings models with it.
 
-    return read_image(file, file.options)
+    return read_image(file)

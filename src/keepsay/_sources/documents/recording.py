@@ -22,4 +22,4 @@ def recognises(file: File) -> bool:
 def read(file: File) -> Iterator[Item]:
     from keepsay._sources.audio import read_audio  # Loaded on first use, since it brings models with it.
 
-    return read_audio(file, file.options)
+    return read_audio(file)

@@ -18,7 +18,7 @@ from keepsay._models.llm import LLM
 from keepsay._runtime.user_store import UserStore
 from keepsay._sources import media
 from keepsay._sources.files import MB, File, Folder
-from keepsay._sources.reading import Caveat, Item, Options, as_dict, as_text
+from keepsay._sources.reading import Caveat, Item, as_dict, as_text
 from keepsay._sources.screen import pictures
 from keepsay._sources.screen.scene import Scene
 from keepsay._sources.screen.tiles import Box, Pixels
@@ -38,9 +38,9 @@ _UNREAD = "Image"
 logger = logging.getLogger("keepsay")
 
 
-def read_image(file: File, options: Options) -> Iterator[Item]:
+def read_image(file: File) -> Iterator[Item]:
     """Lines that the image before it in its folder also had are left out: they stayed on screen, or scrolled."""
-    user_store = options.user_store
+    user_store = file.options.user_store
     assert user_store, "images are read by an import"
     if file.size > MAX_IMAGE_BYTES:
         raise InputError(f"an image of over {MAX_IMAGE_BYTES // MB} MB: save it smaller")
@@ -50,12 +50,12 @@ def read_image(file: File, options: Options) -> Iterator[Item]:
         yield replace(draft, text=earlier.text or _UNREAD)
         return
     with file.open() as stream:
-        pixels, taken = _decoded(stream, options.zone)
-    if options.dry_run:
+        pixels, taken = _decoded(stream, file.zone)
+    if file.options.dry_run:
         yield draft
         return
     lines, caveat = _read(_scene_of(file.folder), pixels, pictures.vision_model(user_store))
-    at = taken or time_named(file.path.stem, options.zone, file.modified)
+    at = taken or time_named(file.path.stem, file.zone, file.modified)
     yield replace(draft, text="\n".join([name, *lines]), at=at, metadata={"file": name})
     if caveat:
         yield Caveat(caveat)
