@@ -1,12 +1,12 @@
 """The built-in check of a summary. It prefers precision: it reports only what the steps plainly do not bear out."""
 
-import calendar
 import re
 from collections.abc import Sequence
 from decimal import Decimal
 
 from keepsay._tasks.reading import values, verb_of
 from keepsay._tasks.types import Step
+from keepsay._text.dates.periods import MONTHS
 from keepsay._text.tokens import truncate
 from keepsay._text.words import terms
 
@@ -55,7 +55,7 @@ def _is_supported(value: str, source: str, numbers: set[Decimal], steps: int) ->
     if re.search(rf"{spelled}(?<![^\W_]{spelled})(?![^\W_])", source):
         return True
     if date := _DATE.fullmatch(value):
-        return _number(date[2]) in numbers and calendar.month_abbr[int(date[1])].casefold() in source
+        return _number(date[2]) in numbers and MONTHS[int(date[1]) - 1][:3].casefold() in source
     if time := _TIME.fullmatch(value):
         hour = int(time[1]) % 12
         return any(f"{each}:{time[2]}" in source for each in (hour, hour + 12))

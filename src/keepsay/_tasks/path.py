@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from keepsay._base.entries import Draft
 from keepsay._base.errors import ConflictError, InputError, NotFoundError
@@ -148,7 +147,7 @@ class Path:
 
     def from_stored_text(self, draft: Draft) -> Arrival:
         """An entry made from the task's stored text, whose secrets are in the vault already."""
-        return Arrival(intake.check(draft, ZoneInfo(self.user_store.profile(self.tx).timezone), self.user_store.now()))
+        return Arrival(intake.check(draft, self.user_store.zone(self.tx), self.user_store.now()))
 
     def require_open(self) -> None:
         if self.is_finished:

@@ -10,6 +10,7 @@ from keepsay._base.errors import InputError, ModelError, NotFoundError
 from keepsay._base.tools import Tool
 from keepsay._base.types import Page
 from keepsay._log.append import append
+from keepsay._records.lookup import SHORTEST_REFERENCE
 from keepsay._runtime.user_store import UserStore
 from keepsay._tasks import experience
 from keepsay._tasks import store as task_store
@@ -174,8 +175,8 @@ def open_task(
             raise InputError("A task gets its checkpoint and raw_tokens when it starts. Resume it by its id alone.")
         prefix = checks.label("id", id).strip()
         with user_store.read() as tx:
-            found = [node for node in task_store.by_prefix(tx, prefix) if node.op == "open"] if prefix[3:] else []
-        if len(found) != 1:
+            nodes = task_store.by_prefix(tx, prefix) if len(prefix) >= SHORTEST_REFERENCE else []
+        if len(found := [node for node in nodes if node.op == "open"]) != 1:
             raise NotFoundError(f"No single task has the id {prefix[:40]!r}. `keepsay task list` shows the ids.")
         return Task(user_store, found[0].id, found[0].text)
     goal = _note("goal", goal)

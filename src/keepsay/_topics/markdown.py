@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 from keepsay._base.entries import ID_LENGTH
 from keepsay._base.errors import InputError
-from keepsay._base.types import Record
+from keepsay._base.types import REFERENCE_LENGTH, Record
 from keepsay._topics.types import TopicDocument, TopicLink
 
 HISTORY, RELATED = "History", "See also"
 SOURCES_SHOWN = 3
-REFERENCE_LENGTH = 8
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>#|~^$%=&{}]|:(?=//)|(?<=www)\.|(?<=\w)@")
 _BLOCK_START = re.compile(r"\A(\d*)([-+]|(?<=\d)[.)])")

@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import get_args
-from zoneinfo import ZoneInfo
 
 from keepsay._base.entries import Entry
 from keepsay._base.errors import InputError, NotFoundError
@@ -112,7 +111,7 @@ def _records(user_store: UserStore, tx: Tx, only: RecordKind | None) -> Iterator
         if kind != "vault" and only in (None, kind):
             beyond = None
             while rows := record_views.page(tx, kind, limit=_PAGE, beyond=beyond, outdated=False):
-                yield from record_views.as_records(tx, rows, ZoneInfo(user_store.profile(tx).timezone))
+                yield from record_views.as_records(tx, rows, user_store.zone(tx))
                 beyond = (*rows[-1].moment, rows[-1].id)
 
 

@@ -119,7 +119,7 @@ def _tabled(text: str) -> Iterator[Secret]:
     for header in _TABLE.finditer(text):
         bar, reached = re.escape(header["bar"]), max(reached, header.end())
         to_the_left, bars = header["left"].count(header["bar"]), header[0].count(header["bar"])
-        row = regex(rf"(?:[^\n{bar}]*{bar}){{{to_the_left}}} *([^\s{bar}]*)[^\n]*\n?")
+        row = re.compile(rf"(?:[^\n{bar}]*{bar}){{{to_the_left}}} *([^\s{bar}]*)[^\n]*\n?")
         while (cells := row.match(text, reached)) and cells[0].count(header["bar"]) == bars:
             reached = cells.end()
             if fits("password", cells[1], literal=False):

@@ -63,6 +63,7 @@ _HANDED_OVER = regex(
     r"\b(?:try|(?:with|using)(?: the)?|made (?:the|my)|-u \w+) \Z",
     re.IGNORECASE,
 )
+_BOLD = regex(r"\*\*(?P<bold>[^\s*]\S{0,200}?)\*\*")
 _SEED = regex(r"[a-z]{3,8}(?:, [a-z]{3,8}){11,23}")
 _MAY_COUNT = regex(r"[\d!@#$%^&*]|[a-z][A-Z]")
 _NEXT_IN_LIST = regex(r"(?:,? and |,? or |[,;]?\s{1,8}(?:[-*] |\d{1,2}[.)] )?|,)")
@@ -175,7 +176,7 @@ def _adjacent(name: Name, before: str, rest: str) -> tuple[int, int] | None:
 
 def _value(name: Name, rest: str, start: int, *, is_owned: bool = False) -> tuple[int, int] | None:
     """What stands at `start`, if quotes or its own look show that it is a value."""
-    if quoted := QUOTED.match(rest, start) or regex(r"\*\*(?P<bold>[^\s*]\S{0,200}?)\*\*").match(rest, start):
+    if quoted := QUOTED.match(rest, start) or _BOLD.match(rest, start):
         value = quoted[quoted.lastgroup or 0]
         is_own_phrase = is_owned and name.kind == "password" and not values.is_stand_in(value)
         fits = is_own_phrase or values.fits(name.kind, value, literal=True)

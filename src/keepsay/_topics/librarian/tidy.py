@@ -69,9 +69,9 @@ def _parts(tx: Tx, topic: TopicRow, movable: Sequence[Filed]) -> Iterator[Part]:
 
     def take(title: str, ids: Sequence[str], *, may_be_all: bool = False) -> Iterator[Part]:
         present = [id for id in ids if id in rest]
-        if len(present) >= OWN_TOPIC_FACTS and (may_be_all or len(present) < len(rest)):  # noqa: SIM102
-            if _has_room(tx, topic, title, len(present)):
-                yield title, [rest.pop(id) for id in present]
+        is_enough = len(present) >= OWN_TOPIC_FACTS and (may_be_all or len(present) < len(rest))
+        if is_enough and _has_room(tx, topic, title, len(present)):
+            yield title, [rest.pop(id) for id in present]
 
     by_subject, sections = defaultdict(list), filing.sections(movable)
     for each in movable:

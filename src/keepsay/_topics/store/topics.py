@@ -23,15 +23,13 @@ from sqlalchemy import (
 )
 
 from keepsay._base.entries import stable_hash
+from keepsay._base.types import REFERENCE_LENGTH
 from keepsay._records.store.records import FOREVER, IS_RECORD, STATEMENTS, Statement, records
 from keepsay._store.keyed import KEYS, mine, rows_for
 from keepsay._store.log import Id, starts_with
 from keepsay._store.tables import Key, chunks, key_column, metadata, reference, user_column
 from keepsay._store.users import Tx
 from keepsay._text.words import fold
-
-# Listings show this much of an id, so that too must outlive a merge.
-SHORT_ID = 8
 
 topics = Table(
     "topics",
@@ -183,7 +181,8 @@ def latest_filings(tx: Tx, limit: int) -> list[Filing]:
 
 def add(tx: Tx, topic: TopicRow) -> None:
     tx.connection.execute(insert(topics), topic._asdict() | {"user_id": tx.user_id})
-    link(tx, topic.key, [topic.id, topic.id[:SHORT_ID]], is_id=True)
+    # Listings show only the start of an id, so that too must outlive a merge.
+    link(tx, topic.key, [topic.id, topic.id[:REFERENCE_LENGTH]], is_id=True)
     link(tx, topic.key, [topic.title], take=True)
 
 
