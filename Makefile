@@ -1,5 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# One more than two cores, since a worker often waits for a server or a browser.
+WORKERS ?= 3
+# Each worker and subprocess would compile the same files again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint soak
 
@@ -8,7 +12,7 @@ demo: .venv/.demo
 
 test: .venv/.dev node_modules
 	$(BIN)/python -m compileall -q src
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses $(WORKERS) --dist loadfile --no-loadscope-reorder
 
 soak: .venv/.dev
 	SOAK_KILLS=200 $(BIN)/pytest tests/faults

@@ -1,13 +1,11 @@
+import gc
 import os
-import subprocess
-import sys
-from unittest.mock import patch
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from keepsay import Memory
-from keepsay._models.encoder import Encoder
+from tests.support import command, shortcuts
 from tests.support.embedders import WordEmbedder
 from tests.support.postgres import NotInstalledError, Postgres
 
@@ -15,6 +13,21 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+# These run first, so that no worker is left with one of them at the end.
+LONG = ("test_local_model.py", "adapters/app/", "adapters/web/", "releases/", "faults/", "exchange/", "adapters/")
+
+
+def pytest_collection_modifyitems(config, items):
+    if hasattr(config, "workerinput"):
+        items.sort(key=lambda item: [*(part in item.nodeid.partition("::")[0] for part in LONG), True].index(True))
+
+
+def pytest_collection_finish():
+    # All that has been imported stays to the end, and searching it for garbage again and again is slow.
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -38,26 +51,21 @@ def own_settings(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("KEEPSAY_CONFIG", str(home / "config/config.toml"))
     monkeypatch.setenv("KEEPSAY_HOOK_HELPER_SECONDS", "0")
     monkeypatch.setenv("TZ", "UTC")
+    shortcuts.repeat_vault_keys(monkeypatch)
 
 
 @pytest.fixture(scope="session", autouse=True)
-def remembered_model_results():
-    """Most tests repeat a few sentences, and the trained models give the same for each every time."""
-    encode, results = Encoder.encode, {}
-
-    def encode_once(encoder, texts):
-        new = [text for text in dict.fromkeys(texts) if (encoder, text) not in results]
-        results.update(((encoder, text), each) for text, each in zip(new, encode(encoder, new), strict=True))
-        return [results[encoder, text] for text in texts]
-
-    with patch.object(Encoder, "encode", encode_once):
+def take_shortcuts():
+    with pytest.MonkeyPatch.context() as patch:
+        for take in shortcuts.FOR_THE_SESSION:
+            take(patch)
         yield
 
 
 @pytest.fixture(scope="session")
 def postgres():
     try:
-        server = Postgres()
+        server = Postgres(autovacuum=False)
     except NotInstalledError as error:
         pytest.skip(f"PostgreSQL cannot be installed: {error}")
     with server:
@@ -74,7 +82,7 @@ def store(request):
     """An empty store of each dialect."""
     if request.param == "sqlite":
         return request.getfixturevalue("file_store")
-    return request.getfixturevalue("postgres").new_database()
+    return request.getfixturevalue("postgres").new_store()
 
 
 @pytest.fixture
@@ -110,12 +118,15 @@ def real_memory(open_memory):
 
 @pytest.fixture
 def keepsay(file_store):
-    """Runs the command in a process of its own, on `file_store`, by words alone unless `env` names an embedder."""
+    """Runs the command on `file_store`, by words alone unless `env` names an embedder.
 
-    def run(*arguments, input=None, env=None, check=True):
-        environment = os.environ | {"KEEPSAY_STORE": file_store, "KEEPSAY_EMBEDDER": "none"} | (env or {})
-        command = [sys.executable, "-m", "keepsay", *map(str, arguments)]
-        done = subprocess.run(command, input=input or "", env=environment, capture_output=True, encoding="utf-8")
+    The hook gets a process of its own, and so does a command with `env`, even an empty one.
+    """
+
+    def run(*arguments, input="", env=None, check=True):
+        way = command.in_this_process if env is None and arguments[0] != "hook" else command.in_a_process
+        settings = {"KEEPSAY_STORE": file_store, "KEEPSAY_EMBEDDER": "none"} | (env or {})
+        done = way(list(map(str, arguments)), input, settings)
         assert not check or done.returncode == 0, done.stderr
         return done
 

@@ -12,6 +12,9 @@ from pathlib import Path
 
 import psycopg
 
+from keepsay import Memory
+from keepsay._base.entries import new_id
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -31,13 +34,14 @@ def _is_listening(port):
 
 
 class Postgres:
-    def __init__(self, *, durable=False):
+    def __init__(self, *, durable=False, autovacuum=True):
         installing = subprocess.run([ROOT / "scripts/install-postgres"], capture_output=True, text=True)
         if installing.returncode:
             raise NotInstalledError(installing.stderr.strip()[-300:])
         self.programs = Path(installing.stdout.strip())
         self.port = free_port()
-        self._durable = durable
+        self._options = f"-c max_connections=200 -c fsync={durable} -c autovacuum={autovacuum}"
+        self._template = None
         self.sockets = self._folder = Path(tempfile.mkdtemp(prefix="keepsay-postgres-"))
         self._numbers = itertools.count()
         # PostgreSQL refuses to run as root.
@@ -59,18 +63,27 @@ class Postgres:
         return int((self._folder / "data/postmaster.pid").read_text().split()[0])
 
     def start(self):
-        options = f"-p {self.port} -h 127.0.0.1 -k {self.sockets} -c max_connections=200 -c fsync={self._durable}"
+        options = f"-p {self.port} -h 127.0.0.1 -k {self.sockets} {self._options}"
         self._run("pg_ctl", "start", "--wait", "-l", self._folder / "log", "-o", options)
 
     def stop(self):
         """Stops it as a crash would."""
         self._run("pg_ctl", "stop", "--wait", "--mode=immediate")
 
-    def new_database(self):
+    def new_database(self, template="template1"):
         name = f"store{next(self._numbers)}"
         with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY FILE_COPY")
         return self._url(name)
+
+    def new_store(self):
+        """A database that has been migrated already, with an id of its own."""
+        if self._template is None:
+            Memory(url := self.new_database(), llm="none", embedder="none", background=False).close()
+            self._template = url.rpartition("/")[2]
+        with psycopg.connect(url := self.new_database(self._template)) as connection:
+            connection.execute("UPDATE keepsay.properties SET value = %s WHERE name = 'id'", [new_id()[:10]])
+        return url
 
     @contextmanager
     def away(self):

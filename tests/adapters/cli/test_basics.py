@@ -2,6 +2,7 @@ import json
 import shlex
 import sys
 import tomllib
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,12 @@ from packaging.requirements import Requirement
 
 from keepsay._adapters.cli.doctor import EXTRAS
 from keepsay._base.errors import install_command
+
+
+@pytest.fixture
+def keepsay(keepsay):
+    """Each command runs as it does for a user, in a process of its own."""
+    return partial(keepsay, env={})
 
 
 def test_add_search_get_and_forget(keepsay, file_store):

@@ -173,7 +173,7 @@ def test_the_command_is_driven_from_another_process(open_screen, keepsay, file_s
     with subprocess.Popen(command, env=os.environ | {"KEEPSAY_EMBEDDER": "none"}, **pipes) as process:
         try:
             assert process.stderr.readline().startswith("Recording the screen")
-            keepsay("watch", "pause")
+            keepsay("watch", "pause", env={})
             assert "Paused.\n" in process.stderr
         finally:
             process.send_signal(signal.SIGINT)

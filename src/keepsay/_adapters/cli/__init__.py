@@ -74,7 +74,7 @@ class _Commands(click.Group):
             raise
 
 
-class _SafeLogHandler(logging.Handler):
+class SafeLogHandler(logging.Handler):
     """A warning may quote a file's name or a model's reply, which must not drive the terminal."""
 
     def emit(self, record: logging.LogRecord) -> None:
@@ -98,7 +98,7 @@ def main() -> None:
     for stream, errors in ((sys.stdin, "replace"), (sys.stdout, "backslashreplace"), (sys.stderr, "backslashreplace")):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors=errors)
-    logging.basicConfig(format="%(message)s", handlers=[_SafeLogHandler()])
+    logging.basicConfig(format="%(message)s", handlers=[SafeLogHandler()])
     if not ONE_READ.isdisjoint(sys.argv[1:2]):
         prepare_for_one_read()
     run()
