@@ -164,8 +164,8 @@ def test_a_survey_quotes_where_each_matter_came_up_and_not_what_tells_of_summari
     openers = [f"The {part} for the shed is the next job." for part in ("roof", "floor", "door", "wiring")]
     for day, opener in enumerate(openers, 1):
         follow_ups = [f"Shed detail {day}{n} noted." for n in range(12)]
-        for text in (opener, *follow_ups, f"Give me a short summary of report {day}."):
-            file_memory.add(text, session=f"day-{day}", at=f"2026-03-0{day}T10:00")
+        for turn, text in enumerate((opener, *follow_ups, f"Give me a short summary of report {day}.")):
+            file_memory.add(text, speaker=("Ana", "Bo")[turn % 2], session=f"day-{day}", at=f"2026-03-0{day}T10:00")
     context = file_memory.context("Give me a short summary of the shed", 250).text
     assert all(opener in context for opener in openers)
     assert "report" not in context

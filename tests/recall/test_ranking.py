@@ -205,3 +205,12 @@ def test_a_stated_cause_bears_on_a_why_question(real_memory):
     real_memory.add("That's why I moved to Leith.", at="2026-02-01T10:01")
     real_memory.consolidate()
     assert "My landlord doubled the rent." in bearing(real_memory, "Why did I move?")
+
+
+def test_among_notes_the_later_ones_count_as_much_in_a_survey(real_memory):
+    kitchen = [f"The kitchen {part}" for part in ("sink leaks", "floor is laid", "tiles are green", "lights flicker")]
+    others = ["I am learning the oboe", "Our hamster is two", "Rent is due on Friday", "The garden wall fell"]
+    real_memory.add_many([{"text": text} for text in others + kitchen])
+    hits = real_memory.search("Summarise the kitchen", 4)
+    assert {hit.text for hit in hits} == set(kitchen)
+    assert [hit.text for hit in hits] != kitchen

@@ -169,6 +169,11 @@ def continues_a_message(snapshot: Snapshot, rows: Rows | slice) -> NDArray[np.bo
     return np.asarray(is_message & (snapshot["start"][rows] > 0))
 
 
+def follows_another_voice(snapshot: Snapshot, rows: Rows) -> NDArray[np.bool_]:
+    before, speaker, role = snapshot["previous"][rows], snapshot["speaker"], snapshot["role"]
+    return np.asarray((before >= 0) & ((speaker[before] != speaker[rows]) | (role[before] != role[rows])))
+
+
 def _by_assistant(snapshot: Snapshot) -> NDArray[np.bool_]:
     return by_assistant(snapshot, EVERY_ROW)
 

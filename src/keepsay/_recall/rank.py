@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from keepsay._recall.candidates import Candidates, has
+from keepsay._recall.candidates import Candidates, follows_another_voice, has
 from keepsay._recall.evidence import Evidence, Scored
 from keepsay._recall.hits import HitReader, without_repeats
 from keepsay._recall.precedence import add_precedence, best_first
@@ -92,10 +92,7 @@ def _relevant(found: Candidates, rows: Rows, lift: NDArray[np.float64]) -> NDArr
     A score cannot say that: something is first even when nothing fits.
     """
     snapshot, before = found.snapshot, found.snapshot["previous"][rows]
-    is_other_party = (snapshot["speaker"][before] != snapshot["speaker"][rows]) | (
-        snapshot["role"][before] != snapshot["role"][rows]
-    )
-    is_reply = (before >= 0) & is_other_party & has(snapshot, Trait.ASKS, before)
+    is_reply = follows_another_voice(snapshot, rows) & has(snapshot, Trait.ASKS, before)
     passes, before_passes = _passes_bar(found, np.append(rows, before), np.append(lift, 0 * lift)).reshape(2, -1)
     return np.asarray((passes | (is_reply & before_passes)) & ~found.is_earlier_asking[rows])
 

@@ -12,6 +12,7 @@ from keepsay._recall.candidates import (
     Candidates,
     by_assistant,
     continues_a_message,
+    follows_another_voice,
     has,
     neighbours,
 )
@@ -28,6 +29,8 @@ RIVALS, SURVEY_RIVALS = 40, 300
 # Between these cosines, two passages go from being alike to saying one thing twice.
 ALIKE, SAME = 0.78, 0.92
 MAX_REPEATS = 4
+# A match is faint beside another if it has less than this part of its strength.
+FAINT = 0.5
 # The passages of a store that counts as half small.
 SMALL_STORE = 100
 # A passage's likeness to the whole store is taken from this many others, and is usually about this cosine.
@@ -124,28 +127,30 @@ def _among_rivals(found: Candidates) -> Signals:
     time_apart = snapshot["at"][rows, None] - snapshot["at"][rivals]
     together = (np.abs(time_apart) < SITTING) & (snapshot["session"][rows, None] == snapshot["session"][rivals])
     sitting = (together * against_best).max(axis=1)
-
-    def is_later() -> NDArray[np.bool_]:
-        return np.where(time_apart == 0, rows[:, None] > rivals, time_apart > 0)
-
     # One answer lies in the talk that matches best, where a list or a survey is gathered from many days.
-    if question.wants_many or question.purpose == "survey":
-        is_weaker = np.argsort(order)[:, None] > np.arange(len(best[:RIVALS]))
-        alike = ((snapshot.cosines(rows, rivals[:RIVALS]) - ALIKE) / (SAME - ALIKE)).clip(0, 1)
-        if question.intent == "count":
-            alike *= together[:, :RIVALS]  # The same words on another day are another time that it happened.
-        # A matter is told where it first comes up, though the talk that follows often matches better.
-        mentions = against_best**2 * ~continues_a_message(snapshot, rivals)
-        follows = together & is_later() & (snapshot["event"][rows, None] != snapshot["event"][rivals])
-        return {
-            "best in sitting, for a list": sitting,
-            "already came up": np.log1p(follows @ mentions),
-            "repeats": (alike * is_weaker).sum(axis=1).clip(max=MAX_REPEATS),
-        }
-    if question.intent == "current":
+    # A survey of how things stand now wants the latest news, though.
+    gathers = question.wants_many or (question.purpose == "survey" and question.intent != "current")
+    if not gathers and question.intent != "current":
+        return {"best in sitting": sitting}
+    is_later = np.where(time_apart == 0, rows[:, None] > rivals, time_apart > 0)
+    if not gathers:
         strength = np.exp(3 * (overall[best] - overall.max()))
-        return {"best in sitting": sitting, "newer": is_later() @ strength / strength.sum()}
-    return {"best in sitting": sitting}
+        return {"best in sitting": sitting, "newer": is_later @ strength / strength.sum()}
+
+    is_weaker = np.argsort(order)[:, None] > np.arange(len(best))
+    alike = ((snapshot.cosines(rows, rivals[:RIVALS]) - ALIKE) / (SAME - ALIKE)).clip(0, 1)
+    if question.intent == "count":
+        alike *= together[:, :RIVALS]  # The same words on another day are another time that it happened.
+    # In a talk, a matter is told where it first comes up, though what follows often matches better. Among notes, and
+    # for what hardly matches, coming first means nothing.
+    is_talk = (together & follows_another_voice(snapshot, rivals)).any(axis=1, keepdims=True)
+    follows = is_later & (snapshot["event"][rows, None] != snapshot["event"][rivals])
+    is_behind = together & np.where(is_talk, follows | (overall[:, None] < FAINT * overall[best]), is_weaker)
+    return {
+        "best in sitting, for a list": sitting,
+        "already came up": np.log1p(is_behind @ (against_best**2 * ~continues_a_message(snapshot, rivals))),
+        "repeats": (alike * is_weaker[:, :RIVALS]).sum(axis=1).clip(max=MAX_REPEATS),
+    }
 
 
 def _voice(found: Candidates) -> Signals:

@@ -13,8 +13,6 @@ WEIGHTS = {
     "answers a match": 0.79,
     "reply matches": 0.52,
     "meaning nearby": 1.54,
-    "temporal graph": 0.0,
-    "semantic graph": 0.0,
     "causal graph": 0.61,
     "entity graph": 1.0,
     "cause": 6.0,
