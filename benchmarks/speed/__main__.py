@@ -2,7 +2,7 @@
 
 python -m benchmarks.speed DATA_FOLDER STORES_FOLDER [--only sqlite:10000 postgresql:10000 mem0:10000 ...]
 
-DATA_FOLDER holds locomo/, beam/ and longmemeval/. Stores are built once into STORES_FOLDER, and copies are measured.
+DATA_FOLDER holds locomo/ and longmemeval-s/. Stores are built once into STORES_FOLDER, and copies are measured.
 """
 
 import argparse
@@ -18,7 +18,7 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
-from benchmarks.speed import corpus, probes, rival, stores
+from benchmarks.speed import commands, corpus, probes, rival, stores
 from benchmarks.speed.timing import Figures
 from tests.support.postgres import Postgres
 
@@ -31,17 +31,15 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--only", nargs="+", default=RUNS, metavar="KIND:SIZE")
     parser.add_argument("--build", action="store_true", help="build the stores, and measure nothing")
-    parser.add_argument("--real", type=int, default=100_000, metavar="SIZE", help="scale larger stores up from this")
     options = parser.parse_args()
     data, folder = options.data, options.folder.resolve()
     runs = [(kind, int(size)) for kind, size in (run.split(":") for run in options.only)]
-    if any(kind not in ("sqlite", "postgresql", "mem0") or size % min(size, options.real) for kind, size in runs):
-        parser.error("a run is sqlite, postgresql or mem0, with a size that is at most --real or a multiple of it")
+    if any(kind not in ("sqlite", "postgresql", "mem0") or size % min(size, stores.EMBEDDED) for kind, size in runs):
+        parser.error("a run is sqlite, postgresql or mem0, with a size that is at most 100000 or a multiple of it")
 
     folder.mkdir(parents=True, exist_ok=True)
     built = [
-        rival.built(data, folder, size) if kind == "mem0" else stores.built(data, folder, size, options.real)
-        for kind, size in runs
+        rival.built(data, folder, size) if kind == "mem0" else stores.built(data, folder, size) for kind, size in runs
     ]
     if options.build:
         return
@@ -49,8 +47,10 @@ def main() -> None:
     questions, messages = corpus.questions(data), list(itertools.islice(corpus.later_messages(data), probes.MESSAGES))
     columns = {}
     for (kind, size), path in zip(runs, built, strict=True):
-        title = f"{kind} {size:,}{', scaled up' * (size > options.real and kind != 'mem0')}"
+        title = f"{kind} {size:,}{', scaled up' * (size > stores.EMBEDDED and kind != 'mem0')}"
         columns[title] = _measure(kind, size, path, questions, messages)
+        if kind != "mem0":
+            columns[title] |= _ratios(columns[title], columns.get(f"mem0 {size:,}"))
         print(f"{title}: {columns[title]}", file=sys.stderr)
     print(_table(columns))
 
@@ -76,8 +76,21 @@ def _measure(kind: str, size: int, path: Path, questions: list[str], messages: l
             store = cleanup.enter_context(Postgres(durable=True)).new_database()
             stores.copy_to_postgres(path, store)
         os.sync()
-        figures = _apart(probes.floor, size, questions) | probes.cold(store, questions)
+        figures = _apart(probes.floor, size, questions) | commands.searches(store, questions[::-1])
+        figures |= commands.hooks(store, questions[-50:])
         return figures | _apart(probes.in_use, store, questions, messages)
+
+
+def _ratios(figures: Figures, mem0: Figures | None) -> Figures:
+    medians = {name.removesuffix(", p50 ms"): figure for name, figure in figures.items()}
+    found = {
+        f"{name}, times the floor": medians[name] / medians["floor"] for name in ("search", "context after an add")
+    }
+    if mem0:
+        found |= {
+            f"{name}, times as fast as mem0": mem0[f"{name}, p50 ms"] / medians[name] for name in ("search", "add")
+        }
+    return found
 
 
 def _apart(probe: Callable[..., Figures], *arguments: object) -> Figures:

@@ -1,10 +1,6 @@
-"""The measurements of one store. Each is given questions and messages that the store has not met."""
+"""The measurements in a process that stays open. Each is given questions and messages that the store has not met."""
 
-import json
 import re
-import statistics
-import subprocess
-import sys
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -24,10 +20,9 @@ T = TypeVar("T")
 
 QUESTIONS = 100
 ADDS = 300
-IMPORTED = 1_000
-MESSAGES = QUESTIONS + 2 * IMPORTED + 2 * ADDS
-SECONDS_BETWEEN_ADDS = 0.01
-COLD_RUNS = 3
+IMPORTED = 300
+MESSAGES = QUESTIONS + IMPORTED + 2 * ADDS + 1
+SECONDS_BETWEEN_ADDS = 0.005
 
 
 def floor(size: int, questions: Sequence[str]) -> Figures:
@@ -47,37 +42,21 @@ def in_use(store: str, questions: Sequence[str], messages: Sequence[Message]) ->
     asked, fresh = iter(questions), iter(messages)
 
     with Memory(store, "default", "none", background=False) as memory:
-        status = memory.status()
-        figures = {"disk, KB a message": status.size / status.events / 1000}
+        status, saved = memory.status(), sum(file.stat().st_size for file in Path(f"{store}.index").glob("*"))
+        figures = {"disk, KB a message": (status.size + saved) / status.events / 1000}
+        with memory._user_store.read() as tx:
+            figures["loading the index, s"] = milliseconds(memory._user_store.snapshot, [tx])[0] / 1000
         memory.context(next(asked))
         figures |= percentiles("search", milliseconds(memory.search, _take(asked, QUESTIONS)))
         figures |= percentiles("context", milliseconds(memory.context, _take(asked, QUESTIONS)))
-        figures |= _after_a_write(memory, _take(asked, QUESTIONS), _take(fresh, QUESTIONS))
-        figures |= percentiles("add", milliseconds(lambda message: memory.add(**message), _take(fresh, ADDS)))
+        figures["peak memory of those reads, MB"] = _peak_megabytes()
+        memory.add(**next(fresh) | {"role": "user"})  # So that the import does not wait for the trained models to load.
         memory.consolidate()
         figures |= _import(memory, _take(fresh, IMPORTED))
-        figures["peak memory, MB"] = _peak_megabytes()
-    return figures | _while_busy(store, _take(fresh, IMPORTED), _take(fresh, ADDS))
-
-
-def cold(store: str, questions: Sequence[str]) -> Figures:
-    """Whole processes, with the store in the system's cache."""
-    keepsay, chosen = [sys.executable, "-m", "keepsay"], ["--store", store, "--user", "default"]
-
-    def search(question: str) -> None:
-        _run([*keepsay, "search", question, *chosen])
-
-    def hook(question: str) -> None:
-        event = {"hook_event_name": "UserPromptSubmit", "prompt": question, "session_id": "timed"}
-        _run([*keepsay, "hook", *chosen], json.dumps(event))
-
-    imports = milliseconds(_run, [[sys.executable, "-c", "import keepsay"]] * COLD_RUNS)
-    searches, hooks = milliseconds(search, questions[-COLD_RUNS:]), []
-    for question in questions[-COLD_RUNS:]:
-        hooks += milliseconds(hook, [question])
-        time.sleep(2 + searches[0] / 1000)  # It leaves a process behind, to do the slow path.
-    taken = {"import keepsay, s": imports, "cold search, s": searches, "cold hook, s": hooks}
-    return {name: statistics.median(each) / 1000 for name, each in taken.items()}
+        figures["peak memory with the slow path, MB"] = _peak_megabytes()
+        figures |= _after_a_write(memory, _take(asked, QUESTIONS), _take(fresh, QUESTIONS))
+        figures |= percentiles("add", milliseconds(lambda message: memory.add(**message), _take(fresh, ADDS)))
+    return figures | _while_busy(store, _take(fresh, ADDS))
 
 
 def _after_a_write(memory: Memory, questions: Sequence[str], messages: Sequence[Message]) -> Figures:
@@ -90,11 +69,7 @@ def _after_a_write(memory: Memory, questions: Sequence[str], messages: Sequence[
 
 def _import(memory: Memory, messages: Sequence[Message]) -> Figures:
     """From the call until the last vector is stored, and until nothing is left to do."""
-    texts = [
-        f"{message['speaker']}: {span.of(message['text'])}" if message["speaker"] else span.of(message["text"])
-        for message in messages
-        for span in passages(message["text"])
-    ]
+    texts = [span.of(message["text"]) for message in messages for span in passages(message["text"])]
     (alone,) = milliseconds(memory._user_store.runtime.embedding.embedder.embed, [texts])
 
     def embed(new: Sequence[Message]) -> None:
@@ -110,10 +85,9 @@ def _import(memory: Memory, messages: Sequence[Message]) -> Figures:
     }
 
 
-def _while_busy(store: str, backlog: Sequence[Message], messages: Sequence[Message]) -> Figures:
+def _while_busy(store: str, messages: Sequence[Message]) -> Figures:
     """Adds beside the background thread. Its backlog starts at deriving, the stage that holds the interpreter."""
     with Memory(store, "default", "none", background=False) as memory:
-        memory.add_many(backlog)
         _embed_all(memory)
         waiting = _first_job(memory, "derive")
     with Memory(store, "default", "none") as memory:
@@ -139,13 +113,6 @@ def _first_job(memory: Memory, stage: jobs.StageName) -> list[int]:
 
 def _take(items: Iterator[T], count: int) -> list[T]:
     return [next(items) for _ in range(count)]
-
-
-def _run(command: Sequence[str], given: str = "") -> None:
-    done = subprocess.run(command, input=given, text=True, capture_output=True)
-    # The hook exits with 0 whatever happens, and a search without its embedder only warns.
-    if done.returncode or done.stderr:
-        raise RuntimeError(f"{command} failed: {done.stderr}")
 
 
 def _peak_megabytes() -> float:

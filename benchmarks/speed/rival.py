@@ -1,4 +1,4 @@
-"""mem0 with the same embedder, its local store and no language model. It runs in an environment of its own."""
+"""mem0 with its extras, the same embedder, its local store and no language model, in an environment of its own."""
 
 import json
 import os
@@ -9,11 +9,13 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from benchmarks.speed.timing import Figures, milliseconds, percentiles
 
-MEM0 = "mem0ai==2.2.1"
+# spaCy and fastembed give it entities and BM25. It downloads spaCy's en_core_web_sm itself, unless that is installed.
+MEM0 = ("mem0ai[nlp]==2.2.1", "fastembed==0.10.0")
 QUESTIONS = 30
 ADDS = 100
 
@@ -28,7 +30,7 @@ def built(data: Path, folder: Path, size: int) -> Path:
     if not path.exists():
         same = [f"{name}=={version(name)}" for name in ("onnxruntime", "tokenizers", "numpy")]
         subprocess.run([sys.executable, "-m", "venv", _python(folder).parents[1]], check=True)
-        subprocess.run([_python(folder), "-m", "pip", "install", "--quiet", MEM0, *same], check=True)
+        subprocess.run([_python(folder), "-m", "pip", "install", "--quiet", *MEM0, *same], check=True)
         shutil.rmtree(partial, ignore_errors=True)
         _call(folder, partial, {"messages": list(islice(corpus.messages(data), size)), "cache": str(folder)})
         partial.rename(path)
@@ -55,7 +57,9 @@ def _call(folder: Path, store: Path, work: dict[str, Any]) -> Figures:
 
 
 def _in_its_environment(store: Path, work: dict[str, Any]) -> Figures:
+    from fastembed import SparseTextEmbedding
     from mem0 import Memory
+    from mem0.utils.spacy_models import get_nlp_full
 
     from benchmarks.speed.cache import CachedEmbedder
     from keepsay._models.embedder import DEFAULT_EMBEDDER, open_embedder
@@ -72,11 +76,20 @@ def _in_its_environment(store: Path, work: dict[str, Any]) -> Figures:
             "embedder": unused,
         }
     )
-    memory.embedding_model.embed = lambda text, action=None: embedder.embed([text])[0].tolist()
+    memory.embedding_model = SimpleNamespace(
+        embed=lambda text, *_, **__: embedder.embed([text])[0].tolist(),
+        embed_batch=lambda texts, *_: embedder.embed(texts).tolist(),
+    )
+    if (english := get_nlp_full()) is None:
+        raise SystemExit(f"mem0 lacks spaCy's model. Run {sys.executable} -m spacy download en_core_web_sm")
+    # The BM25 model's download holds only stop words. With spaCy's instead, it needs none.
+    memory.vector_store._bm25_encoder = SparseTextEmbedding(
+        "Qdrant/bm25", specific_model_path=str(store), stopwords=english.Defaults.stop_words
+    )
 
     def add(message: dict[str, Any]) -> None:
-        text = f"{message['speaker']}: {message['text']}" if message["speaker"] else message["text"]
-        memory.add([{"role": message["role"], "content": text}], infer=False, **_USER)
+        text = f"{message['speaker']}: {message['text']}" if "speaker" in message else message["text"]
+        memory.add([{"role": message.get("role", "user"), "content": text}], infer=False, **_USER)
 
     searches = milliseconds(lambda text: memory.search(text, top_k=10, filters=_USER), work.get("questions", ()))
     adds = milliseconds(add, work["messages"])

@@ -5,6 +5,7 @@ import os
 import shutil
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -12,6 +13,8 @@ from unittest.mock import patch
 import numpy as np
 from sqlalchemy import Column, Table
 
+from benchmarks import recall
+from benchmarks.datasets import Conversation
 from benchmarks.speed import corpus
 from benchmarks.speed.cache import CachedEmbedder
 from keepsay import Memory
@@ -58,7 +61,20 @@ def built(data: Path, folder: Path, size: int) -> Path:
                 shutil.copy(built(data, folder, UNDERSTOOD), partial)
             with patch.dict(os.environ, {"KEEPSAY_UNDERSTANDING": "none"} if size > UNDERSTOOD else {}):
                 _fill(data, partial, size)
+        shutil.rmtree(f"{partial}.index", ignore_errors=True)
         partial.rename(path)
+    count_as_current(path)
+    return path
+
+
+def alone(conversation: Conversation, folder: Path) -> Path:
+    """A store of one conversation."""
+    path = folder / f"{conversation.name}.db"
+    if not path.exists():
+        partial = replace(conversation, name=f"{conversation.name}.partial")
+        with recall.remembered(partial, folder, CachedEmbedder(folder)):
+            pass
+        (folder / f"{partial.name}.db").rename(path)
     count_as_current(path)
     return path
 
