@@ -16,6 +16,8 @@ def test_the_first_release_goes_on_reading_and_refuses_writes_clearly(postgres, 
     monkeypatch.setenv("KEEPSAY_UNDERSTANDING", "none")
     with tarfile.open(Path(__file__).with_name("0.1.0") / "source.tar.xz") as source:
         source.extractall(tmp_path, filter="data")
+    # Its worker next writes when its upkeep is due, which would be in a minute.
+    (tmp_path / "sitecustomize.py").write_text("from keepsay._worker import background; background.UPKEEP_SECONDS = 1")
     store, acknowledged, is_upgraded = postgres.new_database(), [], threading.Event()
     # Without --no-worker it runs the slow path too.
     with (
