@@ -9,6 +9,7 @@ import pytest
 
 from keepsay._recall import match
 from keepsay._runtime import index
+from keepsay._runtime.snapshot import Snapshot
 from keepsay._runtime.vector_math import quantize
 from keepsay._store import vectors
 from tests.support.embedders import WordEmbedder
@@ -76,7 +77,7 @@ def test_signs_lead_to_the_hits_that_whole_vectors_give(open_memory, monkeypatch
     whole.add_many({"text": text, "session": str(number)} for number, text in enumerate(texts))
     whole.consolidate()
     # The word index is left out, so that only the vectors can find a passage.
-    monkeypatch.setattr(index.Snapshot, "postings", lambda snapshot, term: np.empty(0, np.intp))
+    monkeypatch.setattr(Snapshot, "postings", lambda snapshot, term: np.empty(0, np.intp))
     questions = [text.rpartition(" ")[0] for text in texts[::80]]
     expected = [[hit.text for hit in whole.search(question, 3)] for question in questions]
     monkeypatch.setattr(index, "WHOLE_VECTOR_BYTES", 0)
@@ -95,6 +96,7 @@ def test_a_read_that_began_before_a_write_sees_none_of_it(memory):
         assert len(memory.search("another")) == 2
         snapshot = memory._user_store.snapshot(earlier)
         assert (snapshot.postings("heron").tolist(), snapshot["next"].tolist()) == ([0], [-1])
+        assert memory._user_store.runtime.caches.index(earlier.user_id).size == 2
     with memory._user_store.read() as tx:
         assert memory._user_store.snapshot(tx).postings("heron").tolist() == [0, 1]
 

@@ -1,15 +1,19 @@
 """The saved index speeds a new process up, and never changes what it finds."""
 
 import shutil
+import sqlite3
 import stat
 import sys
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
 
+from keepsay import StoreError
 from keepsay._runtime import index, saving
-from keepsay._store import index_files, passages
+from keepsay._store import index_files, passages, scrub
+from tests.support.embedders import WordEmbedder
 
 
 @pytest.fixture(autouse=True)
@@ -112,6 +116,60 @@ def test_a_process_that_outlives_a_restore_does_not_save_what_it_had_loaded(open
     assert b"lost" not in saved_bytes(file_store)
 
 
+@pytest.mark.parametrize("added", [1, 3, 5], ids=["fewer", "as many", "more"])
+def test_an_open_memory_follows_a_restore(open_memory, file_store, tmp_path, added):
+    memory = open_memory(embedder="none")
+    memory.add("An empty pond.")
+    memory.backup(tmp_path / "backup")
+    memory.add_many([{"text": "A heron.", "session": "lost"}] * 3)
+    assert memory.search("heron", session="lost")
+    with closing(sqlite3.connect(tmp_path / "backup")) as backup, closing(sqlite3.connect(file_store)) as store:
+        backup.backup(store)
+    memory.add_many([{"text": "An otter.", "session": "kept"}] * added)
+    assert [len(memory.search("otter", session=each)) for each in ("kept", "lost")] == [added, 0]
+
+
+@pytest.mark.parametrize("name", ["another", WordEmbedder().name], ids=["another name", "the same name"])
+def test_the_file_follows_a_change_of_embedder(open_memory, file_store, rows_read, name):
+    with open_memory(user="ana") as memory:
+        fill(memory)
+    embedder = WordEmbedder(dimensions=24)
+    embedder.name = name
+    with open_memory(user="bo", embedder=embedder) as other:
+        other.rebuild(reembed=True)
+    assert files(file_store) == []
+    with open_memory(user="ana", embedder=embedder) as memory:
+        memory.consolidate()
+        expected = found(memory)
+    rows_read.clear()
+    assert (found(open_memory(user="ana", embedder=embedder)), rows_read) == (expected, [])
+
+
+def test_a_new_store_deletes_the_files_of_the_one_before(open_memory, file_store):
+    with open_memory() as memory:
+        fill(memory)
+    assert files(file_store)
+    Path(file_store).unlink()
+    with open_memory() as memory:
+        memory.add("An otter.")
+        assert [text for text, _ in found(memory, "otter")] == ["An otter."]
+    assert files(file_store) == []
+
+
+def test_a_scrub_that_may_not_read_the_folder_says_so_and_stays_due(file_memory, file_store, monkeypatch):
+    def refuse(folder):
+        raise PermissionError(13, "Permission denied")
+
+    first = fill(file_memory)[0]
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "iterdir", refuse)
+        file_memory.consolidate()
+        file_memory.forget(first.id)
+        with pytest.raises(StoreError, match="saved index"):
+            file_memory.consolidate()
+    assert scrub.is_due(file_memory._user_store.runtime.database)
+
+
 @pytest.mark.parametrize("way", ["forget", "expiry", "delete_user"])
 def test_what_is_forgotten_leaves_the_file(open_memory, file_store, rows_read, way):
     memory, now = open_memory(user="ana"), datetime.now(UTC)
@@ -119,7 +177,7 @@ def test_what_is_forgotten_leaves_the_file(open_memory, file_store, rows_read, w
     fill(memory)
     assert b"Quentin" in saved_bytes(file_store)
     with memory._user_store.read() as tx:
-        before = memory._user_store.snapshot(tx).index.to_save(tx)
+        before = memory._user_store.runtime.caches.index(tx.user_id).to_save(tx)
     with open_memory(user="ana") as other:
         if way == "expiry":
             other._user_store.runtime.clock = lambda: now + timedelta(days=2)

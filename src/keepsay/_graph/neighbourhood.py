@@ -13,7 +13,7 @@ from keepsay._graph.store import entities
 from keepsay._graph.store.entities import Name
 from keepsay._graph.types import Edge, EdgeType, Neighbourhood, Node
 from keepsay._records.store import records
-from keepsay._runtime.index import Snapshot
+from keepsay._runtime.snapshot import Snapshot
 from keepsay._store import log, passages
 from keepsay._store.passages import Passage
 from keepsay._text.passages import Span

@@ -10,7 +10,7 @@ from keepsay._recall.evidence import Query
 from keepsay._recall.match import Match, Scores, TimeMatch, best_rows, is_statement, match, match_time
 from keepsay._recall.named import entities_named, phrases_of, spellings
 from keepsay._recall.walk import GRAPHS, Walk, walk
-from keepsay._runtime.index import EVERY_ROW, Rows, Snapshot
+from keepsay._runtime.snapshot import EVERY_ROW, Rows, Snapshot
 from keepsay._text.traits import Trait
 
 SPARE_CANDIDATES = 80

@@ -17,7 +17,7 @@ from keepsay._graph.store.facts import Fact
 from keepsay._graph.vocabulary import relations_asked_for, terms_for
 from keepsay._recall.evidence import Query
 from keepsay._recall.named import Entities, Phrases
-from keepsay._runtime.index import Snapshot
+from keepsay._runtime.snapshot import Snapshot
 from keepsay._text.words import terms
 
 # A subject with more mentions than this is asked only for the facts that the question points to.

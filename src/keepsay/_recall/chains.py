@@ -14,7 +14,7 @@ from keepsay._recall.chain_steps import SHARED_LETTERS, Step, StepReader
 from keepsay._recall.evidence import Query
 from keepsay._recall.named import Entities, Phrases, longest
 from keepsay._recall.question import MAX_READ_CHARACTERS
-from keepsay._runtime.index import Snapshot
+from keepsay._runtime.snapshot import Snapshot
 from keepsay._text.words import terms
 
 MAX_HOPS = 4

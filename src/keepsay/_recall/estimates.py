@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from keepsay._runtime import vector_math
-from keepsay._runtime.index import Rows, Snapshot
+from keepsay._runtime.snapshot import Rows, Snapshot
 from keepsay._runtime.vector_math import Floats
 
 # How well the count of differing signs follows the cosine, as a correlation.

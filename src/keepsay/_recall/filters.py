@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from keepsay._recall.people import NO_SPEAKER, spoken_by
-from keepsay._runtime.index import Snapshot
+from keepsay._runtime.snapshot import Snapshot
 from keepsay._store.filters import Filters, keys
 from keepsay._store.tables import microseconds
 

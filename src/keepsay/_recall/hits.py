@@ -13,7 +13,7 @@ from keepsay._base.types import Explanation, Hit, RecordKind
 from keepsay._recall.evidence import Evidence, Query, Scored, with_signal
 from keepsay._records.store import edits, record_views, records
 from keepsay._records.store.records import Statement
-from keepsay._runtime.index import Snapshot
+from keepsay._runtime.snapshot import Snapshot
 from keepsay._store import log, passages
 from keepsay._text.words import terms
 

@@ -14,7 +14,7 @@ from keepsay._recall import people
 from keepsay._recall.estimates import Estimates
 from keepsay._recall.evidence import Query
 from keepsay._recall.question import Landmark, Window
-from keepsay._runtime.index import EVERY_ROW, SAMPLE, Rows, Snapshot
+from keepsay._runtime.snapshot import EVERY_ROW, SAMPLE, Rows, Snapshot
 from keepsay._store.tables import microseconds
 from keepsay._text.traits import Trait
 from keepsay._text.words import terms

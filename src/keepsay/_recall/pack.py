@@ -10,7 +10,7 @@ from keepsay._base.types import Context
 from keepsay._recall import quote
 from keepsay._recall.evidence import Evidence, Query, Scored, hits_of
 from keepsay._records.core_lines import CoreLine, Importance
-from keepsay._runtime.index import Snapshot
+from keepsay._runtime.snapshot import Snapshot
 from keepsay._text.passages import Span, count_words
 from keepsay._text.tokens import estimate_tokens, fractional_tokens, truncate
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from keepsay._base.entries import PACK_SOURCE
 from keepsay._base.types import Profile
-from keepsay._runtime.index import Rows, Snapshot
+from keepsay._runtime.snapshot import Rows, Snapshot
 from keepsay._text.traits import Trait
 from keepsay._text.words import fold, terms
 

@@ -16,7 +16,7 @@ from keepsay._recall.hits import HitReader, without_repeats
 from keepsay._recall.precedence import add_precedence, best_first
 from keepsay._recall.signals import Signals, signals
 from keepsay._recall.weights import WEIGHTS
-from keepsay._runtime.index import Rows
+from keepsay._runtime.snapshot import Rows
 from keepsay._text.traits import Trait
 
 # Scores are rounded, so that passages which differ only by floating-point noise tie.

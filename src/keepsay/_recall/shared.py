@@ -15,7 +15,7 @@ from keepsay._recall.evidence import Evidence, Query, with_signal
 from keepsay._recall.match import MAX_TERMS, Scores
 from keepsay._recall.quote import shared_by
 from keepsay._records.core_lines import CoreLine
-from keepsay._runtime.index import Snapshot
+from keepsay._runtime.snapshot import Snapshot
 from keepsay._runtime.user_store import UserStore
 from keepsay._text.words import terms
 

@@ -18,7 +18,7 @@ from keepsay._recall.candidates import (
 )
 from keepsay._recall.weights import WEIGHTS
 from keepsay._records.store import record_views
-from keepsay._runtime.index import Rows
+from keepsay._runtime.snapshot import Rows
 from keepsay._text.traits import Trait
 from keepsay._text.words import terms
 

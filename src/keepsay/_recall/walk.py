@@ -17,7 +17,7 @@ from keepsay._recall.evidence import Query
 from keepsay._recall.match import best_rows
 from keepsay._recall.named import Entities, Phrases
 from keepsay._recall.question import Intent
-from keepsay._runtime.index import Rows, Snapshot
+from keepsay._runtime.snapshot import Rows, Snapshot
 
 GRAPHS = ("temporal", "semantic", "causal", "entity")
 WEIGHTS: Mapping[Intent, tuple[float, float, float, float]] = {

@@ -1,17 +1,16 @@
-"""One user's passages as numpy columns, kept in step with the store, so that ranking reads no rows."""
+"""Keeps one user's columns in step with the store, and hands out snapshots of them."""
 
 import math
 import threading
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any, TypeVar
+import time
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from keepsay._models import calibration
 from keepsay._runtime import chaining, vector_math
 from keepsay._runtime.postings import Postings
+from keepsay._runtime.snapshot import SAMPLE, Snapshot, places_in
 from keepsay._runtime.vector_math import Floats, Signs
 from keepsay._store import index_files, jobs, log, passages, properties, vectors
 from keepsay._store.database import is_sqlite
@@ -19,13 +18,8 @@ from keepsay._store.index_files import SavedIndex
 from keepsay._store.users import Tx, Version
 from keepsay._store.vectors import Vectors
 
-Rows = NDArray[np.intp]
-Array = TypeVar("Array", bound=NDArray[Any])
-
-EVERY_ROW = slice(None)
 # An index whose vectors would take more than this holds only their signs, and reads a vector when it is needed.
 WHOLE_VECTOR_BYTES = 64 << 20
-SAMPLE = 2_000
 # What Python's own objects take, in bytes: those of an empty index, and those of each value of a label.
 _INDEX_BYTES, _LABEL_BYTES = 8_000, 200
 
@@ -48,129 +42,11 @@ _COLUMNS = (
 )
 
 
-@dataclass(frozen=True)
-class Snapshot:
-    """The passages as of one transaction, in order of their keys.
-
-    `snapshot[name]` is a column: key, event, start, words, traits, first_day, last_day, reworded, at (microseconds),
-    previous and next (rows in the session's order of time, or -1), length (of its vector, NaN until it has one), or
-    one of LABELS as a code. The column vector holds signs around `centre` if there is one, and else whole vectors.
-    """
-
-    tx: Tx
-    index: "Index"
-    embedder: str | None
-    size: int
-    columns: dict[str, NDArray[Any]]
-    labels: dict[str, dict[str | None, int]]
-    centre: Floats | None
-    postings_cache: Postings = field(repr=False)
-    derived: dict[object, NDArray[Any]] = field(repr=False)
-    samples: dict[int, tuple[Vectors, Floats, Signs]] = field(repr=False)
-    scale: calibration.Scale = calibration.DEFAULT
-
-    def __getitem__(self, name: str) -> NDArray[Any]:
-        return self.columns[name][: self.size]
-
-    @property
-    def dimensions(self) -> int:
-        """0 until there is a vector."""
-        return int(self.columns["vector"].shape[1]) if self.centre is None else len(self.centre)
-
-    def codes(self, label: str) -> dict[str | None, int]:
-        """The code of each value of a label. None is 0."""
-        return self.labels[label]
-
-    def once(self, derive: Callable[["Snapshot"], Array]) -> Array:
-        """An array that depends on the columns alone, worked out once until they change. Do not write to it."""
-        if derive not in self.derived:
-            self.derived[derive] = derive(self)
-        return self.derived[derive]  # type: ignore[return-value]
-
-    def unembedded(self) -> Rows:
-        """The rows that have no vector yet."""
-        return self.once(_unembedded)
-
-    def rows(self, passage_keys: Any) -> Rows:
-        """The rows of those passages that are in this snapshot."""
-        return _find(self["key"], np.asarray(passage_keys, np.int64))[0]
-
-    def rows_holding(self, event_keys: Any, offsets: Any) -> Rows:
-        """For each event key and offset in its text, the row of the passage that holds it, or -1."""
-        events, wanted = np.unique(np.asarray(event_keys, np.int64), return_inverse=True)
-        first, stop = (self["event"].searchsorted(events, side, self["by_event"]) for side in ("left", "right"))
-        counts = stop - first
-        near = self["by_event"][np.repeat(stop - counts.cumsum(), counts) + np.arange(counts.sum())]
-        near = near[~self["reworded"][near]]
-        if not len(near):
-            return np.full(len(wanted), -1, np.intp)
-        # One number orders both by event and by offset. An event's passages are stored in their order.
-        starts = (np.searchsorted(events, self["event"][near]) << 32) + self["start"][near]
-        firsts = np.searchsorted(starts, wanted << 32)
-        places = np.maximum(firsts, np.searchsorted(starts, (wanted << 32) + offsets, "right") - 1)
-        rows = near[places.clip(max=len(near) - 1)]
-        return np.where(self["event"][rows] == events[wanted], rows, -1)
-
-    def postings(self, term: str) -> Rows:
-        """The rows that hold a term, ascending."""
-        with self.index.lock:
-            rows, covered = self.postings_cache.take(term)
-        if covered < self.size:
-            keys = self["key"]
-            if len(found := passages.postings(self.tx, term, int(keys[covered]) - 1, int(keys[-1]))):
-                rows = np.concatenate([rows, self.rows(found)])
-        with self.index.lock:
-            self.postings_cache.put(term, rows, max(covered, self.size))
-        return rows[: np.searchsorted(rows, self.size)]
-
-    def similarities(self, query: Floats, rows: Rows | slice = EVERY_ROW) -> Floats:
-        """Each row's calibrated cosine with a question's vector; NaN where the row has no vector yet."""
-        return self.cosines_with(query, *self._vectors(rows))
-
-    def cosines_with(self, query: Floats, matrix: Vectors, lengths: Floats) -> Floats:
-        packed = vector_math.quantize(query)[None]
-        # The lengths are read first: another thread may store a vector meanwhile, and it sets the length last.
-        found = lengths * vector_math.lengths(packed)
-        return self.scale.of_question(np.divide(vector_math.products(packed, matrix)[0], found, out=found))
-
-    def cosines(self, rows: Rows, others: Rows) -> Floats:
-        """Between each of some rows and each of the others; 0 where either has no vector."""
-        if not self.dimensions:
-            return np.zeros((len(rows), len(others)), np.float32)
-        (left, its), (right, theirs) = self._vectors(rows), self._vectors(others)
-        found = self.scale.of_passages(vector_math.products(left, right) / np.outer(its, theirs))
-        found[np.isnan(found)] = 0
-        return found
-
-    def sample(self) -> tuple[Vectors, Floats, Signs]:
-        """The vectors, lengths and signs of rows from all over an index of signs. It is drawn anew as that grows."""
-        stage = int(10 * math.log1p(self.size - len(self.unembedded())))
-        if (found := self.samples.get(stage)) is None:
-            rows = np.flatnonzero(~np.isnan(self["length"]))
-            rows = rows[:: len(rows) // SAMPLE + 1]
-            matrix, lengths = self._vectors(rows)
-            held = ~np.isnan(lengths)
-            self.samples.clear()
-            found = self.samples[stage] = matrix[held], lengths[held], self["vector"][rows[held]]
-        return found
-
-    def _vectors(self, rows: Rows | slice) -> tuple[Vectors, Floats]:
-        """With their lengths."""
-        if self.centre is None:
-            lengths = self["length"][rows]
-            return self["vector"][rows], lengths
-        keys, places = np.unique(self["key"][rows], return_inverse=True)
-        matrix, held = np.zeros((len(keys), len(self.centre)), np.int8), np.zeros(len(keys), np.bool_)
-        for found, batch in vectors.of_passages(self.tx, keys.tolist()):
-            matrix[at := keys.searchsorted(found)], held[at] = batch, True
-        return matrix[places], np.where(held[places], self["length"][rows], np.float32("nan"))
-
-
 class Index:
     """One user's cache. It loads only what is new; earlier snapshots stay valid, since rows are only appended."""
 
     def __init__(self) -> None:
-        self.lock = threading.RLock()
+        self._lock = threading.RLock()
         self._reset()
 
     def _reset(self) -> None:
@@ -178,6 +54,8 @@ class Index:
         self._embedder: str | None = None
         self._version: Version | None = None
         self._mark: object = None
+        self._last_active: int | None = None
+        self._refreshed_at = 0.0
         self._awaits_reindex = False
         self._columns = {name: np.empty(0, dtype) for name, dtype in _COLUMNS.items()}
         self._columns["vector"] = np.empty((0, 0), np.int8)
@@ -196,8 +74,10 @@ class Index:
         return _INDEX_BYTES + arrays + sum(map(len, self._labels.values())) * _LABEL_BYTES + self._postings.nbytes
 
     def snapshot(self, tx: Tx) -> Snapshot:
-        with self.lock:
+        with self._lock:
             version = tx.version()
+            if self._is_ahead_of_store(tx):
+                self._reset()
             if self._version is None or version > self._version:
                 try:
                     self._refresh(tx, version)
@@ -211,11 +91,11 @@ class Index:
                 columns |= {name: np.where(columns[name] < size, columns[name], -1) for name in ("previous", "next")}
                 columns["by_event"] = by_event[by_event < size]
             caches = self._postings, derived, self._samples
-            return Snapshot(tx, self, self._embedder, size, columns, dict(self._labels), self._centre, *caches)
+            return Snapshot(tx, self._lock, self._embedder, size, columns, dict(self._labels), self._centre, *caches)
 
     def to_save(self, tx: Tx) -> SavedIndex | None:
         """None while its rows are being read again, which a later process could not catch up with."""
-        with self.lock:
+        with self._lock:
             if self._version and self._version <= tx.version():
                 self._follow_history(tx)
             self.snapshot(tx)
@@ -233,6 +113,14 @@ class Index:
         }
         self._centre = None if saved.centre is None else np.array(saved.centre, np.float32)
         self.size = saved.size
+
+    def _is_ahead_of_store(self, tx: Tx) -> bool:
+        """Whether it holds rows that the store has lost, as it does once a backup has been restored."""
+        if self._version is None or tx.version() > self._version:
+            return False
+        if tx.version() == self._version:
+            return tx.last_active() != self._last_active
+        return tx.began_at > self._refreshed_at  # A read that began earlier only sees an earlier moment.
 
     def _follow_history(self, tx: Tx) -> None:
         """Starts afresh if another file has taken the store's place, so that a mix of the two is never saved."""
@@ -262,6 +150,7 @@ class Index:
             self._fit_vectors(tx, matrix)
             self._set_vectors(passage_keys, matrix)
         self._version, self._mark = version, _mark(tx, version)
+        self._last_active, self._refreshed_at = tx.last_active(), time.monotonic()
 
     def _append(self, values: list[tuple[Any, ...]]) -> None:
         start, stop, columns = self.size, self.size + len(values[0]), self._columns
@@ -317,7 +206,7 @@ class Index:
         columns["length"] = columns["length"].copy()
 
     def _set_vectors(self, passage_keys: list[int], matrix: Vectors) -> None:
-        rows, present = _find(self._columns["key"][: self.size], np.array(passage_keys))
+        rows, present = places_in(self._columns["key"][: self.size], np.array(passage_keys))
         matrix = matrix[present]
         self._columns["vector"][rows] = matrix if self._centre is None else vector_math.signs(matrix, self._centre)
         self._columns["length"][rows] = vector_math.lengths(matrix)
@@ -341,15 +230,3 @@ class Index:
 
 def _mark(tx: Tx, version: Version) -> object:
     return log.last_mark(tx, tx.base_key + version.counter) if is_sqlite(tx.connection) else None
-
-
-def _unembedded(snapshot: Snapshot) -> Rows:
-    return np.flatnonzero(np.isnan(snapshot["length"]))
-
-
-def _find(ascending: NDArray[np.int64], wanted: NDArray[np.int64]) -> tuple[Rows, NDArray[np.bool_]]:
-    """The places of the wanted values that are present, and which of them those are."""
-    places = np.searchsorted(ascending, wanted)
-    present = places < len(ascending)
-    present[present] = ascending[places[present]] == wanted[present]
-    return places[present], present

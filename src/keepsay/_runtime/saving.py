@@ -1,6 +1,7 @@
 """Decides when a large user's index is saved beside a SQLite store."""
 
 import logging
+from contextlib import suppress
 from weakref import WeakSet
 
 from keepsay._base.errors import KeepsayError
@@ -31,9 +32,11 @@ def save_and_scrub(runtime: Runtime) -> None:
     database = runtime.database
     for user_id, index in _large(runtime):
         _try_saving(runtime, user_id, index, after_removals=True)
-    if database.path and (owners := index_files.owners(database.path)) and scrub.is_due(database):
-        for user_id in owners:
-            _try_saving(runtime, user_id, Index(), after_removals=True)
+    with suppress(KeepsayError, OSError):  # The scrub reports it, if anything forgotten stays because of it.
+        if database.path and (owners := index_files.owners(database.path)):
+            for user_id in owners if scrub.is_due(database) else ():
+                _try_saving(runtime, user_id, Index(), after_removals=True)
+            index_files.remove_disowned(database)
     scrub.run_if_due(database)
 
 

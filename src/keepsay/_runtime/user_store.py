@@ -16,8 +16,8 @@ from keepsay._base.types import Profile, Time
 from keepsay._models.availability import Embedding
 from keepsay._models.llm import LLM
 from keepsay._runtime.caches import Caches
-from keepsay._runtime.index import Snapshot
 from keepsay._runtime.metering import Budget, MeteredLLM
+from keepsay._runtime.snapshot import Snapshot
 from keepsay._runtime.tracing import Tracer
 from keepsay._store import moving, users
 from keepsay._store.database import Database

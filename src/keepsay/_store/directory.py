@@ -5,6 +5,7 @@ checks it first, so a process that remembers an old address can neither read nor
 """
 
 import threading
+import time
 from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -58,7 +59,7 @@ class Directory:
     @contextmanager
     def transaction(self, user: str, *, writes: bool, wait: bool = True, creates: bool = False) -> Iterator[Tx]:
         """In the database that holds the user. If there is no such user, it is NOBODY's, unless it `creates` one."""
-        address = self._remembered(user)
+        address, began_at = self._remembered(user), time.monotonic()
         for _ in range(MAX_HOPS):
             shard, is_here = address.shard if address else MAIN, False
             try:
@@ -72,7 +73,7 @@ class Directory:
                         tx, address = self._find(connection, user, creates)
                         if address and address.shard == MAIN and writes:
                             tx.lock(wait=wait)
-                    found = tx.address()
+                    found, tx.began_at = tx.address(), began_at
                     if is_here := address is None or (found == address and address.shard == shard):
                         yield tx
                         return

@@ -113,6 +113,17 @@ def remove_outdated(store: Path, connection: Connection) -> None:
         path.unlink(missing_ok=True)
 
 
+def remove_disowned(database: Database) -> None:
+    """Deletes the files that the store has no note of, such as those of a store that was once in its place."""
+    assert database.path, "only a SQLite store has files beside it"
+    with database.read() as connection:
+        unnoted = [user_id for user_id in owners(database.path) if not _note(Tx(connection, user_id))]
+    for user_id in unnoted:
+        with database.write() as connection:  # Another process may be about to commit its note.
+            if not _note(Tx(connection, user_id)):
+                _path(database.path, user_id).unlink(missing_ok=True)
+
+
 class _OutdatedError(Exception):
     pass
 
@@ -122,7 +133,10 @@ def _folder(store: Path) -> Path:
 
 
 def _files(store: Path) -> list[Path]:
-    return list(_folder(store).glob(f"{_PREFIX}*"))
+    """A folder that may not be read raises, where `glob` would take it for empty and a scrub would pass it by."""
+    with suppress(FileNotFoundError, NotADirectoryError):
+        return [each for each in _folder(store).iterdir() if each.name.startswith(_PREFIX)]
+    return []
 
 
 def _path(store: Path, user_id: int) -> Path:

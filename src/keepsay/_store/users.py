@@ -92,7 +92,7 @@ class Address(NamedTuple):
 
 
 class UserRow(NamedTuple):
-    """`profile` and `limits` are still JSON."""
+    """`profile` and `limits` are still JSON, and `last_active` is in microseconds."""
 
     name: str
     id: int
@@ -104,6 +104,7 @@ class UserRow(NamedTuple):
     events: int
     size: int
     limits: str | None
+    last_active: int | None
 
 
 class Schedule(NamedTuple):
@@ -144,6 +145,8 @@ class Tx:
     _row: UserRow | None = None
     # Whether this transaction made the user's row.
     is_new: bool = False
+    # By the monotonic clock. It sees all that had been committed by then.
+    began_at: float = 0.0
 
     @property
     def base_key(self) -> int:
@@ -208,6 +211,9 @@ class Tx:
 
     def version(self) -> Version:
         return Version(row.counter, row.epoch) if (row := self.user_row()) else Version(0, 0)
+
+    def last_active(self) -> int | None:
+        return row.last_active if (row := self.user_row()) else None
 
     def lock(self, *, wait: bool = True) -> bool:
         query = row_query(self.user_id, locks=not is_sqlite(self.connection), wait=wait)

@@ -7,7 +7,7 @@ import numpy as np
 
 from keepsay._graph.store import edges as edge_store
 from keepsay._graph.store.edges import Similar
-from keepsay._runtime.index import Rows, Snapshot
+from keepsay._runtime.snapshot import Rows, Snapshot
 from keepsay._store import passages
 from keepsay._store.tables import chunks
 
