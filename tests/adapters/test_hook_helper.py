@@ -1,5 +1,6 @@
-"""The process that a hook leaves behind, through the command that release 0.1 wrote into Claude Code's settings."""
+"""The process that a hook leaves behind, through the arguments that release 0.1 wrote into Claude Code's settings."""
 
+import io
 import json
 import os
 import shutil
@@ -14,6 +15,16 @@ from pathlib import Path
 import pytest
 
 from keepsay import Memory
+from keepsay._adapters.hooks import helper
+from keepsay._api.host.held import HeldStore
+
+# The command without its deadlines, which a busy machine would miss.
+PATIENT = """
+from keepsay.__main__ import main
+from keepsay._adapters.hooks import channel, run
+run.DEADLINE_SECONDS = channel.GREETING_SECONDS = 120
+main()
+"""
 
 
 class Hook:
@@ -23,7 +34,7 @@ class Hook:
     def prompt(self, text, user="ana"):
         """What the host is told, and whether a helper did the work."""
         event = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": text, "cwd": "/shop"})
-        command = [sys.executable, "-Ximporttime", "-P", "-m", "keepsay", "hook", "--store", self.store, "--user", user]
+        command = [sys.executable, "-Ximporttime", "-P", "-c", PATIENT, "hook", "--store", self.store, "--user", user]
         done = subprocess.run(command, input=event, capture_output=True, text=True, check=True)
         assert "keepsay hook:" not in done.stderr
         return done.stdout, not any(module in done.stderr for module in ("sqlalchemy", "click", "dataclasses"))
@@ -97,6 +108,24 @@ def test_a_helper_does_not_answer_from_a_store_that_was_restored_or_with_old_set
     assert not hook.prompt("Thanks.")[1]
     hook.wait_for_helpers(1)
     hook.wait_for_helpers(0)
+
+
+def test_a_held_store_notices_that_its_open_file_was_replaced(file_memory, file_store, tmp_path):
+    file_memory.add("The staging database listens on port 6543.")
+    file_memory.backup(other := tmp_path / "other.db")
+    held = HeldStore(file_memory)
+    assert held.is_same()
+    for file in Path(file_store).parent.iterdir():
+        file.unlink()
+    other.rename(file_store)
+    assert (held.is_in_place(), held.is_same()) == (False, False)
+
+
+def test_a_helper_that_starts_late_does_not_bring_back_a_deleted_store(file_store, monkeypatch):
+    monkeypatch.setenv("KEEPSAY_STORE", file_store)
+    monkeypatch.setattr(sys, "stdin", io.StringIO("null"))
+    helper.main()
+    assert not Path(file_store).exists()
 
 
 def test_a_folder_that_others_can_enter_is_not_used(hook):

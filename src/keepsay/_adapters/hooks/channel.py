@@ -15,9 +15,9 @@ GREETING_SECONDS = 2.0
 GREETING = b"+"
 
 # The variables that choose a store, a model or the way to either. The host's own differ in each session.
-_PREFIXES = ("KEEPSAY_", "PG", "HF_", "XDG_", "OTEL_", "SSL_", "AWS_", "AZURE_", "GOOGLE_", "OLLAMA_", "OPENAI_")
+_PREFIXES = ("KEEPSAY_", "PG", "HF_", "OTEL_", "SSL_", "AWS_", "AZURE_", "GOOGLE_", "OLLAMA_", "OPENAI_")
 _SUFFIXES = ("_API_KEY", "_BASE_URL", "_PROXY")
-_NAMES = ("HOME", "TZ", "PYTHONPATH")
+_NAMES = ("HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "TZ", "PYTHONPATH")
 
 
 class Call(TypedDict):
@@ -69,8 +69,8 @@ def address(environment: Mapping[str, str]) -> str:
     if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.getuid() or found.st_mode & 0o077:
         raise PermissionError(f"{folder} is not this user's alone.")
     settings = sorted(
-        # A relative path means another file in another working folder.
-        (name, value, os.path.exists(value) and os.path.abspath(value))
+        # The same path means another file in another working folder, or once a link in it has been changed.
+        (name, value, (os.path.isabs(value) or os.path.exists(value)) and os.path.realpath(value))
         for name, value in environment.items()
         if name.startswith(_PREFIXES) or name.upper().endswith(_SUFFIXES) or name in _NAMES
     )

@@ -29,13 +29,15 @@ def idle_seconds() -> int:
     settings = Settings()
     seconds = settings.number("hook_helper_seconds", IDLE_SECONDS)
     # The socket's name cannot tell which file a relative path in the config file means.
-    is_relative = "://" not in settings.store and not Path(settings.store).expanduser().is_absolute()
-    return 0 if is_relative and not settings.is_overridden("store") else seconds
+    file = _store_file(settings)
+    return 0 if file and not file.is_absolute() and not settings.is_overridden("store") else seconds
 
 
 def main() -> None:
     """The environment names the store and the user. Standard input holds any call that is not yet stored."""
     unstored: Call | None = json.load(sys.stdin)
+    if unstored is None and (file := _store_file(Settings())) and not file.exists():
+        return  # The store was deleted while this process started, and opening it would bring it back.
     files, listener, seconds = _files(), None, 0
     with suppress(OSError, KeepsayError):
         if seconds := idle_seconds():
@@ -47,6 +49,10 @@ def main() -> None:
         helper = _Helper(memory, files, unstored)
         helper.serve(listener, seconds)
         helper.stop()
+
+
+def _store_file(settings: Settings) -> Path | None:
+    return None if "://" in settings.store else Path(settings.store).expanduser()
 
 
 def _do_slow_path(unstored: Call | None) -> None:
@@ -87,9 +93,11 @@ class _Helper:
         self._ending.set()
         self._called.set()
         self._worker.join(LAST_WORK_SECONDS)
+        if not self._held.is_same():  # Closing would save this process's index beside a store that it does not fit.
+            work.skip_closing(self._memory)
 
     def _is_up_to_date(self, *, asks_store: bool) -> bool:
-        return _files() == self._files and self._held.exists() and (not asks_store or self._held.is_same())
+        return _files() == self._files and (self._held.is_same() if asks_store else self._held.is_in_place())
 
     def _answer(self, connection: socket.socket) -> None:
         with connection, suppress(OSError, ValueError):  # The hook may have given up.
@@ -122,7 +130,7 @@ class _Helper:
             self._called.wait()
 
     def _finish_jobs(self) -> None:
-        while self._wait_for_lull() and self._held.exists():
+        while self._wait_for_lull() and self._held.is_in_place():
             if not work.run_batch(self._memory):
                 _finish(self._memory)
                 return

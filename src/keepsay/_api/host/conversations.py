@@ -46,7 +46,7 @@ def add_drafts(memory: Memory, drafts: Iterable[Draft]) -> list[Event]:
     return [outcome.entry.as_event() for outcome in append(memory._user_store, drafts)]
 
 
-def add_agent_turn(memory: Memory, draft: Draft, prompt_id: str, call_id: str = "") -> Event | None:
+def add_agent_turn(memory: Memory, draft: Draft, prompt_id: str, call_id: str) -> Event | None:
     """Stores a turn of Claude Code without the program's own markup, unless an import has brought it in already.
 
     With the id of its prompt, or else of this call of the hook, a repeat adds nothing.
