@@ -22,6 +22,11 @@ def test_interleaved_writes_of_two_users_do_not_cross(store):
     assert asyncio.run(work()) == [["a"] * 50, ["b"] * 50]
 
 
+def test_closing_an_unused_memory_creates_no_store(tmp_path):
+    asyncio.run(AsyncMemory(tmp_path / "unused.db").close())
+    assert not (tmp_path / "unused.db").exists()
+
+
 def test_the_loop_runs_while_a_call_waits(file_store):
     loop_has_run = threading.Event()
 

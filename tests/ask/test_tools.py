@@ -29,6 +29,12 @@ def test_each_tool_only_reads_and_has_a_schema(file_memory):
         assert tool.description
 
 
+def test_a_document_is_not_quoted_as_the_users_words(file_memory, tmp_path):
+    (tmp_path / "letter.txt").write_text("I live by the harbour.")
+    file_memory.import_files(tmp_path / "letter.txt")
+    assert 'document (from documents): "I live by the harbour."' in tools_of(file_memory)["grep"](pattern="harbour")
+
+
 def test_search_gives_references_that_can_be_read(memory):
     said = ["Which flat did you take?", "The one by the harbour.", "Good choice."]
     memory.add_many(({"text": text} for text in said), session="flats")

@@ -201,9 +201,18 @@ class AsyncMemory:
     backup = _threaded(Memory.backup)
     rebuild = _threaded(Memory.rebuild)
     status = _threaded(Memory.status)
-    close = _threaded(Memory.close)
     chat = _wrapping(Memory.chat, AsyncChatReply)
     task = _wrapping(Memory.task, AsyncTask)
+
+    async def close(self) -> None:
+        """Like `Memory.close`. It does nothing if the store was never opened."""
+        await asyncio.to_thread(self._close_if_open)
+
+    def _close_if_open(self) -> None:
+        """Opening only to close would create a store, or fail again where a server is away."""
+        with self._opening:
+            if self._opened:
+                self._opened.close()
 
     async def __aenter__(self) -> Self:
         await asyncio.to_thread(lambda: self._blocking)

@@ -46,6 +46,7 @@ from keepsay._recall.augment import augment
 from keepsay._recall.request import filters_of, query_of
 from keepsay._records.types import Forgetting
 from keepsay._runtime.saving import save_and_scrub
+from keepsay._runtime.user_store import UserStore
 from keepsay._sources.protocol import Importer
 from keepsay._sources.report import Import, ImportReport
 from keepsay._store import scrub
@@ -104,6 +105,8 @@ class Memory:
         shared = checks.shared_names(settings.shared, checks.user_name(settings.user))
         self._store = OpenStore(settings, background=background)
         self._user_store = self._store.user_store(settings.user, shared)
+        # Whose budget pays for `ask`. For a request to a shared memory, that is the key's user.
+        self._asker = self._user_store
         self._owns_store = True
 
     @property
@@ -151,8 +154,11 @@ class Memory:
 
         It reads only the shared memories that are named here.
         """
+        return self._for(self._store.user_store(user, () if shared is None else shared))
+
+    def _for(self, user_store: UserStore) -> Self:
         other = copy.copy(self)
-        other._user_store, other._owns_store = self._store.user_store(user, () if shared is None else shared), False
+        other._user_store, other._asker, other._owns_store = user_store, user_store, False
         return other
 
     def users(self, *, limit: int = 100, after: str | None = None) -> Page[User]:
@@ -313,8 +319,8 @@ class Memory:
         """An answer with checked citations. Without a language model, the best evidence as dated quotations."""
         from keepsay._ask.ask import ask
 
-        filters = filters_of(self._user_store, where)
-        return ask(self._user_store, question, filters, now=now, max_tokens=max_tokens, rounds=rounds)
+        filters, llm = filters_of(self._user_store, where), self._asker.llm
+        return ask(self._user_store, question, filters, llm=llm, now=now, max_tokens=max_tokens, rounds=rounds)
 
     def chat(
         self, message: str | Sequence[Mapping[str, Any]], *, session: str | None = None, **where: Unpack[ChatWhere]

@@ -4,7 +4,7 @@ import reprlib
 from dataclasses import replace
 
 from keepsay._ask.citations import checked
-from keepsay._ask.quoting import NOT_IN_MEMORY, quoted_answer
+from keepsay._ask.quoting import quoted_answer
 from keepsay._ask.results import Answer
 from keepsay._ask.tools import read_tools
 from keepsay._base import checks
@@ -18,12 +18,14 @@ from keepsay._recall.evidence import Query
 from keepsay._recall.filters import Filters
 from keepsay._recall.request import query_of
 from keepsay._runtime.user_store import UserStore
+from keepsay._store import users
 from keepsay._text.tokens import estimate_tokens, truncate
 
 MAX_ROUNDS = 7
 MAX_CALLS_PER_ROUND = 4
 READING_TOKENS = 10_000
 OPENING_TOOLS = ("search", "grep", "read")
+NOT_IN_MEMORY = "Memory does not hold the answer."
 
 INSTRUCTIONS = f"""\
 You answer a question from a person's long-term memory.
@@ -40,22 +42,37 @@ USING_TOOLS = """
 
 
 def ask(
-    user_store: UserStore, question: str, filters: Filters, *, now: Time | None, max_tokens: int, rounds: int
+    user_store: UserStore,
+    question: str,
+    filters: Filters,
+    *,
+    llm: LLM | None,
+    now: Time | None,
+    max_tokens: int,
+    rounds: int,
 ) -> Answer:
     """`max_tokens` bounds the first context. With `rounds=0` the model answers from that alone."""
     if isinstance(rounds, bool) or not isinstance(rounds, int) or not 0 <= rounds <= MAX_ROUNDS:
         raise InputError(f"rounds must be a whole number from 0 to {MAX_ROUNDS}, not {reprlib.repr(rounds)}.")
     budget = checks.count("max_tokens", max_tokens, checks.MAX_CONTEXT_TOKENS)
     query = query_of(user_store, question, now=now)
-    if user_store.llm is None:
+    if llm is None:
         return quoted_answer(user_store, query, filters)
+    # There is nothing to read, and counting a call under an unknown name would make it a user.
+    if not any(map(_exists, (user_store, *user_store.shared))):
+        return Answer(text=NOT_IN_MEMORY, hits=[], found=False)
     context = search.context(user_store, query, filters, budget)
     if isinstance(user_store.runtime.llm, CustomLLM):  # It takes no tools.
         rounds = 0
     try:
-        return _Reading(user_store, user_store.llm, query, filters, context).answer(rounds)
+        return _Reading(user_store, llm, query, filters, context).answer(rounds)
     except ModelError as error:
         return replace(quoted_answer(user_store, query, filters), note=str(error))
+
+
+def _exists(user_store: UserStore) -> bool:
+    with user_store.read() as tx:
+        return tx.user_id != users.NOBODY
 
 
 def prompt(query: Query, memory: str) -> str:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 
-from keepsay._ask.quoting import only_asks
+from keepsay._ask.questions import only_asks
 from keepsay._ask.replies import Link, links_of
 from keepsay._base.entries import BLANK, Entry
 from keepsay._base.types import Hit

@@ -8,7 +8,8 @@ from typing import Any
 from keepsay._ask import attribution, to_forget, turns
 from keepsay._ask.citations import checked, line, places_cited, without_citations
 from keepsay._ask.links import link_to_words, links_to
-from keepsay._ask.quoting import CONTEXT_TOKENS, answer_and_words, only_asks
+from keepsay._ask.questions import only_asks
+from keepsay._ask.quoting import answer_and_words
 from keepsay._ask.replies import Link
 from keepsay._ask.results import ChatReply
 from keepsay._base import checks
@@ -30,6 +31,7 @@ from keepsay._text.messages import text_of
 from keepsay._text.tokens import estimate_tokens, truncate
 from keepsay._vault.known_values import spellings
 
+CONTEXT_TOKENS = 2000
 MAX_HISTORY_MESSAGES = 20
 HISTORY_TOKENS = 3000
 IMAGE_TOKENS = 1500

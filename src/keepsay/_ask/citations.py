@@ -11,6 +11,8 @@ from keepsay._text.tokens import truncate
 
 MAX_QUOTATION_TOKENS = 600
 
+# These events have the role "user" too, but are not the user's words.
+_NOT_SAID = {"document": "document", "frame": "on screen"}
 _REFERENCE = rf"[a-z]{{{SHORTEST_REFERENCE},{ID_LENGTH}}}"
 # Code is matched too, with no references, so that brackets inside it are left alone.
 _CODE = r"(?s:```.*?```)|`[^`\n]+`"
@@ -19,7 +21,7 @@ _CITATION = re.compile(rf"{_CODE}| ?\[(?!vault\])({_REFERENCE}(?:[,;] ?{_REFEREN
 
 def line(hit: Hit, reader: str) -> str:
     """A dated quotation for the user `reader`. Its text can form no tag and pose as no other line."""
-    who = hit.speaker or (hit.role if hit.kind == "event" else hit.kind)
+    who = hit.speaker or (_NOT_SAID.get(hit.type, hit.role) if hit.kind == "event" else hit.kind)
     origin = f" (from {hit.source})" if hit.source else ""
     if hit.user not in (None, reader):
         who, origin = "someone" if who == "user" else who, f"{origin} ({shared_by(hit.user)})"

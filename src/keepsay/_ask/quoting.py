@@ -1,12 +1,12 @@
 """The answer when there is no language model: the words that answer, and the messages that hold them."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 from keepsay._ask.choosing import answering
 from keepsay._ask.citations import line
+from keepsay._ask.questions import is_english_question, only_asks
 from keepsay._ask.results import Answer
 from keepsay._base.errors import ModelError
 from keepsay._base.types import REFERENCE_LENGTH, Hit
@@ -20,12 +20,8 @@ from keepsay._records import restores
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import log
 from keepsay._store.users import Tx
-from keepsay._text.passages import sentences
-from keepsay._text.traits import QUESTION_BY_WORD_ORDER
 
-CONTEXT_TOKENS = 2000
 MAX_QUOTATIONS = 5
-NOT_IN_MEMORY = "Memory does not hold the answer."
 NOT_FOUND = "I don't have that in memory."
 HEADING = "From memory, word for word (no language model wrote this):"
 
@@ -33,20 +29,6 @@ HEADING = "From memory, word for word (no language model wrote this):"
 SEARCHED = 40
 BEST_READ = 8
 CORE_READ = 3
-
-_ENGLISH_QUESTION = re.compile(
-    r"(?i)\b(?:who|whose|what|when|where|which|why|how|my)s?\b|\b(?:tell|remind) me\b"
-    r"|(?:^|[.!?,] )(?:is|are|were|do|does|did|has|have|can|could|would|(?:am|was|will) (?:i|my|the))\b"
-)
-# Longer openings than a search looks for: "how many kids do i have", "Remind me of my locker code."
-_ASKS_WITHOUT_MARK = re.compile(
-    r"(?i)(?:what|which|how)(?! (?:an?|i|we)\b)(?: \w+){1,4} (?:am|is|are|was|do|does|did|have) (?:i|we|my|our|the)\b"
-    r"(?!.*[.!]$)|(?:tell|remind) me (?:of )?(?:my|our|the)\b"
-)
-# A question that is tagged onto a statement, or that carries one: "..., can you note that?", "Can you note that ...?"
-_TELLS = re.compile(
-    r"(?i)(?:[^\s,]+ ){3,40}[^\s,]+,(?: \S+){1,6}\?\Z|(?:can|could|will|would) you(?: \w+){1,4} that(?: \S+){3}"
-)
 
 
 def quoted_answer(user_store: UserStore, query: Query, filters: Filters) -> Answer:
@@ -56,28 +38,13 @@ def quoted_answer(user_store: UserStore, query: Query, filters: Filters) -> Answ
 def answer_and_words(user_store: UserStore, query: Query, filters: Filters) -> tuple[Answer, str]:
     """With the words of its first hit that lead it, if any do."""
     understanding, note = user_store.runtime.understanding, None
-    if understanding and understanding.can_answer and _is_english_question(query.text):
+    if understanding and understanding.can_answer and is_english_question(query.text):
         try:
             return _read(user_store, understanding, query, filters)
         except ModelError as error:
             note = f"These are the best matches, which may not answer the question. {error}"
     hits = _telling(search.search(user_store, query, filters, SEARCHED, relevant_only=True))
     return replace(_answer(user_store, query, hits[:MAX_QUOTATIONS], hits), note=note), ""
-
-
-def only_asks(text: str) -> bool:
-    return all(_asks(sentence.of(text)) for sentence in sentences(text))
-
-
-def _asks(sentence: str) -> bool:
-    has_mark = sentence.endswith(("?", "？", "؟"))
-    has_order = QUESTION_BY_WORD_ORDER.match(sentence) or _ASKS_WITHOUT_MARK.match(sentence)
-    return bool(has_order) or (has_mark and not _TELLS.match(sentence))
-
-
-def _is_english_question(text: str) -> bool:
-    said = [sentence.of(text) for sentence in sentences(text)]
-    return any(_ENGLISH_QUESTION.search(each) and (each.endswith("?") or _asks(each)) for each in said)
 
 
 def _telling(hits: Sequence[Hit]) -> list[Hit]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from keepsay._ask.links import links_to
-from keepsay._ask.quoting import only_asks
+from keepsay._ask.questions import only_asks
 from keepsay._base.entries import Entry
 from keepsay._base.errors import ModelError
 from keepsay._base.types import Event, Hit, Record
@@ -85,4 +85,4 @@ def _as_hit(found: Event | Record, score: float) -> Hit:
     sources = found.sources if isinstance(found, Record) else (found.id,)
     hit = Hit(id=found.id, kind=found.kind, text=found.text, at=found.at, sources=sources, score=score)
     hit = replace(hit, superseded=found.superseded, source=found.source)
-    return replace(hit, speaker=found.speaker, role=found.role) if isinstance(found, Event) else hit
+    return replace(hit, type=found.type, speaker=found.speaker, role=found.role) if isinstance(found, Event) else hit

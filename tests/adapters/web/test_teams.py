@@ -1,5 +1,7 @@
 import pytest
 
+from tests.support.llm import ScriptedLLM
+
 
 @pytest.fixture(autouse=True)
 def no_trained_models(own_settings, monkeypatch):
@@ -35,6 +37,13 @@ def test_a_key_reads_and_writes_only_the_shared_memories_that_it_names(api, key)
     assert [add(ana, query) for query in ("", "user=wiki", "user=acme", "user=bo")] == [200, 200, 403, 403]
     assert add(key(user="ana", scopes=["read"], shared={"wiki": "write"}), "user=wiki") == 403
     assert [user["events"] for user in api.get("/v1/users").json()["items"]] == [1, 2, 1, 2]
+
+
+def test_a_question_to_a_shared_memory_spends_the_askers_budget(api, key, file_memory):
+    ana = key(user="ana", scopes=["read"], shared={"acme": "read"})
+    file_memory._user_store.runtime.llm = ScriptedLLM("A heron.")
+    assert api.post("/v1/ask?user=acme", json={"question": "Which bird?"}, headers=ana).json()["text"] == "A heron."
+    assert [len(file_memory.for_user(name).status().usage) for name in ("ana", "acme")] == [1, 0]
 
 
 def test_a_misspelled_user_is_refused_where_it_would_choose_the_wrong_memory(api, key):

@@ -208,10 +208,6 @@ class AsyncRemoteMemory(AsyncMemory):
         """Unless it was given, reading it before the first call waits for the server."""
         return self._user or self._blocking.user
 
-    async def close(self) -> None:
-        if self._opened:  # Otherwise it would connect first, and fail again where the server is away.
-            await super().close()
-
 
 def _name(user: str) -> str:
     if label("user", user) != user:

@@ -2,7 +2,7 @@
 
 from keepsay._api.memory import Memory
 from keepsay._base.errors import StoreError
-from keepsay._models.llm import Message
+from keepsay._models.llm import LLM, Message
 from keepsay._store import integrity, properties
 from keepsay._vault import store as vault_store
 from keepsay._vault.keyring import open_keyring
@@ -50,8 +50,13 @@ def check_llm(memory: Memory) -> str | None:
     """Asks one short question, and gives the model's name, if there is one."""
     if (llm := memory._user_store.llm) is None:
         return None
-    llm.turn("Reply with one word.", [Message("user", "Say yes.")])
+    trial_reply(llm)
     return llm.name
+
+
+def trial_reply(llm: LLM) -> str:
+    """The answer to one short question that holds nothing from memory."""
+    return llm.turn("Reply with one word.", [Message("user", "Say yes.")]).text
 
 
 def check_vault(memory: Memory) -> int:

@@ -1,6 +1,5 @@
 """A server's API keys, and the memory that a request with one of them may use."""
 
-import copy
 import itertools
 from collections.abc import Mapping, Sequence
 
@@ -66,11 +65,12 @@ def shared_of(memory: Memory) -> list[str]:
 
 def memory_for(served: Memory, user: str, key: ApiKey, shared: Sequence[str] = (), *, brief: bool = True) -> Memory:
     """A user's memory for one request, or without `brief` for many. It tells no more than the key allows."""
-    memory = copy.copy(served)
-    memory._user_store, memory._owns_store = served._store.user_store(user, shared, brief=brief), False
-    memory._user_store.is_shared = key.user not in (None, user)
-    memory._user_store.may_read = "read" in key.scopes
-    memory._user_store.may_reveal = "reveal" in key.scopes and not memory._user_store.is_shared
+    user_store = served._store.user_store(user, shared, brief=brief)
+    memory = served._for(user_store)
+    if key.user is not None and key.user != user:
+        user_store.is_shared, memory._asker = True, served._store.user_store(key.user, brief=True)
+    user_store.may_read = "read" in key.scopes
+    user_store.may_reveal = "reveal" in key.scopes and not user_store.is_shared
     return memory
 
 

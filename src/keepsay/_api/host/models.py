@@ -3,6 +3,7 @@
 import threading
 from dataclasses import dataclass
 
+from keepsay._api.host.health import trial_reply
 from keepsay._api.memory import Memory
 from keepsay._base import checks
 from keepsay._base.errors import ConflictError, KeepsayError, for_clients
@@ -10,7 +11,7 @@ from keepsay._base.settings import OFF
 from keepsay._extract import languages
 from keepsay._models import hub
 from keepsay._models.hub import Download
-from keepsay._models.llm import LLM, Message
+from keepsay._models.llm import LLM
 from keepsay._models.llm_hosted import open_llm
 
 TEST_SECONDS = 60
@@ -56,9 +57,9 @@ class ModelChooser:
         )
 
     def test_llm(self, spec: str, key: str | None) -> str:
-        """Asks one short question that holds nothing from memory, and gives the answer. Nothing is changed."""
+        """Gives the model's answer to one short question. Nothing is changed."""
         llm = self._open(spec, self._key_for(spec, key), timeout=TEST_SECONDS)
-        return llm.turn("Reply with one word.", [Message("user", "Say yes.")]).text[: checks.MAX_LABEL_CHARACTERS]
+        return trial_reply(llm)[: checks.MAX_LABEL_CHARACTERS]
 
     def choose_llm(self, spec: str | None, key: str | None) -> None:
         """It is saved in the config file, unless a flag or a variable would override that."""

@@ -8,7 +8,7 @@ from pydantic import Field, StrictFloat, StrictInt
 
 from keepsay import InputError, Limits, Page, User
 from keepsay._adapters.web.access import Administrator, Reader, Writer, require
-from keepsay._adapters.web.fields import After, Body, Limit
+from keepsay._adapters.web.fields import After, Body, Forgotten, Limit
 from keepsay._api.host import keys
 from keepsay._api.host.keys import Access, ApiKey, Scope
 
@@ -39,11 +39,6 @@ class NewKey(ApiKey):
     token: str
 
 
-@dataclass(frozen=True)
-class DeletedUser:
-    forgotten: int
-
-
 @router.get("/users")
 def users(request: Request, memory: Administrator, limit: Limit = 100, after: After = None) -> Page[User]:
     require(request, "read")
@@ -51,9 +46,9 @@ def users(request: Request, memory: Administrator, limit: Limit = 100, after: Af
 
 
 @router.delete("/users/{user:path}")
-def delete_user(user: str, request: Request, memory: Administrator) -> DeletedUser:
+def delete_user(user: str, request: Request, memory: Administrator) -> Forgotten:
     require(request, "write")
-    return DeletedUser(memory.delete_user(user))
+    return Forgotten(memory.delete_user(user))
 
 
 @router.get("/limits")
