@@ -1,1 +1,1 @@
-"""All SQL and migrations: one store over SQLite and PostgreSQL."""
+"""One store over SQLite and PostgreSQL: connections, shards, migrations and the tables that features share."""

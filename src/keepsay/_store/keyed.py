@@ -17,9 +17,9 @@ def mine(table: Table) -> ColumnElement[bool]:
     return table.c.user_id + 0 == bindparam("user")
 
 
-def rows_for(tx: Tx, statement: Executable, keys: Iterable[object]) -> list[Any]:
+def rows_for(tx: Tx, statement: Executable, keys: Iterable[object], **values: Any) -> list[Any]:
     """Runs a statement that has KEYS in it."""
-    return [row for chunk in chunks(keys) for row in tx.rows(statement, keys=chunk)]
+    return [row for chunk in chunks(keys) for row in tx.rows(statement, keys=chunk, **values)]
 
 
 def add_new(tx: Tx, table: Table, rows: Iterable[Any], **overrides: int) -> None:

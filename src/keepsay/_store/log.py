@@ -27,6 +27,7 @@ from sqlalchemy import (
 )
 
 from keepsay._base.entries import SAID, Entry
+from keepsay._store.keyed import KEYS, mine, rows_for
 from keepsay._store.tables import Json, Moment, chunks, compact_json, key_column, metadata, user_column
 from keepsay._store.users import Tx
 
@@ -70,18 +71,17 @@ for _sparse, *_rest in (["ref_hash", "superseded"], ["target", "type"], ["expire
 _FIELDS = [each.name for each in fields(Entry)]
 _SELECT = select(*(events.c[name] for name in _FIELDS), events.c.utc_offset)
 _INSERT = insert(events)
-# The "+ 0" keeps SQLite on the keys, where it would otherwise walk an index of all the user's rows.
 _LAST_MARK = (
     select(events.c.key, events.c.id)
     .where(events.c.key.between(bindparam("first"), bindparam("through")))
     .order_by(events.c.key.desc())
     .limit(1)
 )
-_MINE = events.c.user_id + 0 == bindparam("user")
+_MINE = mine(events)
 _BY = {
     name: _SELECT.where(
         _MINE if name == "key" else events.c.user_id == bindparam("user"),
-        events.c[name].in_(bindparam("values", expanding=True)),
+        events.c[name].in_(KEYS),
     )
     for name in ("key", "id", "ref_hash", "target")
 }
@@ -267,7 +267,7 @@ def _conditions(tx: Tx, selection: Selection) -> list[ColumnElement[bool]]:
 
 
 def _matching(tx: Tx, column: str, values: Iterable[object]) -> list[Entry]:
-    found = [_entry(row) for chunk in chunks(set(values)) for row in tx.rows(_BY[column], values=chunk)]
+    found = [_entry(row) for row in rows_for(tx, _BY[column], set(values))]
     return sorted(found, key=lambda entry: entry.key)
 
 

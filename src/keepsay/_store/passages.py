@@ -25,6 +25,7 @@ from sqlalchemy import (
 
 from keepsay._store import index_files
 from keepsay._store.database import is_sqlite
+from keepsay._store.keyed import KEYS, rows_for
 from keepsay._store.log import events
 from keepsay._store.tables import Key, chunks, key_column, metadata, reference, user_column
 from keepsay._store.users import Tx
@@ -74,8 +75,8 @@ class Passage(NamedTuple):
 _INSERT = insert(passages)
 _SELECT = select(*(passages.c[name] for name in Passage._fields))
 _MINE = passages.c.user_id == bindparam("user")
-_BY_KEYS = _SELECT.where(_MINE, passages.c.key.in_(bindparam("keys", expanding=True)))
-_OF_EVENTS = _SELECT.where(_MINE, passages.c.event_key.in_(bindparam("keys", expanding=True)))
+_BY_KEYS = _SELECT.where(_MINE, passages.c.key.in_(KEYS))
+_OF_EVENTS = _SELECT.where(_MINE, passages.c.event_key.in_(KEYS))
 # By event, since that index is far smaller than the table.
 _OF_USER = passages.c.event_key.between(bindparam("first"), bindparam("last"))
 _COUNT = select(func.count()).where(_OF_USER, passages.c.key + 0 <= bindparam("through"))
@@ -147,11 +148,11 @@ def replace_readings(tx: Tx, changed: Sequence[Passage]) -> None:
 
 
 def of_events(tx: Tx, event_keys: Iterable[int]) -> list[Passage]:
-    return [Passage(*row) for chunk in chunks(event_keys) for row in tx.rows(_OF_EVENTS, keys=chunk)]
+    return [Passage(*row) for row in rows_for(tx, _OF_EVENTS, event_keys)]
 
 
 def by_keys(tx: Tx, keys: Iterable[int]) -> dict[int, Passage]:
-    return {row[0]: Passage(*row) for chunk in chunks(keys) for row in tx.rows(_BY_KEYS, keys=chunk)}
+    return {row[0]: Passage(*row) for row in rows_for(tx, _BY_KEYS, keys)}
 
 
 def outlines(tx: Tx, after: int, through: int) -> Iterator[Sequence[Sequence[Any]]]:

@@ -20,6 +20,7 @@ from sqlalchemy.types import UserDefinedType
 
 from keepsay._store import index_files
 from keepsay._store.database import is_sqlite
+from keepsay._store.keyed import KEYS, rows_for
 from keepsay._store.passages import ROWS_PER_BATCH, Passage, passages
 from keepsay._store.tables import chunks, key_column, metadata, reference, user_column
 from keepsay._store.users import Tx
@@ -56,12 +57,12 @@ _LACKING = {
     column: select(*(passages.c[name] for name in Passage._fields))
     .outerjoin_from(passages, vectors)
     .where(passages.c.user_id == bindparam("user"), vectors.c.key.is_(None))
-    .where(passages.c[column].in_(bindparam("keys", expanding=True)))
+    .where(passages.c[column].in_(KEYS))
     for column in ("key", "event_key")
 }
 _PACKED = {"sqlite": vectors.c.vector, "postgresql": func.halfvec_send(vectors.c.vector, type_=LargeBinary)}
 _OF_PASSAGES = {
-    dialect: select(vectors.c.passage_key, packed).where(vectors.c.passage_key.in_(bindparam("keys", expanding=True)))
+    dialect: select(vectors.c.passage_key, packed).where(vectors.c.passage_key.in_(KEYS))
     for dialect, packed in _PACKED.items()
 }
 _BETWEEN = {
@@ -114,7 +115,7 @@ def clear(tx: Tx) -> None:
 
 
 def _lacking(tx: Tx, column: str, keys: Iterable[int]) -> list[Passage]:
-    return sorted(Passage(*row) for chunk in chunks(keys) for row in tx.rows(_LACKING[column], keys=chunk))
+    return sorted(Passage(*row) for row in rows_for(tx, _LACKING[column], keys))
 
 
 def _unpacked(tx: Tx, blobs: Sequence[bytes]) -> Vectors:

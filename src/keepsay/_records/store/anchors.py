@@ -7,11 +7,12 @@ or a caller that holds an old id still finds the words that it meant.
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Column, Integer, Table, Text, bindparam, select, text
+from sqlalchemy import Column, Integer, Table, Text, bindparam, select
 
 from keepsay._records.store.records import Statement
+from keepsay._store.keyed import KEYS, add_new, mine, rows_for
 from keepsay._store.log import Id, starts_with
-from keepsay._store.tables import chunks, metadata, reference, user_column
+from keepsay._store.tables import metadata, reference, user_column
 from keepsay._store.users import Tx
 
 anchors = Table(
@@ -51,14 +52,8 @@ class Anchor(NamedTuple):
 
 _USER = anchors.c.user_id == bindparam("user")
 _SELECT = select(*anchors.c[Anchor._fields])
-_BY_ID = _SELECT.where(_USER, anchors.c.id.in_(bindparam("values", expanding=True)))
-_OF_EVENTS = _SELECT.where(
-    anchors.c.user_id + 0 == bindparam("user"), anchors.c.event_key.in_(bindparam("values", expanding=True))
-)
-_INSERT = text(
-    "INSERT INTO anchors (user_id, id, event_key, start, stop, kind)"
-    " VALUES (:user, :id, :event_key, :start, :stop, :kind) ON CONFLICT DO NOTHING"
-)
+_BY_ID = _SELECT.where(_USER, anchors.c.id.in_(KEYS))
+_OF_EVENTS = _SELECT.where(mine(anchors), anchors.c.event_key.in_(KEYS))
 
 
 def of(row: Statement) -> Anchor | None:
@@ -69,16 +64,15 @@ def of(row: Statement) -> Anchor | None:
 
 
 def add(tx: Tx, new: Iterable[Anchor]) -> None:
-    if rows := [each._asdict() | {"user": tx.user_id} for each in new]:
-        tx.connection.execute(_INSERT, rows)
+    add_new(tx, anchors, new)
 
 
 def by_ids(tx: Tx, ids: Iterable[str]) -> list[Anchor]:
-    return [Anchor._make(row) for chunk in chunks(set(ids)) for row in tx.rows(_BY_ID, values=chunk)]
+    return [Anchor._make(row) for row in rows_for(tx, _BY_ID, set(ids))]
 
 
 def of_events(tx: Tx, event_keys: Iterable[int]) -> list[Anchor]:
-    return [Anchor._make(row) for chunk in chunks(set(event_keys)) for row in tx.rows(_OF_EVENTS, values=chunk)]
+    return [Anchor._make(row) for row in rows_for(tx, _OF_EVENTS, set(event_keys))]
 
 
 def by_prefix(tx: Tx, prefix: str, limit: int) -> list[Anchor]:

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import (
     BigInteger,
-    BindParameter,
     Boolean,
     Column,
     Index,
@@ -21,6 +20,7 @@ from sqlalchemy import (
 from keepsay._records.store import anchors, records
 from keepsay._records.store.records import Statement
 from keepsay._store import log
+from keepsay._store.keyed import KEYS, mine, rows_for
 from keepsay._store.log import Id
 from keepsay._store.tables import chunks, metadata, reference, user_column
 from keepsay._store.users import Tx
@@ -61,9 +61,8 @@ class Edit(NamedTuple):
 
 _SELECT = select(*(edits.c[name] for name in Edit._fields))
 _USER = edits.c.user_id == bindparam("user")
-_VALUES: BindParameter[Any] = bindparam("values", expanding=True)
-_OF_EVENTS = _SELECT.where(edits.c.user_id + 0 == bindparam("user"), edits.c.event_key.in_(_VALUES))
-_TARGETING = _SELECT.where(_USER, edits.c.target.in_(_VALUES))
+_OF_EVENTS = _SELECT.where(mine(edits), edits.c.event_key.in_(KEYS))
+_TARGETING = _SELECT.where(_USER, edits.c.target.in_(KEYS))
 _ANY = _SELECT.where(_USER).limit(1)
 _SINCE = _SELECT.where(_USER, edits.c.said_at >= bindparam("at"))
 _AFTER = _SELECT.where(edits.c.event_key > bindparam("after"), edits.c.event_key <= bindparam("through"))
@@ -162,4 +161,4 @@ def clear(tx: Tx) -> None:
 
 
 def _matching(tx: Tx, statement: Select[Any], values: Iterable[object]) -> list[Edit]:
-    return [Edit._make(row) for chunk in chunks(set(values)) for row in tx.rows(statement, values=chunk)]
+    return [Edit._make(row) for row in rows_for(tx, statement, set(values))]

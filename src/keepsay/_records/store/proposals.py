@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import Column, Table, bindparam, delete, insert, select, text
 
+from keepsay._store.keyed import KEYS, rows_for
 from keepsay._store.tables import Json, chunks, metadata, reference, user_column
 from keepsay._store.users import Tx
 
@@ -32,16 +33,12 @@ borrowings = Table(
 _BORROW = text(
     "INSERT INTO borrowings (lender_key, event_key, user_id) VALUES (:lender, :event, :user) ON CONFLICT DO NOTHING"
 )
-_CHOSEN = (proposals.c.user_id == bindparam("user"), proposals.c.event_key.in_(bindparam("keys", expanding=True)))
+_CHOSEN = (proposals.c.user_id == bindparam("user"), proposals.c.event_key.in_(KEYS))
 _SELECT = select(proposals.c.event_key, proposals.c.claims).where(*_CHOSEN)
 
 
 def of_events(tx: Tx, event_keys: Iterable[int]) -> dict[int, Proposals]:
-    return {
-        key: claims
-        for chunk in chunks(event_keys)
-        for key, claims in tx.connection.execute(_SELECT, {"user": tx.user_id, "keys": chunk}).all()
-    }
+    return dict(rows_for(tx, _SELECT, event_keys))
 
 
 def save(tx: Tx, by_event: Mapping[int, Proposals]) -> None:

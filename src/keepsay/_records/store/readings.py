@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from sqlalchemy import Column, Table, Text, bindparam, delete, insert, select
 
 from keepsay._extract.reading import Reading
+from keepsay._store.keyed import KEYS, rows_for
 from keepsay._store.tables import chunks, compact_json, metadata, reference, user_column
 from keepsay._store.users import Tx
 
@@ -18,13 +19,13 @@ readings = Table(
     Column("found", Text, nullable=False),
 )
 
-_THESE = (readings.c.user_id == bindparam("user"), readings.c.event_key.in_(bindparam("keys", expanding=True)))
+_THESE = (readings.c.user_id == bindparam("user"), readings.c.event_key.in_(KEYS))
 _OF_EVENTS = select(readings.c.event_key, readings.c.version, readings.c.found).where(*_THESE)
 
 
 def of_events(tx: Tx, event_keys: Iterable[int], version: str | None = None) -> dict[int, Reading]:
     """With `version`, only the readings of those models."""
-    rows = (row for chunk in chunks(set(event_keys)) for row in tx.rows(_OF_EVENTS, keys=chunk))
+    rows = rows_for(tx, _OF_EVENTS, set(event_keys))
     return {key: Reading.from_json(json.loads(found)) for key, made_by, found in rows if version in (None, made_by)}
 
 

@@ -11,6 +11,7 @@ from sqlalchemy import Row, bindparam, func, select, tuple_
 from keepsay._base.types import Record, RecordKind
 from keepsay._records.store import verdicts
 from keepsay._records.store.records import FOREVER, IS_CURRENT, IS_RECORD, STATEMENTS, Statement, by, records
+from keepsay._store.keyed import KEYS, mine, rows_for
 from keepsay._store.log import events
 from keepsay._store.tables import chunks, moment
 from keepsay._store.users import Tx
@@ -28,11 +29,11 @@ _CORE = (
 _REPEATS = (
     select(records.c.repeats, records.c.said_at, records.c.arrival, events.c.id)
     .join_from(records, events)
-    .where(_USER, records.c.repeats.in_(bindparam("ids", expanding=True)), records.c.said_at <= bindparam("at"))
+    .where(_USER, records.c.repeats.in_(KEYS), records.c.said_at <= bindparam("at"))
 )
 _READ_IN = select(records.c.event_key, records.c.start, func.coalesce(records.c.prominence, -1)).where(
-    records.c.user_id + 0 == bindparam("user"),
-    records.c.event_key.in_(bindparam("keys", expanding=True)),
+    mine(records),
+    records.c.event_key.in_(KEYS),
     records.c.matter.is_not(None) | records.c.prominence.is_not(None),
 )
 _head = records.alias("head")
@@ -63,9 +64,8 @@ def members(tx: Tx, chosen: Sequence[Statement]) -> list[Statement]:
 def sources(tx: Tx, chosen: Sequence[Statement], at: int = FOREVER) -> dict[str, tuple[str, ...]]:
     """For each of these records, the ids of the events that had stated it by then, oldest first."""
     said = defaultdict(list, {head.id: [(*head.moment, head.event_id)] for head in chosen if head.said_at <= at})
-    for chunk in chunks({head.id for head in chosen}):
-        for id, *source in tx.rows(_REPEATS, ids=chunk, at=at):
-            said[id].append(tuple(source))
+    for id, *source in rows_for(tx, _REPEATS, {head.id for head in chosen}, at=at):
+        said[id].append(tuple(source))
     return {head.id: tuple(dict.fromkeys(source[-1] for source in sorted(said[head.id]))) for head in chosen}
 
 
@@ -143,7 +143,7 @@ def events_of_kind(tx: Tx, kind: str) -> list[int]:
 
 def kept_in(tx: Tx, event_keys: Iterable[int]) -> list[tuple[int, int, int]]:
     """Each statement's event key, start and prominence, which is -1 outside core memory."""
-    return [(key, start, rank) for chunk in chunks(event_keys) for key, start, rank in tx.rows(_READ_IN, keys=chunk)]
+    return rows_for(tx, _READ_IN, event_keys)
 
 
 def types(tx: Tx) -> set[str]:

@@ -6,7 +6,6 @@ from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import (
     BigInteger,
-    BindParameter,
     Boolean,
     Column,
     Index,
@@ -27,6 +26,7 @@ from sqlalchemy import (
 )
 
 from keepsay._base.types import RecordKind
+from keepsay._store.keyed import KEYS, mine, rows_for
 from keepsay._store.log import Id, events, starts_with
 from keepsay._store.tables import chunks, key_column, metadata, reference, user_column
 from keepsay._store.users import Tx
@@ -173,12 +173,10 @@ STATEMENTS = (
     .outerjoin(_head, (_head.c.user_id == records.c.user_id) & (_head.c.id == records.c.repeats))
 )
 _USER = records.c.user_id == bindparam("user")
-# The "+ 0" keeps SQLite on the keys, where it would otherwise walk an index of all the user's rows.
-_MINE = records.c.user_id + 0 == bindparam("user")
-_VALUES: BindParameter[Any] = bindparam("values", expanding=True)
+_MINE = mine(records)
 _SINCE = tuple_(bindparam("at", type_=BigInteger), bindparam("arrival", type_=BigInteger))
 _BY = {
-    name: STATEMENTS.where(_MINE if name.endswith("key") else _USER, records.c[name].in_(_VALUES))
+    name: STATEMENTS.where(_MINE if name.endswith("key") else _USER, records.c[name].in_(KEYS))
     for name in ("key", "event_key", "id", "repeats", "ended_by", "habit", "fact", "slot", "contests", "replaces")
 }
 _OPEN = {name: _BY[name].where(tuple_(*records.c["until", "until_arrival"]) >= _SINCE) for name in ("fact", "slot")}
@@ -206,29 +204,29 @@ _REDIRECT = update(records).where(_USER, records.c.repeats == bindparam("old"))
 
 def by(tx: Tx, column: str, values: Iterable[object]) -> list[Statement]:
     """The rows with any of these values as their key, event_key, id, repeats, ended_by or habit."""
-    return matching(tx, _BY[column], values)
+    return _matching(tx, _BY[column], values)
 
 
 def open_at(tx: Tx, column: str, values: Iterable[int], since: Moment) -> list[Statement]:
     """Of these facts or slots, the records that had not ended by then, and all that was said from then on."""
-    return matching(tx, _OPEN[column], values, at=since[0], arrival=since[1])
+    return _matching(tx, _OPEN[column], values, at=since[0], arrival=since[1])
 
 
 def challengers(tx: Tx, rows: Sequence[Statement], since: Moment) -> list[Statement]:
     """What was said from then on that may end these statements by giving another value."""
     bounds = {"at": since[0], "arrival": since[1]}
-    in_slots = matching(tx, _SAID["contests"], (row.slot for row in rows if row.slot), **bounds)
-    return in_slots + matching(tx, _SAID["replaces"], (row.fact for row in rows if row.slot), **bounds)
+    in_slots = _matching(tx, _SAID["contests"], (row.slot for row in rows if row.slot), **bounds)
+    return in_slots + _matching(tx, _SAID["replaces"], (row.fact for row in rows if row.slot), **bounds)
 
 
 def about(tx: Tx, subject: str, limit: int) -> list[Statement]:
     """The current records of a subject, the last learned first."""
-    return read(tx, _ABOUT, {"subject": subject, "limit": limit})
+    return _read(tx, _ABOUT, {"subject": subject, "limit": limit})
 
 
 def latest_in_slot(tx: Tx, row: Statement, at: int) -> Statement | None:
     """The last word by then, of no less authority, among the statements that compete for a row's slot."""
-    return next(iter(read(tx, _LATEST, {"slot": row.slot, "trust": row.trust, "at": at})), None)
+    return next(iter(_read(tx, _LATEST, {"slot": row.slot, "trust": row.trust, "at": at})), None)
 
 
 def by_prefix(tx: Tx, prefix: str, limit: int) -> list[Statement]:
@@ -238,7 +236,7 @@ def by_prefix(tx: Tx, prefix: str, limit: int) -> list[Statement]:
 
 def after(tx: Tx, key: int, limit: int) -> list[Statement]:
     """The next records in order of their keys, outdated ones too. A row that becomes a record gets a new key."""
-    return read(tx, _AFTER, {"after": max(key, tx.base_key), "through": tx.end_key, "limit": limit})
+    return _read(tx, _AFTER, {"after": max(key, tx.base_key), "through": tx.end_key, "limit": limit})
 
 
 def add(tx: Tx, rows: Sequence[Statement]) -> None:
@@ -268,11 +266,11 @@ def clear(tx: Tx) -> None:
     tx.connection.execute(delete(records).where(records.c.key.between(tx.base_key, tx.end_key)))
 
 
-def matching(tx: Tx, statement: Select[Any], values: Iterable[object], **bounds: int) -> list[Statement]:
-    return [row for chunk in chunks(set(values)) for row in read(tx, statement, {"values": chunk, **bounds})]
+def _matching(tx: Tx, statement: Select[Any], values: Iterable[object], **bounds: int) -> list[Statement]:
+    return list(map(Statement._make, rows_for(tx, statement, set(values), **bounds)))
 
 
-def read(tx: Tx, statement: Select[Any], values: Mapping[str, Any]) -> list[Statement]:
+def _read(tx: Tx, statement: Select[Any], values: Mapping[str, Any]) -> list[Statement]:
     return list(map(Statement._make, tx.rows(statement, **values)))
 
 

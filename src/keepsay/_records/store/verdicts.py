@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import (
     BigInteger,
-    BindParameter,
     Column,
     Double,
     Index,
@@ -22,8 +21,9 @@ from sqlalchemy import (
 from keepsay._records.store.edits import Edit
 from keepsay._records.store.records import NOW, records
 from keepsay._store.jobs import jobs
-from keepsay._store.log import Id, events
-from keepsay._store.tables import chunks, metadata, reference, user_column
+from keepsay._store.keyed import KEYS, mine, rows_for
+from keepsay._store.log import Id
+from keepsay._store.tables import metadata, reference, user_column
 from keepsay._store.users import Tx
 
 # From these odds on, a later statement outdates an earlier one; ranks above it while both stay current; repeats it.
@@ -78,18 +78,15 @@ class Rival(NamedTuple):
     arrival: int
     ended_at: int
     waits: bool
-    speaker: str | None
     matter: bytes
 
 
 _USER = verdicts.c.user_id == bindparam("user")
-# The "+ 0" keeps SQLite on the keys, where it would otherwise walk all of the user's rows.
-_MINE = verdicts.c.user_id + 0 == bindparam("user")
+_MINE = mine(verdicts)
 _SELECT = select(*verdicts.c[Verdict._fields])
-_VALUES: BindParameter[Any] = bindparam("values", expanding=True)
 _BY = {
-    "earlier": _SELECT.where(_USER, verdicts.c.earlier.in_(_VALUES)),
-    **{name: _SELECT.where(_MINE, verdicts.c[name].in_(_VALUES)) for name in ("earlier_event_key", "later_event_key")},
+    "earlier": _SELECT.where(_USER, verdicts.c.earlier.in_(KEYS)),
+    **{name: _SELECT.where(_MINE, verdicts.c[name].in_(KEYS)) for name in ("earlier_event_key", "later_event_key")},
 }
 _SURE_SINCE = _SELECT.where(_USER, verdicts.c.said_at >= bindparam("at"), verdicts.c.replaces >= SURELY_REPLACES)
 # Exactly MAY_REPLACE is what two happenings get, of which neither can replace the other.
@@ -113,13 +110,12 @@ _RIVALS = (
         *records.c["id", "event_key", "said_at", "arrival"],
         func.coalesce(_head.c.until, records.c.until),
         exists().where(jobs.c.event_key == records.c.event_key, jobs.c.stage == "compare"),
-        events.c.speaker,
         records.c.matter,
     )
-    .join_from(records, events)
+    .select_from(records)
     .outerjoin(_head, (_head.c.user_id == records.c.user_id) & (_head.c.id == records.c.repeats))
     .where(records.c.key.between(bindparam("first"), bindparam("last")), records.c.matter.is_not(None))
-    .where(records.c.user_id + 0 == bindparam("user"))
+    .where(mine(records))
     .order_by(records.c.key.desc())
     .limit(bindparam("limit"))
 )
@@ -166,4 +162,4 @@ def clear(tx: Tx) -> None:
 
 
 def _matching(tx: Tx, statement: Select[Any], values: Iterable[object]) -> list[Verdict]:
-    return [Verdict._make(row) for chunk in chunks(set(values)) for row in tx.rows(statement, values=chunk)]
+    return [Verdict._make(row) for row in rows_for(tx, statement, set(values))]
