@@ -1,4 +1,4 @@
-"""What a manager proposes to the reconciler, whether it is built in or a language model."""
+"""What is read from an event's words, by the built-in models or by a language model."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -28,8 +28,8 @@ class Claim:
 
     `subject` and `attribute` name a slot, and `value` fills it; all three are keys (see `key_of`). A claim with no
     attribute has no slot. A negative claim denies its value, or every value of the slot if it has none.
-    `changed` means that the words themselves say so ("moved to", "no longer"); `replaces` is the old value that they
-    name ("from X to Y"). `at` and `until` are when it happened or held, if the words say.
+    `changed` means that a language model takes it to replace its slot's value; `replaces` is the old value, if the
+    words name it. `at` and `until` are when it happened or held, if the words say.
 
     `fields` holds JSON values. Any kind may have `name` and `value`: the subject and the value as they were written.
     core: block (human, persona). episodic: actor, type (event, plan). procedural: goal, steps, type.

@@ -1,19 +1,18 @@
-"""The built-in models: a reader of messages, a judge of what a later statement does to an earlier one, and an answerer.
+"""The built-in models: the reader, the judge, the answerer and the listener.
 
 Each loads when first used, so a process that only searches loads none.
 """
 
 import threading
 import zlib
-from collections.abc import Callable, Sequence
-from functools import cache, partial
+from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from keepsay._extract.answerer import AnswerOdds, Asked, find_answers
 from keepsay._extract.listener import Heard, listen
 from keepsay._extract.reading import Reading
-from keepsay._models.hub import folder_with
 
 if TYPE_CHECKING:
     from keepsay._models.encoder import Encoder
@@ -47,13 +46,13 @@ class Understanding:
             return []
         from keepsay._extract.reader import Reader
 
-        return Reader(self._encoder(self._reader, folder_with)).read(texts, keep_all)
+        return Reader(_encoder(self._reader)).read(texts, keep_all)
 
     def judge(self, pairs: Sequence[tuple[str, str]], *, may_download: bool = True) -> list[Odds]:
         """Each pair is an earlier and a later statement. Raises ModelError if the model cannot be had."""
         if not pairs:
             return []
-        encoder = self._encoder(self._judge, partial(folder_with, may_download=may_download))
+        encoder = _encoder(self._judge, may_download=may_download)
         encoded = encoder.encode([(later, earlier) for earlier, later in pairs])
         return [Odds(*encoder.odds("verdict", each.states[0])[:2].tolist()) for each in encoded]
 
@@ -63,28 +62,28 @@ class Understanding:
 
     def find_answers(self, asked: Sequence[Asked]) -> list[AnswerOdds]:
         """Raises ModelError if the model cannot be had."""
-        return find_answers(self._encoder(TRAINED / "english-answerer.npz", folder_with), asked) if asked else []
+        return find_answers(_encoder(TRAINED / "english-answerer.npz"), asked) if asked else []
 
     def listen(self, message: str) -> Heard:
         """Raises ModelError until the reader has been downloaded, since somebody is waiting for a reply."""
         path = TRAINED / f"{self.language}-listener.npz"
-        return listen(self._encoder(path, partial(folder_with, may_download=False)), message)
+        return listen(_encoder(path, may_download=False), message)
 
     def load(self) -> None:
-        """Downloads and loads both models now. Raises ModelError if either cannot be had."""
+        """Loads the reader and the judge now, whose downloads serve the others too. Raises ModelError if it fails."""
         for path in (self._reader, self._judge):
-            self._encoder(path, folder_with)
+            _encoder(path)
 
-    def _encoder(self, path: Path, folder_of: Callable[[str, Sequence[str]], Path]) -> "Encoder":
-        from keepsay._models.encoder import TOKENIZER, Encoder, about
 
-        if path not in _loaded:
-            # A download may be slow, so it holds no lock.
-            folder = folder_of(about(path)["base"], (TOKENIZER, about(path)["file"]))
-            with _loading:
-                if path not in _loaded:
-                    _loaded[path] = Encoder(path, lambda *_: folder)
-        return _loaded[path]
+def _encoder(path: Path, *, may_download: bool = True) -> "Encoder":
+    from keepsay._models.encoder import Encoder, base_folder
+
+    if path not in _loaded:
+        folder = base_folder(path, may_download=may_download)  # A download may be slow, so it holds no lock.
+        with _loading:
+            if path not in _loaded:
+                _loaded[path] = Encoder(path, folder)
+    return _loaded[path]
 
 
 @cache

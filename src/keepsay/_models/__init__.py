@@ -1,1 +1,1 @@
-"""The embedder and the language model, each behind one small interface."""
+"""Embedders and language models, each behind one small interface, and the encoder that runs the trained models."""

@@ -7,8 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from keepsay._models.encoder import Encoder, about
-from keepsay._models.hub import folder_with
+from keepsay._models.encoder import Encoder, about, base_folder
 
 MAX_CHARACTERS = 4000
 
@@ -25,4 +24,4 @@ class EncoderEmbedder:
 
     @cached_property
     def _encoder(self) -> Encoder:
-        return Encoder(self._graph, folder_with)
+        return Encoder(self._graph, base_folder(self._graph))

@@ -6,7 +6,7 @@ Only the changes, the heads and a graph without weights ship with Keepsay. The r
 import hashlib
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
 from keepsay._base.errors import ModelError
+from keepsay._models.hub import folder_with
 from keepsay._models.onnx import open_session, session_options
 
 TOKENIZER = "tokenizer.json"
@@ -52,13 +53,12 @@ class Encoded(NamedTuple):
 
 
 class Encoder:
-    def __init__(self, trained: Path, folder_of: Callable[[str, Sequence[str]], Path]) -> None:
-        """`folder_of` takes a base model's name and the files needed, and gives the folder that holds them."""
+    def __init__(self, trained: Path, folder: Path) -> None:
+        """`folder` holds the base model."""
         self.about = about(trained)
         with np.load(trained) as file:
             graph = file["graph"].tobytes()
             self._trained = {name: file[name].astype(np.float32) for name in file.keys() - {"about", "graph"}}
-        folder = folder_of(self.about["base"], (TOKENIZER, self.about["file"]))
         try:
             self._load(graph, folder / TOKENIZER, folder / self.about["file"])
         except ModelError:
@@ -138,6 +138,10 @@ def about(trained: Path) -> dict[str, Any]:
     """The base model's name and file, where its weights lie in that, and the heads' labels."""
     with np.load(trained) as file:
         return dict(json.loads(file["about"].item()))
+
+
+def base_folder(trained: Path, *, may_download: bool = True) -> Path:
+    return folder_with(about(trained)["base"], (TOKENIZER, about(trained)["file"]), may_download=may_download)
 
 
 def fingerprint(weights: Iterable[Floats]) -> str:
