@@ -5,6 +5,7 @@ import json
 import pytest
 
 from keepsay import ConflictError, InputError, NotFoundError
+from keepsay._jobs import run
 from tests.support.derived import derived_memory
 from tests.support.extractors import Quoting, use
 
@@ -148,3 +149,15 @@ def test_a_topic_keeps_its_arrangement_and_refuses_a_copy_of_the_old_records(fil
     )
     with pytest.raises(ConflictError, match="made anew"):
         file_memory.topics.edit(topic.id, copy.text.replace("have a cat", "have a dog"))
+
+
+def test_a_process_without_the_judge_leaves_comparing_to_one_that_has_it(open_memory, tell, monkeypatch):
+    memory = open_memory()
+    tell(memory, "I live in Rome.")
+    memory.add("I moved to Pisa.")
+    while "derive" in memory.status().pending:
+        run.run_next(memory._user_store)
+    monkeypatch.setenv("KEEPSAY_UNDERSTANDING", "none")
+    assert open_memory().consolidate().pending == {"compare": 1}
+    memory.consolidate()
+    assert record(memory, "Rome").superseded

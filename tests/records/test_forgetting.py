@@ -10,7 +10,7 @@ from sqlalchemy import select
 from keepsay import InputError, NotFoundError
 from keepsay._exchange.export import restore
 from keepsay._extract.claims import OWNER, Batch, Claim
-from keepsay._records import derive
+from keepsay._records.accepting import accept
 from keepsay._store import log
 from keepsay._store.tables import all_tables
 from keepsay._text.passages import Span
@@ -43,7 +43,7 @@ def propose(memory, event, earlier=(), **parts):
         entry = entries.pop(event.id)
         claim = Claim(**{"kind": "semantic", "event_key": entry.key, "span": Span(0, len(entry.text))} | parts)
         batch = Batch(entries=[entry], profile=memory._user_store.profile(tx), earlier=list(entries.values()))
-        derive.accept(memory._user_store, tx, batch, [claim])
+        accept(memory._user_store, tx, batch, [claim])
     assert memory.consolidate().failures == []
 
 

@@ -16,8 +16,8 @@ from keepsay._recall import search
 from keepsay._recall.filters import Filters
 from keepsay._recall.request import query_of
 from keepsay._records import reading
-from keepsay._records.compare import MAX_RIVALS
 from keepsay._records.lookup import shown
+from keepsay._records.pairing import MAX_RIVALS
 from keepsay._records.store import records, verdicts
 from keepsay._records.store.records import Statement
 from keepsay._runtime.user_store import UserStore

@@ -13,7 +13,7 @@ from keepsay._extract.llm.meta import Dropped, read_sheet
 from keepsay._extract.llm.screening import has_nothing_to_keep
 from keepsay._extract.llm.sheets import LEAD_IN_EVENTS, MAX_CANDIDATES, first_sheet, is_readable
 from keepsay._graph.linker import llm as linker
-from keepsay._records import derive
+from keepsay._records.accepting import accept
 from keepsay._records.nearest import known
 from keepsay._records.store import dropped, readings
 from keepsay._runtime.metering import count_proposals
@@ -43,7 +43,7 @@ def prepare(user_store: UserStore, entries: Sequence[Entry]) -> Callable[[Tx], N
     count = len(sheet.batch.entries)
 
     def apply(tx: Tx) -> None:
-        derive.accept(user_store, tx, sheet.batch, outcome.claims)
+        accept(user_store, tx, sheet.batch, outcome.claims)
         link(tx)
         if sheet.events:
             reasons = Counter(str(each.error.reason) for each in outcome.dropped)

@@ -10,7 +10,7 @@ from itertools import chain
 
 from keepsay._base.checks import storable
 from keepsay._base.entries import Entry, new_id
-from keepsay._base.errors import BudgetError, KeepsayError, ModelError, StoreError, for_clients
+from keepsay._base.errors import BudgetError, KeepsayError, ModelError, NotFoundError, StoreError, for_clients
 from keepsay._jobs.gathering import stop_waiting
 from keepsay._jobs.stages import Stage, available
 from keepsay._jobs.upkeep import keep_up
@@ -218,7 +218,7 @@ def _renewed(user_store: UserStore, lease: Lease) -> Iterator[None]:
 
     def renew() -> None:
         while not done.wait(LEASE_SECONDS / 3):
-            with suppress(StoreError), user_store.write() as tx:
+            with suppress(StoreError, NotFoundError), user_store.write() as tx:
                 jobs.amend(tx, lease, available_at=_seconds(user_store) + LEASE_SECONDS)
 
     heartbeat = threading.Thread(target=renew, name="keepsay-lease", daemon=True)

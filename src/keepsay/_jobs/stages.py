@@ -68,7 +68,7 @@ STAGES = (
     Stage("reindex", 256, indexing.reindex),
     Stage("refine", gathering.FULL, _refine, lambda runtime: runtime.llm is not None),
     Stage("rederive", 64, _rederive),
-    Stage("compare", 64, compare.prepare),
+    Stage("compare", 64, compare.prepare, lambda runtime: runtime.understanding is not None),
 )
 
 

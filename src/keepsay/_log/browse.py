@@ -6,11 +6,11 @@ from keepsay._base import checks
 from keepsay._base.entries import Entry, stable_hash
 from keepsay._base.errors import InputError, NotFoundError
 from keepsay._base.types import Event, Page, Record
-from keepsay._log.forget import forget_entries
+from keepsay._log.forget import forget_found
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import log
 from keepsay._store.filters import Filters, keys, keys_in_time_order, passing
-from keepsay._store.tables import chunks, microseconds, moment
+from keepsay._store.tables import microseconds, moment
 
 RECORDS_PER_READ = 200
 
@@ -86,11 +86,7 @@ def forget_matching(user_store: UserStore, filters: Filters) -> int:
     """
     has_no_label = any(None in (labels or ()) for labels in (filters.session, filters.scope, filters.source))
     listed_only = bool(has_no_label or filters.speaker or filters.metadata)
-    with user_store.write() as tx:
-        doomed = reversed(keys(tx, filters, listed_only=listed_only))
-        count = sum(forget_entries(user_store, tx, log.by_keys(tx, chunk).values()) for chunk in chunks(doomed))
-    user_store.runtime.wake(user_store.user)
-    return count
+    return forget_found(user_store, lambda tx: keys(tx, filters, listed_only=listed_only))
 
 
 def _place(cursor: object) -> log.Place:

@@ -1,6 +1,6 @@
 """Forgetting, which is done by appending tombstones. They hold no text, and keep what is gone from coming back."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from keepsay._base.entries import Entry
 from keepsay._base.errors import InputError
@@ -30,10 +30,15 @@ def forget_where(user_store: UserStore, selection: Selection, *, everything: boo
 
 def forget_selection(user_store: UserStore, selection: Selection, *, for_good: bool = True) -> int:
     """Forgets every matching event, and counts them. Without `for_good`, the same refs can be added again."""
+    return forget_found(user_store, lambda tx: log.keys(tx, selection), for_good=for_good)
+
+
+def forget_found(user_store: UserStore, find: Callable[[Tx], Sequence[int]], *, for_good: bool = True) -> int:
+    """`find` gives the events' keys, ascending, in the transaction that forgets them."""
     with user_store.write() as tx:
         count = sum(
             forget_entries(user_store, tx, log.by_keys(tx, chunk).values(), for_good=for_good)
-            for chunk in chunks(reversed(log.keys(tx, selection)))
+            for chunk in chunks(reversed(find(tx)))
         )
     user_store.runtime.wake(user_store.user)
     return count

@@ -86,9 +86,7 @@ def _for_context(user_store: UserStore, query: Query, filters: Filters, max_toke
         evidence = rank(reader, best)
         if len(evidence) < len(best) / 2:  # Most were repeats, or had expired.
             evidence = rank(reader, _best(reader, vector, wanted + MAX_REPEATS))
-        # Core memory that was said in no scope belongs to every scope.
-        scopes = filters.scopes or ((*filters.scope, None) if filters.scope else None)
-        core = core_lines(tx, microseconds(query.now), query.at, scopes)
+        core = core_lines(tx, microseconds(query.now), query.at, filters.scopes)
         core = _closest_first(core, found) if found and core else core
         return found_in(user_store, reader.snapshot, query, vector, evidence, core)
 

@@ -1,1 +1,1 @@
-"""Records as users meet them: explicit writes, corrections, history, listing and core memory."""
+"""Records: deriving them, what replaces what, explicit writes and edits, history and core memory."""

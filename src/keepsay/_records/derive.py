@@ -2,16 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from datetime import datetime
+from dataclasses import dataclass
 
 from keepsay._base.entries import SAID, Entry, is_wordless
 from keepsay._base.types import Profile
 from keepsay._extract.claims import Batch, Claim
 from keepsay._extract.reading import Reading
-from keepsay._extract.typed import DATA
 from keepsay._log.indexing import IN_PASSING, index_statements, index_wording
-from keepsay._records import anchoring, explicit, typed
+from keepsay._records import anchoring, explicit
 from keepsay._records import proposals as accepted
 from keepsay._records.explicit import WRITTEN
 from keepsay._records.proposals import Accepted
@@ -19,7 +17,7 @@ from keepsay._records.reader_calls import legible, read_unread, save_readings
 from keepsay._records.reflect import reflect
 from keepsay._records.revise import revise
 from keepsay._records.statements import arrival, statements, twinned, written_id
-from keepsay._records.store import anchors, edits, extractions, proposals, readings, record_views, records, verdicts
+from keepsay._records.store import anchors, edits, extractions, proposals, readings, records, verdicts
 from keepsay._records.store.anchors import Anchor
 from keepsay._records.store.edits import Edit
 from keepsay._records.store.extractions import MIXED, Extraction
@@ -31,9 +29,6 @@ from keepsay._store.tables import microseconds
 from keepsay._store.users import Tx
 from keepsay._text.passages import MAX_PASSAGE_CHARACTERS, Span
 from keepsay._text.words import terms
-
-# How many messages back a language model's claim may draw on.
-CONTEXT_MESSAGES = 3
 
 
 @dataclass(frozen=True)
@@ -90,38 +85,6 @@ def keep_doubtful(user_store: UserStore, tx: Tx, rows: Sequence[Statement]) -> N
     derive_now(user_store, tx, list(log.by_keys(tx, kept).values()))
 
 
-def accept(user_store: UserStore, tx: Tx, batch: Batch, claims: Sequence[Claim]) -> None:
-    """Notes that a model has read the batch's entries, keeps its checked claims with them, and reconciles these."""
-    entries = {entry.key: entry for entry in batch.entries}
-    kept: dict[int, list[Accepted]] = {key: [] for key in entries}
-    kept |= accepted.load(tx, entries)
-
-    def keep(claim: Claim, carried_from: tuple[str, ...] = ()) -> None:
-        entry = entries[claim.event_key]
-        others = [each for each in (*batch.earlier, *batch.entries) if each.session == entry.session]
-        others = sorted((each for each in others if _place(each) < _place(entry)), key=_place)
-        context = tuple(each.id for each in accepted.lenders(claim, entry, batch, others[-CONTEXT_MESSAGES:]))
-        new = Accepted(
-            accepted.without_old_value(replace(claim, replaces_id=""), entry),
-            _replaced_by(tx, batch, entry, claim),
-            tuple(dict.fromkeys([*context, *carried_from])),
-        )
-        if new not in kept[entry.key]:
-            kept[entry.key].append(new)
-
-    for claim in claims:
-        if DATA not in claim.fields:
-            keep(claim)
-    accepted.save(tx, kept)
-    derive_now(user_store, tx, [entries[key] for key in kept if kept[key]])
-    # Each record of the user's own types builds on the one before it, so they are stored one by one.
-    for claim in claims:
-        if DATA in claim.fields:
-            keep(*typed.completed(tx, batch, entries[claim.event_key], claim))
-            accepted.save(tx, {claim.event_key: kept[claim.event_key]})
-            derive_now(user_store, tx, [entries[claim.event_key]])
-
-
 def retract(tx: Tx, event_keys: Sequence[int]) -> None:
     """Takes back these events' statements and edits. What they had ended is current again."""
     rows, made = records.by(tx, "event_key", event_keys), edits.of_events(tx, event_keys)
@@ -165,10 +128,6 @@ def _statements(
     ends = {id: row.id for each, row in zip(proposed, modelled, strict=True) for id in each.ends}
     made = [Edit(entry.key, id, False, ends[id], microseconds(entry.at), arrival(entry)) for id in ends]
     return twinned(built_in, modelled), made
-
-
-def _place(entry: Entry) -> tuple[datetime, int]:
-    return entry.at, entry.key
 
 
 def _store(user_store: UserStore, tx: Tx, extracted: Sequence[_Extracted]) -> None:
@@ -262,27 +221,3 @@ def _index_in_passing(tx: Tx, entries: Sequence[Entry], added: Sequence[Statemen
         if row.matter:
             spans[row.event_key][Span(row.start, row.stop)] = row.key
     jobs.add_again(tx, index_statements(tx, spans), ("embed",))
-
-
-def _replaced_by(tx: Tx, batch: Batch, entry: Entry, claim: Claim) -> tuple[str, ...]:
-    """The statements that a model's claim names as replaced, where its event has the authority to replace them."""
-    (row,) = statements(entry, batch, [claim], "model")
-    named = records.open_at(tx, "fact", [row.replaces], row.moment) if row.replaces else []
-    named = [*(old for old in named if old.slot and old.positive), *records.by(tx, "id", [claim.replaces_id])]
-    named += _built_in_copies(tx, record_views.members(tx, record_views.heads(tx, named)))
-    ended = [old for old in named if old.trust <= row.trust and old.order < row.order]
-    return tuple(row.id for row in edits.sample(record_views.members(tx, record_views.heads(tx, ended))))
-
-
-def _built_in_copies(tx: Tx, rows: Sequence[Statement]) -> list[Statement]:
-    """Built-in statements that give the same value in the same words as a model's, but under a slot of their own."""
-    modelled = [row for row in rows if row.maker == "model" and terms(row.value)]
-    return [
-        other
-        for other in records.by(tx, "event_key", (row.event_key for row in modelled))
-        for row in modelled
-        if other.maker == "rule"
-        and (other.event_key, other.positive) == (row.event_key, row.positive)
-        and Span(other.start, other.stop).overlaps(Span(row.start, row.stop))
-        and set(terms(row.value)) <= set(terms(other.text))
-    ]

@@ -50,11 +50,10 @@ def legible(entry: Entry) -> Entry:
 
 
 def _read(user_store: UserStore, entries: Sequence[Entry]) -> dict[int, Reading]:
-    understanding = user_store.runtime.understanding
+    if (understanding := user_store.runtime.understanding) is None:
+        return {}
     texts = {entry.key: prose_of(legible(entry)).text for entry in entries if explicit.is_read(entry)}
     read = [entry for entry in entries if texts.get(entry.key, "").strip()]
-    if understanding is None:
-        return {}
     found = understanding.read([texts[entry.key] for entry in read], [entry.type in WRITTEN for entry in read])
     return {entry.key: reading for entry, reading in zip(read, found, strict=True)}
 

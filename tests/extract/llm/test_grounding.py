@@ -62,7 +62,7 @@ def test_a_wrong_one_is_listed_with_its_reason_until_something_is_forgotten(stor
 )
 def test_no_built_in_record_outlives_a_fact_that_the_model_replaced(open_memory, said, first, monkeypatch):
     # The built-in judge would see this change for itself.
-    monkeypatch.setattr("keepsay._records.compare._judged", lambda *_: [])
+    monkeypatch.setattr("keepsay._records.compare.pairs_for", lambda *_: [])
 
     def replacing(request):
         lines = [line for line in request.messages[0].text.splitlines() if line.startswith('{"known"')]
