@@ -45,14 +45,6 @@ def test_an_answer_from_the_context_costs_one_call(ask, events):
     assert ([hit.id for hit in answer.hits], len(ask.llm.requests)) == ([events[0].id], 1)
 
 
-def test_asking_for_an_unknown_user_calls_no_model_and_creates_nobody(open_memory, events):
-    memory = open_memory(llm=(llm := ScriptedLLM("In Oslo.")))
-    before = memory.users().items
-    assert not memory.for_user("nobody").ask(QUESTION).found
-    assert (llm.requests, memory.users().items) == ([], before)
-    assert memory.for_user("newcomer", shared=[memory.user]).ask(QUESTION).text == "In Oslo."
-
-
 def test_only_what_was_read_can_be_cited(ask, events):
     reply = f"4417 [{events[1].id[:8]}, zzzzzzzz]."
     unread = ask(reply)

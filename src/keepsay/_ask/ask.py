@@ -18,7 +18,6 @@ from keepsay._recall.evidence import Query
 from keepsay._recall.filters import Filters
 from keepsay._recall.request import query_of
 from keepsay._runtime.user_store import UserStore
-from keepsay._store import users
 from keepsay._text.tokens import estimate_tokens, truncate
 
 MAX_ROUNDS = 7
@@ -58,9 +57,6 @@ def ask(
     query = query_of(user_store, question, now=now)
     if llm is None:
         return quoted_answer(user_store, query, filters)
-    # There is nothing to read, and counting a call under an unknown name would make it a user.
-    if not any(map(_exists, (user_store, *user_store.shared))):
-        return Answer(text=NOT_IN_MEMORY, hits=[], found=False)
     context = search.context(user_store, query, filters, budget)
     if isinstance(user_store.runtime.llm, CustomLLM):  # It takes no tools.
         rounds = 0
@@ -68,11 +64,6 @@ def ask(
         return _Reading(user_store, llm, query, filters, context).answer(rounds)
     except ModelError as error:
         return replace(quoted_answer(user_store, query, filters), note=str(error))
-
-
-def _exists(user_store: UserStore) -> bool:
-    with user_store.read() as tx:
-        return tx.user_id != users.NOBODY
 
 
 def prompt(query: Query, memory: str) -> str:
