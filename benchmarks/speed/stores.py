@@ -118,13 +118,17 @@ def scale_up(path: Path, factor: int, also: tuple[str, ...] = (), spared: int = 
             values = ", ".join(map(_in_a_copy, table.c))
             for copy in range(1, factor):
                 shifts = {"copy": copy, "first": first, "keys": copy * keys, "time": copy * years}
-                store.execute(f"INSERT INTO {table.name} SELECT {values} FROM real", shifts)
+                store.execute(f"INSERT INTO {table.name} ({_columns(table)}) SELECT {values} FROM real", shifts)
             store.execute("DROP TABLE real")
         store.execute("INSERT INTO words (words) VALUES ('rebuild')")
         store.execute("UPDATE names SET mentions = (SELECT count(*) FROM mentions WHERE name_key = names.key)")
         store.execute("UPDATE users SET counter = counter * ?, events = (SELECT count(*) FROM events)", [factor])
         store.commit()
         store.execute("PRAGMA journal_mode=WAL")
+
+
+def _columns(table: Table) -> str:
+    return ", ".join(f'"{column.name}"' for column in table.c)
 
 
 def _in_a_copy(column: Column[Any]) -> str:
@@ -163,7 +167,7 @@ def copy_to_postgres(path: Path, url: str) -> None:
 
 
 def _copy_table(source: sqlite3.Connection, target: Any, table: Table) -> None:
-    columns = ", ".join(f'"{column.name}"' for column in table.c)
+    columns = _columns(table)
     with target.cursor().copy(f"COPY {table.name} ({columns}) FROM STDIN") as copy:
         for *row, last in source.execute(f"SELECT {columns} FROM {table.name}"):
             copy.write_row([*row, str(np.frombuffer(last, np.int8).tolist()) if table.name == "vectors" else last])
