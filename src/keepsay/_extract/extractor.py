@@ -22,7 +22,7 @@ class Extractor(Protocol):
 class BuiltInExtractor:
     """Quotes what the trained reader found, and adds what exact rules find: steps, documents and screens."""
 
-    version = "2"
+    version = "3"
 
     def extract(self, batch: Batch, /) -> list[Claim]:
         each_entrys = (islice(_claims(entry, batch), MAX_CLAIMS_PER_EVENT) for entry in giving_way(batch.entries))

@@ -16,15 +16,18 @@ MAX_STEP_CHARACTERS = 300
 _NUMBERED = re.compile(
     r"(?:^(?:#{1,6} )?\**|(?<=[:.,;] )|(?P<loose>(?<=\w )))(?:Step )?(?P<number>\d{1,2})[.):] (?=\S)", re.MULTILINE
 )
+_LINE = re.compile(r"\S(?:[^\n]*\S)?")
 _BULLET = re.compile(r"^[-*•] ", re.MULTILINE)
 _THEN = re.compile(r"[,.;]? (?:and )?(?:then|next|after that|finally|lastly),? ", re.IGNORECASE)
 _GOAL = re.compile(
-    r"(?:\b(?:how (?:to|I|we|you can)|steps? (?:you can take )?(?:to|for)|(?:guide|procedure|process|recipe"
+    r"(?:\b(?:how (?:to|I|we|you can)|steps? (?:you can take )?(?:to(?! take)|for)|(?:guide|procedure|process|recipe"
     r"|checklist|instructions) (?:to|for))|^to)"
     r" (?:help you )?(?P<goal>(?:[^:.!?\n]|\.(?=\w)){3,160})",
     re.IGNORECASE,
 )
-_POINTS_ELSEWHERE = re.compile(r"\b(?:it|this|that|these|those|them|you)\b")
+_POINTS_ELSEWHERE = re.compile(r"\b(?:[Ii]t|[Tt]h(?:is|at|ese|ose|em|eir)|[Yy]ou|[Hh](?:im|is|er))\b")
+# A step's line that only names it, in bold or before a colon.
+_NAME_ONLY = re.compile(r"(?:\*\*)?[^*]+\*\*:?|.*:")
 _TITLE = re.compile(
     r"(?:here is |here's |this is )?(?P<goal>[^:.!?\n]{2,80} (?:steps|routine|process|procedure|checklist"
     r"|recipe|workflow))(?: is| are)?",
@@ -73,20 +76,30 @@ def _step_lists(text: str, *, by_title: bool) -> Iterator[Procedure]:
         heading = re.split(r"\n|(?<=[.!?]) ", before)[-1]
         if len(marks) > 1 and (goal := _goal(heading, by_title)):
             ends = [mark.start() for mark in marks[1:]] + [len(prose)]
-            lines = [
-                prose[mark.end() : min(end, mark.end() + MAX_STEP_CHARACTERS)].partition("\n")[0]
-                for mark, end in zip(marks, ends, strict=True)
-            ]
+            steps = [_step(prose, mark, end) for mark, end in zip(marks, ends, strict=True)]
             start = max(0, marks[0].start() - 200) + len(before) - len(heading)
             found = True
-            yield Procedure(
-                goal=goal, steps=[_clean(line) for line in lines], span=Span(start, marks[-1].end() + len(lines[-1]))
-            )
+            # Names alone are a table of contents: what they stand for is code, which a record does not hold.
+            if 2 * sum(_NAME_ONLY.fullmatch(each.of(prose)) is not None for each in steps) < len(steps):
+                yield Procedure(
+                    goal=goal, steps=[_clean(each.of(prose)) for each in steps], span=Span(start, steps[-1].end)
+                )
     for inline in () if found or not by_title else _INLINE.finditer(prose):
         if _THEN.search(inline["steps"]) and (goal := _goal(inline["heading"], by_title)):
             yield Procedure(
                 goal=goal, steps=[_clean(step) for step in _THEN.split(inline["steps"])], span=Span(*inline.span())
             )
+
+
+def _step(prose: str, mark: re.Match[str], end: int) -> Span:
+    """The step's line, and the next one too if the first only names it."""
+    lines = _LINE.finditer(prose, mark.end(), min(end, mark.end() + MAX_STEP_CHARACTERS))
+    first, second = next(lines, None), next(lines, None)
+    if first and second and not second[0].startswith("#"):
+        is_next_line = prose.count("\n", first.end(), second.start()) == 1
+        if mark[0].startswith("#") or (is_next_line and _NAME_ONLY.fullmatch(first[0])):
+            return Span(mark.end(), second.end())
+    return Span(mark.end(), (first or mark).end())
 
 
 def _runs(prose: str) -> Iterator[list[re.Match[str]]]:
@@ -123,7 +136,7 @@ def _goal(heading: str, by_title: bool) -> str:
             "",
             named["goal"],
         )
-        goal = re.sub(r"\byour\b", "the", goal)
+        goal = re.sub(r"\b[Yy]our\b", "the", goal)
         if not _POINTS_ELSEWHERE.search(goal) and len(goal.split()) > (0 if by_title else 2):
             return (
                 f"Steps for {goal}"
@@ -136,4 +149,4 @@ def _goal(heading: str, by_title: bool) -> str:
 
 
 def _clean(line: str) -> str:
-    return line.replace("**", "").strip(" #:.,;\r")
+    return re.sub(r":?\s*\n\s*(?:[-*•] )?", ": ", line.replace("**", "")).strip(" #:.,;\r")
