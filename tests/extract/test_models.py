@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from keepsay import InputError
+from keepsay._store import properties
 
 SPANISH = [
     "Ayer fuimos al mercado con mis padres y compramos fruta.",
@@ -67,6 +68,8 @@ def test_a_store_remembers_that_it_is_multilingual_and_open_memories_follow(open
     assert "Erdnüsse" in memory.search("Which food must I avoid?")[0].text
     status = english.consolidate()
     assert (status.embedder, status.pending, status.warnings) == (memory.status().embedder, {}, [])
+    with memory._user_store.read() as tx:
+        assert properties.get(tx.connection, properties.SCALE_OF + status.embedder)
 
 
 def test_status_suggests_it_only_when_much_is_not_english(file_memory):

@@ -42,7 +42,8 @@ def follow(runtime: Runtime) -> None:
         runtime.understanding = Understanding(language)
     if not runtime.settings.get("embedder"):
         embedder, wanted = runtime.embedding.embedder, _embedder(language)
-        runtime.embedding.embedder = embedder if embedder and embedder.name == wanted.name else wanted
+        if embedder is None or embedder.name != wanted.name:
+            runtime.embedding.use(wanted)
 
 
 def download(language: str) -> None:

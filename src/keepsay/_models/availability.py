@@ -19,6 +19,10 @@ logger = logging.getLogger("keepsay")
 
 class Embedding:
     def __init__(self, embedder: Embedder | None) -> None:
+        self.use(embedder)
+
+    def use(self, embedder: Embedder | None) -> None:
+        """Nothing that was learned of another embedder holds for this one."""
         self.embedder = embedder
         self.problem: str | None = None
         # None until it has been measured, or read from the store.
