@@ -15,7 +15,7 @@ MESSAGE_TOKENS = 90
 QUESTION_WORDS = 40
 
 # In log odds, fitted on the development part of `benchmarks.refusals`.
-MAY_ANSWER = -1.5
+MAY_ANSWER = -0.75
 ANSWERS = 0.5
 CERTAIN = 2.0
 AS_GOOD = 1.2
@@ -46,8 +46,8 @@ def answering(query: Query, hits: Sequence[Hit], user: str, answerer: Answerer, 
     if all(_score(*each) < MAY_ANSWER for each in enumerate(findings)):
         for place, (sentence, finding) in _answering_sentences(query.question, asked, answerer).items():
             asked[place], findings[place] = sentence, finding
-    best = max((_score(*each) for each in enumerate(findings)), default=CERTAIN)
-    if MAY_ANSWER <= best < CERTAIN and _best_if_said_by_the_named(query, asked, answerer) > max(best, ANSWERS):
+    best = max((_score(*each) for each in enumerate(findings)), default=MAY_ANSWER)
+    if best >= MAY_ANSWER and _best_if_said_by_the_named(query, asked, answerer) > max(best, ANSWERS):
         return Chosen([])
     return _choose(query.question, hits, asked, findings, restored)
 
