@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from keepsay._base.entries import Entry
 from keepsay._base.errors import ModelError, StoreError
-from keepsay._extract.understanding import Odds, Understanding
+from keepsay._extract.understanding import Odds
 from keepsay._records.derive import derive_now, doubtful_statements, keep_doubtful
 from keepsay._records.pairing import Pair, pairs_for
 from keepsay._records.revise import revise
@@ -31,7 +31,7 @@ def prepare(user_store: UserStore, entries: Sequence[Entry], *, may_download: bo
         doubtful = {row.id: row for row in doubtful_statements(user_store, tx, entries) if row.id not in ids}
         pairs = pairs_for(user_store, tx, [*stored, *doubtful.values()])
     pairs = [(earlier, later) for earlier, later in pairs if earlier.row.id not in doubtful]
-    odds = _judged(understanding, pairs, may_download)
+    odds = understanding.judge([(earlier.words, later.news) for earlier, later in pairs], may_download=may_download)
     found = [
         Verdict(earlier.row.id, later.row.id, earlier.entry.key, later.entry.key, *each, *later.row.moment)
         for (earlier, later), each in zip(pairs, map(_within_reason, pairs, odds), strict=True)
@@ -52,20 +52,6 @@ def compare_now(user_store: UserStore, entry: Entry) -> None:
         save = prepare(user_store, [entry], may_download=False)
         with user_store.write() as tx:
             save(tx)
-
-
-def _judged(understanding: Understanding, pairs: Sequence[Pair], may_download: bool) -> list[Odds]:
-    """A reason can distract the judge from the news that it explains, so that news is also judged alone."""
-    words = [(earlier.words, later.news) for earlier, later in pairs]
-    odds = understanding.judge(words, may_download=may_download)
-    again = {
-        place: (earlier, later.partition(" because ")[0])
-        for place, (earlier, later) in enumerate(words)
-        if " because " in later and odds[place].replaces >= DOUBTFUL_REPLACES
-    }
-    for place, alone in zip(again, understanding.judge(list(again.values())), strict=True):
-        odds[place] = max(odds[place], alone)
-    return odds
 
 
 def _within_reason(pair: Pair, odds: Odds) -> Odds:
