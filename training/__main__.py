@@ -28,8 +28,10 @@ BASES = {
     "multilingual-judge": MULTILINGUAL,
 }
 EPOCHS = {"english-reader": 5, "english-judge": 3, "multilingual-reader": 4, "multilingual-judge": 3}
-# This judge is seldom sure enough to outdate anything. So changed, it passes 1% of development pairs falsely.
-BOLDNESS = {"multilingual-judge": judge.Boldness(scale=1.5, shift=0.7)}
+# So changed, each judge passes under 3% of development pairs falsely.
+BOLDNESS = {"english-judge": judge.Boldness(shift=0.2), "multilingual-judge": judge.Boldness(scale=1.5, shift=0.7)}
+# Taken off the log odds of keeping a sentence. This reader would keep a tenth of the development data's small talk.
+SHYNESS = {"multilingual-reader": 2.2}
 
 
 def files(folder: str, model: str, *, development: bool = False) -> list[Path]:
@@ -56,6 +58,7 @@ def train(name: str, epochs: int, checkpoint: Path, folder: Path) -> None:
         if name.startswith("english"):  # It would only guess at other languages, so it learns to keep nothing of them.
             messages += [replace(each, statements=()) for each in read_messages([DATA / "messages/other.txt"])[::3]]
         model = reader.train(encoder, messages, _changes(pairs(name, 0)), epochs, checkpoint)
+        model.heads["keep"].bias.data[1] -= SHYNESS.get(name, 0)
         model.save(folder / f"{name}.npz", labels=reader.LABELS)
         print(reader.report_matter(model, _changes(development)))
         print(reader.report(model, read_messages(files("messages", name, development=True))))
@@ -63,7 +66,7 @@ def train(name: str, epochs: int, checkpoint: Path, folder: Path) -> None:
         chats = read_messages(files("messages", name))
         passes = [pairs(name, epoch) + small_talk_pairs(chats, random.Random(epoch)) for epoch in range(epochs)]
         model = judge.train(encoder, passes, checkpoint)
-        judge.calibrate(model, scores := judge.scored(model, development), BOLDNESS.get(name, judge.Boldness()))
+        judge.calibrate(model, scores := judge.scored(model, development), BOLDNESS[name])
         model.save(folder / f"{name}.npz")
         print(judge.report(scores))
 

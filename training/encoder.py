@@ -1,4 +1,4 @@
-"""A BERT, XLM-R or DeBERTa-v3 encoder whose published weights stay frozen while low-rank deltas are trained.
+"""A BERT or DeBERTa-v3 encoder whose published weights stay frozen while low-rank deltas are trained.
 
 It is written out here because it then projects only the relative positions that a short text uses, which the general
 implementations do not, and because its parameters keep the names under which the product fills them in.
@@ -119,7 +119,6 @@ class Encoder(nn.Module):
         else:
             self.places = self._table("embeddings.position_embeddings")
             self.parts = self._table("embeddings.token_type_embeddings")
-            self.first_place = config["pad_token_id"] + 1 if config["model_type"] == "xlm-roberta" else 0
         numbers = range(config["num_hidden_layers"])
         self.layers = nn.ModuleList(Layer(weights, f"{prefix}encoder.layer.{number}", config) for number in numbers)
 
@@ -155,7 +154,7 @@ class Encoder(nn.Module):
             middle, steps = self.places.num_embeddings // 2, torch.arange(2 * length)[None] - (length - 1)
             distances = self.distance_norm(self.places(middle - steps)), self.distance_norm(self.places(middle + steps))
         else:
-            words = words + self.places(torch.arange(length) + self.first_place) + self.parts(parts)
+            words = words + self.places(torch.arange(length)) + self.parts(parts)
         states, padding = functional.dropout(self.norm(words), 0.1, self.training), (mask[:, None, None] - 1) * 1e4
         with torch.autocast("cpu", torch.bfloat16, enabled=self.precision == torch.bfloat16):
             for layer in self.layers:

@@ -2,11 +2,11 @@
 
 import random
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from keepsay._text.passages import Span
+from keepsay._text.passages import Span, sentences
 
 KINDS = ("me", "like", "rule", "fact", "event", "plan")
 AREAS = (
@@ -30,6 +30,7 @@ class Message:
     statements: tuple[tuple[Span, int, int], ...]
     # Each name's span, type and relation, and whether the relation is somebody else's.
     names: tuple[tuple[Span, int, int, bool], ...]
+    is_excerpt: bool = False
 
 
 def read_messages(paths: Iterable[Path]) -> list[Message]:
@@ -65,6 +66,18 @@ def parse(line: str) -> Message:
     return Message(text, tuple(statements), tuple(names))
 
 
+def excerpts(messages: Iterable[Message], chance: random.Random) -> Iterator[Message]:
+    """The statements of longer messages, and some of their other sentences, each alone: a record is read so."""
+    for message in messages:
+        marked = [span for span, *_ in message.statements]
+        others = [each for each in sentences(message.text) if not any(map(each.overlaps, marked))]
+        long_enough = [each for each in others if each.end - each.start > 25]
+        for span in (*marked, *chance.sample(long_enough, min(len(long_enough), 1))):
+            if span != (0, len(message.text)):
+                own = _moved([mark for mark in message.statements if mark[0] == span], -span.start)
+                yield Message(span.of(message.text), own, (), is_excerpt=True)
+
+
 def varied(messages: list[Message], chance: random.Random) -> list[Message]:
     """Some in lower case and some joined to another, so that neither capitals nor length gives a label away."""
     pending, made = chance.sample(messages, len(messages)), []
@@ -81,9 +94,9 @@ def varied(messages: list[Message], chance: random.Random) -> list[Message]:
 
 def _joined(first: Message, second: Message) -> Message:
     shift = len(first.text) + 1
+    statements = first.statements + _moved(second.statements, shift)
+    return Message(f"{first.text} {second.text}", statements, first.names + _moved(second.names, shift))
 
-    def moved(marks: tuple) -> tuple:
-        return tuple((Span(span.start + shift, span.end + shift), *rest) for span, *rest in marks)
 
-    statements, names = first.statements + moved(second.statements), first.names + moved(second.names)
-    return Message(f"{first.text} {second.text}", statements, names)
+def _moved(marks: Iterable[tuple], shift: int) -> tuple:
+    return tuple((Span(span.start + shift, span.end + shift), *rest) for span, *rest in marks)

@@ -9,22 +9,24 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy, normalize
 
+from keepsay._extract.reader import clauses
 from keepsay._text.passages import Span, sentences
 from training.encoder import Encoder
 from training.fitting import Model, Rates, batches, fit
-from training.messages import AREAS, KINDS, RELATIONS, TYPES, Message, varied
+from training.messages import AREAS, KINDS, RELATIONS, TYPES, Message, excerpts, varied
 from training.pairs import Pair
 
 LABELS = {"kind": KINDS, "area": AREAS, "name": TYPES, "relation": RELATIONS}
 # For each head, how much it counts in the loss. Keeping is the decision that matters most.
-WEIGHTS = {"keep": 2, "joins": 0.5, "kind": 0.7, "area": 0.5, "name": 6, "relation": 0.5, "of_other": 0.3}
+WEIGHTS = {"keep": 2, "alone": 2, "part": 0.7, "joins": 0.5, "kind": 0.7, "area": 0.5}
+WEIGHTS |= {"name": 6, "relation": 0.5, "of_other": 0.3}
 MATTER_SIZE = 96
 PAIRS_PER_STEP = 32
 RATES = Rates(deltas=1.5e-3, heads=8e-3)
 
 
 def train(encoder: Encoder, messages: list[Message], changes: list[Pair], epochs: int, checkpoint: Path) -> Model:
-    """Each epoch sees every message, and a third of the changes."""
+    """Each epoch sees every message, and half of the excerpts and of the changes."""
     sizes = {name: len(LABELS.get(name, (False, True))) for name in WEIGHTS}
     model = Model(encoder, matter=MATTER_SIZE, **sizes)
 
@@ -37,8 +39,9 @@ def train(encoder: Encoder, messages: list[Message], changes: list[Pair], epochs
     steps = []
     for epoch in range(epochs):
         chance = random.Random(epoch)
-        own = batches(varied(messages, chance), lambda each: _length(encoder, each.text), epoch)
-        own += batches(changes[epoch % 3 :: 3], lambda pair: _length(encoder, pair.later), epoch, PAIRS_PER_STEP)
+        alone = list(excerpts(messages, chance))
+        own = batches(varied(messages, chance) + alone[epoch % 2 :: 2], lambda each: _length(encoder, each.text), epoch)
+        own += batches(changes[epoch % 2 :: 2], lambda pair: _length(encoder, pair.later), epoch, PAIRS_PER_STEP)
         steps += chance.sample(own, len(own))
     fit(model, steps, loss, RATES, checkpoint)
     return model
@@ -50,7 +53,7 @@ def _matter_loss(model: Model, changes: Sequence[Pair]) -> Tensor:
     first, second = (normalize(model.heads["matter"](states)) for states in (earlier, later))
     likeness, own = 15 * second @ first.T, torch.arange(len(changes))
     kept = cross_entropy(model.heads["keep"](torch.cat([earlier, later])), torch.ones(2 * len(own), dtype=torch.long))
-    return cross_entropy(likeness, own) + cross_entropy(likeness.T, own) + kept
+    return cross_entropy(likeness, own) + cross_entropy(likeness.T, own) + WEIGHTS["keep"] * kept
 
 
 def _whole(model: Model, texts: Sequence[str]) -> Tensor:
@@ -98,7 +101,9 @@ def _scored(model: Model, batch: Sequence[Message]) -> dict[str, tuple[Tensor, T
     for row, (message, encoding) in enumerate(zip(batch, encodings, strict=True)):
         tokens = [Span(*offsets) for offsets in encoding.offsets]
         for name, span, label in _labelled(message, tokens):
-            if inside := [place for place, token in enumerate(tokens) if _overlap(token, span)]:
+            if inside := [
+                place for place, token in enumerate(tokens) if token.end > token.start and token.overlaps(span)
+            ]:
                 share = torch.zeros(states.shape[:2])
                 share[row, inside] = 1 / len(inside)
                 shares[name].append(share.flatten())
@@ -110,21 +115,28 @@ def _scored(model: Model, batch: Sequence[Message]) -> dict[str, tuple[Tensor, T
 
 
 def _labelled(message: Message, tokens: Sequence[Span]) -> Iterator[tuple[str, Span, int]]:
+    # It has a head of its own, since a whole message as terse as "Renamed it to main." is news worth keeping.
+    if message.is_excerpt:
+        yield "alone", Span(0, len(message.text)), bool(message.statements)
+        return
     for sentence in sentences(message.text):
-        statement = next((each for each in message.statements if _overlap(each[0], sentence)), None)
+        statement = next((each for each in message.statements if each[0].overlaps(sentence)), None)
         yield "keep", sentence, statement is not None
         if statement:
             span, kind, area = statement
             yield from (("kind", sentence, kind), ("area", sentence, area))
             if sentence.start:
                 yield "joins", sentence, span.start < sentence.start
+            parts = {
+                clause: any(clause.overlaps(each) for each, *_ in message.statements)
+                for clause in clauses(message.text, sentence)
+            }
+            # Where a question is marked whole, the marks do not say which of its clauses tell something.
+            if len(parts) > 1 and (sentence.of(message.text)[-1] in ".!。" or not all(parts.values())):
+                yield from (("part", *each) for each in parts.items())
     for token in tokens:
-        yield "name", token, next((type for span, type, *_ in message.names if _overlap(span, token)), 0)
+        yield "name", token, next((type for span, type, *_ in message.names if span.overlaps(token)), 0)
     for span, _, relation, of_other in message.names:
         yield "relation", span, relation
         if relation:
             yield "of_other", span, of_other
-
-
-def _overlap(first: Span, second: Span) -> bool:
-    return max(first.start, second.start) < min(first.end, second.end)

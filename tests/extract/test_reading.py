@@ -90,10 +90,15 @@ def test_a_step_list_is_a_procedure(read, said, goal):
 
 
 def test_an_assistants_list_is_a_procedure_only_if_it_says_what_for(read):
-    steps = "\n\n1. **Unplug the kettle**:\n   - Let it cool.\n2. **Add vinegar**"
+    steps = "\n\n1. **Unplug the kettle**:\n   - Let it cool.\n   - Empty it.\n2. Add vinegar\n\nGood luck!"
     (taught,) = read("Sure! Here are the steps to descale your kettle:" + steps, role="assistant")
-    assert taught.text == "How to descale the kettle: 1. Unplug the kettle. 2. Add vinegar."
+    assert taught.text == "How to descale the kettle: 1. Unplug the kettle: Let it cool. 2. Add vinegar."
     assert read("Here are some thoughts:" + steps, role="assistant") == []
+
+
+def test_the_names_of_steps_alone_are_no_procedure(read):
+    steps = "1. **Install it**:\n```\npip install x\n```\n2. **Update the code**:\n```\nimport x\n```"
+    assert read(f"Here are the steps to add caching to a site:\n{steps}", role="assistant") == []
 
 
 def test_a_long_paste_is_a_resource_and_its_author_is_not_the_owner(read):

@@ -1,7 +1,7 @@
 """The trained reader: which sentences of a text are worth keeping and as what, and whom or what the text names."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -13,8 +13,10 @@ from keepsay._models.encoder import Encoded, Encoder, Floats
 from keepsay._text.passages import Span, sentences
 
 WINDOW_TOKENS = 96
-KEEP_ODDS, DOUBTFUL_ODDS = 0.8, 0.15
-JOIN_ODDS = 0.8
+KEEP_ODDS, DOUBTFUL_ODDS = 0.5, 0.03
+# A record is shown without its message, so a clause, or a sentence of a longer message, is read again by itself.
+ALONE_ODDS = 0.8
+JOIN_ODDS, PART_ODDS = 0.8, 0.25
 # An instruction is put before every later prompt, so a doubtful one is kept as a plain fact.
 RULE_ODDS = 0.7
 NAME_ODDS = 0.6
@@ -22,12 +24,11 @@ RELATION_ODDS = 0.7
 MAX_JOINED_SENTENCES = 3
 
 # Where one sentence may hold two facts: at a comma or the like, or at "and" in the languages that were trained on.
-_JOINT = re.compile(r"[,;]\s+(?:(?:and|but) )?|[，、；]| (?:and|but|y|und|et|e) ")
+_JOINT = re.compile(r"(?:[,;]| [-–—])\s+(?:(?:and|but) )?|[，、；]| (?:and|but|y|und|et|e) ")
 # A longer sentence is a story rather than a list of facts, and its clauses lean on each other.
 MAX_PARTED_CHARACTERS = 110
 # In a message this short, every clause is likely to be the point. In a longer one, most are talk.
 TERSE_CHARACTERS = 100
-CLAUSE_ODDS = 0.8
 # Clauses whose matters are more alike than this may be one fact.
 CLAUSE_LIKENESS = 0.4
 # A sentence that opens so cannot be understood without the one before it.
@@ -43,25 +44,25 @@ class Reader:
         windows = [(place, spans) for place, text in enumerate(texts) for spans in self._windows(text)]
         encoded = self._encoder.encode([texts[place][spans[0].start : spans[-1].end] for place, spans in windows])
         readings = [Reading() for _ in texts]
+        in_longer_texts: list[tuple[int, Finding]] = []
         for (place, spans), each in zip(windows, encoded, strict=True):
             tokens = each._replace(offsets=each.offsets + spans[0].start)
-            text, reading, kept = (
-                texts[place],
-                readings[place],
-                self._kept(texts[place], spans, tokens, keep_all[place]),
-            )
-            reading.findings += (finding for span in kept for finding in self._by_clause(text, span, tokens))
-            for span in (span for span in spans if not any(map(span.overlaps, kept))):
-                state = _mean_state(tokens, span)
-                if fact := self._fact_before_question(text, span):
-                    reading.findings.append(fact)
-                elif (
-                    len(text) <= TERSE_CHARACTERS
-                    and state.any()
-                    and self._encoder.odds("keep", state)[1] >= DOUBTFUL_ODDS
-                ):
-                    reading.doubtful.append(self._finding(span, state))
+            text, reading = texts[place], readings[place]
+            kept = self._kept(text, spans, tokens, keep_all[place])
+            told = kept if keep_all[place] else [self._told(text, span, tokens) for span in kept]
+            findings = [finding for span in told for finding in self._by_clause(text, span, tokens)]
+            if keep_all[place] or len(text) <= TERSE_CHARACTERS:
+                reading.findings += findings
+                reading.doubtful += self._doubtful(
+                    (each for each in spans if not any(map(each.overlaps, kept))), tokens
+                )
+            else:
+                in_longer_texts += ((place, finding) for finding in findings)
             reading.names += self._names(text, tokens)
+        alone = self._alone([finding.span.of(texts[place]) for place, finding in in_longer_texts])
+        for (place, finding), state in zip(in_longer_texts, alone, strict=True):
+            if self._encoder.odds("alone", state)[1] >= ALONE_ODDS:
+                readings[place].findings.append(finding)
         return readings
 
     def _windows(self, text: str) -> Iterator[list[Span]]:
@@ -82,7 +83,7 @@ class Reader:
         previous = None
         for span in spans:
             state = _mean_state(tokens, span)
-            if keep_all or (state.any() and self._encoder.odds("keep", state)[1] >= KEEP_ODDS):
+            if keep_all or self._keep_odds(state) >= KEEP_ODDS:
                 follows = bool(runs) and runs[-1][-1] == previous and len(runs[-1]) < MAX_JOINED_SENTENCES
                 leans_back = not keep_all and bool(previous and _POINTS_BACK.match(text, span.start))
                 if follows and (leans_back or self._encoder.odds("joins", state)[1] >= JOIN_ODDS):
@@ -94,39 +95,42 @@ class Reader:
             previous = span
         return [Span(run[0].start, run[-1].end) for run in runs]
 
+    def _told(self, text: str, span: Span, tokens: Encoded) -> Span:
+        """Without the request or musing that it ends in: "I'm allergic to nuts, can you suggest a cake?"."""
+        parts = clauses(text, span)
+        while len(parts) > 1 and self._encoder.odds("part", _mean_state(tokens, parts[-1]))[1] < PART_ODDS:
+            parts.pop()
+        return Span(span.start, parts[-1].end) if parts else span
+
     def _by_clause(self, text: str, span: Span, tokens: Encoded) -> list[Finding]:
         """Parts "I live in Rome and I'm allergic to nuts", so that a move does not outdate the allergy."""
-        whole = self._finding(span, _mean_state(tokens, span))
-        joints = list(_JOINT.finditer(text, *span))
-        if whole.sort not in ("me", "like") or not joints or span.end - span.start > MAX_PARTED_CHARACTERS:
+        whole, pieces = self._finding(span, _mean_state(tokens, span)), clauses(text, span)
+        if whole.sort not in ("me", "like") or len(pieces) < 2 or span.end - span.start > MAX_PARTED_CHARACTERS:
             return [whole]
-        starts, ends = [span.start, *(each.end() for each in joints)], [*(each.start() for each in joints), span.end]
-        clauses = [Span(start, end) for start, end in zip(starts, ends, strict=True) if start < end]
         parts: list[Finding] = []
-        for part in self._facts_alone(text, clauses):
-            is_whole = len(text) <= TERSE_CHARACTERS or SPEAKER.search(part.span.of(text))
-            if is_whole and all(_differ(part, other) for other in parts):
+        for piece, state in zip(pieces, self._alone([each.of(text) for each in pieces]), strict=True):
+            part = self._finding(piece, state)
+            is_fact = part.sort in ("me", "like") and self._keep_odds(state) >= ALONE_ODDS
+            is_whole = len(text) <= TERSE_CHARACTERS or SPEAKER.search(piece.of(text))
+            if is_fact and is_whole and all(_differ(part, other) for other in parts):
                 parts.append(part)
         if len(parts) < 2:
             return [whole]
         # The clauses between two facts stay with the first, whose sense they may limit.
         firsts = [span.start, *(part.span.start for part in parts[1:])]
-        lasts = [*(ends[starts.index(first) - 1] for first in firsts[1:]), span.end]
+        lasts = [*(pieces[pieces.index(part.span) - 1].end for part in parts[1:]), span.end]
         return [part._replace(span=Span(*bounds)) for part, *bounds in zip(parts, firsts, lasts, strict=True)]
 
-    def _fact_before_question(self, text: str, sentence: Span) -> Finding | None:
-        """A request can drown out the fact that it opens with: "I'm allergic to nuts, can you suggest a cake?"."""
-        joint = _JOINT.search(text, *sentence) if sentence.of(text).endswith(("?", "？")) else None
-        opening = [Span(sentence.start, joint.start())] if joint and joint.start() > sentence.start else []
-        return next(self._facts_alone(text, opening), None)
+    def _doubtful(self, spans: Iterable[Span], tokens: Encoded) -> list[Finding]:
+        states = ((span, _mean_state(tokens, span)) for span in spans)
+        return [self._finding(span, state) for span, state in states if self._keep_odds(state) >= DOUBTFUL_ODDS]
 
-    def _facts_alone(self, text: str, clauses: Sequence[Span]) -> Iterator[Finding]:
-        """The clauses that, read by themselves, surely say something lasting of the speaker."""
-        for clause, alone in zip(clauses, self._encoder.encode([each.of(text) for each in clauses]), strict=True):
-            state = _mean_state(alone, Span(0, clause.end - clause.start))
-            finding = self._finding(clause, state)
-            if finding.sort in ("me", "like") and self._encoder.odds("keep", state)[1] >= CLAUSE_ODDS:
-                yield finding
+    def _alone(self, texts: Sequence[str]) -> list[Floats]:
+        encoded = self._encoder.encode(texts)
+        return [_mean_state(each, Span(0, len(text))) for text, each in zip(texts, encoded, strict=True)]
+
+    def _keep_odds(self, state: Floats) -> float:
+        return float(self._encoder.odds("keep", state)[1]) if state.any() else 0
 
     def _finding(self, span: Span, state: Floats) -> Finding:
         matter = self._encoder.scores("matter", state)
@@ -151,6 +155,12 @@ class Reader:
     def _label(self, head: str, state: Floats, least_odds: float = 0) -> Any:
         odds = self._encoder.odds(head, state)
         return self._labels[head][odds.argmax()] if odds.max() >= least_odds else ""
+
+
+def clauses(text: str, span: Span) -> list[Span]:
+    joints = list(_JOINT.finditer(text, *span))
+    starts, ends = [span.start, *(each.end() for each in joints)], [*(each.start() for each in joints), span.end]
+    return [Span(start, end) for start, end in zip(starts, ends, strict=True) if start < end]
 
 
 def _differ(first: Finding, second: Finding) -> bool:
