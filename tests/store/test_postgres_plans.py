@@ -2,6 +2,7 @@ import pytest
 
 from keepsay._graph.store import edges as edge_store
 from keepsay._store import log, passages
+from keepsay._store.filters import stored_scopes
 from keepsay._store.users import Tx
 
 ROWS_READ = "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname = 'passages'"
@@ -39,4 +40,15 @@ def test_a_large_user_among_small_ones_finds_an_id_without_reading_their_other_e
             assert log.by_ids(Tx(tx.connection, user_id), ["a"])
         before = tx.connection.exec_driver_sql(events_read).scalar()
         assert log.by_ids(tx, [event.id])
+        assert tx.connection.exec_driver_sql(events_read).scalar() - before < 10
+
+
+def test_scopes_are_listed_without_reading_the_events_that_have_none(postgres, open_memory):
+    memory = open_memory(postgres.new_database())
+    memory.add_many({"text": f"Shelf {number}.", "scope": None if number else "attic"} for number in range(500))
+    events_read = ROWS_READ.replace("passages", "events")
+    with memory._user_store.write() as tx:
+        tx.connection.exec_driver_sql("ANALYZE events")
+        before = tx.connection.exec_driver_sql(events_read).scalar()
+        assert stored_scopes(tx) == ["attic"]
         assert tx.connection.exec_driver_sql(events_read).scalar() - before < 10

@@ -15,7 +15,7 @@ from keepsay._records.store.records import NOW, Statement
 from keepsay._records.successors import newer_value, probable_updates
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import log
-from keepsay._store.filters import Filters, keys
+from keepsay._store.filters import Filters, keys, keys_in_time_order
 from keepsay._store.tables import microseconds, moment
 from keepsay._store.users import Tx
 from keepsay._tasks import store as task_store
@@ -55,7 +55,9 @@ def _current_records(tx: Tx, scopes: Sequence[str], now: int) -> list[Statement]
     """Those of the project and of its tasks, and what was said of software outside any project. Newest first."""
     lessons = _of_project(tx, task_store.across_tasks(tx, "experience", most=TASKS_READ), scopes)
     own = [*keys(tx, Filters(scope=tuple(scopes))), *(node.key for node in lessons)]
-    unscoped = records.by(tx, "event_key", keys(tx, Filters(scope=(None,), source=(None,)))[-UNSCOPED_READ:])
+    outside = Filters(scope=(None,), source=(None,))
+    latest = keys_in_time_order(tx, outside, limit=UNSCOPED_READ, beyond=None, newest_first=True)
+    unscoped = records.by(tx, "event_key", latest)
     on_software = {row.event_key for row in unscoped if row.fields.get("area") == "software"}
     rows = records.by(tx, "event_key", own)
     rows += (row for row in unscoped if row.event_key in on_software and row.kind != "core")

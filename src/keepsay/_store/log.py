@@ -64,7 +64,7 @@ events = Table(
     Index(None, "user_id", "at"),
     Index(None, "user_id", "session", "at"),
 )
-for _sparse, *_rest in (["ref_hash", "superseded"], ["target", "type"], ["expires_at"]):
+for _sparse, *_rest in (["ref_hash", "superseded"], ["target", "type"], ["expires_at"], ["scope"]):
     _present = events.c[_sparse].is_not(None)
     Index(None, *events.c["user_id", _sparse, *_rest], sqlite_where=_present)
 
