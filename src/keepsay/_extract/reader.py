@@ -61,7 +61,8 @@ class Reader:
             reading.names += self._names(text, tokens)
         alone = self._alone([finding.span.of(texts[place]) for place, finding in in_longer_texts])
         for (place, finding), state in zip(in_longer_texts, alone, strict=True):
-            if self._encoder.odds("alone", state)[1] >= ALONE_ODDS:
+            # A taste seldom leans on what came before it, and is often said only once, in passing.
+            if self._encoder.odds("alone", state)[1] >= (KEEP_ODDS if finding.sort == "like" else ALONE_ODDS):
                 readings[place].findings.append(finding)
         return readings
 
