@@ -72,6 +72,14 @@ def test_a_statement_in_the_form_of_a_question_is_noted_and_quoted(file_memory, 
     assert told in file_memory.ask("When is the vet?").text
 
 
+def test_a_question_that_gave_a_record_is_quoted_and_a_bare_one_is_not(file_memory):
+    told = file_memory.add("What should I get my daughter Freya for her ninth birthday?")
+    file_memory.add("Do I live in Rome?")
+    file_memory.consolidate()
+    assert [hit.id for hit in file_memory.ask("What is my daughter called?").hits] == [told.id]
+    assert not file_memory.ask("Where do I live?").found
+
+
 def test_without_the_answerer_the_best_matches_are_quoted(file_memory, monkeypatch):
     def fail(*_):
         raise ModelError("The model cannot be downloaded.")

@@ -48,7 +48,8 @@ def answer_and_words(user_store: UserStore, query: Query, filters: Filters) -> t
 
 
 def _telling(hits: Sequence[Hit]) -> list[Hit]:
-    return [hit for hit in hits if not only_asks(hit.text)]
+    """A question that gave a record tells something, whatever its form."""
+    return [hit for hit in hits if hit.kinds or not only_asks(hit.text)]
 
 
 def _read(user_store: UserStore, understanding: Understanding, query: Query, filters: Filters) -> tuple[Answer, str]:
