@@ -149,6 +149,8 @@ def _weekday(found: Reading) -> Period | None:
         return found.in_week(words.WEEKDAY_NUMBERS[name], _STEPS[found.parts["week"]])
     if re.search(r"\b(?:every|each|a|any|the|every other) $", found.before):
         return None
+    if not which and re.match(r" (?:morning|afternoon|evening|night)s\b", found.after):
+        return None  # "on Tuesday evenings" is a habit, as "on Tuesdays" is
     if not name.endswith("day"):  # "sat", "sun" and "wed" are also words
         capital = found.is_capital("weekday")
         if which in (None, "this") and not (capital and (which or found.before.endswith("on "))):
