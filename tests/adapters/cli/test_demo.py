@@ -6,6 +6,9 @@ def test_the_demo_answers_its_own_questions(keepsay):
     found = [" ".join(hit["text"] for hit in hits if not hit["superseded"]) for hits in answers.values()]
     expected = ["Bergen", "half marathon", "tendon", "inflamed tendon", "Tromsø", "[vault:"]
     assert [words for words, text in zip(expected, found, strict=True) if words not in text] == []
+    assert ["Lyon" in hit["text"] for hit in answers["Where does Noor live?"] if hit["superseded"]] == [True]
+    chain = [hit["text"] for hit in answers["Where was Noor's manager born?"][:2]]
+    assert {("manager is Kari" in text, "Tromsø" in text) for text in chain} == {(True, False), (False, True)}
 
 
 def test_the_demo_keeps_out_of_real_memories(keepsay, file_store):

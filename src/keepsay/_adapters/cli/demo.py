@@ -23,7 +23,7 @@ from keepsay._adapters.cli.serve import run_server
 from keepsay._api.host.basics import OFF, Draft
 
 if TYPE_CHECKING:
-    from keepsay import Memory
+    from keepsay import Hit, Memory
 
 SOURCE = "demo"
 TODAY = "2026-10-01T12:00+02:00"
@@ -63,7 +63,7 @@ def demo_command(store: str | None, user: str | None, opens: bool, as_json: bool
         with Memory(*place, OFF, background=False) as memory:
             _fill(memory)
             if as_json:
-                hits = {question: memory.search(question, HITS_SHOWN, now=TODAY) for _, question in QUESTIONS}
+                hits = {question: _hits(memory, question) for _, question in QUESTIONS}
                 click.echo(to_json(hits))
             else:
                 _present(memory)
@@ -82,6 +82,12 @@ def _fill(memory: Memory) -> None:
     memory.consolidate()
 
 
+def _hits(memory: Memory, question: str) -> list[Hit]:
+    """The best hits, and the next one if it is outdated: an old fact ranks low, but it shows what has changed."""
+    hits = memory.search(question, HITS_SHOWN + 1, now=TODAY)
+    return [hit for place, hit in enumerate(hits) if place < HITS_SHOWN or hit.superseded]
+
+
 def _wants_the_app() -> bool:
     if sys.stdin.isatty() and sys.stdout.isatty() and find_spec("fastapi"):
         return click.confirm("\nOpen Noor's memory in the web app?", default=True)
@@ -96,7 +102,7 @@ def _present(memory: Memory) -> None:
     click.echo(f"With no language model, Keepsay made these records of them: {known}.")
     for point, question in QUESTIONS:
         started = time.perf_counter()
-        hits = memory.search(question, HITS_SHOWN, now=TODAY)
+        hits = _hits(memory, question)
         click.secho(f"\n{question}", bold=True, nl=False)
         click.secho(f"  ({point}; {(time.perf_counter() - started) * 1000:.0f} ms)", dim=True)
         for hit in hits:
