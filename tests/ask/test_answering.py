@@ -111,3 +111,11 @@ def test_what_was_written_to_core_memory_answers(real_memory):
     real_memory.add_many({"text": f"The old name of street {n} was Mill Lane."} for n in range(12))
     assert "Aurelio" in real_memory.ask("What is my name?").text.splitlines()[0]
     assert "47" in real_memory.ask("How old am I?").text.splitlines()[0]
+
+
+def test_a_later_message_on_another_matter_does_not_take_the_answers_place(open_memory):
+    memory = open_memory(embedder=None)
+    memory.add("I'm allergic to penicillin, is amoxicillin safe for me?", at="2026-01-05")
+    memory.add("I can't stand coriander.", at="2026-03-05")
+    memory.consolidate()
+    assert "penicillin" in memory.ask("What am I allergic to?").hits[0].text

@@ -60,7 +60,12 @@ def test_only_the_sentences_that_matter_are_kept(read):
 
 def test_a_fact_inside_a_question_counts(read):
     (record,) = read("I'm allergic to nuts, can you suggest a cake?")
-    assert (record.kind, record.text[:25]) == ("core", "Ana: I'm allergic to nuts")
+    assert (record.kind, record.text) == ("core", "Ana: I'm allergic to nuts")
+
+
+def test_a_clause_that_leans_on_the_one_before_stays_with_it(read):
+    (record,) = read(said := "We remortgaged, so it's £1,320 from now on.")
+    assert record.text == f"Ana: {said}"
 
 
 def test_only_the_owners_words_reach_core(read):

@@ -1,6 +1,6 @@
 """What the answerer is shown of each hit, and which hits answer the question by its odds."""
 
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from keepsay._base.types import Hit
@@ -37,8 +37,8 @@ class Chosen(NamedTuple):
     words: str = ""
 
 
-def answering(query: Query, hits: Sequence[Hit], user: str, answerer: Answerer, restored: Set[str]) -> Chosen:
-    """No hits if none may answer. `hits` are in the order of the search, and `restored` holds ids of events."""
+def answering(query: Query, hits: Sequence[Hit], user: str, answerer: Answerer) -> Chosen:
+    """No hits if none may answer. `hits` are in the order of the search."""
     question = " ".join(query.text.split()[-QUESTION_WORDS:])
     messages = (excerpt(hit.text, query.question.subject_terms, MESSAGE_TOKENS).of(hit.text) for hit in hits)
     asked = [Asked(question, _speaker(query, hit, user), text) for hit, text in zip(hits, messages, strict=True)]
@@ -49,7 +49,7 @@ def answering(query: Query, hits: Sequence[Hit], user: str, answerer: Answerer, 
     best = max((_score(*each) for each in enumerate(findings)), default=MAY_ANSWER)
     if best >= MAY_ANSWER and _best_if_said_by_the_named(query, asked, answerer) > max(best, ANSWERS):
         return Chosen([])
-    return _choose(query.question, hits, asked, findings, restored)
+    return _choose(query.question, hits, asked, findings)
 
 
 def _score(place: int, finding: AnswerOdds) -> float:
@@ -90,10 +90,8 @@ def _best_if_said_by_the_named(query: Query, asked: Sequence[Asked], answerer: A
     return max(map(_score, others, answerer(swapped)), default=MAY_ANSWER)
 
 
-def _choose(
-    question: Question, hits: Sequence[Hit], asked: Sequence[Asked], findings: Sequence[AnswerOdds], restored: Set[str]
-) -> Chosen:
-    """Of hits that answer a question about the present equally well, the latest leads, or what the user restored."""
+def _choose(question: Question, hits: Sequence[Hit], asked: Sequence[Asked], findings: Sequence[AnswerOdds]) -> Chosen:
+    """Of hits that answer a question about the present equally well, the search knows best which is current."""
     scores = {place: _score(place, each) for place, each in enumerate(findings)}
     ranks = {place: score - _cost_of_time(question, hits[place]) for place, score in scores.items()}
     places = sorted((place for place in scores if scores[place] >= MAY_ANSWER), key=lambda place: -ranks[place])
@@ -104,9 +102,7 @@ def _choose(
         return Chosen([hits[place] for place in sure])
     best = sure[0]
     if question.seeks_latest:
-        equals = sorted(place for place in sure if ranks[place] >= ranks[best] - AS_GOOD)
-        is_restored = not restored.isdisjoint(hits[equals[0]].sources)
-        best = equals[0] if is_restored else max(equals, key=lambda place: hits[place].at)
+        best = min(place for place in sure if ranks[place] >= ranks[best] - AS_GOOD)
     if hits[best].superseded and not question.past:  # What replaced it may name no new value: "I quit."
         later = [hit for hit in hits[:UNSURE_QUOTATIONS] if hit.at > hits[best].at and not hit.superseded]
         return Chosen([hits[best], *later[:1]])

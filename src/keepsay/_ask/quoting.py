@@ -16,7 +16,6 @@ from keepsay._recall import search
 from keepsay._recall.evidence import Query
 from keepsay._recall.filters import Filters
 from keepsay._recall.quote import as_data, date_notes
-from keepsay._records import restores
 from keepsay._runtime.user_store import UserStore
 from keepsay._store import log
 from keepsay._store.users import Tx
@@ -59,9 +58,7 @@ def _read(user_store: UserStore, understanding: Understanding, query: Query, fil
     sources = {source for hit in hits for source in hit.sources}
     core = search.search(user_store, replace(query, kind="core"), filters, 2 * CORE_READ)
     hits += [hit for hit in core if sources.isdisjoint(hit.sources)][:CORE_READ]
-    with user_store.read() as tx:
-        restored = log.by_keys(tx, {each.event_key for each in restores.in_force(tx, query.at)}).values()
-    chosen = answering(query, hits, user_store.user, understanding.find_answers, {entry.id for entry in restored})
+    chosen = answering(query, hits, user_store.user, understanding.find_answers)
     # With two questions, as in a chat's "Where to? And why?", the words may answer the wrong one.
     words = chosen.words if query.text.count("?") < 2 else ""
     return _answer(user_store, query, chosen.hits[:MAX_QUOTATIONS], found, words), words

@@ -16,7 +16,7 @@ WINDOW_TOKENS = 96
 KEEP_ODDS, DOUBTFUL_ODDS = 0.5, 0.03
 # A record is shown without its message, so a clause, or a sentence of a longer message, is read again by itself.
 ALONE_ODDS = 0.8
-JOIN_ODDS, PART_ODDS = 0.8, 0.25
+JOIN_ODDS, CLAUSE_JOIN_ODDS, PART_ODDS = 0.8, 0.5, 0.6
 # An instruction is put before every later prompt, so a doubtful one is kept as a plain fact.
 RULE_ODDS = 0.7
 NAME_ODDS = 0.6
@@ -113,7 +113,8 @@ class Reader:
             part = self._finding(piece, state)
             is_fact = part.sort in ("me", "like") and self._keep_odds(state) >= ALONE_ODDS
             is_whole = len(text) <= TERSE_CHARACTERS or SPEAKER.search(piece.of(text))
-            if is_fact and is_whole and all(_differ(part, other) for other in parts):
+            leans_back = self._encoder.odds("joins", _mean_state(tokens, piece))[1] >= CLAUSE_JOIN_ODDS
+            if is_fact and is_whole and not leans_back and all(_differ(part, other) for other in parts):
                 parts.append(part)
         if len(parts) < 2:
             return [whole]
