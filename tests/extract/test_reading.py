@@ -101,8 +101,9 @@ def test_an_assistants_list_is_a_procedure_only_if_it_says_what_for(read):
     assert read("Here are some thoughts:" + steps, role="assistant") == []
 
 
-def test_the_names_of_steps_alone_are_no_procedure(read):
-    steps = "1. **Install it**:\n```\npip install x\n```\n2. **Update the code**:\n```\nimport x\n```"
+@pytest.mark.parametrize("below", ["```\nimport x\n```", "\\[\nx = 2\n\\]"])
+def test_the_names_of_steps_alone_are_no_procedure(read, below):
+    steps = f"1. **Install it**:\n{below}\n2. **Update the code**:\n{below}"
     assert read(f"Here are the steps to add caching to a site:\n{steps}", role="assistant") == []
 
 

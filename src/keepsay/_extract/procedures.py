@@ -95,7 +95,7 @@ def _step(prose: str, mark: re.Match[str], end: int) -> Span:
     """The step's line, and the next one too if the first only names it."""
     lines = _LINE.finditer(prose, mark.end(), min(end, mark.end() + MAX_STEP_CHARACTERS))
     first, second = next(lines, None), next(lines, None)
-    if first and second and not second[0].startswith("#"):
+    if first and second and not second[0].startswith("#") and any(map(str.isalpha, second[0])):
         is_next_line = prose.count("\n", first.end(), second.start()) == 1
         if mark[0].startswith("#") or (is_next_line and _NAME_ONLY.fullmatch(first[0])):
             return Span(mark.end(), second.end())
