@@ -1,4 +1,4 @@
-"""What 0.1.0 stored opens whole. `keep.py` shows what its user did; nothing here relies on an extractor's wording."""
+"""What each release stored opens whole. `keep.py` shows what its user did; nothing relies on a record's wording."""
 
 import dataclasses
 import gzip
@@ -13,9 +13,14 @@ from keepsay import NotFoundError
 from tests.releases.keep import VAULT_KEY
 from tests.support.extractors import Quoting
 
-KEPT = Path(__file__).with_name("0.1.0")
+RELEASES = sorted(Path(__file__).parent.glob("[0-9]*"))
 FORGOTTEN_WORDS = ("zanzibar", "quince", "xylophone", "kilimanjaro", "tulip", "marzipan", "wasp")
 SECRETS = {"door code": "4711", "locker": "line one\nline twö", "wifi": "Tr0ub4dor&3x"}
+
+
+@pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
+def release(request):
+    return request.param
 
 
 @pytest.fixture(params=[None, Quoting(3)], ids=["built in", "another extractor"])
@@ -26,23 +31,23 @@ def extractor(request, monkeypatch):
 
 
 @pytest.fixture(params=["sqlite store", "postgres store", "export into sqlite", "export into postgres"])
-def kept(request, open_memory, tmp_path, monkeypatch, extractor):
+def kept(request, release, open_memory, tmp_path, monkeypatch, extractor):
     """The memory, and what the release handed out for it."""
     monkeypatch.setenv("KEEPSAY_VAULT_KEY", VAULT_KEY)
     server = request.getfixturevalue("postgres") if "postgres" in request.param else None
     store = server.new_database() if server else tmp_path / "kept.db"
     if request.param == "sqlite store":
-        store.write_bytes(gzip.decompress((KEPT / "sqlite.db.gz").read_bytes()))
+        store.write_bytes(gzip.decompress((release / "sqlite.db.gz").read_bytes()))
     elif request.param == "postgres store":
-        dump = gzip.decompress((KEPT / "postgres.sql.gz").read_bytes())
+        dump = gzip.decompress((release / "postgres.sql.gz").read_bytes())
         psql = [server.programs / "psql", "--no-psqlrc", "--set=ON_ERROR_STOP=1", store]
         subprocess.run(psql, input=dump, stdout=subprocess.DEVNULL, check=True)
     memory = open_memory(store, "ana", embedder=None)
     handed_out = json.loads(
-        (KEPT / f"{'postgres' if request.param == 'postgres store' else 'sqlite'}.json").read_text()
+        (release / f"{'postgres' if request.param == 'postgres store' else 'sqlite'}.json").read_text()
     )
     if "export" in request.param:
-        report = memory.import_files(KEPT / "export.jsonl")
+        report = memory.import_files(release / "export.jsonl")
         assert (report.failed, report.failed_files) == (0, 0)
         memory.consolidate()
     else:
@@ -78,8 +83,8 @@ def test_its_ids_can_still_be_corrected_and_forgotten(kept):
     assert [(user.events, user.size) for user in memory.users() if user.name == "ana"] == [(0, 0)]
 
 
-def test_its_pack_is_added_whole(memory):
-    pack = memory.packs.add(KEPT / "bees.pack")
+def test_its_pack_is_added_whole(release, memory):
+    pack = memory.packs.add(release / "bees.pack")
     assert (pack.name, pack.title, pack.author, pack.version) == ("bees", "Bees", "Ana", 2)
     for step in (memory.consolidate, memory.rebuild):
         step()
@@ -156,7 +161,8 @@ def core_and_topics(memory, named, handed_out):
     for name in ("dropped from core", "edited in a topic", "dropped from a topic"):
         assert memory.get(named[name]).superseded, name
     filed = [each.text for each in memory.topics.grep("Lisbon|pane|Porto|accordions") if not each.superseded]
-    assert sorted(filed) == ["Ana's brother Tomas lives in Porto.", "Tomas restores accordions."]
+    edited, added = sorted(filed)
+    assert (edited.endswith("brother Tomas lives in Porto."), added) == (True, "Tomas restores accordions.")
 
 
 def graph(memory, named, handed_out):
