@@ -53,6 +53,7 @@ BOUNDS = {
     "cause": (6, math.inf),
     "entity graph": (1, math.inf),
     "meaning": (1, math.inf),
+    "named person, among many": (1.5, math.inf),
     "already came up": (-math.inf, -1.1),
     "only the time is asked": (16, math.inf),
     "bare question": (-math.inf, -4),

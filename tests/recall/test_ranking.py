@@ -100,6 +100,12 @@ def test_a_named_speaker_is_preferred(real_memory, name, city):
     assert city in texts(real_memory, f"Where does {name} live?")[0]
 
 
+def test_a_named_speaker_is_not_crowded_out_by_many_others_who_match_better(real_memory):
+    real_memory.add("Camping by the lake was wet.", speaker="Mel", session="call")
+    real_memory.add_many({"text": f"I have camped in the park number {n}.", "session": f"trip {n}"} for n in range(300))
+    assert real_memory.search("In which park has Mel camped?")[0].speaker == "Mel"
+
+
 def test_the_assistant_is_preferred_when_it_is_asked_for(real_memory):
     real_memory.add("I need a novel for the train.", session="chat")
     real_memory.add("Try the novel Piranesi.", role="assistant", session="chat")

@@ -48,6 +48,7 @@ class Candidates:
     walked: Walk
     named: people.NamedPeople
     by_named_speaker: NDArray[np.bool_]
+    rarity: people.Rarity
     # The user asked this same question before. That matches best of all, and answers nothing.
     is_earlier_asking: NDArray[np.bool_]
     # The chance that the question is small talk, or asks for general knowledge.
@@ -79,6 +80,7 @@ def find_candidates(
         vector = anticipation.towards_constraints(vector, snapshot.embedder)
     matched, time = match(snapshot, named.rest, vector, other_spellings), match_time(snapshot, query)
     by_named = people.spoken_by(snapshot, named.speakers)
+    rarity = people.rarity(snapshot, named.names, by_named)
     allowed = allowed & ~snapshot.once(is_statement)
 
     def groups() -> list[NDArray[np.bool_]]:
@@ -97,7 +99,7 @@ def find_candidates(
         # With no vector, word or time in common, only a question that is just a speaker's name reaches a passage.
         is_tied = (matched.words[pool] > 0) | ~np.isnan(matched.closeness[pool]) | (near > 0.5)
         is_tied = (is_tied | (is_named & (not named.names))) & allowed[pool]
-        quick = matched.overall(pool) + 0.4 * near + np.float32(0.25) * is_named
+        quick = matched.overall(pool) + 0.4 * near + np.float32(0.25) * is_named + 0.15 * rarity.of(pool)
         quick += snapshot["words"][pool].clip(max=25).astype(np.float32) * 0.008
         if not query.question.asks_for_assistant:
             quick -= np.float32(0.25) * snapshot.once(_by_assistant)[pool]
@@ -123,7 +125,7 @@ def find_candidates(
     rows = rows[allowed[rows]]
     if matched.estimates:
         matched.estimates.measure(rows)
-    return Candidates(snapshot, query, rows, matched, time, walked, named, by_named, is_asking, needs_no_memory)
+    return Candidates(snapshot, query, rows, matched, time, walked, named, by_named, rarity, is_asking, needs_no_memory)
 
 
 def neighbours(snapshot: Snapshot, rows: Rows) -> tuple[Neighbours, Neighbours]:

@@ -1,9 +1,11 @@
 """The people that a question names, and the passages that they said or that tell of them."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,8 +19,11 @@ from keepsay._text.words import fold, terms
 # A name stays in the embedded question if passages about that person number over this share of their own.
 THIRD_PERSON_SHARE = 0.25
 MAX_SPEAKERS = 16
+# In a talk of two, a person says this share. One who says less of a store is a stronger clue, up to this logarithm.
+USUAL_SHARE, MOST_RARITY = 0.5, 5.0
 # The speaker code of a passage without a speaker. In a user's message, that is the user.
 NO_SPEAKER = 0
+NO_SESSION = 0
 
 _WORD = re.compile(r"(\w+)(?:['’]s\b)?")
 # Names that are also common words count only in the middle of a sentence, capitalised, and not as a date.
@@ -33,6 +38,16 @@ class NamedPeople:
     speakers: tuple[int, ...]
     names: tuple[str, ...]
     rest: str
+
+
+class Rarity(NamedTuple):
+    """The rows that name some speakers or lie in their talks, and the logarithm of how unusually little they say."""
+
+    concerned: NDArray[np.bool_]
+    strength: float
+
+    def of(self, rows: Rows | slice) -> NDArray[np.float32]:
+        return np.asarray(np.float32(self.strength) * self.concerned[rows])
 
 
 def named_in(snapshot: Snapshot, text: str, profile: Profile, spellings: Mapping[str, Sequence[str]]) -> NamedPeople:
@@ -71,9 +86,23 @@ def text_to_embed(snapshot: Snapshot, text: str, profile: Profile) -> str:
 
 def telling_of(snapshot: Snapshot, names: Sequence[str]) -> Rows:
     """The rows that tell of these people. Beside "I", "you" or a question, a name is mostly a greeting."""
-    rows = np.concatenate([np.empty(0, np.intp), *map(snapshot.postings, terms(" ".join(names)))])
+    rows = _naming(snapshot, names)
     is_talk = snapshot["traits"][rows] & (Trait.FIRST_PERSON | Trait.SECOND_PERSON | Trait.ASKS).value != 0
     return np.asarray(rows[~is_talk | (snapshot["speaker"][rows] == NO_SPEAKER)], np.intp)
+
+
+def rarity(snapshot: Snapshot, names: Sequence[str], spoken: NDArray[np.bool_]) -> Rarity:
+    """`spoken` marks what the bearers of these names said."""
+    concerned = spoken.copy()
+    concerned[_naming(snapshot, names)] = True
+    count = np.count_nonzero(concerned)
+    if not 0 < count < USUAL_SHARE * snapshot.size:
+        return Rarity(concerned, 0)
+    took_part = np.zeros(len(snapshot.codes("session")), np.bool_)
+    took_part[snapshot["session"][spoken]] = True
+    took_part[NO_SESSION] = False
+    concerned |= took_part.take(snapshot["session"])
+    return Rarity(concerned, min(math.log(USUAL_SHARE * snapshot.size / count), MOST_RARITY))
 
 
 def spoken_by(snapshot: Snapshot, speakers: Sequence[int]) -> NDArray[np.bool_]:
@@ -99,6 +128,10 @@ def by_the_user(snapshot: Snapshot, profile: Profile, rows: Rows) -> NDArray[np.
     return np.asarray(
         is_user[snapshot["speaker"][rows]] & (snapshot["role"][rows] == snapshot.codes("role").get("user"))
     )
+
+
+def _naming(snapshot: Snapshot, names: Sequence[str]) -> Rows:
+    return np.concatenate([np.empty(0, np.intp), *map(snapshot.postings, terms(" ".join(names)))])
 
 
 def _is_name(text: str, match: re.Match[str]) -> bool:

@@ -162,6 +162,7 @@ def _voice(found: Candidates) -> Signals:
     is_about_user = question.about_me or people.NO_SPEAKER in found.named.speakers
     return {
         "named person": is_named,
+        "named person, among many": found.rarity.of(rows),
         "own words": people.by_the_user(snapshot, found.query.profile, rows) & is_about_user,
         "assistant": is_assistant,
     }

@@ -22,6 +22,7 @@ WEIGHTS = {
     "repeats": -2.0,
     "newer": 0.7,
     "named person": 2.54,
+    "named person, among many": 1.5,
     "own words": 0.7,
     "assistant": -1.35,
     "only the time is asked": 16.0,
