@@ -103,7 +103,8 @@ def test_chat_with_a_model_and_the_retry_of_its_failed_jobs(page, noor, home, ke
         serving(home / "memory.db", "serve", "--no-worker", "--llm", llm.spec) as server,
     ):
         page.goto(f"{server.url}/#token={key()}")
-        say(page, "Where does Ines live?")
+        # A bare question would not be sent to the model for records, and so could not fail.
+        say(page, "I'm taking the train to see Ines in May. Where does Ines live?")
         page.get_by_text(re.compile(r"Recalled \d+ memor")).click()
         expect(page.locator(".reply")).to_contain_text("My sister Ines lives in Porto")
         may_reply.set()
