@@ -61,7 +61,7 @@ def test_no_acknowledged_write_is_lost(activity, file_store, open_memory, tmp_pa
         with pytest.raises(NotFoundError):
             memory.get(id)
     memory.consolidate()
-    on_disk = b"".join(path.read_bytes() for path in Path(file_store).parent.iterdir())
+    on_disk = b"".join(path.read_bytes() for path in Path(file_store).parent.rglob("*") if path.is_file())
     assert [line for line in said if line[0] == "forgot" and f"mark{line[2]}x".encode() in on_disk] == []
     assert_sound(memory)
 
