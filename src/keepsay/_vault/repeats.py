@@ -4,6 +4,7 @@ A value that is already sealed, or is sealed in the same batch, is sealed again 
 another store keeps its text, since that store's edits point into it, but it cannot lower a sensitivity unnoticed.
 """
 
+from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -33,6 +34,8 @@ class RepeatSealer:
         local = [(entry, carried) for entry, carried in entries if not entry.origin and entry.type != "tombstone"]
         self._held = known_values.values(user_store, tx) if local else known_values.Values()
         self._said_at: dict[str, list[datetime]] = {}
+        # By value, in order. A common word may be in most entries of a batch, and have thousands of mentions.
+        self._times: dict[str, list[datetime]] = {}
         offered = {each["id"]: SealedValue(**each) for _, carried in local for each in carried}
         self._offered = known_values.Values(known_values.opened(user_store, list(offered.values())))
         for entry, carried in local:
@@ -104,9 +107,12 @@ class RepeatSealer:
         """
         if entry.role == "user" and not entry.speaker and value.isalpha():
             return False
-        times = [mention.at for mention in stored.mentions(self._tx, [each.id for each in candidates])]
-        times += (at for each in candidates for at in self._said_at.get(each.id, ()))
-        return any(timedelta() <= entry.at - at <= _REPLY_TIME for at in times)
+        if (times := self._times.get(value)) is None:
+            times = [mention.at for mention in stored.mentions(self._tx, [each.id for each in candidates])]
+            times += (at for each in candidates for at in self._said_at.get(each.id, ()))
+            times = self._times[value] = sorted(times)
+        earlier = bisect_right(times, entry.at)
+        return earlier > 0 and entry.at - times[earlier - 1] <= _REPLY_TIME
 
     def _most_sensitive(self, candidates: Sequence[SealedValue]) -> SealedValue:
         ids = list({each.id for each in candidates})
